@@ -1,0 +1,36 @@
+"""What the benchmarks share: running the command, and judging a ratio."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+DATA = Path(
+    os.environ.get("SCHOLARGRAPH_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"
+)
+COMMAND = [sys.executable, "-m", "scholargraph"]
+
+
+def timed(*arguments):
+    """Seconds for a whole `scholargraph` process."""
+    started = time.perf_counter()
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - started
+
+
+def status(store):
+    return json.loads(
+        subprocess.check_output([*COMMAND, "status", "--store", str(store), "--format", "json"])
+    )
+
+
+def judge(name, ratio, *, at_most=None, at_least=None):
+    """Print a ratio beside its target, and return whether it meets it."""
+    met = ratio <= at_most if at_most is not None else ratio >= at_least
+    target = f"at most {at_most}" if at_most is not None else f"at least {at_least}"
+    print(f"{name}: {ratio:.3f} (target: {target}) {'met' if met else 'MISSED'}")
+    return met

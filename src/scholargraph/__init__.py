@@ -1,0 +1,48 @@
+"""Crossref and OpenAlex records as one merged, validated RDF graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from scholargraph.errors import (
+    InputError,
+    NotFoundError,
+    QueryError,
+    QuerySyntaxError,
+    QueryTimeoutError,
+    ScholarGraphError,
+    StoreError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from scholargraph.graph import ScholarGraph
+    from scholargraph.pipeline.report import LoadReport
+    from scholargraph.store.results import QueryResult
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "LoadReport",
+    "NotFoundError",
+    "QueryError",
+    "QueryResult",
+    "QuerySyntaxError",
+    "QueryTimeoutError",
+    "ScholarGraph",
+    "ScholarGraphError",
+    "StoreError",
+    "UsageError",
+]
+
+# Imported on first use, because every worker process imports this package.
+_HOMES = {"ScholarGraph": "graph", "LoadReport": "pipeline.report", "QueryResult": "store.results"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scholargraph' has no attribute {name!r}")
+    return getattr(import_module(f"scholargraph.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,98 @@
+"""Printing. Results go to standard output, and everything else to standard error."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import Any
+
+# Text from a record must not be able to move the cursor or recolour the terminal.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_TABLE_ROWS = 1000
+
+
+def printable(value: object) -> str:
+    return "" if value is None else _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
+def say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    rows = iter(rows)
+    some = list(islice(rows, _TABLE_ROWS))
+    is_first = True
+    while some or is_first:  # a table at a time, so that a long result starts to print at once
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=is_first)
+        for place, name in enumerate(columns):
+            is_number = bool(some) and all(type(row[place]) in (int, float, type(None)) for row in some)
+            table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")
+        for row in some:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        with console.capture() as captured:
+            console.print(table)
+        print(re.sub(r" +\n", "\n", captured.get()), end="")
+        some, is_first = list(islice(rows, _TABLE_ROWS)), False
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format: str) -> None:
+    """As a table, JSON, or CSV or TSV in which no cell runs as a formula."""
+    if format == "table":
+        print_table(columns, rows)
+    elif format == "json":
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    else:
+        writer = csv.writer(sys.stdout, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
+        writer.writerow(columns)
+        for row in rows:
+            writer.writerow(
+                "'" * cell.lstrip().startswith(tuple("=+-@")) + cell for cell in map(printable, row)
+            )
+
+
+def print_json(value: object) -> None:
+    json.dump(value, sys.stdout, indent=2, ensure_ascii=False)
+    print()
+
+
+def default_format() -> str:
+    return "table" if sys.stdout.isatty() else "csv"
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[str, int, int | None], None] | None]:
+    """A bar on a terminal, which appears when a job first reports; nothing elsewhere."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    bars: Any = None
+    current, task = "", None
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal bars, current, task
+        if bars is None:
+            from rich.console import Console
+            from rich.progress import Progress, TimeElapsedColumn
+
+            columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+            bars = stack.enter_context(
+                Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            )
+        if stage != current:
+            if task is not None:
+                bars.update(task, total=1, completed=1)
+            current, task = stage, bars.add_task(stage, total=total)
+        bars.update(task, completed=done)
+
+    with ExitStack() as stack:
+        yield report

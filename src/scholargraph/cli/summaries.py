@@ -1,0 +1,133 @@
+"""Reports, put into words."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from scholargraph.cli.output import printable, say
+
+if TYPE_CHECKING:
+    from scholargraph.pipeline.inspection import Status
+    from scholargraph.pipeline.report import LoadReport
+    from scholargraph.pipeline.trace import Trace
+
+_SOURCES = {
+    "crossref": "Crossref",
+    "openalex": "OpenAlex",
+    "ror": "ROR",
+    "csl": "CSL",
+    "user": "",
+    "correction": "",
+}
+_TOTALS = ("authorships", "citations", "people", "organisations", "venues", "grants", "subjects")
+_SINGULARS = {"people": "person"}
+_OUTCOMES = {"older": "older than the store's", "deleted": "already deleted by OpenAlex"}
+_ACTIONS = ("held back", "dropped", "repaired", "warning", "noted")
+_MOST_SHOWN = 20
+
+
+def counted(number: int, plural: str) -> str:
+    return f"{number:,} {_SINGULARS.get(plural, plural.removesuffix('s')) if number == 1 else plural}"
+
+
+def _records(counts: Mapping[str, int]) -> str:
+    ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    names = []
+    for name, count in ordered:
+        source, kind = name.replace("organization", "organisation").split(" ", 1)
+        names.append(counted(count, f"{_SOURCES[source]} {kind}s".strip()))
+    return ", ".join(names)
+
+
+def _graph(totals: Mapping[str, int]) -> str:
+    both = (
+        f" ({totals['in both sources']:,} merged from both sources)" if totals.get("in both sources") else ""
+    )
+    parts = [counted(totals.get("publications", 0), "publications") + both]
+    parts += [counted(totals[name], name) for name in _TOTALS if totals.get(name)]
+    own = f", and {totals['your own statements']:,} of your own" if totals.get("your own statements") else ""
+    return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triples')}{own}"
+
+
+def _findings(counts: Mapping[str, int]) -> str:
+    names = {"warning": "with a warning"}
+    return ", ".join(
+        f"{counts[action]:,} {names.get(action, action)}" for action in _ACTIONS if counts.get(action)
+    )
+
+
+def say_report(report: "LoadReport", *, strict: bool = False) -> None:
+    for problem in report.problems[: 5 * _MOST_SHOWN]:
+        say(f"Not read: {problem}")
+    if report.problem_count > 5 * _MOST_SHOWN:
+        say(f"Not read: {report.problem_count - 5 * _MOST_SHOWN:,} more like these.")
+    for found in report.held_back[:_MOST_SHOWN]:
+        say(f"Held back: {found.entity}: {found.field} {found.value}: {found.reason}")
+    for note in report.notes:
+        say(f"Note: {note}")
+    if report.read:
+        files = f" from {counted(report.files, 'files')}" if report.files else ""
+        say(f"Read {counted(sum(report.read.values()), 'records')}{files}: {_records(report.read)}.")
+    if report.outcomes:
+        say(
+            f"Records: {', '.join(f'{n:,} {_OUTCOMES.get(name, name)}' for name, n in report.outcomes.items())}."
+        )
+    if strict and not report.ok:
+        say("The store was not changed, because of --strict.")
+        return
+    if report.findings:
+        say(f"Findings: {_findings(report.findings)}. `scholargraph findings` lists them.")
+    say(f"Graph: {_graph(report.totals)}.")
+    held = report.totals.get("held back", 0)
+    outcome = f"Published generation {report.generation}" if report.published else "Nothing changed"
+    say(f"{outcome} in {report.seconds:.1f} s; {f'{held:,}' if held else 'nothing'} held back.")
+
+
+def status_lines(status: "Status") -> Iterator[str]:
+    yield f"Store       {status.path} (format {status.format}, {status.bytes / 1e6:,.1f} MB)"
+    yield f"Generation  {status.generation}, published {status.published}"
+    yield f"Base IRI    {status.base_iri}"
+    if status.omit:
+        yield f"Omitted     {', '.join(status.omit)}"
+    yield f"Records     {_records(status.records) or 'none'}"
+    yield f"Graph       {_graph(status.totals)}"
+    yield f"Conflicts   {status.totals.get('conflicts', 0):,}"
+    yield f"Findings    {_findings(status.findings) or 'none'}"
+
+
+def trace_lines(trace: "Trace") -> Iterator[str]:
+    yield trace.label or "(no label)"
+    yield f"{trace.iri}, {trace.state}"
+    # With one record from a source, the source's name is enough.
+    sources = [record.name.partition(":")[0] for record in {r.name: r for r in trace.records}.values()]
+    short = {
+        r.name: r.name.partition(":")[0]
+        for r in trace.records
+        if sources.count(r.name.partition(":")[0]) == 1
+    }
+    width = max((len(value.property) for value in trace.values), default=0)
+    node = None
+    for value in trace.values:
+        if value.node != node:
+            node = value.node
+            yield f"\n{node or 'Values'}"
+        yield (
+            f"  {value.property:{width}}  {value.value}  "
+            f"[{', '.join(short.get(s, s) for s in value.sources)}]"
+        )
+    sections = {
+        "Aliases": [f"{alias.id}  [{alias.evidence}]" for alias in trace.aliases],
+        "Conflicts": [
+            f"{c.field}: Crossref says {c.crossref!r}, OpenAlex says {c.openalex!r}" for c in trace.conflicts
+        ],
+        "Findings": [
+            f"{f.action}: {f.field} {f.value}: {f.reason}".replace(" :", ":") for f in trace.findings
+        ],
+        "Records": [
+            f"{r.name} ({r.form}{', ' + r.timestamp[:10] if r.timestamp else ''}) from {r.origin}"
+            for r in trace.records
+        ],
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield f"\n{title}"
+            yield from (f"  {printable(line)}".replace("\n", " ") for line in lines)

@@ -1,0 +1,27 @@
+"""owl:sameAs links to SemOpenAlex, whose IRIs follow from OpenAlex ids."""
+
+from collections.abc import Iterator
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Store, Triple
+
+from scholargraph.rdf.namespaces import PREFIXES
+
+_SEMOPENALEX = {
+    "W": "work",
+    "A": "author",
+    "I": "institution",
+    "S": "source",
+    "F": "funder",
+    "P": "publisher",
+    "T": "topic",
+    "C": "concept",
+}
+
+
+def semopenalex_links(store: Store) -> Iterator[Triple]:
+    same_as = NamedNode(PREFIXES["owl"] + "sameAs")
+    for subject, _, id, _ in store.quads_for_pattern(
+        None, NamedNode(PREFIXES["kg"] + "openalexId"), None, DefaultGraph()
+    ):
+        if isinstance(id, Literal) and id.value[1:].isdigit() and (kind := _SEMOPENALEX.get(id.value[0])):
+            yield Triple(subject, same_as, NamedNode(f"https://semopenalex.org/{kind}/{id.value}"))

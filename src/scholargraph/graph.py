@@ -1,0 +1,222 @@
+"""ScholarGraph, the one way in.
+
+Each method imports what it needs when it is called, so that a query does not pay for the loaders.
+"""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar
+
+from scholargraph.errors import DamagedError, UsageError
+from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.querying import QueryRunner
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from scholargraph.model.findings import Finding
+    from scholargraph.pipeline.inspection import Status
+    from scholargraph.pipeline.progress import Progress
+    from scholargraph.pipeline.report import LoadReport
+    from scholargraph.pipeline.trace import Trace
+    from scholargraph.pipeline.update import Update
+    from scholargraph.store.results import QueryResult
+    from scholargraph.validation.report import ValidationReport
+
+T = TypeVar("T")
+StrPath = str | os.PathLike[str]
+
+
+class ScholarGraph:
+    """A store of scholarly records, and the graph that is made from them.
+
+    `path` defaults to $SCHOLARGRAPH_STORE, else ./scholargraph-data. The first `load` creates it.
+    `progress` is called during long jobs with a stage's name, the amount done and the total or None.
+    `workers` is the number of processes that a load uses; by default one for each core, up to 8.
+    """
+
+    def __init__(
+        self, path: StrPath | None = None, *, progress: Progress | None = None, workers: int | None = None
+    ) -> None:
+        self.path = (
+            Path(path or os.environ.get("SCHOLARGRAPH_STORE") or "scholargraph-data").expanduser().absolute()
+        )
+        self._folder = StoreFolder(self.path)
+        self._progress, self._workers = progress, workers
+        self._runner = QueryRunner()
+        weakref.finalize(self, self._runner.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"ScholarGraph({str(self.path)!r})"
+
+    def close(self) -> None:
+        """Stop the process that runs queries. The graph can still be used, and will start another."""
+        self._runner.close()
+
+    def load(
+        self,
+        *paths: StrPath | Iterable[StrPath],
+        strict: bool = False,
+        graph: str | None = None,
+        base_iri: str | None = None,
+        omit: Iterable[str] | None = None,
+    ) -> LoadReport:
+        """Add files, folders, archives or "-" for standard input.
+
+        What is good is kept, and the report names what is not. With `strict`, any unreadable input
+        or violation leaves the store unchanged. `graph` is the named graph for RDF files.
+        `base_iri` and `omit` are settings of the store, which last until they are given again.
+        """
+        from scholargraph.model.urls import is_iri
+        from scholargraph.pipeline.changes import load_paths
+        from scholargraph.pipeline.settings import checked_settings
+
+        if graph is not None and not is_iri(graph):
+            raise UsageError(f"{graph!r} cannot name a graph. Give an IRI such as https://example.org/staff.")
+        settings = checked_settings(
+            base_iri, None if omit is None else [omit] if isinstance(omit, str) else list(omit)
+        )
+        return self._change(
+            lambda update: load_paths(update, _flat(paths), graph), strict=strict, settings=settings
+        )
+
+    def remove(self, *identifiers: str, source: str | None = None) -> LoadReport:
+        """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
+        from scholargraph.pipeline.changes import remove_entities
+
+        self._folder.require()
+        return self._change(lambda update: remove_entities(update, list(map(os.fspath, identifiers)), source))
+
+    def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
+        """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
+        from scholargraph.pipeline.changes import apply_corrections
+
+        self._folder.require()
+        return self._change(lambda update: apply_corrections(update, Path(path), withdraw=withdraw))
+
+    def corrections(self) -> list[dict[str, str]]:
+        """The corrections in force."""
+        from scholargraph.pipeline.inspection import listed_corrections
+
+        return self._read(lambda generation: listed_corrections(self._folder))
+
+    def rebuild(self) -> LoadReport:
+        """Make the graph afresh from the archive."""
+        self._folder.require()
+        return self._change(lambda update: None, rebuild=True)
+
+    def backup(self, destination: StrPath) -> None:
+        """Copy the archive to a new folder, which is a store that builds its graph when first used."""
+        from scholargraph.pipeline.inspection import back_up
+
+        self._folder.require()
+        back_up(self._folder, Path(destination))
+
+    def query(
+        self, query: StrPath, params: Mapping[str, object] | None = None, *, timeout: float | None = None
+    ) -> QueryResult:
+        """Run SPARQL text, an .rq file or a named query. The usual prefixes are declared."""
+        from scholargraph.queries.catalogue import query_text
+
+        if timeout is not None and not timeout > 0:
+            raise UsageError("A timeout is a number of seconds above 0.")
+        text = query_text(query, params or {})
+        return self._read(lambda generation: self._runner.run(generation.graph_path, text, timeout))
+
+    def show(self, identifier: str) -> Trace:
+        """One entity, by any of its identifiers, with the source of each value."""
+        from scholargraph.pipeline.inspection import show
+
+        return self._read(lambda generation: show(self._folder, generation, identifier))
+
+    def findings(self, action: str | None = None) -> list[Finding]:
+        """What was "held back", "dropped", "repaired", given a "warning" or "noted", and why."""
+        from scholargraph.pipeline.inspection import findings
+
+        return self._read(lambda generation: findings(self._folder, generation, action))
+
+    def status(self) -> Status:
+        from scholargraph.pipeline.inspection import status
+
+        return self._read(lambda generation: status(self._folder, generation))
+
+    def validate(
+        self, *files: StrPath, shapes: StrPath | None = None, engine: Literal["auto", "pyshacl"] = "auto"
+    ) -> ValidationReport:
+        """Check the store, or else these RDF files, against the built-in shapes or the given ones."""
+        from scholargraph.loaders.containers.files import read_rdf
+        from scholargraph.pipeline.inspection import validate_store
+        from scholargraph.validation.engines import ParsedData, validate
+
+        if engine not in ("auto", "pyshacl"):
+            raise UsageError(f"{engine!r} is not an engine. Choose auto or pyshacl.")
+        given, reference = read_rdf(Path(shapes)) if shapes else None, engine == "pyshacl"
+        if files:
+            return validate(
+                ParsedData(quad for file in files for quad in read_rdf(Path(file))),
+                given,
+                reference=reference,
+            )
+        return self._read(
+            lambda generation: validate_store(self._folder, generation, given, reference=reference)
+        )
+
+    def export(
+        self, output: StrPath | IO[bytes], format: str | None = None, *, linkset: str | None = None
+    ) -> None:
+        """Write the graph as nt, nq, ttl, trig, jsonld or rdfxml; by default as the file's name suggests.
+
+        With ``linkset="semopenalex"``, write owl:sameAs links to that graph instead.
+        """
+        from scholargraph.export.dumps import dump, dump_format, whole_file
+        from scholargraph.store.draft import open_published
+
+        path = Path(output) if isinstance(output, str | os.PathLike) else None
+        syntax = dump_format(format, path)
+
+        def write(generation: Generation) -> None:
+            store = open_published(generation.graph_path)
+            with whole_file(path) if path else nullcontext(output) as file:
+                dump(store, file, syntax, linkset)  # type: ignore[arg-type]
+
+        self._read(write)
+
+    def to_rdflib(self) -> rdflib.Graph:
+        """A read-only rdflib graph over the store as it is now. It is a view, not a copy."""
+        from scholargraph.store.rdflib_view import rdflib_view
+
+        return self._read(lambda generation: rdflib_view(Generation(generation.path)))
+
+    def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
+        from scholargraph.pipeline.progress import silent
+        from scholargraph.pipeline.update import change_store
+
+        return change_store(
+            self._folder, change, progress=self._progress or silent, workers=self._workers, **options
+        )
+
+    def _read(self, read: Callable[[Generation], T]) -> T:
+        """Read the current generation, first making it again if it proves to be damaged."""
+        self._folder.require()
+        try:
+            with self._folder.open_current() as generation:
+                return read(generation)
+        except DamagedError:
+            self.rebuild()
+        with self._folder.open_current() as generation:
+            return read(generation)
+
+
+def _flat(paths: Iterable[StrPath | Iterable[StrPath]]) -> list[StrPath]:
+    return [path for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]

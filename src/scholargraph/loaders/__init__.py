@@ -1,0 +1,1 @@
+"""From files to records, and from one record to descriptions."""

@@ -1,0 +1,1 @@
+"""Getting records out of whatever holds them: folders, archives, compression, envelopes and tables."""

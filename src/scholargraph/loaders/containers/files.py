@@ -1,0 +1,168 @@
+"""From paths to items: walks folders, and tells from its content what each file is."""
+
+import codecs
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TextIO
+
+from pyoxigraph import Quad, RdfFormat
+
+from scholargraph.errors import InputError
+from scholargraph.loaders.containers import openalex_tables
+from scholargraph.loaders.containers.items import MAX_RDF_BYTES, MEGABYTE, Item, Problem, RdfFile
+from scholargraph.loaders.containers.json_records import json_records
+from scholargraph.loaders.containers.streams import Meter, Stream, is_passed_over, unwrap
+from scholargraph.loaders.containers.tables import read_table
+from scholargraph.loaders.rdf_files import parse_rdf, rdf_syntax
+
+STANDARD_INPUT = "-"
+_HEAD_BYTES = MEGABYTE // 4
+
+_WE_READ = "scholargraph reads Crossref, OpenAlex and ROR records as JSON, OpenAlex's CSV files, and RDF"
+_SIGNS = (
+    (r"(?is)<!doctype html|<html|<head|<body", "an HTML page{title}, not records. Repeat the request"),
+    (r"Resource not found", 'Crossref\'s "Resource not found" answer, not a record. Check the DOI'),
+    (r"<", "XML. " + _WE_READ),
+    (r"PAR1", "a Parquet file. Load the JSON Lines form of the snapshot instead"),
+    (r"%PDF", "a PDF. " + _WE_READ),
+    (r"(?m)@\w+\s*\{|TY  - ", "a BibTeX or RIS bibliography. " + _WE_READ),
+)
+_MANIFEST = re.compile(
+    r'\{.{0,400}"(?:entries|files|entities)"\s*:.{0,400}"(?:s3://|content_length)', re.DOTALL
+)
+
+
+def list_files(paths: Iterable[str | os.PathLike[str]], skip: Path) -> Iterator[str | Problem]:
+    """The files to read, in a fixed order. `skip` is the store, which may lie in a folder that is loaded."""
+    for given in (os.fspath(path) for path in paths):
+        if given != STANDARD_INPUT and not os.path.exists(given):
+            yield Problem(given, "no such file or folder. Check the path")
+        elif not os.path.isdir(given):
+            yield given
+        elif found := list(_walk(given, {os.path.realpath(skip)})):
+            yield from found
+        else:
+            yield Problem(given, "the folder holds no files to load. Check the path")
+
+
+def _walk(folder: str, seen: set[str]) -> Iterator[str | Problem]:
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError as error:
+        yield Problem(folder, f"cannot be listed ({error.strerror}). Check its permissions")
+        return
+    for path in (os.path.join(folder, name) for name in names if not is_passed_over(name)):
+        if os.path.isdir(path):
+            yield from _walk(path, seen)
+        elif os.path.isfile(path) or not os.path.exists(
+            path
+        ):  # a broken link is worth a message; a pipe is not
+            yield path
+
+
+def read_file(
+    path: str, on_read: Callable[[int], None], *, rdf_only: bool = False
+) -> Iterator[Item | RdfFile | Problem]:
+    name = "standard input" if path == STANDARD_INPUT else path
+    meter = Meter(on_read)
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb") as file:
+            for found in unwrap(name, Stream(file, meter.packed), meter):
+                if isinstance(found, Problem):
+                    yield found
+                else:
+                    yield from _read_stream(_printable(found[0]), found[1], rdf_only)
+    except InputError as error:
+        yield Problem(name, str(error))
+    except OSError as error:
+        yield Problem(name, f"cannot be read ({error.strerror}). Check the path and its permissions")
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="backslashreplace").decode()
+
+
+def as_text(stream: Stream) -> TextIO:
+    """UTF-8, unless the first bytes say otherwise. Stray bytes survive, to be judged record by record."""
+    encoding = _encoding(stream.head(4))
+    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
+    return io.TextIOWrapper(io.BufferedReader(stream, MEGABYTE), encoding, errors)
+
+
+def _encoding(head: bytes) -> str:
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    zeros = [byte == 0 for byte in head]
+    if zeros in ([False, True, False, True], [True, False, True, False]):
+        return "utf-16-be" if zeros[0] else "utf-16-le"
+    return "utf-8-sig"
+
+
+def _head(stream: Stream) -> str:
+    raw = stream.head(_HEAD_BYTES)
+    return raw.decode(_encoding(raw[:4]), "replace").lstrip(" \t\r\n\ufeff\x1e")
+
+
+def read_rdf(path: Path) -> list[Quad]:
+    """The statements in a file that must be RDF, which may be compressed."""
+    quads = []
+    for found in read_file(str(path), lambda size: None, rdf_only=True):
+        if isinstance(found, Problem):
+            raise InputError(str(found))
+        if isinstance(found, RdfFile):
+            try:
+                quads += parse_rdf(found.data, found.syntax, path.resolve().as_uri(), found.origin)
+            except InputError as error:
+                raise InputError(str(Problem(found.origin, str(error)))) from None
+    return quads
+
+
+def _read_rdf(name: str, stream: Stream, syntax: RdfFormat) -> Iterator[RdfFile | Problem]:
+    is_wide = _encoding(stream.head(4)) != "utf-8-sig"
+    source = as_text(stream) if is_wide else io.BufferedReader(stream, MEGABYTE)
+    parts, size = [], 0
+    while size <= MAX_RDF_BYTES and (part := source.read(MEGABYTE)):
+        parts.append(part.encode() if isinstance(part, str) else part)
+        size += len(part)
+    data = b"".join(parts).removeprefix(codecs.BOM_UTF8)
+    if size > MAX_RDF_BYTES:
+        yield Problem(name, f"an RDF file larger than {MAX_RDF_BYTES // MEGABYTE} MB. Split it into several")
+    elif not stream.damage:
+        yield RdfFile(name, re.sub(rb"^<\?xml[^>]*\?>", b"", data) if is_wide else data, syntax)
+
+
+def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | RdfFile | Problem]:
+    head = _head(stream)
+    if syntax := rdf_syntax(name, head):
+        yield from _read_rdf(name, stream, syntax)
+        return
+    if rdf_only:
+        yield from _read_rdf(name, stream, RdfFormat.JSON_LD if head[:1] == "{" else RdfFormat.TRIG)
+        return
+    if not head and len(stream.head(_HEAD_BYTES)) < _HEAD_BYTES:
+        if not stream.damage:
+            yield Problem(name, "the file is empty. Fetch it again, or remove it")
+        return
+    if _MANIFEST.match(head):
+        return
+    sign = next((message for pattern, message in _SIGNS if re.match(pattern, head)), None)
+    # JSON Lines whose first line is damaged still has whole records on the others.
+    if not sign and (head[:1] in "{[" or '\n{"' in head):
+        yield from json_records(name, as_text(stream))
+    elif sign:
+        title = re.search(r"(?i)<title>([^<]{1,100})<", head)
+        yield Problem(name, sign.format(title=f" ({title[1].strip()!a})" if title else ""))
+    elif "\x00" not in head and (table := read_table(as_text(stream), openalex_tables.is_header)):
+        yield from openalex_tables.table_records(name, table)
+    else:
+        yield Problem(name, f"starts with {head[:40]!a}, which is no known format. {_WE_READ}")

@@ -1,0 +1,44 @@
+"""What comes out of a container, and the limits on it."""
+
+from typing import NamedTuple
+
+from pyoxigraph import RdfFormat
+
+from scholargraph.model.records import RecordId
+
+MEGABYTE = 1 << 20
+
+# The largest work among some 24,000 real ones, with 2,918 authors, is a few megabytes and 8 levels deep.
+MAX_RECORD_BYTES = 64 * MEGABYTE
+MAX_NESTING = 100
+MAX_RDF_BYTES = 256 * MEGABYTE  # a file of the user's own RDF is one record
+# Real records compress 5 to 30 times.
+MAX_EXPANSION = 250
+FREE_EXPANSION_BYTES = 128 * MEGABYTE
+MAX_CONTAINER_DEPTH = 5
+
+
+class Item(NamedTuple):
+    """One JSON value that should be a record."""
+
+    origin: str
+    body: bytes
+    record: RecordId | None = None
+    """Known for a table's row, whose header tells what it is."""
+    stamp: str = ""
+
+
+class RdfFile(NamedTuple):
+    origin: str
+    data: bytes
+    syntax: RdfFormat
+
+
+class Problem(NamedTuple):
+    """Input that could not be read."""
+
+    origin: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.origin}: {self.message}."

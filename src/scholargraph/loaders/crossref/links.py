@@ -1,0 +1,141 @@
+"""A Crossref work's links to other works: references, notices and relations."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scholargraph.loaders.crossref import schema
+from scholargraph.loaders.reading import Reading, present
+from scholargraph.model import keys
+from scholargraph.model.descriptions import Strings, Work
+
+_UPDATES = {
+    **dict.fromkeys(("retraction", "withdrawal", "removal"), "cito:retracts"),
+    **dict.fromkeys(("correction", "corrigendum", "erratum", "partial_retraction"), "cito:corrects"),
+    "expression_of_concern": "kg:concernAbout",
+}
+# Any other update is cito:updates. These two are works in their own right, not notices.
+_NEW_TEXTS = ("new_edition", "new_version")
+
+_FORWARD = {
+    "is-preprint-of": "kg:preprintOf",
+    "is-version-of": "dcterms:isVersionOf",
+    "is-review-of": "bibo:reviewOf",
+    "is-supplement-to": "frbr:supplementOf",
+    "is-translation-of": "bibo:translationOf",
+    "is-part-of": "kg:componentOf",
+    "is-component-of": "kg:componentOf",
+    "is-comment-on": "cito:discusses",
+    "is-reply-to": "cito:repliesTo",
+}
+_BACKWARD = {
+    "has-preprint": "kg:preprintOf",
+    "has-version": "dcterms:isVersionOf",
+    "has-review": "bibo:reviewOf",
+    "is-supplemented-by": "frbr:supplementOf",
+    "has-translation": "bibo:translationOf",
+    "has-part": "kg:componentOf",
+    "has-comment": "cito:discusses",
+    "has-reply": "cito:repliesTo",
+}
+_CLEAN_DOI = re.compile(r"10\.[0-9]+/[!-$&-~]*[!-$&-\-/-~]")
+
+
+class Relations(NamedTuple):
+    outgoing: tuple[tuple[str, str], ...]
+    retracted: bool
+    is_notice: bool
+    asides: list[Work]
+    """What the record says about the works at the other ends."""
+
+
+def references(work: schema.Work, own: str, reading: Reading) -> tuple[Strings, Strings]:
+    """The keys of the cited works, and the text of the references that have no DOI."""
+    cites: dict[str, None] = {}
+    texts: dict[str, None] = {}
+    for reference in work.reference or ():
+        key = _cited("reference.DOI", reference.doi, reading) if reference.doi else None
+        if key == own:
+            reading.note("dropped", "reference.DOI", reference.doi, "the work cites itself")
+        elif key in cites:
+            reading.note("noted", "reference.DOI", reference.doi, "listed again; it counts as one citation")
+        elif key:
+            cites[key] = None
+        elif text := reading.text("reference", reference.unstructured or _joined(reference)):
+            texts[text] = None
+        elif not reference.doi:
+            reading.note("dropped", "reference", reference.key or "", "a reference with no DOI and no text")
+    return tuple(cites), tuple(texts)
+
+
+def _cited(field: str, raw: str, reading: Reading) -> str | None:
+    if _CLEAN_DOI.fullmatch(raw):
+        return "doi:" + raw.lower()
+    key = reading.key(field, raw, keys.cited_doi, "DOI")
+    if key and key != keys.doi(raw):
+        reading.note("repaired", field, raw, "typographic hyphens, spaces or a final full stop in a DOI")
+    return key
+
+
+def _joined(r: schema.Reference) -> str:
+    issue = f"({r.issue})" if r.issue else ""
+    return ", ".join(
+        present(
+            *(r.author, r.year, r.article_title, r.volume_title, r.journal_title, r.series_title),
+            *(r.standard_designator, r.edition, (r.volume or "") + issue, r.first_page),
+        )
+    )
+
+
+def relations(work: schema.Work, own: str, reading: Reading) -> Relations:
+    outgoing: set[tuple[str, str]] = set()
+    asides = []
+    retracted = is_notice = False
+    for field, subject, property, target, by_notice in _statements(work, own, reading):
+        retracts = property == "cito:retracts"
+        retracted |= retracts and target == own
+        if subject == target:
+            reading.note("dropped", field, keys.value(own), "a link from the work to itself")
+        elif subject == own:
+            outgoing.add((property, target))
+            is_notice |= by_notice
+            if retracts:
+                asides.append(Work((target,), **reading.aside, retracted=True))
+        else:
+            asides.append(
+                Work((subject,), **reading.aside, relations=((property, own),), not_output=by_notice)
+            )
+    return Relations(tuple(sorted(outgoing)), retracted, is_notice, asides)
+
+
+def _statements(work: schema.Work, own: str, reading: Reading) -> Iterator[tuple[str, str, str, str, bool]]:
+    """Each link in its stored direction: field, subject, property, target, and whether a notice makes it."""
+    for field, updates in (("update-to", work.update_to), ("updated-by", work.updated_by)):
+        for update in updates or ():
+            kind = re.sub("[- ]", "_", (update.type or "").lower())
+            property = _UPDATES.get(kind, "cito:updates")
+            other = _cited(field, update.doi, reading) if update.doi else None
+            if field == "update-to" and other:
+                yield field, own, property, other, kind not in _NEW_TEXTS
+            elif field == "updated-by":
+                # A retraction stands even if its notice has no usable DOI.
+                yield field, other or own, property, own, kind not in _NEW_TEXTS
+    for name, targets in (work.relation or {}).items():
+        for target in targets:
+            if other := _related(f"relation.{name}", target, reading):
+                if name in _BACKWARD:
+                    yield "relation", other, _BACKWARD[name], own, False
+                else:
+                    yield "relation", own, _FORWARD.get(name, "dcterms:relation"), other, False
+
+
+def _related(field: str, target: schema.Identifier, reading: Reading) -> str | None:
+    raw, kind = target.id or "", (target.id_type or "doi").lower()
+    if kind == "doi":
+        return _cited(field, raw, reading)
+    if kind == "arxiv" and not raw.startswith("http"):
+        return _cited(field, "10.48550/arxiv." + re.sub(r"(?i)^arxiv:|v[0-9]+$", "", raw), reading)
+    if kind in ("pmid", "issn", "isbn"):
+        return reading.key(field, raw, getattr(keys, kind), kind.upper())
+    url = reading.url(field, raw)
+    return url and (keys.parse(url) or "url:" + url)

@@ -1,0 +1,66 @@
+"""Reading RDF files. Oxigraph's parsers never fetch anything, not even a JSON-LD context."""
+
+import re
+from pathlib import PurePath
+
+from pyoxigraph import BlankNode, Quad, RdfFormat, parse
+
+from scholargraph.errors import InputError
+from scholargraph.model import keys
+
+_COMMENTS = r"(?:\s|#[^\n]*+)*+"
+_TURTLE = re.compile(
+    _COMMENTS + r"(?:@prefix\s|@base\s|(?i:prefix)\s+[^\s,;]*:\s*<|(?i:base)\s*<|(?i:graph)\s*<|"
+    r"(?:<[^<>\s]*>|_:\S+|\[\s*\])\s*(?:<[a-zA-Z][\w+.-]*:[^<>\s]*>|<#|a\s|\{))"
+)
+_RDF_XML = re.compile(
+    r"<[\s\S]{0,20000}?xmlns(?::\w+)?\s*=\s*[\"'](?:http://www\.w3\.org/1999/02/22-rdf-syntax-ns#|&rdf;)"
+)
+_JSON_LD = re.compile(r'\[?\s*\{\s*"@(?:context|graph|id|type)"')
+_EXTENSIONS = {
+    ".ttl": RdfFormat.TRIG,
+    ".trig": RdfFormat.TRIG,
+    ".nt": RdfFormat.N_QUADS,
+    ".nq": RdfFormat.N_QUADS,
+}
+
+
+def rdf_syntax(name: str, head: str) -> RdfFormat | None:
+    """The syntax that a file starts in. TriG covers Turtle, and N-Quads covers N-Triples."""
+    by_name = PurePath(name).suffix.lower()
+    if _JSON_LD.match(head) or (by_name == ".jsonld" and head[:1] in "{["):
+        return RdfFormat.JSON_LD
+    if _TURTLE.match(head):
+        return RdfFormat.TRIG
+    if _RDF_XML.match(head) and not re.match(r"(?i)<!doctype html|<html", head):
+        return RdfFormat.RDF_XML
+    return _EXTENSIONS.get(by_name) if not re.match(r'\{\s*"|\[\s*\{|(?i:<!doctype|<html)', head) else None
+
+
+def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list[Quad]:
+    """All of a file or none of it. Blank nodes are numbered within `scope`, the same way every time."""
+    errors = []
+    for attempt in (RdfFormat.TRIG, RdfFormat.N_QUADS) if syntax in _EXTENSIONS.values() else (syntax,):
+        try:
+            return _renumbered(list(parse(data, attempt, base_iri=base_iri)), keys.digest(scope))
+        except SyntaxError as error:
+            errors.append(error)
+    error_at = max(errors, key=lambda error: (error.lineno or 0, error is errors[0]))
+    if "remote context" in str(error_at).lower() or "LoadDocumentCallback" in str(error_at):
+        raise InputError(
+            "JSON-LD with a remote @context, which is never fetched. Paste the context into the file"
+        )
+    raise InputError(f"not valid RDF ({error_at.msg}), so none of it was read. Mend it and try again")
+
+
+def _renumbered(quads: list[Quad], scope: str) -> list[Quad]:
+    names: dict[BlankNode, BlankNode] = {}
+
+    def renamed(term: object) -> object:
+        return (
+            names.setdefault(term, BlankNode(f"b{scope}n{len(names)}"))
+            if isinstance(term, BlankNode)
+            else term
+        )
+
+    return [Quad(*map(renamed, quad)) if BlankNode in map(type, quad) else quad for quad in quads]  # type: ignore[arg-type]

@@ -1,0 +1,142 @@
+"""The reading of one record: cleans its values, and collects what the loader finds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypedDict
+
+from scholargraph.model import claims, dates, descriptions, keys
+from scholargraph.model.claims import Claim
+from scholargraph.model.descriptions import Description, Organization, Strings
+from scholargraph.model.findings import Action, Finding, excerpt
+from scholargraph.model.languages import language_code
+from scholargraph.model.records import FULL, RecordId
+from scholargraph.model.text import fold, plain
+from scholargraph.model.urls import web_iri
+
+
+class Provenance(TypedDict):
+    source: str
+    level: int
+    record: str
+    stamp: str
+
+
+class Loaded(NamedTuple):
+    """All that one record contributes to the graph."""
+
+    descriptions: list[Description]
+    claims: set[Claim]
+    findings: list[Finding]
+
+
+class Reading:
+    def __init__(self, record: RecordId, stamp: str) -> None:
+        self.record = record
+        self.source = record.source
+        self.is_full = record.form == FULL
+        level = descriptions.OWN if self.is_full else descriptions.PARTIAL
+        self.own = Provenance(source=record.source, level=level, record=record.name, stamp=stamp)
+        """The provenance of the description of the record's own subject."""
+        self.aside = Provenance(source=record.source, level=descriptions.ASIDE, record=record.name, stamp="")
+        self.own_grade = claims.OWN if self.is_full else claims.STATED
+        self.claims: set[Claim] = set()
+        self.findings: list[Finding] = []
+
+    def note(self, action: Action, field: str, value: object, reason: str) -> None:
+        self.findings.append(Finding(action, field, excerpt(value), reason, self.record.name))
+
+    def alias(self, weak: str | None, strong: str | None, grade: int = claims.STATED) -> None:
+        if weak and strong and weak != strong:
+            self.claims.add(Claim(weak, strong, grade))
+
+    def mark(self, key: str, grade: int, label: str = "") -> None:
+        self.claims.add(Claim(key, key, grade, label))
+
+    def together(self, listed: Sequence[str]) -> None:
+        for key in listed[1:]:
+            self.alias(key, listed[0], claims.TOGETHER)
+
+    def listed_under(self, key: str, ror: str | None, name: str | None) -> Strings:
+        """A funder or publisher gives a ROR id, which may be its own or its parent's."""
+        if not ror:
+            return ()
+        self.claims.add(Claim(key, ror, claims.LISTED, fold(name or "")))
+        return (ror,)
+
+    def unidentified(self, role: str, name: str | None) -> Organization | None:
+        """A funder or publisher that is known by name alone."""
+        if not name:
+            return None
+        return Organization((keys.named(role, name),), self.source, name=name, is_funder=role == "funder")
+
+    def text(self, field: str, raw: str | None) -> str | None:
+        if not raw:
+            return None
+        text, repair = plain(raw)
+        if repair:
+            self.note("repaired", field, raw, repair)
+        elif "\ufffd" in text:
+            self.note("noted", field, raw, "the source has lost a character (U+FFFD)")
+        return text or None
+
+    def texts(self, field: str, raws: Iterable[str | None] | None) -> Strings:
+        if not raws:
+            return ()
+        return tuple({text: None for raw in raws if (text := self.text(field, raw))})
+
+    def key(self, field: str, raw: str | None, parse: Callable[[str], str | None], what: str) -> str | None:
+        if not raw:
+            return None
+        key = parse(raw)
+        if key is None:
+            self.note("dropped", field, raw, f"not a valid {what}")
+        elif key in keys.PLACEHOLDERS:
+            self.note("dropped", field, raw, "a placeholder that identifies nothing")
+            return None
+        return key
+
+    def keys(
+        self, field: str, raws: Iterable[str] | None, parse: Callable[[str], str | None], what: str
+    ) -> Strings:
+        if not raws:
+            return ()
+        return tuple(sorted({key for raw in raws if (key := self.key(field, raw, parse, what))}))
+
+    def url(self, field: str, raw: str | None) -> str | None:
+        if not raw:
+            return None
+        iri = web_iri(raw)
+        if iri is None:
+            self.note("dropped", field, raw, "not a web address")
+        elif iri != raw:
+            self.note("repaired", field, raw, "characters that an IRI cannot hold were escaped")
+        return iri
+
+    def date(self, field: str, parts: Sequence[int | None]) -> str | None:
+        date = dates.from_parts(parts)
+        if date is None:
+            self.note("dropped", field, list(parts), "not a date")
+        elif date.count("-") + 1 < len(parts) - parts.count(None):
+            self.note("repaired", field, list(parts), "no such day or month; the part that is valid was kept")
+        return date
+
+    def written_date(self, field: str, raw: str | None) -> str | None:
+        if not raw:
+            return None
+        if parts := dates.parts_of(raw):
+            return self.date(field, parts)
+        self.note("dropped", field, raw, "not a date, or one whose day and month cannot be told apart")
+        return None
+
+    def language(self, raw: str | None) -> str | None:
+        return self.key("language", raw, language_code, "ISO 639-1 language code")
+
+    def country(self, field: str, raw: str | None) -> str | None:
+        return self.key(field, raw, _country_code, "two-letter country code")
+
+
+def present(*values: str | None) -> Strings:
+    return tuple([value for value in values if value])
+
+
+def _country_code(raw: str) -> str | None:
+    return raw.upper() if len(raw) == 2 and raw.isascii() and raw.isalpha() else None

@@ -1,0 +1,1 @@
+"""Plain values that every layer shares, and the rules for cleaning them."""

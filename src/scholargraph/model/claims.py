@@ -1,0 +1,27 @@
+"""Claims: what records say about which keys name the same thing. `resolve.identity` weighs them."""
+
+from typing import NamedTuple
+
+# A weaker key is an alias of a stronger one. The lowest grade present decides.
+OWN = 1  # the thing's own record says so
+STATED = 2  # a record that mentions the thing says so
+INFERRED = 3  # two sources give the two keys to one author or funder of one work
+
+LISTED = 4  # a funder or publisher gives this ROR id, which may be its parent's; `label` is its name
+TOGETHER = 5  # ISSNs or ISBNs that are listed together, and so join transitively
+MERGED = 6  # the first key was retired in favour of the second
+REKEYED = 7  # the same award under its funder's canonical key
+SAME = 8  # a correction joins them, under the second
+DIFFERENT = 9  # a correction keeps them apart; the first keeps what they shared
+
+# Marks on one key, which stands at both ends.
+ISSN_L = 10
+REGISTERED = 11  # ROR's record is loaded; `label` holds its names, folded and joined by "|"
+AWARD = 12  # an award key that is in use
+
+
+class Claim(NamedTuple):
+    weak: str
+    strong: str
+    grade: int
+    label: str = ""

@@ -1,0 +1,55 @@
+"""Dates at their true precision: "2021", "2021-03" or "2021-03-04". Nothing is ever padded."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ISO = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})(?:[T ].*)?)?)?")
+_DAY_FIRST = re.compile(r"(?:([0-9]{1,2})[ -])?([A-Za-z]{3})[A-Za-z]*\.?,?[ -]([0-9]{4})(?:,? .*)?")
+_MONTH_FIRST = re.compile(r"([A-Za-z]{3})[A-Za-z]*\.? ([0-9]{1,2}),? ([0-9]{4})")
+
+
+def from_parts(parts: Sequence[int | None]) -> str | None:
+    """The longest start of year, month and day that is a real date: 30 February 2021 is "2021-02"."""
+    year, month, day = (*parts, None, None, None)[:3]
+    if year is None or not 1 <= year <= 9999:
+        return None
+    if month is None or not 1 <= month <= 12:
+        return f"{year:04}"
+    try:
+        return date(year, month, day or 0).isoformat()
+    except (ValueError, OverflowError):
+        return f"{year:04}-{month:02}"
+
+
+def parts_of(text: str) -> list[int]:
+    """The numbers of an ISO date, "4 March 2021" or "March 4, 2021". "03/04/2021" could be either."""
+    text = text.strip()
+    if match := _ISO.fullmatch(text):
+        return [int(part) for part in match.groups() if part]
+    if match := _DAY_FIRST.fullmatch(text):
+        day, month, year = match.groups()
+    elif match := _MONTH_FIRST.fullmatch(text):
+        month, day, year = match.groups()
+    else:
+        return []
+    if month.lower() not in _MONTHS:
+        return []
+    return [int(year), _MONTHS.index(month.lower()) + 1, *([int(day)] if day else [])]
+
+
+def stamp(moment: object) -> str:
+    """A source's timestamp (ISO text or milliseconds) in a form that sorts, or "" if it is none."""
+    try:
+        if isinstance(moment, str):
+            parsed = datetime.fromisoformat(moment)
+        elif isinstance(moment, int | float):
+            parsed = datetime.fromtimestamp(moment / 1000, UTC)
+        else:
+            return ""
+        if parsed.tzinfo:
+            parsed = parsed.astimezone(UTC).replace(tzinfo=None)
+    except (ValueError, OverflowError, OSError):
+        return ""
+    return parsed.isoformat(timespec="microseconds")

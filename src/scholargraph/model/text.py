@@ -1,0 +1,71 @@
+"""Turning what sources call text into plain text, and comparing it."""
+
+import re
+import unicodedata
+
+from scholargraph.model.markup import strip_markup
+
+# Anything that calls for more than collapsing spaces.
+_SUSPECT = re.compile(r"[<&\\\x00-\x08\x0e-\x1f\x7f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff]")
+# UTF-8 that was read as Latin-1 or Windows-1252, or Windows-1252 that was read as Latin-1.
+_MOJIBAKE = re.compile(r"[\x80-\x9f]|[ÂÃÄÅÎÐÑ][\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â[€ˆ‰„]")
+# W4285034296 has a backslash and an n for a line break. TeX's \nu and \nabla must stay.
+_WRITTEN_BREAK = re.compile(r"(?:\\r)?\\n(?![a-z])")
+_ACCENTS = re.compile(r"[\u0300-\u036f]+")
+_NOT_WORD = re.compile(r"[\W_]+")
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
+
+
+def plain(raw: str) -> tuple[str, str | None]:
+    """One line of text with no markup, and the reason if its characters had to be repaired."""
+    if raw.isascii() and not _SUSPECT.search(raw):
+        return " ".join(raw.split()), None
+    text, repair = raw, None
+    if "<" in text or "&" in text:
+        text = strip_markup(text)
+    if "\\n" in text:
+        text = _WRITTEN_BREAK.sub(" ", text)
+    if _MOJIBAKE.search(text):
+        import ftfy  # slow to import, and few records need it
+
+        if (fixed := ftfy.fix_encoding(text)) != text:
+            text, repair = fixed, "the text had been decoded with the wrong character set"
+    text, removed = _CONTROLS.subn("", text.replace("\x85", " "))
+    if removed:
+        repair = "control characters were removed"
+    return unicodedata.normalize("NFC", " ".join(text.split())), repair
+
+
+def fold(text: str) -> str:
+    """Words alone, without case, accents or punctuation: for comparing, never for showing."""
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_UNDECOMPOSED)
+    return _NOT_WORD.sub(" ", text.lower()).strip()
+
+
+def join_title(title: str | None, subtitle: str | None) -> str | None:
+    """Title and subtitle with one colon, unless the title already ends with the subtitle."""
+    if not title or not subtitle:
+        return title or subtitle
+    if f" {fold(title)}".endswith(f" {fold(subtitle)}"):
+        return title
+    return f"{title.rstrip(' :：')}: {subtitle.lstrip(' :：')}"
+
+
+def same_person_name(first: str, second: str) -> bool:
+    """Whether two names could be one person's: "J. Smith", "Smith, John" and "John A. Smith" could."""
+    few, many = sorted((fold(first).split(), fold(second).split()), key=len)
+    if "".join(few) == "".join(many):
+        return True
+    shared = [word for word in few if len(word) > 1 and word in many]
+    if not shared:
+        return False
+    rest = [word for word in many if word not in shared]
+    return all(any(_abbreviates(word, other) for other in rest) for word in few if word not in shared)
+
+
+def _abbreviates(first: str, second: str) -> bool:
+    """One starts the other, or is a pair of initials such as "JA" for "John"."""
+    short, long = sorted((first, second), key=len)
+    return long.startswith(short) or (len(short) == 2 and short[0] == long[0] and short[1] not in "aeiou")

@@ -1,0 +1,132 @@
+"""The changes that a user can make: loading files, removing records and correcting."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from scholargraph.archive.records import pack
+from scholargraph.errors import InputError, NotFoundError
+from scholargraph.loaders import corrections
+from scholargraph.loaders.containers.files import as_text, list_files, read_file
+from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
+from scholargraph.loaders.containers.streams import Stream
+from scholargraph.model.records import RecordId
+from scholargraph.pipeline import lookup, own_rdf
+from scholargraph.pipeline.describe import contribution, decode_arrivals, describe_items
+from scholargraph.pipeline.update import Update
+
+_BATCH_BYTES = 2 * MEGABYTE
+_BATCH_ITEMS = 2000
+
+
+def load_paths(update: Update, paths: Sequence[str | os.PathLike[str]], graph: str | None) -> None:
+    for encoded in update.pool.map(describe_items, _batches(update, paths, graph)):
+        arrivals = decode_arrivals(encoded)
+        update.put(arrivals.records)
+        for problem in arrivals.problems:
+            update.report.add_problem(problem)
+
+
+def _batches(
+    update: Update, paths: Sequence[str | os.PathLike[str]], graph: str | None
+) -> Iterator[list[Item]]:
+    files = list(list_files(paths, skip=update.folder.path))
+    total = sum(os.path.getsize(file) for file in files if isinstance(file, str) and os.path.isfile(file))
+    done = size = 0
+    batch: list[Item] = []
+
+    def on_read(count: int) -> None:
+        nonlocal done
+        done += count
+
+    for file in files:
+        update.report.files += isinstance(file, str)
+        for found in [file] if isinstance(file, Problem) else read_file(file, on_read):
+            if isinstance(found, Problem):
+                update.report.add_problem(found)
+                continue
+            if isinstance(found, RdfFile):
+                _put_rdf(update, found, graph)
+                continue
+            batch.append(found)
+            size += len(found.body)
+            if size >= _BATCH_BYTES or len(batch) >= _BATCH_ITEMS:
+                update.progress("Reading records", done, total if total >= done else None)
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _put_rdf(update: Update, file: RdfFile, graph: str | None) -> None:
+    name = own_rdf.file_name(file.origin)
+    try:
+        body, graphs = own_rdf.as_record(file, name, graph, update.settings.base_iri)
+    except InputError as error:
+        update.report.add_problem(Problem(file.origin, str(error)))
+        return
+    record = RecordId(own_rdf.SOURCE, own_rdf.KIND, name)
+    update.put([(pack(record, "", file.origin, body), contribution(record, "", body))], replace=True)
+    if graphs:
+        shown = ", ".join(graphs[:3]) + ", …" * (len(graphs) > 3)
+        update.report.notes.append(
+            f"{file.origin} has named graphs ({shown}), which a plain query does not see. "
+            "Query them with GRAPH ?g { ?s ?p ?o }."
+        )
+
+
+def remove_entities(update: Update, identifiers: Sequence[str], source: str | None) -> None:
+    """Remove the entities' own records, or files of the user's RDF. What other records say of them stays."""
+    numbers: set[int] = set()
+    for identifier in identifiers:
+        if files := own_rdf.matching(update.archive, identifier):
+            numbers.update(one.number for one in files)
+            continue
+        key = lookup.canonical_key(update.index, identifier)
+        records = lookup.own_records(update.index, update.archive, key) if key else []
+        found = [
+            one.number
+            for one in records
+            if source in (None, one.record.source) and one.record.source != corrections.SOURCE
+        ]
+        if not found:
+            whose = f"{source} record" if source else "record of its own"
+            raise NotFoundError(
+                f"{identifier} has no {whose} in the store, so nothing was removed. To hide something that "
+                "other records mention, exclude it with a correction."
+            )
+        numbers.update(found)
+    update.remove(sorted(numbers))
+
+
+def apply_corrections(update: Update, path: Path, *, withdraw: bool) -> None:
+    """Make the store's corrections from this file be the file's rows, or take them all back."""
+    origin = str(path.resolve()).encode(errors="backslashreplace").decode()
+    stored = update.archive.of_source(corrections.SOURCE)
+    from_file = {one.record for one in stored if one.origin.rpartition(", line ")[0] == origin}
+    rows = []
+    try:
+        with path.open("rb") as file:
+            rows = corrections.read_corrections(
+                str(path), as_text(Stream(file)), lambda raw: lookup.key_of(update.index, raw)
+            )
+    except OSError as error:
+        if not (withdraw and from_file):
+            raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
+    listed = {row.record for _, row in rows}
+    stale = from_file | listed if withdraw else from_file - listed
+    update.remove([one.number for one in stored if one.record in stale])
+    if withdraw:
+        return
+    for line, row in rows:
+        if not lookup.is_known(update.index, row.key):
+            update.report.notes.append(
+                f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
+            )
+        body = msgspec.json.encode(row)
+        update.put(
+            [(pack(row.record, "", f"{origin}, line {line}", body), contribution(row.record, "", body))],
+            replace=True,
+        )

@@ -1,0 +1,56 @@
+"""Descriptions in the form that the index keeps them."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+import msgspec
+
+from scholargraph.model import descriptions
+from scholargraph.model.descriptions import LEAVE_OUT, Description, Override, Work
+from scholargraph.resolve.context import links
+from scholargraph.resolve.inference import may_infer
+
+# Bits of `Filed.flags`: what the index must know of a description without decoding it.
+WORK = 1  # a work's own record
+LEFT_OUT = 2
+INFERS_DEPOSITED = 4
+INFERS_OPENALEX = 8
+
+encode = msgspec.msgpack.Encoder().encode
+_decode: Callable[[bytes], Description] = msgspec.msgpack.Decoder(Description).decode
+
+Reference = tuple[str, int]
+"""A description's key and digest."""
+
+
+class Filed(NamedTuple):
+    key: str
+    digest: int
+    flags: int
+    links: str | None
+    """A JSON array, which SQLite can join on."""
+    body: bytes
+
+
+def file(description: Description, key: str) -> Filed:
+    body = encode(description)
+    flags = 0
+    if isinstance(description, Work) and description.level <= descriptions.PARTIAL:
+        flags = WORK
+        if may_infer(description):
+            flags |= INFERS_OPENALEX if description.source == "openalex" else INFERS_DEPOSITED
+    elif isinstance(description, Override) and description.field == LEAVE_OUT:
+        flags = LEFT_OUT
+    linked = links(description)
+    digest = int.from_bytes(blake2b(body, digest_size=8).digest(), signed=True)
+    return Filed(key, digest, flags, msgspec.json.encode(linked).decode() if linked else None, body)
+
+
+def unfile(body: bytes) -> Description:
+    return _decode(body)
+
+
+file_mention = lru_cache(maxsize=20_000)(file)
+"""The same few institutions, venues and subjects are mentioned over and over."""

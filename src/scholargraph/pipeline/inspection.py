@@ -1,0 +1,143 @@
+"""Reading a store's archive and index: findings, traces, counts, validation and backups."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyoxigraph import Quad, RdfFormat, parse
+
+from scholargraph.archive.records import Archive
+from scholargraph.errors import DamagedError, NotFoundError, StoreError
+from scholargraph.loaders import corrections
+from scholargraph.model.findings import Finding
+from scholargraph.model.format import FORMAT_VERSION
+from scholargraph.pipeline import lookup
+from scholargraph.pipeline.index import Index
+from scholargraph.pipeline.settings import Settings
+from scholargraph.pipeline.trace import Trace, trace, with_origin
+from scholargraph.store.draft import open_published
+from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.validation.engines import StoredData, validate
+from scholargraph.validation.report import ValidationReport
+
+
+@dataclass(frozen=True)
+class Status:
+    """What a store holds."""
+
+    path: str
+    format: int
+    generation: int
+    published: str
+    base_iri: str
+    omit: tuple[str, ...]
+    records: dict[str, int]
+    totals: dict[str, int]
+    findings: dict[str, int]
+    bytes: int
+
+
+@contextmanager
+def reading(folder: StoreFolder, generation: Generation) -> Iterator[tuple[Index, Archive]]:
+    try:
+        with closing(Archive(folder.archive_path)) as archive:
+            if generation.manifest.rules != Settings.of(archive).rules:
+                raise DamagedError(
+                    f"{folder.path} was built by another version of scholargraph. Run `scholargraph rebuild`."
+                )
+            with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
+                yield index, archive
+    except sqlite3.DatabaseError as error:
+        raise DamagedError(
+            f"The index in {folder.path} is damaged ({error}). Run `scholargraph rebuild`."
+        ) from error
+
+
+def status(folder: StoreFolder, generation: Generation) -> Status:
+    manifest = generation.manifest
+    with reading(folder, generation) as (index, archive):
+        return Status(
+            str(folder.path),
+            FORMAT_VERSION,
+            manifest.number,
+            manifest.published,
+            manifest.base_iri,
+            Settings.of(archive).omit,
+            archive.counts(),
+            manifest.tally,
+            dict(index.db.execute("SELECT action, count(*) FROM findings GROUP BY action")),
+            folder.size(),
+        )
+
+
+def findings(folder: StoreFolder, generation: Generation, action: str | None) -> list[Finding]:
+    """The gravest first."""
+    order = "ORDER BY instr('held back dropped repaired warning noted', action), record, entity, field, value"
+    with reading(folder, generation) as (index, archive):
+        return [
+            with_origin(archive, *found)
+            for found in index.findings(f"action = coalesce(?, action) {order}", action)
+        ]
+
+
+def show(folder: StoreFolder, generation: Generation, identifier: str) -> Trace:
+    with reading(folder, generation) as (index, archive):
+        key = lookup.canonical_key(index, identifier)
+        if key is None:
+            raise NotFoundError(
+                f"{identifier!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, "
+                "ISSN or IRI."
+            )
+        if not lookup.is_known(index, key):
+            raise NotFoundError(
+                f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
+            )
+        return trace(index, archive, key)
+
+
+def listed_corrections(folder: StoreFolder) -> list[dict[str, str]]:
+    with closing(Archive(folder.archive_path)) as archive:
+        rows = [
+            (corrections.decode_correction(one.body), one.origin)
+            for one in archive.of_source(corrections.SOURCE)
+        ]
+    return [
+        {**{name: getattr(row, name) for name in corrections.COLUMNS}, "origin": origin}
+        for row, origin in rows
+    ]
+
+
+def back_up(folder: StoreFolder, destination: Path) -> None:
+    """Copy the archive as it is at one moment. It takes no lock, so a load can go on meanwhile."""
+    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
+        raise StoreError(f"{destination} already exists. Give a new or empty folder for the backup.")
+    draft = destination / "archive.partial"
+    try:
+        destination.mkdir(parents=True, exist_ok=True)
+        with closing(Archive(folder.archive_path)) as archive:
+            archive.copy_to(draft)
+        os.replace(draft, StoreFolder(destination).archive_path)
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(
+            f"Could not write the backup to {destination} ({error}). Check the space and permissions."
+        ) from error
+    finally:
+        if not StoreFolder(destination).archive_path.exists():
+            shutil.rmtree(destination, ignore_errors=True)
+
+
+def validate_store(
+    folder: StoreFolder, generation: Generation, shapes: list[Quad] | None, *, reference: bool
+) -> ValidationReport:
+    """The user's shapes see the whole default graph; the built-in ones see only what records gave."""
+    theirs: set[Quad] = set()
+    if shapes is None and generation.manifest.tally.get("your own statements"):
+        with reading(folder, generation) as (index, _):
+            lines = index.column("SELECT line FROM user_stored WHERE NOT is_ours")
+        theirs.update(parse("".join(lines), RdfFormat.N_QUADS))
+    data = StoredData(open_published(generation.graph_path), theirs)
+    return validate(data, shapes, reference=reference)

@@ -1,0 +1,44 @@
+"""The user's own RDF as records. A file is one record, known by its path."""
+
+import os
+from pathlib import Path
+
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store
+
+from scholargraph.archive.records import Archive, Stored
+from scholargraph.loaders.containers.items import RdfFile
+from scholargraph.loaders.rdf_files import parse_rdf
+
+SOURCE, KIND = "user", "RDF file"
+
+
+def file_name(origin: str) -> str:
+    return (
+        origin
+        if origin == "standard input"
+        else os.path.realpath(origin).encode(errors="backslashreplace").decode()
+    )
+
+
+def as_record(file: RdfFile, name: str, graph: str | None, base_iri: str) -> tuple[bytes, list[str]]:
+    """The file as sorted N-Quads, and the named graphs that it fills."""
+    quads = parse_rdf(file.data, file.syntax, base_iri, name)
+    if graph:
+        target = NamedNode(graph)
+        quads = [
+            Quad(quad.subject, quad.predicate, quad.object, target)
+            if quad.graph_name == DefaultGraph()
+            else quad
+            for quad in quads
+        ]
+    # A store rewrites some literals. Passing through one gives each line the form that ours have.
+    store = Store()
+    store.extend(quads)
+    lines = (store.dump(format=RdfFormat.N_QUADS) or b"").split(b"\n")[:-1]
+    return b"".join(line + b"\n" for line in sorted(lines)), sorted(map(str, store.named_graphs()))
+
+
+def matching(archive: Archive, given: str) -> list[Stored]:
+    """The files with this path, or in this folder or archive. They need not exist any more."""
+    path = "standard input" if given == "-" else file_name(given)
+    return [one for one in archive.of_source(SOURCE) if given and Path(one.record.id).is_relative_to(path)]

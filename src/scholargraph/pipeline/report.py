@@ -1,0 +1,46 @@
+"""What a change to the store did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from scholargraph.model.findings import Finding
+
+
+@dataclass
+class LoadReport:
+    """The outcome of `load`, `remove`, `correct` or `rebuild`."""
+
+    files: int = 0
+    read: dict[str, int] = field(default_factory=Counter)
+    """Records read, by source and kind, such as "crossref work"."""
+    outcomes: dict[str, int] = field(default_factory=Counter)
+    """Records by what became of them: new, updated, unchanged, older, deleted or removed."""
+    problems: list[str] = field(default_factory=list)
+    """Input that could not be read: the first thousand messages."""
+    problem_count: int = 0
+    findings: dict[str, int] = field(default_factory=Counter)
+    """Findings on what this change touched, by action: dropped, repaired, noted, warning or held back."""
+    held_back: list[Finding] = field(default_factory=list)
+    """The violations that keep entities out of the graph: the first thousand."""
+    notes: list[str] = field(default_factory=list)
+    entities: int = 0
+    """How many entities were merged again."""
+    totals: dict[str, int] = field(default_factory=dict)
+    """The whole graph afterwards: publications, authorships, citations, triples and so on."""
+    published: bool = False
+    """False if nothing changed, or if `strict` refused the change."""
+    generation: int = 0
+    seconds: float = 0.0
+
+    @property
+    def ok(self) -> bool:
+        """Whether all input was read and nothing was held back."""
+        return not self.problem_count and not self.held_back
+
+    def add_problem(self, problem: object) -> None:
+        self.problem_count += 1
+        if len(self.problems) < MOST_LISTED:
+            self.problems.append(str(problem))
+
+
+MOST_LISTED = 1000

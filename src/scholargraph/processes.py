@@ -1,0 +1,199 @@
+"""Worker processes that run a named function on a pickled argument.
+
+multiprocessing is no use here. Its spawn method imports the caller's main module again, which
+breaks notebooks and scripts without a guard, and forking is unsafe once RocksDB has threads.
+"""
+
+import contextlib
+import gc
+import os
+import pickle
+import struct
+import subprocess
+import sys
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
+    from queue import SimpleQueue
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+LENGTH = struct.Struct("<Q")
+_MOST_WORKERS = 8  # beyond this the one process that writes to SQLite is the limit
+
+
+class WorkerDied(Exception):
+    """The process ended without answering."""
+
+
+def command(module: str, function: str) -> list[str]:
+    """Start the same Python with the same import path, whatever set that path up."""
+    start = f"import sys; sys.path[:] = {sys.path!r}; from {module} import {function}; {function}()"
+    return [sys.executable, "-S", "-c", start]
+
+
+def frame(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(data)) + data
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    header = pipe.read(LENGTH.size)
+    size = LENGTH.unpack(header)[0] if len(header) == LENGTH.size else 0
+    data = pipe.read(size)
+    if not size or len(data) < size:
+        raise WorkerDied
+    return pickle.loads(data)
+
+
+def answer_requests(answer: Callable[[Any, Callable[[object], None]], object]) -> None:
+    """A worker's life. It ends when its parent closes the pipe, or dies and so closes it.
+
+    `answer` returns the reply, and is given a function with which to send parts ahead of it.
+    """
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not corrupt the replies
+
+    def send(message: object) -> None:
+        replies.write(frame(message))
+        replies.flush()
+
+    with contextlib.suppress(WorkerDied, BrokenPipeError):
+        while True:
+            send(answer(receive(sys.stdin.buffer), send))
+    os._exit(0)
+
+
+class Process:
+    """One worker, as its parent sees it."""
+
+    def __init__(self, module: str, function: str, stderr: int | None = None) -> None:
+        # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
+        self._process = subprocess.Popen(
+            command(module, function),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            start_new_session=True,
+        )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        if sys.platform == "linux":
+            import fcntl
+
+            # Each refill of a small pipe has to wait for the GIL.
+            for pipe in (self._requests, self._replies):
+                with contextlib.suppress(OSError):
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+    def call(self, request: object) -> Any:
+        try:
+            self._requests.write(frame(request))
+            self._requests.flush()
+        except (OSError, ValueError) as error:
+            raise WorkerDied from error
+        return self.receive()
+
+    def receive(self) -> Any:
+        return receive(self._replies)
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def stop(self) -> int:
+        """End it, and return its exit status."""
+        self._process.kill()
+        status = self._process.wait()
+        for pipe in (self._requests, self._replies):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        return status
+
+
+def run_functions() -> None:
+    def answer(request: tuple[Callable[[Any], Any], Any], send: object) -> tuple[bool, object]:
+        function, argument = request
+        try:
+            return True, function(argument)
+        except Exception:
+            return False, traceback.format_exc()
+
+    # The steps make many small objects and next to no cycles.
+    gc.set_threshold(200_000, 50, 100)
+    answer_requests(answer)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    """Maps pure functions over batches. The processes start only when there is enough work."""
+
+    def __init__(self, size: int | None = None) -> None:
+        self._size = size or min(usable_cores(), _MOST_WORKERS)
+        self._processes: list[Process] = []
+        self._idle: SimpleQueue[Process]
+        self._threads: ThreadPoolExecutor | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for process in self._processes:
+            process.kill()
+        if self._threads:
+            self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            process.stop()
+        self._processes, self._threads = [], None
+
+    def map(self, function: Callable[[A], R], batches: Iterable[A]) -> Iterator[R]:
+        """Results in order. Only a few batches are in hand at once, however many there are."""
+        batches = iter(batches)
+        first = list(islice(batches, 3))
+        if self._size == 1 or (len(first) < 3 and not self._threads):
+            yield from map(function, chain(first, batches))
+            return
+        threads = self._threads or self._start()
+        waiting: deque[Future[R]] = deque()
+        for batch in chain(first, batches):
+            waiting.append(threads.submit(self._call, function, batch))
+            if len(waiting) > 2 * self._size:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    def _start(self) -> "ThreadPoolExecutor":
+        from concurrent.futures import ThreadPoolExecutor
+        from queue import SimpleQueue
+
+        self._idle = SimpleQueue()
+        for _ in range(self._size):
+            self._processes.append(Process(__name__, "run_functions"))
+            self._idle.put(self._processes[-1])
+        self._threads = ThreadPoolExecutor(self._size)
+        return self._threads
+
+    def _call(self, function: Callable[[A], R], batch: A) -> R:
+        process = self._idle.get()
+        try:
+            succeeded, result = process.call((function, batch))
+        finally:
+            self._idle.put(process)
+        if not succeeded:
+            raise RuntimeError(f"A worker process failed:\n{result}")
+        return result  # type: ignore[no-any-return]

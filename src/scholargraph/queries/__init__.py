@@ -1,0 +1,1 @@
+"""Named queries: the ``.rq`` files in this folder, and their catalogue."""

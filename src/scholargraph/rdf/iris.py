@@ -1,0 +1,55 @@
+"""The IRI of each key. Public identifiers are their own IRIs; the rest are minted under the base."""
+
+from functools import lru_cache
+
+from scholargraph.model import keys
+from scholargraph.model.urls import escape_path
+
+DEFAULT_BASE = "http://localhost:7878/"
+
+_PUBLIC = {
+    "doi": "https://doi.org/",
+    "orcid": "https://orcid.org/",
+    "ror": "https://ror.org/",
+    "openalex": "https://openalex.org/",
+    "pmid": "https://pubmed.ncbi.nlm.nih.gov/",
+    "mesh": "http://id.nlm.nih.gov/mesh/",
+    "sdg": "https://metadata.un.org/sdg/",
+}
+_MINTED = {
+    "issn": "venue/issn/",
+    "isbn": "venue/isbn/",
+    "title": "venue/title/",
+    "member": "organization/member/",
+    "funder": "organization/funder/",
+    "publisher": "organization/publisher/",
+    "event": "event/",
+}
+# An alias in one of these is an owl:sameAs. ISSNs and PubMed ids are literals instead.
+SAME_AS_SCHEMES = ("doi:", "orcid:", "ror:", "openalex:")
+
+
+@lru_cache(maxsize=32768)
+def term_of(key: str, base: str) -> str:
+    scheme, _, value = key.partition(":")
+    if public := _PUBLIC.get(scheme):
+        return f"<{public}{escape_path(value)}>"
+    if scheme == "url":
+        return f"<{value}>"
+    if scheme == "award":
+        return f"<{base}id/grant/{keys.digest(value)}>"
+    return f"<{base}id/{_MINTED[scheme]}{value}>"
+
+
+def iri_of(key: str, base: str) -> str:
+    return term_of(key, base)[1:-1]
+
+
+class OwnNodes:
+    """The IRIs of the nodes that belong to one entity, such as ``id/authorship/{owner}/3``."""
+
+    def __init__(self, owner: str, base: str) -> None:
+        self._base, self._owner = base, keys.digest(owner)
+
+    def __call__(self, kind: str, name: object) -> str:
+        return f"<{self._base}id/{kind}/{self._owner}/{name}>"

@@ -1,0 +1,17 @@
+"""Any entity as nodes."""
+
+from scholargraph.rdf.terms import Nodes
+from scholargraph.rdf.things import thing_properties
+from scholargraph.rdf.works import work_properties
+from scholargraph.rdf.writer import EntityWriter
+from scholargraph.resolve.context import Context
+from scholargraph.resolve.entities import ThingEntity, WorkEntity
+
+
+def entity_nodes(entity: WorkEntity | ThingEntity, context: Context, base: str) -> Nodes:
+    writer = EntityWriter(entity, context, base)
+    if isinstance(entity, WorkEntity):
+        writer.add(writer.subject, work_properties(entity, writer))
+    else:
+        writer.add(writer.subject, thing_properties(entity, writer))
+    return writer.nodes

@@ -1,0 +1,43 @@
+"""The vocabularies that the graph uses. Every query and export has these prefixes."""
+
+PREFIXES = {
+    "kg": "https://w3id.org/scholargraph/ontology#",
+    "bibo": "http://purl.org/ontology/bibo/",
+    "cito": "http://purl.org/spar/cito/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "fabio": "http://purl.org/spar/fabio/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    "frapo": "http://purl.org/cerif/frapo/",
+    "frbr": "http://purl.org/vocab/frbr/core#",
+    "org": "http://www.w3.org/ns/org#",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "prism": "http://prismstandard.org/namespaces/basic/2.0/",
+    "pro": "http://purl.org/spar/pro/",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "sh": "http://www.w3.org/ns/shacl#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "void": "http://rdfs.org/ns/void#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+
+class _Terms(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        prefix, _, local = name.partition(":")
+        self[name] = f"<{PREFIXES[prefix]}{local}>"
+        return self[name]
+
+
+TERMS = _Terms()
+"""From a prefixed name to its term: ``TERMS["kg:year"]``."""
+
+
+def compact(term: str) -> str:
+    """A prefixed name where there is one, else the bare IRI."""
+    iri = term.removeprefix("<").removesuffix(">")
+    for prefix, namespace in PREFIXES.items():
+        if iri.startswith(namespace):
+            return f"{prefix}:{iri[len(namespace) :]}"
+    return iri

@@ -1,0 +1,61 @@
+"""Literals and nodes.
+
+Literals are written as the store will give them back ("0.5", never "0.50"), so that a verdict or
+a difference is the same before and after storing.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from scholargraph.rdf.namespaces import TERMS
+
+Properties: TypeAlias = dict[str, list[str]]
+"""One node: each predicate with its distinct objects."""
+Nodes: TypeAlias = dict[str, Properties]
+"""One entity: its own node first, then its authorships and the like."""
+
+_INTEGER, _DECIMAL = TERMS["xsd:integer"], TERMS["xsd:decimal"]
+_DATE_TYPES = {4: TERMS["xsd:gYear"], 7: TERMS["xsd:gYearMonth"], 10: TERMS["xsd:date"]}
+TRUE = f'"true"^^{TERMS["xsd:boolean"]}'
+
+
+def string(text: str) -> str:
+    if "\\" in text or '"' in text or "\n" in text or "\r" in text:
+        text = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r")
+    return f'"{text}"'
+
+
+def integer(number: int) -> str:
+    return f'"{number}"^^{_INTEGER}'
+
+
+def decimal(number: float) -> str:
+    digits = f"{number:.4f}".rstrip("0").rstrip(".")
+    return f'"{"0" if digits == "-0" else digits}"^^{_DECIMAL}'
+
+
+def date(text: str) -> str:
+    return f'"{text}"^^{_DATE_TYPES[len(text)]}'
+
+
+def iri(text: str) -> str:
+    return f"<{text}>"
+
+
+def node(single: dict[str, str | None], multiple: dict[str, Iterable[str]] | None = None) -> Properties:
+    """Properties from prefixed names, leaving out those with no value."""
+    properties = {TERMS[name]: [value] for name, value in single.items() if value}
+    if multiple:
+        for name, values in multiple.items():
+            if values and (distinct := list(dict.fromkeys(values))):
+                properties[TERMS[name]] = distinct
+    return properties
+
+
+def lines(nodes: Nodes) -> list[str]:
+    return [
+        f"{s} {p} {o} .\n"
+        for s, properties in nodes.items()
+        for p, values in properties.items()
+        for o in values
+    ]

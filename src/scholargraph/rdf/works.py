@@ -1,0 +1,221 @@
+"""A work as triples."""
+
+from collections import defaultdict
+
+from scholargraph.model import keys
+from scholargraph.model.descriptions import Work
+from scholargraph.model.types import WORK_TYPES
+from scholargraph.rdf.namespaces import TERMS
+from scholargraph.rdf.terms import TRUE, Properties, date, decimal, integer, iri, node, string
+from scholargraph.rdf.writer import EntityWriter
+from scholargraph.resolve.entities import WorkEntity
+
+# OpenAlex's own threshold for showing a concept. Every concept keeps its tagging whatever it scores.
+_SUBJECT_SCORE = 0.3
+_ROLES = {"editor": "bibo:editor", "translator": "bibo:translator", "chair": "dcterms:contributor"}
+# bibo:volume and the pages belong to documents.
+_COLLECTIONS = ("bibo:Collection", "bibo:MultiVolumeBook")
+
+
+def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    properties = _relations(entity.work, writer)
+    if entity.is_loaded:
+        properties |= _bibliographic(entity, writer)
+        properties |= writer.identifiers()
+        properties |= _authors(entity, writer)
+        properties |= _access(entity.work, writer)
+        properties |= _citations(entity, writer)
+        if entity.work.taggings or entity.work.terms or entity.work.keywords:
+            properties |= _subjects(entity.work, writer)
+    return properties
+
+
+def citation_count_line(subject: str, count: int) -> str:
+    """The one triple of a work that other works decide, and so is kept up apart from the rest."""
+    return f"{subject} {TERMS['kg:localCitationCount']} {integer(count)} .\n"
+
+
+def _relations(work: Work, writer: EntityWriter) -> Properties:
+    properties: Properties = {TERMS["kg:retracted"]: [TRUE]} if work.retracted else {}
+    for name, target in work.relations:
+        properties.setdefault(TERMS[name], []).append(writer.canonical(target))
+    return properties
+
+
+def _bibliographic(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    work = entity.work
+    fabio, bibo, _ = WORK_TYPES[work.type or "other"]
+    types = [TERMS["kg:Publication"], TERMS[fabio], TERMS[bibo]]
+    if entity.is_output:
+        types.append(TERMS["kg:ResearchOutput"])
+    title = work.title and string(work.title)
+    is_document = bibo not in _COLLECTIONS
+    conflicts = [
+        writer.add(
+            writer.own("conflict", field),
+            node(
+                {
+                    "rdf:type": TERMS["kg:Conflict"],
+                    "kg:field": string(field),
+                    "kg:crossrefValue": string(crossref),
+                    "kg:openalexValue": string(openalex),
+                }
+            ),
+        )
+        for field, crossref, openalex in entity.conflicts
+    ]
+    return node(
+        {
+            "rdfs:label": title,
+            "dcterms:title": title,
+            "dcterms:abstract": work.abstract and string(work.abstract),
+            "bibo:doi": string(keys.value(entity.key)) if entity.key.startswith("doi:") else None,
+            "bibo:pmid": work.pmid and string(work.pmid),
+            "dcterms:issued": work.issued and date(work.issued),
+            "kg:year": work.issued and integer(int(work.issued[:4])),
+            "kg:printDate": work.print_date and date(work.print_date),
+            "kg:onlineDate": work.online_date and date(work.online_date),
+            "kg:receivedDate": work.received_date and date(work.received_date),
+            "kg:acceptedDate": work.accepted_date and date(work.accepted_date),
+            "dcterms:language": work.language and f"<http://id.loc.gov/vocabulary/iso639-1/{work.language}>",
+            "frbr:partOf": writer.link_if(work.venue),
+            "bibo:volume": string(work.volume) if work.volume and is_document else None,
+            "prism:issueIdentifier": work.issue and string(work.issue),
+            "bibo:pageStart": string(work.first_page) if work.first_page and is_document else None,
+            "bibo:pageEnd": string(work.last_page) if work.last_page and is_document else None,
+            "bibo:number": string(work.number) if work.number and is_document else None,
+            "dcterms:publisher": writer.link_if(work.publisher),
+            "bibo:presentedAt": writer.link_if(work.event),
+        },
+        {
+            "rdf:type": types,
+            "kg:sourceType": map(string, work.source_types),
+            "kg:source": map(string, entity.sources),
+            "dcterms:alternative": [string(other) for other in work.other_titles if other != work.title],
+            "bibo:isbn": work.isbns and map(string, work.isbns),
+            "frapo:hasFundingAgency": map(writer.link, work.funders),
+            "frapo:isFundedBy": map(writer.link, work.grants),
+            "kg:conflict": conflicts,
+        },
+    )
+
+
+def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    links: defaultdict[str, list[str]] = defaultdict(list)
+    for position, author in enumerate(entity.authors, 1):
+        person = writer.agent(author.person, position)
+        institutions = list(map(writer.link, author.institutions))
+        authorship = node(
+            {
+                "rdf:type": TERMS["kg:Authorship"],
+                "kg:position": integer(position),
+                "pro:isHeldBy": person,
+                # A shared person's label comes from all their works, so it may differ from any one byline.
+                "kg:bylineName": string(author.byline) if author.byline and author.person.keys else None,
+                "kg:corresponding": TRUE if author.corresponding else None,
+            },
+            {
+                "pro:relatesToOrganization": institutions,
+                "kg:affiliationText": author.affiliations and map(string, author.affiliations),
+            },
+        )
+        links["kg:authorship"].append(writer.add(writer.own("authorship", position), authorship))
+        links["kg:institution"] += institutions
+        if person:
+            links["dcterms:creator"].append(person)
+    links["kg:institution"] += map(writer.link, entity.work.institutions)
+    for position, contribution in enumerate(entity.work.contributors, 1):
+        if person := writer.agent(contribution.person, f"{contribution.role}-{position}"):
+            links[_ROLES[contribution.role]].append(person)
+    return node({"kg:authorsIncomplete": TRUE if entity.work.authors_cut else None}, dict(links))
+
+
+def _access(work: Work, writer: EntityWriter) -> Properties:
+    locations = [
+        writer.add(
+            writer.own("location", number),
+            node(
+                {
+                    "rdf:type": TERMS["kg:Location"],
+                    "kg:venue": writer.link_if(location.venue),
+                    "kg:landingPage": location.url and iri(location.url),
+                    "kg:fullText": location.pdf and iri(location.pdf),
+                    "kg:version": location.version and string(location.version),
+                    "dcterms:license": location.license and iri(location.license),
+                    "kg:openAccess": TRUE if location.is_open else None,
+                }
+            ),
+        )
+        for number, location in enumerate(work.locations, 1)
+    ]
+    return node(
+        {
+            "kg:landingPage": work.landing_page and iri(work.landing_page),
+            "kg:oaStatus": work.oa_status and string(work.oa_status),
+            "kg:oaUrl": work.oa_url and iri(work.oa_url),
+            "kg:apcListUsd": _count(work.apc_list),
+            "kg:apcPaidUsd": _count(work.apc_paid),
+        },
+        {
+            "dcterms:license": work.licenses and map(iri, work.licenses),
+            "kg:tdmLicense": work.tdm_licenses and map(iri, work.tdm_licenses),
+            "kg:fullText": work.full_texts and map(iri, work.full_texts),
+            "kg:location": locations,
+        },
+    )
+
+
+def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    work = entity.work
+    year_property, count_property = TERMS["kg:citationYear"], TERMS["kg:citationCount"]
+    years = [
+        writer.add(
+            writer.own("citations", year), {year_property: [integer(year)], count_property: [integer(count)]}
+        )
+        for year, count in work.yearly_citations
+    ]
+    return node(
+        {
+            "kg:citedByCount": _count(work.cited_by),
+            "kg:crossrefCitedByCount": _count(entity.cited_by.get("crossref")),
+            "kg:openalexCitedByCount": _count(entity.cited_by.get("openalex")),
+            "kg:fwci": None if work.fwci is None else decimal(work.fwci),
+            "kg:citationPercentile": None if work.percentile is None else decimal(work.percentile),
+        },
+        {
+            "cito:cites": work.cites and map(writer.canonical, work.cites),
+            "kg:referenceText": work.reference_texts and map(string, work.reference_texts),
+            "kg:yearlyCitations": years,
+        },
+    )
+
+
+def _subjects(work: Work, writer: EntityWriter) -> Properties:
+    terms: list[str] = []
+    keywords: list[str] = []
+    taggings = []
+    term_property, score_property = TERMS["kg:term"], TERMS["kg:score"]
+    for tagging in work.taggings:
+        key, score = tagging.term.keys[0], tagging.score
+        term = writer.canonical(key)
+        properties = {term_property: [term]}
+        if score is not None:
+            properties[score_property] = [decimal(score)]
+        taggings.append(writer.add(writer.own("tagging", keys.value(key)), properties))
+        if tagging.term.scheme == "topics" or round(score or 0, 4) >= _SUBJECT_SCORE:
+            terms.append(term)
+    for subject in work.terms:
+        (keywords if subject.scheme == "keywords" else terms).append(writer.canonical(subject.keys[0]))
+    return node(
+        {"fabio:hasPrimarySubjectTerm": writer.link_if(work.primary_topic)},
+        {
+            "fabio:hasSubjectTerm": terms,
+            "kg:tagging": taggings,
+            "kg:keywordTerm": keywords,
+            "prism:keyword": map(string, work.keywords),
+        },
+    )
+
+
+def _count(number: int | None) -> str | None:
+    return None if number is None else integer(number)

@@ -1,0 +1,75 @@
+"""What mapping any entity needs: its nodes so far, and the IRIs of what it links to."""
+
+from functools import cached_property
+
+from scholargraph.model import keys
+from scholargraph.model.descriptions import Described, Person
+from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of
+from scholargraph.rdf.namespaces import TERMS
+from scholargraph.rdf.terms import Nodes, Properties, node, string
+from scholargraph.resolve.context import Context
+from scholargraph.resolve.entities import Entity
+
+
+class EntityWriter:
+    def __init__(self, entity: Entity, context: Context, base: str) -> None:
+        self._entity, self._context, self._base = entity, context, base
+        self.subject = term_of(entity.key, base)
+        self.nodes: Nodes = {self.subject: {}}
+
+    @cached_property
+    def own(self) -> OwnNodes:
+        return OwnNodes(self._entity.key, self._base)
+
+    def add(self, subject: str, properties: Properties) -> str:
+        self.nodes[subject] = properties
+        return subject
+
+    def canonical(self, key: str) -> str:
+        """The term of a key that is known to be canonical."""
+        return term_of(key, self._base)
+
+    def link(self, mention: Described) -> str:
+        return term_of(self._context.of(mention), self._base)
+
+    def link_if(self, mention: Described | None) -> str | None:
+        return self.link(mention) if mention else None
+
+    def others(self, targets: tuple[str, ...]) -> list[str]:
+        """The terms of these keys, without any that turns out to be this entity."""
+        found = (term_of(self._context.canonical(key), self._base) for key in targets)
+        return [term for term in found if term != self.subject]
+
+    def agent(self, person: Person, place: object) -> str | None:
+        """A person's own IRI, or else a node that stands for them at this place of this entity alone."""
+        if person.keys:
+            return self.link(person)
+        if not person.name:
+            return None
+        return self.add(self.own("person", place), person_properties(person))
+
+    def values(self, scheme: str) -> list[str]:
+        """The entity's identifiers in one scheme, as literals."""
+        known = (self._entity.key, *self._entity.aliases)
+        return [string(key[len(scheme) + 1 :]) for key in known if keys.scheme(key) == scheme]
+
+    def identifiers(self) -> Properties:
+        if not self._entity.aliases and not self._entity.key.startswith("openalex:"):
+            return {}
+        same = [term_of(key, self._base) for key in self._entity.aliases if key.startswith(SAME_AS_SCHEMES)]
+        return node({}, {"owl:sameAs": same, "kg:openalexId": self.values("openalex")})
+
+
+def person_properties(person: Person) -> Properties:
+    name = person.name and string(person.name)
+    if person.is_group:
+        return node({"rdf:type": TERMS["foaf:Agent"], "rdfs:label": name})
+    return node(
+        {
+            "rdf:type": TERMS["foaf:Person"],
+            "rdfs:label": name,
+            "foaf:name": name,
+            "foaf:givenName": person.given and string(person.given),
+            "foaf:familyName": person.family and string(person.family),
+        }
+    )

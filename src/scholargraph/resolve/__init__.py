@@ -1,0 +1,1 @@
+"""From descriptions to entities: which keys name one thing, and what is true of that thing."""

@@ -1,0 +1,212 @@
+"""Identity: weighs claims, and gives each key its canonical key.
+
+The result for a key depends only on the claims that are connected to it, and never on their
+order. So any set of whole components can be resolved alone: a few for an update, or all.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from scholargraph.model import claims, keys
+from scholargraph.model.claims import Claim
+from scholargraph.model.findings import Finding
+
+# No thing has two of any of these, unless a correction says so.
+_EXCLUSIVE = ("ror", "orcid", "doi")
+_OPENALEX = keys.strength("openalex:")
+
+
+class Identity(NamedTuple):
+    aliases: dict[str, str]
+    """Each key that is not canonical, with the one that is."""
+    findings: list[tuple[str, Finding]]
+    """Each with the key that it is about."""
+
+
+class _Group:
+    """Keys that name one thing."""
+
+    __slots__ = ("is_settled", "members")
+
+    def __init__(self, key: str) -> None:
+        self.members = [key]
+        self.is_settled = False
+        """Its claims to a stronger key have been decided, for or against."""
+
+    def has(self, prefix: str) -> bool:
+        return any(key.startswith(prefix) for key in self.members)
+
+
+def resolve_identity(all_claims: Iterable[Claim]) -> Identity:
+    return _Resolver(all_claims).run()
+
+
+def rekeyed_award(award: str, canonical_funder: str) -> Claim | None:
+    """A grant's key holds its funder's, so it must follow when the funder gains a stronger one."""
+    funder, number = keys.award_parts(award)
+    if funder == canonical_funder:
+        return None
+    return Claim(award, f"award:{canonical_funder}|{number}", claims.REKEYED)
+
+
+class _Resolver:
+    def __init__(self, all_claims: Iterable[Claim]) -> None:
+        self._by_grade: defaultdict[int, list[Claim]] = defaultdict(list)
+        for claim in sorted(all_claims):
+            self._by_grade[claim.grade].append(claim)
+        self._groups: dict[str, _Group] = {}
+        self._findings: list[tuple[str, Finding]] = []
+        self._apart: defaultdict[str, set[str]] = defaultdict(set)
+        self._giving_way: set[str] = set()
+        for first, second, _, _ in self._by_grade[claims.DIFFERENT]:
+            self._apart[first].add(second)
+            self._apart[second].add(first)
+            self._giving_way.add(second)
+
+    def run(self) -> Identity:
+        for grade in (claims.SAME, claims.TOGETHER, claims.REKEYED):
+            for weak, strong, _, _ in self._by_grade[grade]:
+                self._join(weak, strong, forced=grade == claims.SAME)
+        # Stronger schemes go first, so that a claim's target has already found its own group.
+        rounds: defaultdict[tuple[int, float], list[Claim]] = defaultdict(list)
+        for grade in (claims.OWN, claims.STATED, claims.INFERRED):
+            for claim in self._by_grade[grade]:
+                rounds[keys.strength(claim.weak), grade].append(claim)
+        # A merge log outranks mentions, but cannot undo what each record says of itself.
+        merges = (_OPENALEX, claims.OWN + 0.5)
+        for step in sorted({*rounds, merges}):
+            if step == merges:
+                self._follow_merges()
+            else:
+                self._weigh(rounds[step])
+        self._place_listed()
+        return Identity(self._aliases(), self._findings)
+
+    def _group(self, key: str) -> _Group:
+        group = self._groups.get(key)
+        if group is None:
+            group = self._groups[key] = _Group(key)
+        return group
+
+    def _join(self, weak: str, strong: str, *, forced: bool = False) -> None:
+        small, large = self._group(weak), self._group(strong)
+        if small is large:
+            return
+        if len(small.members) > len(large.members):
+            small, large = large, small
+        if self._apart and any(
+            self._groups.get(o) is large for k in small.members for o in self._apart.get(k, ())
+        ):
+            self._refuse(weak, f"not joined to {keys.value(strong)}: a correction keeps them apart")
+        elif not forced and (scheme := _clash(small, large)):
+            self._refuse(
+                weak, f"not joined to {keys.value(strong)}: that would give one thing two {scheme} ids"
+            )
+        else:
+            large.members += small.members
+            large.is_settled |= small.is_settled
+            for key in small.members:
+                self._groups[key] = large
+
+    def _refuse(self, key: str, reason: str) -> None:
+        self._findings.append((key, Finding("noted", "identity", keys.value(key), reason)))
+
+    def _weigh(self, same_rank: list[Claim]) -> None:
+        by_group: defaultdict[_Group, list[Claim]] = defaultdict(list)
+        if self._giving_way:
+            same_rank = sorted(same_rank, key=lambda claim: claim.weak in self._giving_way)
+        for claim in same_rank:
+            by_group[self._group(claim.weak)].append(claim)
+        for made in by_group.values():
+            weak = made[0].weak
+            group = self._groups[weak]
+            targets = {self._group(claim.strong): claim.strong for claim in made}
+            targets.pop(group, None)
+            if not targets:
+                continue
+            if len(targets) == 1 and not group.is_settled:
+                self._join(weak, *targets.values())
+            else:
+                others = " and ".join(sorted(map(keys.value, targets.values())))
+                reason = "better evidence decides against that" if group.is_settled else "so it joins neither"
+                self._refuse(weak, f"claimed for {others}, {'but ' * group.is_settled}{reason}")
+            # Only its own scheme's weaker evidence is ruled out; the target's claims were weighed before.
+            self._groups[weak].is_settled = True
+
+    def _follow_merges(self) -> None:
+        """From the end of each chain backwards, so that a dead id in the middle goes to the survivor."""
+        survivor = {claim.weak: claim.strong for claim in self._by_grade[claims.MERGED]}
+        done: set[str] = set()
+        for key in survivor:
+            chain = []
+            while key in survivor and key not in done:
+                done.add(key)
+                chain.append(key)
+                key = survivor[key]
+            for retired in reversed(chain):
+                self._join(retired, survivor[retired])
+
+    def _place_listed(self) -> None:
+        """A funder or publisher that gives a ROR id is that organisation, or one of its programmes."""
+        listed = self._by_grade[claims.LISTED]
+        if not listed:
+            return
+        names: defaultdict[_Group, set[str]] = defaultdict(set)
+        for grade in (claims.REGISTERED, claims.OWN, claims.STATED):
+            for claim in self._by_grade[grade]:
+                if claim.label:
+                    names[self._group(claim.strong)].update(claim.label.split("|"))
+        registered = {self._group(claim.strong) for claim in self._by_grade[claims.REGISTERED]}
+        claimants: defaultdict[tuple[_Group, bool], set[_Group]] = defaultdict(set)
+        targets: defaultdict[_Group, set[_Group]] = defaultdict(set)
+        for weak, strong, _, _ in listed:
+            claimants[self._group(strong), weak.startswith("openalex:P")].add(self._group(weak))
+            targets[self._group(weak)].add(self._group(strong))
+        accepted = []
+        for weak, strong, _, name in listed:
+            group, ror = self._group(weak), self._group(strong)
+            if group.has("ror:") or len(targets[group]) > 1:
+                continue
+            if ror in registered and group.has("doi:"):
+                continue  # ROR's own record has said which Funder ID is its alias
+            is_sole = len(claimants[ror, weak.startswith("openalex:P")]) == 1
+            if _is_among(name, names[ror]) if name and names[ror] else is_sole:
+                accepted.append((weak, strong))
+        for weak, strong in dict.fromkeys(accepted):
+            self._join(weak, strong)
+
+    def _aliases(self) -> dict[str, str]:
+        retired = {
+            c.weak for grade in (claims.MERGED, claims.REKEYED, claims.SAME) for c in self._by_grade[grade]
+        }
+        linking = {claim.weak for claim in self._by_grade[claims.ISSN_L]}
+
+        def rank(key: str) -> tuple[int, bool, bool, int, str]:
+            funder = keys.strength(keys.value(key)) if key.startswith("award:") else 0
+            return keys.strength(key), key in retired, key not in linking, funder, key
+
+        aliases = {}
+        for group in set(self._groups.values()):
+            if len(group.members) > 1:
+                canonical = min(group.members, key=rank)
+                aliases.update({key: canonical for key in group.members if key != canonical})
+        return aliases
+
+
+def _clash(small: _Group, large: _Group) -> str | None:
+    for key in small.members:
+        scheme = keys.scheme(key)
+        # A journal that changed its title can have a DOI for each.
+        if (
+            scheme in _EXCLUSIVE
+            and large.has(scheme + ":")
+            and not (small.has("issn:") or large.has("issn:"))
+        ):
+            return scheme.upper()
+    return None
+
+
+def _is_among(name: str, names: set[str]) -> bool:
+    """Also under a longer name: "National Science Foundation" in "U.S. National Science Foundation"."""
+    return any(f" {name.removeprefix('the ')} " in f" {other} " for other in names)

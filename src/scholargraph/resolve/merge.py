@@ -1,0 +1,43 @@
+"""From all the descriptions that share a canonical key to one entity."""
+
+from typing import Any, cast
+
+from scholargraph.model import descriptions
+from scholargraph.model.descriptions import LEAVE_OUT, Description, Override, Thing, Work
+from scholargraph.model.findings import Finding
+from scholargraph.resolve.context import Context
+from scholargraph.resolve.entities import ThingEntity, WorkEntity
+from scholargraph.resolve.ranking import ranked
+from scholargraph.resolve.things import merge_thing
+from scholargraph.resolve.works import merge_work
+
+
+def merge(
+    key: str, aliases: list[str], counted: list[tuple[Description, int]], context: Context
+) -> WorkEntity | ThingEntity | None:
+    """None if nothing describes it, or a correction leaves it out."""
+    corrected: dict[str, Any] = {}
+    kinds = {type(one) for one, _ in counted}
+    if Override in kinds:
+        overrides = ranked(one for one, _ in counted if isinstance(one, Override))
+        corrected = dict(sorted({one.field: one.value for one in reversed(overrides)}.items()))
+        counted = [(one, count) for one, count in counted if not isinstance(one, Override)]
+        kinds.remove(Override)
+    if not counted or LEAVE_OUT in corrected:
+        return None
+
+    lost: list[Description] = []
+    if len(kinds) > 1:
+        # A book is also its chapters' venue, and sources can disagree on whether a DOI is a journal's.
+        kind = type(ranked(one for one, _ in counted)[0])
+        lost = [one for one, _ in counted if type(one) is not kind and one.level != descriptions.MENTION]
+        counted = [(one, count) for one, count in counted if type(one) is kind]
+    entity: WorkEntity | ThingEntity
+    if isinstance(counted[0][0], Work):
+        entity = merge_work(key, aliases, [cast("Work", one) for one, _ in counted], corrected, context)
+    else:
+        entity = merge_thing(key, aliases, cast("list[tuple[Thing, int]]", counted), corrected)
+    for one in lost:
+        reason = f"better evidence says that this is a {type(counted[0][0]).__name__.lower()}"
+        entity.findings.append(Finding("dropped", "type", type(one).__name__.lower(), reason, one.record))
+    return entity

@@ -1,0 +1,102 @@
+"""Merging the descriptions of a person, organisation, venue, grant, subject or event."""
+
+from collections import Counter
+from typing import Any
+
+from msgspec.structs import replace
+
+from scholargraph.model import descriptions
+from scholargraph.model.descriptions import Described, Organization, Person, Thing, Venue
+from scholargraph.model.findings import Finding
+from scholargraph.resolve.entities import ThingEntity
+from scholargraph.resolve.ranking import ranked
+
+# These gather from every description. Every other field takes one value.
+_UNITED = frozenset(("other_names", "listed_under", "successors"))
+_FLAGS = frozenset(("is_funder", "in_doaj"))
+_OWN_FIELDS = len(Described.__struct_fields__)
+
+
+def merge_thing(
+    key: str, aliases: list[str], counted: list[tuple[Thing, int]], corrected: dict[str, Any]
+) -> ThingEntity:
+    findings = []
+    thing = _combine(counted) if len(counted) > 1 else counted[0][0]
+    for field, value in corrected.items():
+        name = "name" if field == "title" else field
+        if name == "publisher" and isinstance(thing, Venue):
+            thing = replace(thing, publisher=value and Organization((value,), "correction"))
+        elif name in thing.__struct_fields__:
+            thing = replace(thing, **{name: value})
+        else:
+            findings.append(
+                Finding("dropped", field, str(value), "a correction to a field that this kind of thing lacks")
+            )
+    is_described = any(one.level < descriptions.ASIDE for one, _ in counted)
+    return ThingEntity(key, aliases, findings, thing, is_described)
+
+
+def _combine(counted: list[tuple[Thing, int]]) -> Thing:
+    own = ranked(one for one, _ in counted if one.level <= descriptions.PARTIAL)
+    mentions = [(one, count) for one, count in counted if one.level > descriptions.PARTIAL]
+    every = [one for one, _ in counted]
+    values: dict[str, Any] = {}
+    for name in every[0].__struct_fields__[_OWN_FIELDS:]:
+        if name in _UNITED:
+            values[name] = tuple({item for one in every for item in getattr(one, name)})
+        elif name in _FLAGS:
+            values[name] = any(getattr(one, name) for one in every)
+        else:
+            values[name] = _best(name, own, mentions)
+    match every[0]:
+        case Person():
+            values |= _person_names(values["name"], counted)
+        case Organization():
+            # Each source knows parents that the others do not; one source's mentions may be stale.
+            stated = [
+                one for one in every if isinstance(one, Organization) and one.level != descriptions.MENTION
+            ]
+            mentioned = () if any(one.source == "openalex" for one in own) else _best("parents", [], mentions)
+            values["parents"] = tuple({*mentioned, *(key for one in stated for key in one.parents)})
+            values["other_names"] += tuple(one.name for one in own if one.name)
+        case Venue():
+            values["issn_l"] = min(
+                (one.issn_l for one in every if isinstance(one, Venue) and one.issn_l), default=None
+            )
+            values["other_names"] += tuple(one.name for one in own if one.name)
+    return replace(every[0], **values)
+
+
+def _best(name: str, own: list[Thing], mentions: list[tuple[Thing, int]]) -> Any:
+    """From the thing's own records if they have it; else the commonest value, and of those the least."""
+    fallback = getattr(own[0] if own else mentions[0][0], name) if own or mentions else ()
+    values = [value for one in own if _is_given(value := getattr(one, name))]
+    if values and not _is_unidentified(values[0]):
+        return values[0]
+    votes: Counter[Any] = Counter()
+    for one, count in mentions:
+        if _is_given(value := getattr(one, name)):
+            votes[value] += count
+    values += sorted(
+        votes, key=lambda value: (-votes[value], value if isinstance(value, str) else repr(value))
+    )
+    return next((value for value in values if not _is_unidentified(value)), values[0] if values else fallback)
+
+
+def _is_given(value: object) -> bool:
+    return value is not None and value != ()
+
+
+def _is_unidentified(value: object) -> bool:
+    return isinstance(value, Organization) and value.keys[0].startswith(("publisher:", "funder:"))
+
+
+def _person_names(name: str | None, counted: list[tuple[Thing, int]]) -> dict[str, Any]:
+    """Given and family name from one description, and the other forms of the name."""
+    people = [(one, count) for one, count in counted if isinstance(one, Person)]
+    split = [
+        (one.name != name, -count, one.family or "", one.given or "") for one, count in people if one.family
+    ]
+    _, _, family, given = min(split, default=(False, 0, "", ""))
+    others = {other for one, _ in people for other in (one.name, *one.other_names) if other}
+    return {"given": given or None, "family": family or None, "other_names": tuple(others)}

@@ -1,0 +1,1 @@
+"""Generations: whole, unchanging Oxigraph stores, and the queries that run on them."""

@@ -1,0 +1,123 @@
+"""The Oxigraph store of the next generation, while it is being written."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
+
+from scholargraph.errors import DamagedError
+
+# One call to bulk_load holds all its triples in memory, and uses one core well.
+_CHUNK_LINES = 50_000
+_THREADS = 2
+# Fewer go through the log: a bulk load would make a set of files just for them.
+_FEW_LINES = 2000
+
+
+def open_published(path: Path) -> Store:
+    try:
+        return Store.read_only(str(path))
+    except (OSError, RuntimeError) as error:
+        raise DamagedError(
+            f"The graph in {path} is damaged ({error}). Run `scholargraph rebuild`."
+        ) from error
+
+
+class Draft:
+    """Takes N-Triples to add and to remove. Between two calls to `settle`, no line may be both."""
+
+    def __init__(self, path: Path, parent: Path | None) -> None:
+        path.parent.mkdir(parents=True)
+        if parent:
+            open_published(parent).backup(path)  # hard links, so it costs next to nothing
+        self._store: Store | None = Store(path)
+        self._threads = ThreadPoolExecutor(_THREADS)
+        self._loading: deque[Future[None]] = deque()
+        self._additions: list[bytes] = []
+        self._addition_lines = 0
+        self._removals: list[str] = []
+        self.changed = 0
+
+    @property
+    def store(self) -> Store:
+        assert self._store is not None
+        return self._store
+
+    def add(self, lines: bytes) -> None:
+        self._additions.append(lines)
+        count = lines.count(b"\n")
+        self._addition_lines += count
+        self.changed += count
+        if self._addition_lines >= _CHUNK_LINES:
+            self._load()
+
+    def remove(self, lines: list[str]) -> None:
+        self._removals += lines
+        self.changed += len(lines)
+        if len(self._removals) >= _CHUNK_LINES:
+            self.settle()
+
+    def add_quads(self, quads: list[Quad]) -> None:
+        """At once, and by label: loading text would give blank nodes new labels."""
+        (self.store.extend if len(quads) < _FEW_LINES else self.store.bulk_extend)(quads)
+        self.changed += len(quads)
+
+    def remove_quads(self, quads: list[Quad]) -> None:
+        """At once, and by label: DELETE DATA cannot name a blank node."""
+        self.drain()
+        for quad in quads:
+            self.store.remove(quad)
+        self.changed += len(quads)
+        for graph in {quad.graph_name for quad in quads} - {DefaultGraph()}:
+            if next(self.store.quads_for_pattern(None, None, None, graph), None) is None:
+                self.store.remove_graph(graph)
+
+    def settle(self) -> None:
+        """Order what came before this call ahead of what comes after it."""
+        if self._removals:
+            self.drain()
+            self.store.update("DELETE DATA {\n" + "".join(self._removals) + "}")
+            self._removals = []
+
+    def drain(self) -> None:
+        """Wait until the store has every addition."""
+        self._load()
+        while self._loading:
+            self._loading.popleft().result()
+
+    def finish(self, *, optimize: bool, meanwhile: Callable[[], None]) -> None:
+        """Make the store whole on disk. That leaves a core idle, which `meanwhile` can use."""
+        self.settle()
+        self.drain()
+        finishing = self._threads.submit(self._flush, optimize)
+        meanwhile()
+        finishing.result()
+        self.close()
+
+    def _flush(self, optimize: bool) -> None:
+        # A log that is left unflushed has to be replayed by every reader that opens the store.
+        self.store.flush()
+        if optimize:
+            self.store.optimize()
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        self._loading.clear()
+        self._store = None  # pyoxigraph closes a store when the last reference goes
+
+    def _load(self) -> None:
+        if self._addition_lines:
+            while len(self._loading) > _THREADS:
+                self._loading.popleft().result()
+            self._loading.append(
+                self._threads.submit(self._insert, b"".join(self._additions), self._addition_lines)
+            )
+        self._additions, self._addition_lines = [], 0
+
+    def _insert(self, lines: bytes, count: int) -> None:
+        if count < _FEW_LINES:
+            self.store.load(lines, RdfFormat.N_TRIPLES)
+        else:
+            self.store.bulk_load(lines, RdfFormat.N_TRIPLES)

@@ -1,0 +1,173 @@
+"""The process that runs queries.
+
+Oxigraph cannot be interrupted, and some short queries crash it. So no query runs in the caller's
+process: this one is killed at the deadline, and another takes its place.
+"""
+
+import contextlib
+import math
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
+
+from scholargraph.processes import answer_requests
+from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.store.service_guard import ServiceRefused, guard_services
+
+_PART_BYTES = 1 << 18
+_UPDATE = re.compile(
+    r"(?:\s|#[^\n]*+|(?:PREFIX\s+\S*?:|BASE)\s*<[^>]*>)*+(?:INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b",
+    re.IGNORECASE,
+)
+READ_ONLY = "The graph is read-only: it is derived from the archive. Change it with load, correct or remove."
+
+
+class Request(NamedTuple):
+    graph_path: str
+    query: str
+    solutions_format: str | None
+    """For SELECT and ASK; None if the client accepts no such format."""
+    triples_format: str | None
+    timeout: float | None = None
+    base_iri: str | None = None
+    default_graphs: tuple[str, ...] = ()
+    named_graphs: tuple[str, ...] = ()
+    services: dict[str, str] | None = None
+    """The endpoints that SERVICE may name, each with the address to call instead. None allows all."""
+    memory: int | None = None
+
+
+class Reply(NamedTuple):
+    """Parts of the result, as bytes, may come ahead of this."""
+
+    outcome: str
+    """"solutions", "boolean" or "triples"; else "syntax", "update", "refused", "format", "damaged" or "failed"."""
+    data: bytes = b""
+    """The last part of the result, or the error's message."""
+
+
+class _Parts:
+    def __init__(self, send: Callable[[object], None]) -> None:
+        self._send = send
+        self.pending = bytearray()
+
+    def write(self, data: bytes) -> int:
+        self.pending += data
+        if len(self.pending) >= _PART_BYTES:
+            self._send(bytes(self.pending))
+            self.pending.clear()
+        return len(data)
+
+    def flush(self) -> None:
+        """The reply carries what is left."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._path = ""
+        self._store = Store()
+        self._memory: int | None = None
+
+    def answer(self, fields: tuple[object, ...], send: Callable[[object], None]) -> tuple[str, bytes]:
+        request = Request(*fields)  # type: ignore[arg-type]  # plain tuples pickle faster
+        self._limit(request)
+        try:
+            if request.graph_path != self._path:
+                self._store, self._path = Store.read_only(request.graph_path), request.graph_path
+        except (OSError, RuntimeError) as error:
+            return "damaged", str(error).encode()
+        try:
+            return self._run(request, _Parts(send))
+        except ServiceRefused as error:
+            return "refused", str(error).encode()
+        except SyntaxError as error:
+            if _UPDATE.match(request.query):
+                return "update", READ_ONLY.encode()
+            return "syntax", _syntax_message(str(error), request.query).encode()
+        except (OSError, RuntimeError, ValueError) as error:
+            return "damaged" if "orruption" in str(error) else "failed", str(error).encode(errors="replace")
+        finally:
+            if hasattr(signal, "alarm"):
+                signal.alarm(0)
+
+    def _limit(self, request: Request) -> None:
+        if request.timeout and hasattr(signal, "alarm"):
+            signal.alarm(min(math.ceil(request.timeout) + 5, 10**8))  # in case the parent cannot
+        if request.memory != self._memory and request.memory and sys.platform == "linux":
+            import resource
+
+            with contextlib.suppress(ValueError):
+                resource.setrlimit(resource.RLIMIT_DATA, (request.memory, request.memory))
+            self._memory = request.memory
+
+    def _run(self, request: Request, parts: _Parts) -> tuple[str, bytes]:
+        query = request.query
+        if request.services is not None:
+            query = guard_services(query, request.services, request.base_iri)
+        dataset = {}
+        if request.default_graphs or request.named_graphs:
+            dataset = {
+                "default_graph": [NamedNode(iri) for iri in request.default_graphs],
+                "named_graphs": [NamedNode(iri) for iri in request.named_graphs],
+            }
+        result = self._store.query(query, prefixes=PREFIXES, base_iri=request.base_iri, **dataset)  # type: ignore[arg-type]
+        if isinstance(result, QueryTriples) and request.triples_format:
+            result.serialize(parts, RDF_FORMATS[request.triples_format])  # type: ignore[arg-type]
+            return "triples", bytes(parts.pending)
+        if isinstance(result, QuerySolutions | QueryBoolean) and request.solutions_format:
+            result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
+            return "boolean" if isinstance(result, QueryBoolean) else "solutions", bytes(parts.pending)
+        return "format", b"triples" if isinstance(result, QueryTriples) else b"solutions"
+
+
+def _syntax_message(said: str, query: str) -> str:
+    """Oxigraph lists every character that could have come next, which helps nobody."""
+    match = re.match(r"error at (\d+):(\d+): (.*)", said, re.DOTALL)
+    if not match:
+        return f"Syntax error: {said}"
+    line, column, expected = int(match[1]), int(match[2]), match[3]
+    declared = {*PREFIXES, *re.findall(r"(?i)PREFIX\s+([\w.-]*):", query)}
+    code = re.sub(r"<[^<>\s]*>|\"[^\"\n]*\"|'[^'\n]*'|#.*", " ", query)
+    unknown = [name for name in re.findall(r"(?<![\w?$:.-])([A-Za-z][\w-]*):", code) if name not in declared]
+    if unknown:
+        expected = f"the prefix {unknown[0]}: is not declared"
+    elif len(expected) > 160 or "['" in expected:
+        expected = "the query cannot go on like this"
+    text = query.split("\n")[line - 1][max(0, column - 60) : column + 30].strip()
+    return f"Syntax error at line {line}, column {column}: {expected}" + (f", near: {text}" if text else "")
+
+
+def _die_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def serve_queries() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are expected
+    threading.Thread(target=_die_with_parent, args=(os.getppid(),), daemon=True).start()
+    answer_requests(_Worker().answer)
+
+
+def death_message(status: int | None) -> str:
+    if status in (-signal.SIGABRT, -9):
+        return "The query ran out of memory. Add a LIMIT, or narrow it before it sorts or groups."
+    return "The query crashed the engine, as very deep nesting or very long expressions do. Simplify it."
+
+
+def timeout_message(seconds: float) -> str:
+    return (
+        f"The query timed out after {seconds:g} s and was stopped. Put its most selective pattern first, "
+        "or add a LIMIT."
+    )

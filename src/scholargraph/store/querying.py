@@ -1,0 +1,84 @@
+"""Running a query from Python or the command line, in a worker that can be stopped."""
+
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+from scholargraph.errors import DamagedError, QueryError, QuerySyntaxError, QueryTimeoutError
+from scholargraph.processes import Process, WorkerDied
+from scholargraph.store import query_worker
+from scholargraph.store.query_worker import Reply, Request
+from scholargraph.store.results import QueryResult
+
+_IN_MEMORY = 1 << 22
+
+
+class QueryRunner:
+    """Keeps its workers between queries. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._idle: list[Process] = []
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().stop()
+
+    def run(self, graph_path: Path, query: str, timeout: float | None) -> QueryResult:
+        spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
+        try:
+            reply = self._ask(Request(str(graph_path.resolve()), query, "tsv", "nt", timeout), spool)
+            if reply.outcome in ("solutions", "boolean", "triples"):
+                spool.write(reply.data)
+                return QueryResult(reply.outcome, spool)
+            message = reply.data.decode()
+            if reply.outcome == "damaged":
+                raise DamagedError(f"The graph is damaged ({message}). Run `scholargraph rebuild`.")
+            if reply.outcome == "failed":
+                raise QueryError(f"The query failed: {message}")
+            raise QuerySyntaxError(message) if reply.outcome == "syntax" else QueryError(message)
+        except BaseException:
+            spool.close()
+            raise
+
+    def _worker(self) -> Process:
+        try:
+            while not (process := self._idle.pop()).is_alive():
+                process.stop()
+        except IndexError:
+            return Process(query_worker.__name__, "serve_queries", stderr=subprocess.DEVNULL)
+        return process
+
+    def _ask(self, request: Request, spool: "tempfile.SpooledTemporaryFile[bytes]") -> Reply:
+        process = self._worker()
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
+            process.kill()
+
+        deadline = threading.Timer(request.timeout or 0, expire)
+        try:
+            if request.timeout:
+                deadline.start()
+            message = process.call(tuple(request))
+            while isinstance(message, bytes):
+                spool.write(message)
+                message = process.receive()
+        except WorkerDied:
+            status = process.stop()
+            if request.timeout and expired.is_set():
+                raise QueryTimeoutError(query_worker.timeout_message(request.timeout)) from None
+            raise QueryError(query_worker.death_message(status)) from None
+        except BaseException:  # Ctrl-C, above all
+            process.stop()
+            raise
+        finally:
+            deadline.cancel()
+        if request.timeout:
+            deadline.join()
+        if expired.is_set():
+            process.stop()
+        else:
+            self._idle.append(process)
+        return Reply(*message)

@@ -1,0 +1,92 @@
+"""Keeping SERVICE to the endpoints that an operator allows.
+
+Oxigraph has no switch for SERVICE, and no pattern finds the keyword reliably: ``trueSERVICE<…>``
+runs. So its own parser decides. A copy of the query has every "service" misspelt; if that copy
+no longer parses, the keyword was in use. No copy that is tried can call out.
+"""
+
+import re
+
+from pyoxigraph import Store
+
+from scholargraph.rdf.namespaces import PREFIXES
+
+_WORD = re.compile("(servic)e", re.IGNORECASE)
+_CALL = re.compile(r"SERVICE\s*(SILENT)?\s*<([^<>\s]*)>", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U0000([0-9A-Fa-f]{4})")
+_MOST_CALLS = 32
+
+
+class ServiceRefused(Exception):
+    pass
+
+
+def guard_services(query: str, allowed: dict[str, str], base_iri: str | None) -> str:
+    """The query with each allowed endpoint replaced by its relay. Raises if it could call any other."""
+    if "\\" in query:
+        query = _ESCAPE.sub(_unescaped_letter, query)
+    if not _WORD.search(query):
+        return query
+    calls = [call for call in _CALL.finditer(query) if call[2] in allowed][:_MOST_CALLS]
+    # GRAPH has the same grammar as SERVICE, and stays at home.
+    harmless = dict.fromkeys(calls, " GRAPH <urn:x:> ")
+    error = _parse_error(_rewritten(query, harmless, misspell=True), base_iri)
+    if error is None:
+        # What looks like a call may be inside a string or a comment, where anything parses.
+        real = [
+            c
+            for c in calls
+            if _parse_error(_rewritten(query, {**harmless, c: " ) "}, misspell=True), base_iri)
+        ]
+        if not _parse_error(
+            _rewritten(query, {call: harmless[call] for call in real}, misspell=True), base_iri
+        ):
+            relayed = {call: f" SERVICE {call[1] or ''} <{allowed[call[2]]}> " for call in real}
+            return _rewritten(query, relayed, misspell=False)
+    elif _parse_error(_as_graph(query), base_iri) and not re.search(
+        r"(?i)service\s*(silent)?\s*[<?$]", query
+    ):
+        raise error  # wrong in any case, and misspelling has not moved the position
+    if not allowed:
+        raise ServiceRefused(
+            "SERVICE is not allowed on this endpoint. Its operator can name endpoints with --allow-service."
+        )
+    raise ServiceRefused(
+        f"SERVICE may call only {', '.join(f'<{iri}>' for iri in allowed)}, written out just so, in a "
+        "query that is otherwise valid."
+    )
+
+
+def _unescaped_letter(escape: re.Match[str]) -> str:
+    """The grammar lets an escape stand for a letter of a keyword."""
+    character = chr(int(escape[1] or escape[2], 16))
+    before = escape.string[: escape.start()]
+    is_escape = (len(before) - len(before.rstrip("\\"))) % 2 == 0
+    return character if is_escape and character in "servicSERVIC" else escape[0]
+
+
+def _misspelt(text: str) -> str:
+    return _WORD.sub(lambda word: word[1] + ("q" if word[0][-1] == "e" else "Q"), text)
+
+
+def _as_graph(query: str) -> str:
+    return _misspelt(re.sub(r"(?i)service(\s*silent)?", "GRAPH", query))
+
+
+def _rewritten(query: str, replacements: dict[re.Match[str], str], *, misspell: bool) -> str:
+    parts, position = [], 0
+    for call, replacement in replacements.items():
+        parts += [query[position : call.start()], replacement]
+        position = call.end()
+    text = "".join([*parts, query[position:]])
+    return _misspelt(text) if misspell else text
+
+
+def _parse_error(query: str, base_iri: str | None) -> SyntaxError | None:
+    try:
+        Store().query(query, prefixes=PREFIXES, base_iri=base_iri)
+    except SyntaxError as error:
+        return error
+    except RuntimeError:
+        pass  # it parsed; running the real query will report the rest
+    return None

@@ -1,0 +1,178 @@
+"""Running compiled shapes over nodes, at about a million triples a second."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from pyoxigraph import parse
+
+from scholargraph.ontology import SHAPES
+from scholargraph.rdf.namespaces import TERMS
+from scholargraph.rdf.terms import Nodes, Properties
+from scholargraph.validation.shapes import Shape, Shapes, compile_shapes
+from scholargraph.validation.values import Test
+
+_TYPE = TERMS["rdf:type"]
+
+
+class Breach(NamedTuple):
+    """One result of validation. Its nodes are terms in N-Triples syntax."""
+
+    focus: str
+    path: str | None
+    value: str | None
+    component: str
+    severity: str
+    message: str
+    shape: str
+
+    @property
+    def is_violation(self) -> bool:
+        return self.severity == TERMS["sh:Violation"]
+
+
+class _Plan(NamedTuple):
+    """A quick way to see that a node passes. Only a node that fails it is checked shape by shape."""
+
+    shapes: tuple[Shape, ...]
+    always_slow: bool
+    counted: tuple[tuple[str, float, float], ...]
+    tested: tuple[tuple[str, Test], ...]
+    targeting: tuple[tuple[str, tuple[Shape, ...]], ...]
+
+
+class Checker:
+    def __init__(
+        self, shapes: Shapes, superclasses: Callable[[str], Iterable[str]] = lambda name: (name,)
+    ) -> None:
+        self.shapes = shapes
+        self._superclasses = superclasses
+        # Nodes come in few layouts, so a plan is made for each layout and names only its predicates.
+        self._plan = lru_cache(maxsize=8192)(self._make_plan)
+
+    def check_entity(self, nodes: Nodes) -> list[Breach]:
+        """An entity's nodes, each after the one that links to it."""
+        breaches: list[Breach] = []
+        targeted: dict[str, tuple[Shape, ...]] = {}
+        for focus, properties in nodes.items():
+            plan = self._check(focus, properties, targeted.get(focus, ()), breaches)
+            for predicate, shapes in plan.targeting:
+                targeted.update(dict.fromkeys(properties[predicate], shapes))
+        return breaches
+
+    def check_graph(
+        self, nodes: Iterable[tuple[str, Properties]], objects_of: Callable[[str], Iterable[str]]
+    ) -> Iterator[Breach]:
+        """Every node of a graph, in any order."""
+        targeted: dict[str, tuple[Shape, ...]] = {}
+        for predicate, listed in self.shapes.by_object_of.items():
+            shapes = tuple(listed)
+            for value in objects_of(predicate):
+                known = targeted.setdefault(value, shapes)
+                if known is not shapes:
+                    targeted[value] = tuple(dict.fromkeys(known + shapes))
+        breaches: list[Breach] = []
+        for focus, properties in nodes:
+            self._check(focus, properties, targeted.pop(focus, ()), breaches)
+            yield from breaches
+            breaches.clear()
+        for focus, shapes in targeted.items():
+            self._check(focus, {}, shapes, breaches)
+        yield from breaches
+
+    def _check(
+        self, focus: str, properties: Properties, targeted: tuple[Shape, ...], breaches: list[Breach]
+    ) -> _Plan:
+        plan = self._plan(targeted, tuple(properties.get(_TYPE, ())), *properties)
+        if plan.always_slow or not _passes(plan, focus, properties):
+            found = (breach for shape in plan.shapes for breach in _breaches(shape, focus, properties))
+            breaches += dict.fromkeys(found)
+        return plan
+
+    def _make_plan(self, targeted: tuple[Shape, ...], types: tuple[str, ...], *predicates: str) -> _Plan:
+        roots = [
+            *targeted,
+            *(
+                s
+                for name in types
+                for above in self._superclasses(name)
+                for s in self.shapes.by_class.get(above, ())
+            ),
+            *(shape for predicate in predicates for shape in self.shapes.by_subject_of.get(predicate, ())),
+        ]
+        shapes = tuple(dict.fromkeys(shape for root in roots for shape in (root, *root.properties)))
+        present = [(shape.path, shape) for shape in shapes if shape.path and shape.path in predicates]
+        return _Plan(
+            tuple(s for s in shapes if s.path is None or s.path in predicates or s.min_count),
+            always_slow=any(shape.min_count and shape.path not in predicates for shape in shapes),
+            counted=tuple(
+                (p, s.min_count, s.max_count) for p, s in present if s.min_count > 1 or s.max_count < math.inf
+            ),
+            tested=(
+                *(("", _all_of(shape)) for shape in shapes if shape.path is None and shape.tests),
+                *((path, _all_of(shape)) for path, shape in present if shape.tests),
+            ),
+            targeting=tuple(
+                (p, tuple(self.shapes.by_object_of[p])) for p in predicates if p in self.shapes.by_object_of
+            ),
+        )
+
+
+@cache
+def _all_of(shape: Shape) -> Test:
+    tests = [test for _, test in shape.tests]
+    if len(tests) == 1 and shape.tests[0][0] in ("nodeKind", "datatype", "in"):
+        return tests[0]
+
+    def passes(term: str) -> bool:
+        for test in tests:  # noqa: SIM110  # twice as fast as all() over a generator
+            if not test(term):
+                return False
+        return True
+
+    # Counts, scores, positions and dates repeat; text does not.
+    return (
+        passes
+        if any(name in ("minLength", "maxLength") for name, _ in shape.tests)
+        else lru_cache(4096)(passes)
+    )
+
+
+def _passes(plan: _Plan, focus: str, properties: Properties) -> bool:
+    for predicate, least, most in plan.counted:
+        if not least <= len(properties[predicate]) <= most:
+            return False
+    for predicate, test in plan.tested:
+        for value in properties[predicate] if predicate else (focus,):
+            if not test(value):
+                return False
+    return True
+
+
+def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
+    values = properties.get(shape.path, []) if shape.path else [focus]
+    failed: list[tuple[str, str | None]] = [
+        (name, v) for name, test in shape.tests for v in values if not test(v)
+    ]
+    if len(values) < shape.min_count:
+        failed.append(("minCount", None))
+    if len(values) > shape.max_count:
+        failed.append(("maxCount", None))
+    return [
+        Breach(
+            focus,
+            shape.path,
+            value,
+            TERMS[f"sh:{name[0].upper()}{name[1:]}ConstraintComponent"],
+            shape.severity,
+            shape.message or f"The value breaks sh:{name}.",
+            shape.id,
+        )
+        for name, value in failed
+    ]
+
+
+@cache
+def built_in_checker() -> Checker:
+    return Checker(compile_shapes(parse(path=SHAPES)))
