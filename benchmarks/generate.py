@@ -186,7 +186,10 @@ class Work:
 
     @staticmethod
     def _address(person):
-        return f"Department of {name_of('field', person % 60, 1)}, {name_of('institution', _institution(person))} University"
+        return (
+            f"Department of {name_of('field', person % 60, 1)}, "
+            f"{name_of('institution', _institution(person))} University"
+        )
 
     def openalex(self):
         number, rng = self.number, self.rng

@@ -128,9 +128,19 @@ def run_functions() -> None:
         except Exception:
             return False, traceback.format_exc()
 
-    # The steps make many small objects and next to no cycles.
+    with rare_collections():
+        answer_requests(answer)
+
+
+@contextlib.contextmanager
+def rare_collections() -> Iterator[None]:
+    """A load makes millions of small objects and next to no cycles, so the collector only costs time."""
+    usual = gc.get_threshold()
     gc.set_threshold(200_000, 50, 100)
-    answer_requests(answer)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def usable_cores() -> int:

@@ -125,7 +125,8 @@ def validate(
     say(f"{verdict}: {counted(violations, 'violations')}, {counted(len(results) - violations, 'warnings')}.")
     if held_back:
         say(
-            f"Not checked, because they were held back from the graph: {held_back:,}. `scholargraph findings` says why."
+            f"Not checked, because they were held back from the graph: {held_back:,}. `scholargraph "
+            "findings` says why."
         )
     raise typer.Exit(0 if report.conforms else 1)
 

@@ -69,7 +69,8 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
         say(f"Read {counted(sum(report.read.values()), 'records')}{files}: {_records(report.read)}.")
     if report.outcomes:
         say(
-            f"Records: {', '.join(f'{n:,} {_OUTCOMES.get(name, name)}' for name, n in report.outcomes.items())}."
+            "Records: "
+            f"{', '.join(f'{n:,} {_OUTCOMES.get(name, name)}' for name, n in report.outcomes.items())}."
         )
     if strict and not report.ok:
         say("The store was not changed, because of --strict.")

@@ -67,7 +67,10 @@ class _Fields:
     def get(self, *path: str) -> Any:
         value = self._members.get(path[0])
         if isinstance(value, msgspec.Raw):
-            value = json.loads(bytes(value))
+            try:
+                value = msgspec.json.decode(value)
+            except msgspec.DecodeError:  # a number out of range
+                value = json.loads(bytes(value))
         for name in path[1:]:
             value = value.get(name) if isinstance(value, dict) else None
         return value

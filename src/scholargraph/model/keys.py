@@ -38,7 +38,8 @@ _ORCID = re.compile(
     r"([0-9]{4})-?([0-9]{4})-?([0-9]{4})-?([0-9]{3}[0-9X])/?",
     re.IGNORECASE,
 )
-_ROR = re.compile(r"(?:(?:https?://)?(?:www\.)?ror\.org/|ror:)?(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?")
+# W7104728135 has the prefix twice.
+_ROR = re.compile(r"(?:(?:https?://)?(?:www\.)?ror\.org/|ror:)*(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?")
 _OPENALEX = re.compile(
     r"(?:(?:https?://)?(?:api\.|www\.)?openalex\.org/|openalex:)?"
     r"(?:(?:[a-z]+/)?([WAISVCTPFG])([0-9]+)|((?:subfields|fields|domains)/[0-9]+|keywords/[^\x00-\x1f]+))",
@@ -85,7 +86,7 @@ def cited_doi(raw: str) -> str | None:
     10.5194/angeo‐27‐2593‐2009 has U+2010 for its hyphens, "10.1126/science. 1109070" a space,
     and 10.1007/s101070000154. the full stop of its sentence.
     """
-    text = _DEBRIS.sub("", raw.translate(_HYPHENS)).rstrip(".")
+    text = _DEBRIS.sub("", raw.translate(_HYPHENS)).strip('"“”').rstrip(".")
     if re.search("%(2f|3c|3e|28)", text, re.IGNORECASE):
         text = unquote(text)
     return doi(text)

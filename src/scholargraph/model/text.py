@@ -12,6 +12,8 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\ufeff\ufffe\uffff\ud800-\u
 _MOJIBAKE = re.compile(r"[\x80-\x9f]|[ÂÃÄÅÎÐÑ][\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â[€ˆ‰„]")
 # W4285034296 has a backslash and an n for a line break. TeX's \nu and \nabla must stay.
 _WRITTEN_BREAK = re.compile(r"(?:\\r)?\\n(?![a-z])")
+# Library catalogues bracket a leading article with these two controls (S4210189751).
+_NOT_SORTED = re.compile(r"^\x98([^\x98\x9c]{1,8})\x9c")
 _ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _NOT_WORD = re.compile(r"[\W_]+")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
@@ -26,6 +28,8 @@ def plain(raw: str) -> tuple[str, str | None]:
         text = strip_markup(text)
     if "\\n" in text:
         text = _WRITTEN_BREAK.sub(" ", text)
+    if "\x98" in text:
+        text = _NOT_SORTED.sub(r"\1", text)
     if _MOJIBAKE.search(text):
         import ftfy  # slow to import, and few records need it
 

@@ -24,6 +24,7 @@ from scholargraph.resolve.merge import merge
 from scholargraph.validation.checker import Breach, built_in_checker
 from scholargraph.validation.values import lexical
 
+_SMALL = 700
 _KINDS = {
     "Person": "people",
     "Organization": "organisations",
@@ -94,9 +95,15 @@ def merged(task: Task, context: Context, settings: Settings) -> WorkEntity | Thi
     return entity
 
 
+def _packed(triples: bytes) -> bytes:
+    # Most entities are a few lines, which take longer to compress than to write.
+    return compress(triples) if len(triples) > _SMALL else triples
+
+
 def stored_lines(triples: bytes | None) -> list[str]:
     # Not splitlines(), which also breaks at separators that a literal may hold.
-    return [line + "\n" for line in decompress(triples).decode().split("\n")[:-1]] if triples else []
+    text = decompress(triples) if triples and not triples.startswith(b"<") else triples or b""
+    return [line + "\n" for line in text.decode().split("\n")[:-1]]
 
 
 def build_entities(encoded_job: bytes) -> bytes:
@@ -124,7 +131,7 @@ class _Builder:
         new_lines, ledger = self._validated(entity, iri) if entity else ([], _NOTHING)
         text = "".join(new_lines).encode()
         if ledger is not _NOTHING:
-            changes.entities.append((key, iri, encode(ledger), compress(text)))
+            changes.entities.append((key, iri, encode(ledger), _packed(text)))
         old = _NOTHING
         if task.old_ledger is None:
             self._added.append(text)

@@ -22,7 +22,7 @@ from scholargraph.pipeline.index import Index, is_damage
 from scholargraph.pipeline.progress import Progress
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.settings import Settings
-from scholargraph.processes import Pool, WorkerDied
+from scholargraph.processes import Pool, WorkerDied, rare_collections
 from scholargraph.store.draft import Draft
 from scholargraph.store.generations import Generation, Manifest, StoreFolder
 
@@ -52,6 +52,7 @@ def change_store(
         stack.callback(_clean_up, folder)
         for name, value in (settings or {}).items():
             archive.set_setting(name, value)
+        stack.enter_context(rare_collections())
         pool = stack.enter_context(Pool(workers))
         update = stack.enter_context(closing(Update(folder, archive, pool, progress)))
         update.begin(rebuild=rebuild)

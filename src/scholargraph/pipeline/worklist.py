@@ -27,7 +27,7 @@ def collect_dirty(index: Index) -> None:
     """Turn touched keys into dirty entities."""
     index.db.execute(
         "INSERT OR IGNORE INTO dirty SELECT coalesce(canonical, key) "
-        "FROM (SELECT DISTINCT key FROM touched) LEFT JOIN aliases USING (key) ORDER BY 1"
+        "FROM touched LEFT JOIN aliases USING (key)"
     )
     index.db.execute("DELETE FROM touched")
 
@@ -116,7 +116,11 @@ def job(index: Index, keys: list[str], settings: Settings) -> Job:
 
 
 def _context(index: Index, links: str) -> Context:
-    aliases = dict(index.db.execute("SELECT key, canonical FROM aliases WHERE key IN " + EACH, (links,)))
+    aliases = dict(
+        index.db.execute(
+            "SELECT a.key, canonical FROM json_each(?) CROSS JOIN aliases a ON a.key = value", (links,)
+        )
+    )
     context = Context(aliases)
     if f'"{WATCH}' in links:
         watched = index.column(

@@ -47,8 +47,8 @@ def node(single: dict[str, str | None], multiple: dict[str, Iterable[str]] | Non
     properties = {TERMS[name]: [value] for name, value in single.items() if value}
     if multiple:
         for name, values in multiple.items():
-            if values and (distinct := list(dict.fromkeys(values))):
-                properties[TERMS[name]] = distinct
+            if values and (listed := [*values]):
+                properties[TERMS[name]] = [*dict.fromkeys(listed)] if len(listed) > 1 else listed
     return properties
 
 

@@ -120,4 +120,5 @@ class Draft:
         if count < _FEW_LINES:
             self.store.load(lines, RdfFormat.N_TRIPLES)
         else:
-            self.store.bulk_load(lines, RdfFormat.N_TRIPLES)
+            # Every IRI was checked when it was made; checking again is a fifth of the store's work.
+            self.store.bulk_load(lines, RdfFormat.N_TRIPLES, lenient=True)

@@ -49,7 +49,7 @@ class Reply(NamedTuple):
     """Parts of the result, as bytes, may come ahead of this."""
 
     outcome: str
-    """"solutions", "boolean" or "triples"; else "syntax", "update", "refused", "format", "damaged" or "failed"."""
+    """solutions, boolean or triples; else syntax, update, refused, format, damaged or failed."""
     data: bytes = b""
     """The last part of the result, or the error's message."""
 

@@ -36,6 +36,8 @@ def json_records(name: str, source: TextIO) -> Iterator[Item | Problem]:
 
 def is_too_deep(body: bytes) -> bool:
     skeleton = body.translate(_BRACKETS, _NOT_BRACKETS)
+    if len(skeleton) <= MAX_NESTING:
+        return False
     for _ in range(10):  # each pass removes one level, and real records are gone by the last
         skeleton = skeleton.replace(b"()", b"")
     if len(skeleton) < MAX_NESTING - 10:
