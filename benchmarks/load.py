@@ -14,8 +14,7 @@ from pathlib import Path
 
 from pyoxigraph import RdfFormat, Store
 
-from generate import write_folder
-from measure import DATA, judge, status, timed
+from measure import judge, some_records, status, timed
 
 
 def floor(triples, path):
@@ -32,10 +31,7 @@ def floor(triples, path):
 def main():
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        records = Path(sys.argv[1]) if len(sys.argv) > 1 else DATA / "corpus"
-        if len(sys.argv) == 1 and not records.exists():
-            print("The real corpus is absent, so this uses 20,000 generated works.")
-            write_folder(records := scratch / "records", 20_000)
+        records = Path(sys.argv[1]) if len(sys.argv) > 1 else some_records(scratch)
         load = timed("load", records, "--store", scratch / "store")
         timed("export", "--store", scratch / "store", "-o", scratch / "graph.nt")
         least = floor(scratch / "graph.nt", scratch / "floor")

@@ -7,10 +7,21 @@ import sys
 import time
 from pathlib import Path
 
+from generate import write_folder
+
 DATA = Path(
     os.environ.get("SCHOLARGRAPH_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"
 )
 COMMAND = [sys.executable, "-m", "scholargraph"]
+
+
+def some_records(scratch):
+    """The real corpus, or 20,000 generated works where that is absent."""
+    if (DATA / "corpus").is_dir():
+        return DATA / "corpus"
+    print("The real corpus is absent, so this uses 20,000 generated works.")
+    write_folder(scratch / "records", 20_000)
+    return scratch / "records"
 
 
 def timed(*arguments):

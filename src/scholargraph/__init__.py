@@ -13,13 +13,14 @@ from scholargraph.errors import (
     StoreError,
     UsageError,
 )
+from scholargraph.model.format import VERSION
 
 if TYPE_CHECKING:
     from scholargraph.graph import ScholarGraph
     from scholargraph.pipeline.report import LoadReport
     from scholargraph.store.results import QueryResult
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "InputError",
     "LoadReport",

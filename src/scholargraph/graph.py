@@ -132,7 +132,7 @@ class ScholarGraph:
         if timeout is not None and not timeout > 0:
             raise UsageError("A timeout is a number of seconds above 0.")
         text = query_text(query, params or {})
-        return self._read(lambda generation: self._runner.run(generation.graph_path, text, timeout))
+        return self._read(lambda generation: self._runner.run(generation, text, timeout))
 
     def show(self, identifier: str) -> Trace:
         """One entity, by any of its identifiers, with the source of each value."""
@@ -197,6 +197,17 @@ class ScholarGraph:
         from scholargraph.store.rdflib_view import rdflib_view
 
         return self._read(lambda generation: rdflib_view(Generation(generation.path)))
+
+    def serve(self, host: str = "127.0.0.1", port: int = 7878, **limits: Any) -> None:
+        """Serve SPARQL and linked data until interrupted. `limits` are those of `scholargraph serve`."""
+        from scholargraph.server.options import Options
+        from scholargraph.server.running import listening, serve
+
+        options = Options(**limits)
+        with listening(host, port) as socket:
+            self.status()  # which rebuilds whatever the server could not use
+            self.close()
+            serve(self._folder, socket, options)
 
     def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
         from scholargraph.pipeline.progress import silent

@@ -1,9 +1,10 @@
-"""The version of the store's format, which is the layout of its archive."""
+"""The release's version, and the version of the store's format, which is the layout of its archive."""
 
 from pathlib import Path
 
 from scholargraph.errors import StoreError
 
+VERSION = "0.1.0"
 FORMAT_VERSION = 1
 
 

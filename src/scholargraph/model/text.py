@@ -14,6 +14,7 @@ _MOJIBAKE = re.compile(r"[\x80-\x9f]|[ÂÃÄÅÎÐÑ][\xa0-\xbf€‚ƒ„…†
 _WRITTEN_BREAK = re.compile(r"(?:\\r)?\\n(?![a-z])")
 # Library catalogues bracket a leading article with these two controls (S4210189751).
 _NOT_SORTED = re.compile(r"^\x98([^\x98\x9c]{1,8})\x9c")
+_INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _NOT_WORD = re.compile(r"[\W_]+")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
@@ -59,7 +60,7 @@ def join_title(title: str | None, subtitle: str | None) -> str | None:
 
 def same_person_name(first: str, second: str) -> bool:
     """Whether two names could be one person's: "J. Smith", "Smith, John" and "John A. Smith" could."""
-    few, many = sorted((fold(first).split(), fold(second).split()), key=len)
+    few, many = sorted((_name_words(first), _name_words(second)), key=len)
     if "".join(few) == "".join(many):
         return True
     shared = [word for word in few if len(word) > 1 and word in many]
@@ -69,7 +70,11 @@ def same_person_name(first: str, second: str) -> bool:
     return all(any(_abbreviates(word, other) for other in rest) for word in few if word not in shared)
 
 
+def _name_words(name: str) -> list[str]:
+    if not name.isupper():  # the "JA" of "Smith JA" is two initials
+        name = _INITIALS.sub(lambda initials: " ".join(initials[0]), name)
+    return fold(name).split()
+
+
 def _abbreviates(first: str, second: str) -> bool:
-    """One starts the other, or is a pair of initials such as "JA" for "John"."""
-    short, long = sorted((first, second), key=len)
-    return long.startswith(short) or (len(short) == 2 and short[0] == long[0] and short[1] not in "aeiou")
+    return first.startswith(second) or second.startswith(first)

@@ -19,6 +19,7 @@ from scholargraph.pipeline import lookup
 from scholargraph.pipeline.index import Index
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.trace import Trace, trace, with_origin
+from scholargraph.rdf.iris import iri_of
 from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
 from scholargraph.validation.engines import StoredData, validate
@@ -97,6 +98,13 @@ def show(folder: StoreFolder, generation: Generation, identifier: str) -> Trace:
                 f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
             )
         return trace(index, archive, key)
+
+
+def canonical_iri(folder: StoreFolder, generation: Generation, identifier: str) -> str | None:
+    """The IRI of the thing that has this identifier; None if it is no identifier."""
+    with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
+        key = lookup.canonical_key(index, identifier)
+    return key and iri_of(key, generation.manifest.base_iri)
 
 
 def listed_corrections(folder: StoreFolder) -> list[dict[str, str]]:

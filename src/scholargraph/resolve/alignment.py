@@ -51,7 +51,9 @@ def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int
                 by_word[word].add(j)
     for i in list(left):
         near = {j for word in (*names[0][i].split(), names[0][i].replace(" ", "")) for j in by_word[word]}
-        fits = [j for j in near if j in right and same_person_name(names[0][i], names[1][j])]
+        fits = [
+            j for j in near if j in right and same_person_name(first[i].byline or "", second[j].byline or "")
+        ]
         if i in fits or len(fits) == 1:
             pair(i, i if i in fits else fits[0])
 

@@ -1,1 +1,1 @@
-"""The HTTP server."""
+"""The HTTP server: the SPARQL protocol, linked data, and the dataset's description."""

@@ -53,6 +53,8 @@ class Generation:
         except BaseException:
             self._pin.close()
             raise
+        self.identity = f"{self.manifest.archive}/{self.manifest.number}/{self.manifest.published}"
+        self.for_worker = (str(self.graph_path), self.identity)
 
     def close(self) -> None:
         self._pin.close()

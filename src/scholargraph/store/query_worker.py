@@ -31,7 +31,8 @@ READ_ONLY = "The graph is read-only: it is derived from the archive. Change it w
 
 
 class Request(NamedTuple):
-    graph_path: str
+    graph: tuple[str, str]
+    """Its path, and its generation's identity: a store that is made again has the same paths."""
     query: str
     solutions_format: str | None
     """For SELECT and ASK; None if the client accepts no such format."""
@@ -72,7 +73,7 @@ class _Parts:
 
 class _Worker:
     def __init__(self) -> None:
-        self._path = ""
+        self._graph = ("", "")
         self._store = Store()
         self._memory: int | None = None
 
@@ -80,8 +81,8 @@ class _Worker:
         request = Request(*fields)  # type: ignore[arg-type]  # plain tuples pickle faster
         self._limit(request)
         try:
-            if request.graph_path != self._path:
-                self._store, self._path = Store.read_only(request.graph_path), request.graph_path
+            if request.graph != self._graph:
+                self._store, self._graph = Store.read_only(request.graph[0]), request.graph
         except (OSError, RuntimeError) as error:
             return "damaged", str(error).encode()
         try:

@@ -3,11 +3,11 @@
 import subprocess
 import tempfile
 import threading
-from pathlib import Path
 
 from scholargraph.errors import DamagedError, QueryError, QuerySyntaxError, QueryTimeoutError
 from scholargraph.processes import Process, WorkerDied
 from scholargraph.store import query_worker
+from scholargraph.store.generations import Generation
 from scholargraph.store.query_worker import Reply, Request
 from scholargraph.store.results import QueryResult
 
@@ -24,10 +24,10 @@ class QueryRunner:
         while self._idle:
             self._idle.pop().stop()
 
-    def run(self, graph_path: Path, query: str, timeout: float | None) -> QueryResult:
+    def run(self, generation: Generation, query: str, timeout: float | None) -> QueryResult:
         spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
         try:
-            reply = self._ask(Request(str(graph_path.resolve()), query, "tsv", "nt", timeout), spool)
+            reply = self._ask(Request(generation.for_worker, query, "tsv", "nt", timeout), spool)
             if reply.outcome in ("solutions", "boolean", "triples"):
                 spool.write(reply.data)
                 return QueryResult(reply.outcome, spool)

@@ -1,0 +1,111 @@
+"""Look-ups of differing DOIs with the cache off, beside `oxigraph serve-read-only` on the same files.
+
+    python benchmarks/serve.py [STORE]
+
+wrk runs on loopback with 8 connections. The servers take turns, and each rate is the median of three.
+"""
+
+import re
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+
+from scholargraph import ScholarGraph
+
+from measure import COMMAND, judge, some_records, timed
+
+ACCEPT = "application/sparql-results+json"
+SCRIPT = """
+local paths, next_path = {}, 0
+for line in io.lines("%s") do paths[#paths + 1] = line end
+request = function()
+  next_path = next_path %% #paths + 1
+  return wrk.format("GET", "%s" .. paths[next_path], {Accept = "%s"})
+end
+"""
+
+
+def look_up(iri):
+    title, year = "<http://purl.org/dc/terms/title>", "<https://w3id.org/scholargraph/ontology#year>"
+    return "?query=" + quote(f"SELECT ?title ?year {{ <{iri}> {title} ?title ; {year} ?year }}", safe="")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def running(command, port):
+    with subprocess.Popen([str(part) for part in command], stderr=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(600):
+                try:
+                    httpx.get(f"http://127.0.0.1:{port}/", trust_env=False)
+                    break
+                except httpx.TransportError:
+                    time.sleep(0.1)
+            yield process
+        finally:
+            process.terminate()
+
+
+def rate(port, route, paths):
+    script = paths.with_suffix(".lua")
+    script.write_text(SCRIPT % (paths, route, ACCEPT))
+    report = subprocess.check_output(
+        ["wrk", "-t1", "-c8", "-d8s", "-s", script, f"http://127.0.0.1:{port}"], text=True
+    )
+    if "Non-2xx" in report:
+        sys.exit(report)
+    return float(re.search(r"Requests/sec:\s*([0-9.]+)", report)[1])
+
+
+def main():
+    oxigraph = shutil.which("oxigraph", path=Path(sys.executable).parent) or shutil.which("oxigraph")
+    if not oxigraph or not shutil.which("wrk"):
+        sys.exit("This needs wrk, and the oxigraph command from PyPI.")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        store = Path(sys.argv[1]) if len(sys.argv) > 1 else scratch / "store"
+        if len(sys.argv) == 1:
+            timed("load", some_records(scratch), "--store", store)
+        with ScholarGraph(store) as graph:
+            rows = graph.query("SELECT ?w { ?w bibo:doi ?d ; dcterms:title ?t ; kg:year ?y }")
+            queries = [look_up(row["w"]) for row in rows]
+        (paths := scratch / "paths").write_text("\n".join(queries))
+        files = store / "generations" / (store / "CURRENT").read_text().strip() / "graph"
+        ours, theirs = free_port(), free_port()
+        with (
+            running([*COMMAND, "serve", "--store", store, "--port", ours, "--cache-mb", 0], ours),
+            running(
+                [oxigraph, "serve-read-only", "--location", files, "--bind", f"127.0.0.1:{theirs}"], theirs
+            ),
+            httpx.Client(headers={"accept": ACCEPT}, trust_env=False) as client,
+        ):
+            servers = ((ours, "/sparql"), (theirs, "/query"))
+            for query in queries[:50]:
+                one, other = (
+                    client.get(f"http://127.0.0.1:{port}{route}{query}").json() for port, route in servers
+                )
+                if one != other or not one["results"]["bindings"]:
+                    sys.exit(f"The servers disagree on {query}")
+            rounds = [[rate(port, route, paths) for port, route in servers] for _ in range(3)]
+    our_rate, their_rate = map(statistics.median, zip(*rounds, strict=True))
+    print(
+        f"{len(queries):,} DOIs: scholargraph {our_rate:,.0f} a second, oxigraph {their_rate:,.0f} a second"
+    )
+    return judge("scholargraph / oxigraph", our_rate / their_rate, at_least=0.5)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

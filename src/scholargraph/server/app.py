@@ -1,0 +1,131 @@
+"""The routes, and what wraps every request."""
+
+import asyncio
+import sys
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from urllib.parse import unquote
+
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.exceptions import ExceptionMiddleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route, Router
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from scholargraph.errors import StoreError
+from scholargraph.server import dataset, linked_data, pages, protocol
+from scholargraph.server.addresses import ROUTES
+from scholargraph.server.refusal import Refusal
+from scholargraph.server.site import Site
+from scholargraph.store.query_worker import READ_ONLY
+
+Handler = Callable[[Site, Request], Awaitable[Response]]
+
+_HANDLERS: dict[str, Handler] = {
+    "/sparql": protocol.sparql,
+    "/sparql/": protocol.sparql,
+    "/store": protocol.graph_store,
+    "/id/{rest:path}": linked_data.minted,
+    **{f"/{name}/{{rest:path}}": linked_data.public for name in ROUTES},
+    "/describe": linked_data.any_iri,
+    "/ontology": dataset.ontology,
+    "/shapes": dataset.shapes,
+    "/context.jsonld": dataset.context,
+    "/.well-known/void": dataset.void,
+    "/health": dataset.health,
+    "/": pages.home,
+}
+
+
+def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
+    @asynccontextmanager
+    async def lifespan(app: object) -> AsyncIterator[None]:
+        try:
+            await site.workers.start()
+            on_ready()
+            yield
+        finally:
+            await site.workers.stop()
+
+    routes = [Route(path, _Endpoint(site, handler)) for path, handler in _HANDLERS.items()]
+    static = Mount("/static", ExceptionMiddleware(StaticFiles(directory=pages.STATIC)))
+    app: ASGIApp = Router([*routes, static], redirect_slashes=False, lifespan=lifespan)
+    app = GZipMiddleware(app, minimum_size=1024, compresslevel=3)
+    app = CORSMiddleware(
+        app,
+        allow_origins=site.options.cors_origin,
+        allow_methods=("GET", "HEAD", "POST"),
+        allow_headers=("*",),
+        expose_headers=("ETag", "Retry-After"),
+    )
+    return _Front(site, app)
+
+
+class _Endpoint:
+    def __init__(self, site: Site, handler: Handler) -> None:
+        self._site, self._handler = site, handler
+        self._methods = ("GET", "HEAD", "POST") if handler is protocol.sparql else ("GET", "HEAD")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            if scope["method"] in self._methods:
+                response = await self._handler(self._site, Request(scope, receive))
+            elif scope["method"] == "OPTIONS":
+                response = Response(status_code=204, headers={"allow": ", ".join(self._methods)})
+            else:
+                raise Refusal(405, READ_ONLY, allow=", ".join(self._methods))
+        except Refusal as refusal:
+            response = refusal.response()
+        except asyncio.CancelledError:  # the time allowed for shutting down is over
+            response = Refusal(503, "The server is stopping. Try again shortly.", retry_after="2").response()
+        except StoreError:
+            response = Refusal(
+                500, "The graph is damaged. Its operator should run `scholargraph rebuild`."
+            ).response()
+        await response(scope, receive, send)
+
+
+class _Front:
+    """Takes off the base IRI's path, if the proxy has not, and writes the access log."""
+
+    def __init__(self, site: Site, app: ASGIApp) -> None:
+        self._site, self._app = site, app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started, status, size, asked = time.monotonic(), 0, 0, scope["raw_path"]
+        prefix = self._site.current().base_path
+        if prefix != "/" and asked.startswith(prefix.encode()):
+            scope["raw_path"] = asked[len(prefix.encode()) - 1 :]
+            scope["path"] = unquote(scope["raw_path"].decode(errors="replace"))
+
+        async def noting(message: Message) -> None:
+            nonlocal status, size
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message["headers"], (b"x-content-type-options", b"nosniff")]
+            else:
+                size += len(message.get("body", b""))
+            await send(message)
+
+        try:
+            await self._app(scope, receive, noting)
+        finally:
+            if self._site.options.access_log:
+                _log(scope, asked, status, size, time.monotonic() - started)
+
+
+def _log(scope: Scope, path: bytes, status: int, size: int, seconds: float) -> None:
+    """Without the query string: what people ask is their business, and may hold a key."""
+    client = scope["client"][0] if scope.get("client") else "-"
+    moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    with suppress(OSError):
+        sys.stderr.write(
+            f"{moment} {client} {scope['method']} {repr(path)[2:-1]} {status} {size} {seconds * 1000:.0f}ms\n"
+        )

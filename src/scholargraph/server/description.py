@@ -1,0 +1,61 @@
+"""What the graph says about one IRI, found by bounded look-ups."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store, Triple
+
+from scholargraph.rdf.namespaces import PREFIXES
+
+MOST_INCOMING = 200
+# Enough for a work with ten thousand authors. Only the user's own RDF could say more.
+_MOST_OUTGOING = 150_000
+_OWN_NODES = ("authorship", "tagging", "location", "conflict", "citations", "person")
+
+LABEL = NamedNode(PREFIXES["rdfs"] + "label")
+
+
+class Description(NamedTuple):
+    subject: NamedNode
+    outgoing: list[Triple]
+    """Its own triples, then those of its own nodes."""
+    incoming: list[Triple]
+    is_cut: bool
+    """More links come in than are listed."""
+    labels: list[Triple]
+
+    @property
+    def triples(self) -> list[Triple]:
+        return list(dict.fromkeys([*self.outgoing, *self.incoming, *self.labels]))
+
+
+def describe(store: Store, iri: str, base: str) -> Description:
+    subject, default = NamedNode(iri), DefaultGraph()
+    own_prefixes = tuple(f"{base}id/{kind}/" for kind in _OWN_NODES)
+    outgoing: list[Triple] = []
+    nodes: list[NamedNode | BlankNode] = [subject]
+    described = set(nodes)
+    for node in nodes:  # which grows as own nodes are found
+        for quad in islice(
+            store.quads_for_pattern(node, None, None, default), _MOST_OUTGOING - len(outgoing)
+        ):
+            outgoing.append(quad.triple)
+            value = quad.object
+            is_own = isinstance(value, NamedNode) and value.value.startswith(own_prefixes)
+            if (
+                isinstance(value, NamedNode | BlankNode)
+                and (is_own or isinstance(value, BlankNode))
+                and value not in described
+            ):
+                described.add(value)
+                nodes.append(value)
+    links: list[Quad] = list(islice(store.quads_for_pattern(None, None, subject, default), MOST_INCOMING + 1))
+    incoming = [quad.triple for quad in links[:MOST_INCOMING]]
+    ends = [*(triple.object for triple in outgoing), *(triple.subject for triple in incoming)]
+    neighbours = dict.fromkeys(end for end in ends if isinstance(end, NamedNode) and end not in described)
+    labels = [
+        quad.triple
+        for one in neighbours
+        for quad in islice(store.quads_for_pattern(one, LABEL, None, default), 3)
+    ]
+    return Description(subject, outgoing, incoming, len(links) > MOST_INCOMING, labels)

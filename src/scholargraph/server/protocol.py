@@ -1,0 +1,98 @@
+"""The SPARQL 1.1 Protocol for queries, and reading by the Graph Store Protocol."""
+
+import asyncio
+from urllib.parse import unquote_to_bytes
+
+from pyoxigraph import NamedNode
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from scholargraph.model.urls import is_iri
+from scholargraph.server import negotiation
+from scholargraph.server.dataset import service_description
+from scholargraph.server.options import MAX_BODY_BYTES
+from scholargraph.server.refusal import Refusal
+from scholargraph.server.site import Site
+from scholargraph.store.query_worker import READ_ONLY
+
+_FORM, _QUERY, _UPDATE = (
+    "application/x-www-form-urlencoded",
+    "application/sparql-query",
+    "application/sparql-update",
+)
+_UPLOAD_SECONDS = 30
+
+Parameters = dict[str, list[str]]
+
+
+async def sparql(site: Site, request: Request) -> Response:
+    parameters = parse_parameters(request.scope["query_string"])
+    if request.method == "POST":
+        for name, values in (await _posted(request)).items():
+            parameters.setdefault(name, []).extend(values)
+    if "update" in parameters:
+        raise Refusal(403, READ_ONLY)
+    queries = parameters.get("query", ())
+    if not queries and request.method != "POST":
+        return await service_description(site, request)
+    if len(queries) != 1:
+        raise Refusal(400, "Send exactly one query parameter.")
+    dataset = _graphs(parameters, "default-graph-uri"), _graphs(parameters, "named-graph-uri")
+    return await site.respond(request, site.current(), queries[0], dataset)
+
+
+async def graph_store(site: Site, request: Request) -> Response:
+    parameters = parse_parameters(request.scope["query_string"])
+    graphs, served = _graphs(parameters, "graph"), site.current()
+    if len(graphs) + ("default" in parameters) != 1:
+        raise Refusal(400, "Ask for /store?default, or for /store?graph= and one IRI.")
+    negotiation.require(request.headers.get("accept", ""), negotiation.TRIPLES)
+    if graphs and not served.store.contains_named_graph(NamedNode(graphs[0])):
+        raise Refusal(404, "The store has no graph of that name.")
+    return await site.respond(request, served, "CONSTRUCT WHERE { ?s ?p ?o }", (graphs, ()))
+
+
+def parse_parameters(encoded: bytes) -> Parameters:
+    parameters: Parameters = {}
+    for pair in filter(None, encoded.replace(b"+", b" ").split(b"&")):
+        name, _, value = pair.partition(b"=")
+        parameters.setdefault(_text(unquote_to_bytes(name)), []).append(_text(unquote_to_bytes(value)))
+    return parameters
+
+
+def _text(data: bytes) -> str:
+    try:
+        return data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError:
+        raise Refusal(400, "The request is not valid UTF-8.") from None
+
+
+def _graphs(parameters: Parameters, name: str) -> tuple[str, ...]:
+    graphs = tuple(filter(None, parameters.get(name, ())))  # forms send the field even when it is empty
+    if not all(map(is_iri, graphs)):
+        raise Refusal(400, f"{name} must be an absolute IRI.")
+    return graphs
+
+
+async def _posted(request: Request) -> Parameters:
+    media, *options = (part.strip() for part in request.headers.get("content-type", "").lower().split(";"))
+    if media == _UPDATE:
+        raise Refusal(403, READ_ONLY)
+    charset = next((one[8:].strip('"') for one in options if one.startswith("charset=")), "utf-8")
+    if media not in (_FORM, _QUERY) or (media == _QUERY and charset not in ("utf-8", "utf8", "us-ascii")):
+        raise Refusal(415, f"Post a query in UTF-8, with the Content-Type {_QUERY} or {_FORM}.")
+    body = await _body(request)
+    return parse_parameters(body) if media == _FORM else {"query": [_text(body)]}
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_UPLOAD_SECONDS):
+            async for part in request.stream():
+                body += part
+                if len(body) > MAX_BODY_BYTES:
+                    raise Refusal(413, f"A request may have up to {MAX_BODY_BYTES:,} bytes. Split the query.")
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal(408, "The request did not arrive in full.", connection="close") from None
+    return bytes(body)

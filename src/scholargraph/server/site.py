@@ -1,0 +1,170 @@
+"""What every route shares: the generation being served, the workers, the cache and the site's address."""
+
+import asyncio
+import os
+import re
+import weakref
+from collections.abc import AsyncIterator
+from functools import cached_property
+from hashlib import blake2b
+from typing import IO
+from urllib.parse import urlsplit
+
+from pyoxigraph import Store
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from scholargraph.errors import StoreError
+from scholargraph.model.format import VERSION
+from scholargraph.rdf.iris import DEFAULT_BASE
+from scholargraph.server import negotiation
+from scholargraph.server.cache import Cache, is_repeatable
+from scholargraph.server.options import MEGABYTE, Options
+from scholargraph.server.refusal import Refusal
+from scholargraph.server.workers import Answer, Workers
+from scholargraph.store import query_worker
+from scholargraph.store.draft import open_published
+from scholargraph.store.generations import Generation, StoreFolder
+
+_STATUS = {"syntax": 400, "update": 403, "refused": 403, "failed": 500, "damaged": 500}
+
+
+class Served:
+    """A generation, held for as long as any request refers to this."""
+
+    def __init__(self, generation: Generation) -> None:
+        self.generation = generation
+        self.base = generation.manifest.base_iri
+        self.base_path = urlsplit(self.base).path
+        weakref.finalize(self, generation.close)
+
+    @cached_property
+    def store(self) -> Store:
+        """For bounded look-ups only. Queries go to the workers."""
+        return open_published(self.generation.graph_path)
+
+    def tag(self, *parts: object) -> str:
+        identity = repr((VERSION, self.generation.identity, parts))
+        return f'W/"{blake2b(identity.encode(errors="backslashreplace"), digest_size=16).hexdigest()}"'
+
+
+class Site:
+    def __init__(self, folder: StoreFolder, options: Options, services: dict[str, str]) -> None:
+        self.folder, self.options = folder, options
+        self.workers = Workers(options)
+        self.describing = asyncio.Semaphore(2)
+        """Descriptions are made in threads, which compete with the loop for the GIL."""
+        self._services = services
+        self._cache = Cache(options.cache_mb * MEGABYTE)
+        self._pointer = str(folder.path / "CURRENT")
+        self._seen = (0, 0)
+        self._served = Served(folder.open_current())
+
+    def current(self) -> Served:
+        """The newest generation; or the last good one, if the newest cannot be opened."""
+        try:
+            found = os.stat(self._pointer)
+            if (seen := (found.st_ino, found.st_mtime_ns)) != self._seen:
+                self._served, self._seen = Served(self.folder.open_current()), seen
+        except (OSError, StoreError):
+            pass
+        return self._served
+
+    def address(self, request: Request) -> str:
+        """Where the public finds this server: its base IRI if one was set, else where this request came."""
+        base = self.current().base
+        host = request.headers.get("host", "")
+        if base != DEFAULT_BASE or not re.fullmatch(r"([A-Za-z0-9.-]+|\[::1\])(:[0-9]+)?", host):
+            return base
+        return f"{request.scope['scheme']}://{host}/"
+
+    async def ask(
+        self,
+        request: Request,
+        served: Served,
+        query: str,
+        formats: tuple[str | None, str | None],
+        dataset: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
+        tag: str | None = None,
+    ) -> Answer:
+        """A query's answer, from the cache if it has a tag and is there."""
+        if tag and (cached := self._cache.get(tag)):
+            return Answer(*cached)
+
+        async def client_gone() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+
+        options = self.options
+        asked = query_worker.Request(
+            served.generation.for_worker,
+            query,
+            *formats,
+            options.timeout,
+            served.base,
+            *dataset,
+            self._services,
+            options.memory_mb * MEGABYTE,
+        )
+        answer = await self.workers.run(asked, client_gone)
+        if answer.outcome == "format":
+            raise negotiation.not_acceptable(
+                negotiation.TRIPLES if answer.body == b"triples" else negotiation.SOLUTIONS
+            )
+        if answer.outcome in _STATUS:
+            raise Refusal(_STATUS[answer.outcome], self._public(answer))
+        if tag and not answer.file:
+            self._cache.put(tag, answer.outcome, answer.body)
+        return answer
+
+    async def respond(
+        self,
+        request: Request,
+        served: Served,
+        query: str,
+        dataset: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
+    ) -> Response:
+        """A query's answer in the format that the client prefers."""
+        accept = request.headers.get("accept", "")
+        formats = (
+            negotiation.choose(accept, negotiation.SOLUTIONS),
+            negotiation.choose(accept, negotiation.TRIPLES),
+        )
+        tag = served.tag(query, formats, dataset) if is_repeatable(query) else None
+        headers = caching_headers(tag)
+        if tag and is_unchanged(request, tag):
+            return Response(status_code=304, headers=headers)
+        answer = await self.ask(request, served, query, formats, dataset, tag)
+        headers["content-type"] = negotiation.CONTENT_TYPES[formats[answer.outcome == "triples"] or ""]
+        if answer.file is None:
+            return Response(answer.body, headers=headers)
+        headers["content-length"] = str(answer.file.tell())
+        response = StreamingResponse(_parts(answer.file, request.method), headers=headers)
+        weakref.finalize(response, answer.file.close)
+        return response
+
+    def _public(self, answer: Answer) -> str:
+        if answer.outcome == "damaged":
+            return "The graph is damaged. Its operator should run `scholargraph rebuild`."
+        message = answer.body.decode()
+        for endpoint, relay in self._services.items():
+            message = message.replace(relay, endpoint)
+        return message
+
+
+def caching_headers(tag: str | None) -> dict[str, str]:
+    if tag is None:
+        return {"vary": "Accept", "cache-control": "no-store"}
+    return {"vary": "Accept", "etag": tag, "cache-control": "no-cache"}  # keep it, but ask before using it
+
+
+def is_unchanged(request: Request, tag: str) -> bool:
+    return request.method != "POST" and tag[2:] in request.headers.get("if-none-match", "")
+
+
+async def _parts(file: IO[bytes], method: str) -> AsyncIterator[bytes]:
+    with file:
+        file.seek(0)
+        while method != "HEAD" and (part := file.read(1 << 16)):
+            yield part
+            await asyncio.sleep(0)  # a fast reader must not have the loop to itself

@@ -1,0 +1,205 @@
+"""Small records, and short ways to ask a graph about them."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+import httpx
+
+from scholargraph import ScholarGraph
+
+from measure import DATA
+
+__all__ = ["DATA"]
+
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLES = ROOT / "examples"
+CASES = ROOT / "tests" / "cases"
+COMMAND = [sys.executable, "-m", "scholargraph"]
+
+DOI, OA, ROR = "https://doi.org/10.5555/", "https://openalex.org/", "https://ror.org/"
+ORCIDS = [f"https://orcid.org/0009-9999-0000-{end}" for end in ("0019", "0035", "102X")]
+_names = count()
+
+
+class Scratch(ScholarGraph):
+    def file(self, content, name=None):
+        path = self.path.parent / (name or f"input-{next(_names)}")
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def add(self, *records, **options):
+        return self.load(self.file(json_lines(records)), **options)
+
+    def fix(self, *rows, name="corrections.csv", **options):
+        return self.correct(self.file("\n".join(["action,subject,field,value,note", *rows]), name), **options)
+
+    def rows(self, query):
+        return [tuple(row.values()) for row in self.query(query)]
+
+    def values(self, pattern):
+        """Each ?x that the pattern binds, sorted."""
+        return sorted(row["x"] for row in self.query(f"SELECT ?x {{ {pattern} }}"))
+
+    def count(self, pattern):
+        return self.rows(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}")[0][0]
+
+    def authors(self):
+        pattern = "?a kg:position ?n ; pro:isHeldBy/rdfs:label ?name"
+        return [name for _, name in self.rows(f"SELECT ?n ?name {{ {pattern} }} ORDER BY ?n")]
+
+    def lines(self):
+        output = io.BytesIO()
+        self.export(output, "nq")
+        return sorted(output.getvalue().split(b"\n")[:-1])
+
+    def found(self, action=None):
+        return {(finding.field, finding.value) for finding in self.findings(action)}
+
+    def assert_equals_rebuild(self):
+        def state():
+            return self.lines(), sorted(map(repr, self.findings())), self.status().totals
+
+        before = state()
+        self.rebuild()
+        assert before == state()
+
+
+def json_lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def crossref(name, year=2025, **fields):
+    """A Crossref work with the DOI 10.5555/NAME, indexed in that year."""
+    return {
+        "DOI": f"10.5555/{name}",
+        "source": "Crossref",
+        "indexed": {"date-time": f"{year}-01-01T00:00:00Z"},
+        "type": "journal-article",
+        "title": [f"Study {name}"],
+        "issued": {"date-parts": [[2021, 3, 4]]},
+        "author": [person("Ilse Varnholt")],
+        **{key.replace("_", "-"): value for key, value in fields.items()},
+    }
+
+
+def person(name, orcid=None, **fields):
+    given, _, family = name.rpartition(" ")
+    return {"given": given, "family": family, **({"ORCID": orcid} if orcid else {}), **fields}
+
+
+def cites(*names):
+    return [{"key": name, "DOI": f"10.5555/{name}"} for name in names]
+
+
+def openalex(number, doi=None, year=2025, **fields):
+    return {
+        "id": f"{OA}W{number}",
+        "doi": doi and DOI + doi,
+        "ids": {},
+        "display_name": f"Study {doi or number}",
+        "type": "article",
+        "publication_year": 2021,
+        "publication_date": "2021-03-04",
+        "authorships": [authorship("Ilse Varnholt")],
+        "referenced_works": [],
+        "updated_date": f"{year}-01-01",
+        **fields,
+    }
+
+
+def authorship(name, number=None, orcid=None, **fields):
+    return {"author": {"id": number and f"{OA}A{number}", "display_name": name, "orcid": orcid}, **fields}
+
+
+def entity(id, name, year=2025, **fields):
+    """An OpenAlex record of something other than a work."""
+    return {
+        "id": OA + id,
+        "display_name": name,
+        "updated_date": f"{year}-01-01",
+        "created_date": "2020-01-01",
+        **fields,
+    }
+
+
+def ror(id, name, funder_ids=(), preferred=None, **fields):
+    return {
+        "id": ROR + id,
+        "names": [{"value": name, "types": ["ror_display"]}],
+        "external_ids": [{"type": "fundref", "all": list(funder_ids), "preferred": preferred}]
+        if funder_ids
+        else [],
+        "admin": {"last_modified": {"date": "2026-01-01"}},
+        **fields,
+    }
+
+
+def run(*arguments, input=None, **options):
+    """The command line, as a process of its own."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=input, capture_output=True, text=True, timeout=300, **options
+    )
+
+
+class Server:
+    """`scholargraph serve` as a process of its own, on a free port of the loopback address."""
+
+    def __init__(self, store, *options):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        command = [*COMMAND, "serve", "--store", store, "--port", "0", *map(str, options)]
+        self.process = subprocess.Popen(command, stderr=self._log)
+        wait_until(lambda: "Serving" in self.log or self.process.poll() is not None)
+        assert "Serving" in self.log, self.log
+        self.url = re.search(r"Serving (\S+)", self.log)[1]
+        self.endpoint = self.url + "sparql"
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+
+    @property
+    def log(self):
+        return Path(self._log.name).read_text()
+
+    def ask(self, query, accept="application/sparql-results+json", **options):
+        return self.http.post("sparql", data={"query": query}, headers={"accept": accept}, **options)
+
+    def workers(self):
+        return children(self.process.pid)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.http.close()
+        self.process.terminate()
+        self.process.wait(30)
+        log = self.log
+        self._log.close()
+        assert "Traceback" not in log, log
+
+
+def children(pid):
+    return [
+        int(child)
+        for task in Path(f"/proc/{pid}/task").iterdir()
+        for child in (task / "children").read_text().split()
+    ]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)

@@ -1,0 +1,138 @@
+"""The real records. Expected counts are worked out here from the JSON, without the product's code."""
+
+import gzip
+import hashlib
+import json
+import random
+import re
+import subprocess
+from collections import defaultdict
+from urllib.parse import unquote
+
+import pytest
+from pyoxigraph import parse
+
+from support import COMMAND, Scratch, run
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("corpus")]
+
+NOT_PUBLICATIONS = {
+    "journal",
+    "book-series",
+    "proceedings-series",
+    "report-series",
+    "standard-series",
+    "grant",
+}
+DELETED_WORK = "https://openalex.org/W4285719527"
+
+
+def read(path):
+    with gzip.open(path) as file:
+        return [json.loads(line) for line in file]
+
+
+@pytest.fixture(scope="module")
+def corpus(data, tmp_path_factory):
+    with Scratch(tmp_path_factory.mktemp("corpus") / "store") as graph:
+        graph.done = run("load", data / "corpus", "--store", graph.path)
+        yield graph
+
+
+@pytest.fixture(scope="module")
+def works(data):
+    """Each work's records, best first, under its DOI or else its OpenAlex id; and each id's work."""
+    by_work, names = defaultdict(list), {}
+    for file in ("crossref-works", "openalex-works", "crossref-works-csl", "openalex-works-select"):
+        records = read(data / "corpus" / f"{file}.jsonl.gz")
+        for record in sorted(records, key=lambda one: one.get("updated_date", ""), reverse=True):
+            doi = (record.get("DOI") or record.get("doi") or record.get("ids", {}).get("doi") or "").lower()
+            name = "https://doi.org/" + doi.removeprefix("https://doi.org/") if doi else record["id"]
+            by_work[names.setdefault(record["id"], name) if "id" in record else name].append(record)
+    kept = {name: found for name, found in by_work.items() if found[0].get("type") not in NOT_PUBLICATIONS}
+    del kept[names[DELETED_WORK]]
+    return kept, names
+
+
+def test_every_record_loads_and_none_is_held_back(corpus, data):
+    assert corpus.done.returncode == 0, corpus.done.stderr
+    total = sum(len(read(path)) for path in (data / "corpus").iterdir())
+    assert f"Read {total:,} records" in corpus.done.stderr
+    assert corpus.findings("held back") == []
+
+
+def test_the_works_are_those_of_the_json(corpus, works):
+    assert {unquote(iri) for iri in corpus.values("?x a kg:Publication")} == set(works[0])
+
+
+def test_each_work_has_the_authorships_of_its_best_list(corpus, works):
+    expected = {}
+    for name, records in works[0].items():
+        lists = [found for record in records if (found := record.get("author") or record.get("authorships"))]
+        if lists:
+            expected[name] = len(lists[0])
+    rows = corpus.rows("SELECT ?w (COUNT(*) AS ?n) { ?w kg:authorship ?a } GROUP BY ?w")
+    assert {unquote(work): count for work, count in rows} == expected
+
+
+def test_the_citations_are_those_of_the_json(corpus, works):
+    def cleaned(doi):
+        return re.sub("[‐‑‒–—−]", "-", "".join(doi.split())).rstrip(".").lower()
+
+    expected = set()
+    for name, records in works[0].items():
+        for record in records:
+            dois = [cleaned(one["DOI"]) for one in record.get("reference", ()) if one.get("DOI")]
+            cited = ["https://doi.org/" + unquote(doi) for doi in dois if re.match(r"10\.[\d.]+/.", doi)]
+            cited += [works[1].get(id, id) for id in record.get("referenced_works", ()) if id != DELETED_WORK]
+            expected.update((name, target) for target in cited if target != name)
+    # A cited DOI that belongs to a journal or a funder is an alias of that node.
+    edges = corpus.rows(
+        "SELECT ?w ?c ?alias { ?w cito:cites ?c "
+        'OPTIONAL { ?c owl:sameAs ?alias FILTER(CONTAINS(STR(?alias), "doi.org")) } }'
+    )
+    assert {(unquote(w), unquote(unquote(alias or c))) for w, c, alias in edges} == expected
+    counted = defaultdict(int)
+    for _, target in expected:
+        counted[target] += 1
+    stated = corpus.rows("SELECT ?w ?n { ?w kg:localCitationCount ?n }")
+    assert {unquote(work): count for work, count in stated} == {name: counted[name] for name in works[0]}
+
+
+def test_a_strict_parser_reads_the_export_and_pyshacl_finds_no_violation(corpus, tmp_path):
+    corpus.export(tmp_path / "graph.nt")
+    assert sum(1 for _ in parse(path=tmp_path / "graph.nt")) == corpus.status().totals["triples"]
+    reference = corpus.validate(tmp_path / "graph.nt", engine="pyshacl")
+    assert reference.conforms
+    assert sorted(reference.results) == sorted(corpus.validate().results)
+    assert len(reference.results) == corpus.status().findings["warning"]
+
+
+def fingerprint(store):
+    exported = subprocess.check_output([*COMMAND, "export", "--store", store])
+    return hashlib.sha256(b"\n".join(sorted(exported.split(b"\n")))).hexdigest()
+
+
+def test_order_and_batching_change_nothing(corpus, data, tmp_path):
+    corpus.backup(tmp_path / "at-once")
+    Scratch(tmp_path / "at-once").load(data / "older-versions")
+
+    backwards = Scratch(tmp_path / "backwards")
+    backwards.load(data / "older-versions")
+    backwards.load(sorted((data / "corpus").glob("openalex-*"), reverse=True))
+    backwards.load(sorted((data / "corpus").glob("crossref-*"), reverse=True))
+
+    paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
+    lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).split(b"\n")]
+    random.Random(1).shuffle(lines)
+    shuffled = Scratch(tmp_path / "shuffled", workers=3)
+    for start, end in ((0, 15_000), (15_000, 27_000), (27_000, 27_010), (27_010, None)):
+        assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
+
+    assert len({fingerprint(tmp_path / name) for name in ("at-once", "backwards", "shuffled")}) == 1
+
+
+def test_the_ror_registry_loads(data, graph):
+    assert graph.load(data / "ror").ok
+    ids = {record["id"] for path in (data / "ror").iterdir() for record in read(path)}
+    assert set(graph.values("?x kg:status ?status")) == ids
