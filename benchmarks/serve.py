@@ -80,6 +80,7 @@ def main():
         if len(sys.argv) == 1:
             timed("load", some_records(scratch), "--store", store)
         with ScholarGraph(store) as graph:
+            graph.status()  # any rebuild must happen before oxigraph is shown the files
             rows = graph.query("SELECT ?w { ?w bibo:doi ?d ; dcterms:title ?t ; kg:year ?y }")
             queries = [look_up(row["w"]) for row in rows]
         (paths := scratch / "paths").write_text("\n".join(queries))

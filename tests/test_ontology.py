@@ -92,6 +92,7 @@ def rich_records():
     yield entity(
         "I1", "Fjell", ror=ROR + "02mhbdp94", geo={"city": "Fjell"}, homepage_url="https://shared.example/"
     )
+    yield openalex(10, is_authors_truncated=True)
     yield entity("C1", "Peat", description="soil", level=1, ancestors=[{"id": OA + "C2", "level": 0}])
     successor = {"type": "successor", "id": ROR + "02mhbdp94"}
     links = [{"type": "website", "value": "https://shared.example/"}]
