@@ -1,8 +1,10 @@
 import os
+import threading
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from stand_in import KEY, StandIn
 from support import DATA, EXAMPLES, Scratch, Server
 
 settings.register_profile(
@@ -46,3 +48,34 @@ def pytest_sessionfinish(session):
     if os.environ.get("CI") and DATA.is_dir() and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nA test was skipped although its data is present.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_real_services():
+    """Whatever the developer's environment says, no test may reach a real service or use a real key."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("CROSSREF", "OPENALEX", "ROR", "ROR_DUMP"):
+            patch.setenv(f"SCHOLARGRAPH_{name}_URL", "not set for this test")
+        for name in (
+            "OPENALEX_API_KEY",
+            "CROSSREF_PLUS_TOKEN",
+            "CROSSREF_MAILTO",
+            "ROR_CLIENT_ID",
+            "SCHOLARGRAPH_STORE",
+        ):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture
+def services(monkeypatch):
+    """The stand-in, with a key set. A test fails if the client broke any of the services' rules."""
+    with StandIn() as stand_in:
+        threading.Thread(target=stand_in.serve_forever, args=(0.02,), daemon=True).start()
+        for name in ("crossref", "openalex", "ror"):
+            monkeypatch.setenv(f"SCHOLARGRAPH_{name.upper()}_URL", f"{stand_in.url}/{name}")
+        monkeypatch.setenv("OPENALEX_API_KEY", KEY)
+        monkeypatch.setattr("scholargraph.harvest.client.FIRST_BACKOFF", 0.005)
+        yield stand_in
+        stand_in.shutdown()
+    assert stand_in.broken_rules == []

@@ -51,6 +51,8 @@ def test_pasted_identifiers(pasted, key):
         ("Cold\\n Starts of \\nu", "Cold Starts of \\nu"),
         ("MÃ¼ller\x00", "Müller"),
         ("\x98The \x9cSpringer series", "The Springer series"),
+        ("an<scp>R</scp>package", "an R package"),
+        ("AT<sub>1</sub>Receptor in H<sub>2</sub>Se", "AT1 Receptor in H2Se"),
         ("SÃO PAULO", "SÃO PAULO"),
     ],
 )
@@ -66,6 +68,9 @@ def test_plain_text(raw, text):
         ("Mar 4, 2021", "2021-03-04"),
         ("May 2020", "2020-05"),
         ("03/04/2021", None),
+        ("28/04/2021", "2021-04-28"),
+        ("4/28/2021", "2021-04-28"),
+        ("03.04.2021", "2021-04-03"),
     ],
 )
 def test_written_dates(written, date):

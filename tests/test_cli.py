@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from generate import write_file
-from support import COMMAND, EXAMPLES, crossref, run
+from support import CASES, COMMAND, EXAMPLES, crossref, run
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?w a kg:Publication }"
 
@@ -77,6 +77,8 @@ def test_a_query_comes_as_text_a_file_or_standard_input(examples, tmp_path):
         (["load", "missing.json"], 1, "no such file"),
         (["load", "x", "--base-iri", "nope"], 2, "cannot be a base IRI"),
         (["show", "peat"], 1, "not an identifier"),
+        (["validate", EXAMPLES / "crossref-oclcub.json"], 1, "not RDF"),
+        (["validate", "--shapes", CASES / "33-year-filter.ttl"], 1, "no SHACL"),
         (["validate", "missing.ttl"], 1, "cannot be read"),
     ],
 )
@@ -90,6 +92,10 @@ def test_a_mistake_gets_a_message_and_no_traceback(examples, arguments, status, 
 def test_reading_a_missing_store_makes_none(tmp_path):
     done = run("query", COUNT, cwd=tmp_path)
     assert (done.returncode, "There is no store" in done.stderr, os.listdir(tmp_path)) == (1, True, [])
+
+
+def test_a_mistyped_path_makes_no_store(tmp_path):
+    assert (run("load", "mistyped.json", cwd=tmp_path).returncode, os.listdir(tmp_path)) == (1, [])
 
 
 def test_text_from_records_stays_text(graph):

@@ -123,10 +123,10 @@ def test_order_and_batching_change_nothing(corpus, data, tmp_path):
     backwards.load(sorted((data / "corpus").glob("crossref-*"), reverse=True))
 
     paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
-    lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).split(b"\n")]
+    lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).splitlines()]
     random.Random(1).shuffle(lines)
     shuffled = Scratch(tmp_path / "shuffled", workers=3)
-    for start, end in ((0, 15_000), (15_000, 27_000), (27_000, 27_010), (27_010, None)):
+    for start, end in ((0, -1000), (-1000, -10), (-10, None)):
         assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
 
     assert len({fingerprint(tmp_path / name) for name in ("at-once", "backwards", "shuffled")}) == 1

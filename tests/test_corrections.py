@@ -83,9 +83,12 @@ def test_an_excluded_work_takes_its_citations_and_authors_with_it(graph):
         ("merge,10.5555/a,,10.5555/b", "not an action"),
         ("exclude,peat", "not an identifier"),
         ("set,10.5555/a,colour,red", "not a field"),
-        ("set,10.5555/a,date,03/04/2021", "not a value for issued"),
+        ("set,10.5555/a,date,03/04/2021", "not a value for date"),
         (f"same,10.5555/a,,{ORCIDS[0]}", "are not two works"),
         ("affiliation,Fjell,,W1", "identifies no organisation"),
+        (f"set,10.5555/a,author.9,{ORCIDS[0]}", "has no author.9"),
+        ("set,10.5555/a,country,NO", "has no country"),
+        ("set,10.5555/a,oa_status,golden", "not a value for oa_status"),
         ("set,10.5555/a,title,Other", "contradicts line 2"),
         ("set,10.5555/a,volume,Peat, moss, and more", "6 cells under 5 headings"),
         ('set,10.5555/a,volume,"open', "never closed"),
@@ -96,6 +99,16 @@ def test_a_bad_row_is_named_and_nothing_is_applied(graph, row, message):
     with pytest.raises(InputError, match=f"corrections.csv, line 3: .*{message}"):
         graph.fix("set,10.5555/a,title,Mine", row)
     assert (graph.values("?w dcterms:title ?x"), graph.corrections()) == (["Study a"], [])
+
+
+def test_files_keep_their_own_rows_and_may_not_contradict_each_other(graph):
+    graph.add(openalex(1, "a"))
+    for name in ("one.csv", "two.csv"):
+        graph.fix("set,W1,year,2001", name=name)
+    with pytest.raises(InputError, match=r"three.csv, line 2: contradicts .*\.csv, line 2"):
+        graph.fix("set,10.5555/a,year,2002", name="three.csv")
+    graph.fix(name="two.csv", withdraw=True)
+    assert graph.values("?w kg:year ?x") == [2001]
 
 
 def test_a_correction_waits_for_its_work(graph):

@@ -107,6 +107,13 @@ def test_the_rdflib_graph_is_a_read_only_view(examples):
 def test_the_public_names():
     assert scholargraph.__all__ == [
         *("InputError", "LoadReport", "NotFoundError", "QueryError", "QueryResult", "QuerySyntaxError"),
-        *("QueryTimeoutError", "ScholarGraph", "ScholarGraphError", "StoreError", "UsageError"),
+        *(
+            "QueryTimeoutError",
+            "ScholarGraph",
+            "ScholarGraphError",
+            "ServiceError",
+            "StoreError",
+            "UsageError",
+        ),
     ]
     assert all(getattr(scholargraph, name).__name__ == name for name in scholargraph.__all__)

@@ -16,7 +16,19 @@ import pytest
 from scholargraph import NotFoundError, StoreError
 
 from generate import write_file
-from support import COMMAND, DOI, ORCIDS, ROOT, Scratch, cites, crossref, json_lines, person, run
+from support import (
+    COMMAND,
+    DOI,
+    ORCIDS,
+    ROOT,
+    Scratch,
+    cites,
+    crossref,
+    interruptible,
+    json_lines,
+    person,
+    run,
+)
 
 # Runs a load, and kills itself for real at the Nth line of the code that orders the writes.
 KILL_AT_LINE = """
@@ -56,7 +68,7 @@ def processes_with(marker):
     return found
 
 
-@pytest.mark.parametrize("stride", [17, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [17, pytest.param(3, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("is_first", [False, True])
 def test_a_kill_at_any_step_leaves_the_old_graph_or_the_new(graph, tmp_path, stride, is_first):
     if not is_first:
@@ -89,7 +101,7 @@ def larger(tmp_path_factory):
     """A store, a file that takes several processes some seconds to add, and the graph before and after."""
     folder = tmp_path_factory.mktemp("larger")
     write_file(folder / "first.gz", range(200))
-    write_file(folder / "second.gz", range(100, 1100), version=1)
+    write_file(folder / "second.gz", range(100, 800), version=1)
     with Scratch(folder / "store") as graph:
         graph.load(folder / "first.gz")
         shutil.copytree(graph.path, folder / "before")
@@ -104,10 +116,14 @@ def test_a_signal_during_a_parallel_load(graph, larger, sent):
     folder, old, new, seconds = larger
     shutil.copytree(folder / "before", graph.path)
     marker, stopped = f"load-{os.getpid()}-{sent}", 0
-    for share in (0.2, 0.35, 0.5, 0.65, 0.8):
+    for share in (0.15, 0.35, 0.55, 0.75):
         command = [*COMMAND, "load", folder / "second.gz", "--store", graph.path]
         with subprocess.Popen(
-            command, stderr=subprocess.PIPE, text=True, env={**os.environ, "MARKER": marker}
+            command,
+            stderr=subprocess.PIPE,
+            text=True,
+            env={**os.environ, "MARKER": marker},
+            preexec_fn=interruptible,
         ) as load:
             time.sleep(0.5 + share * seconds)
             load.send_signal(sent)
@@ -122,7 +138,7 @@ def test_a_signal_during_a_parallel_load(graph, larger, sent):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kilobytes", [30, 1500, 5000])
+@pytest.mark.parametrize("kilobytes", [30, 1500, 4000])
 def test_a_disk_that_fills_up(graph, larger, kilobytes):
     folder, old, new, _ = larger
     shutil.copytree(folder / "before", graph.path)

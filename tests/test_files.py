@@ -228,7 +228,7 @@ ROW = [
         (",", "", "utf-8", {}),
         (",", "My export\n\n", "utf-8-sig", {2: '"1,234"', 4: "TRUE", 5: "3/4/2021"}),
         (";", "sep=;\n", "cp1252", {2: "1.234", 3: "1,5", 4: "WAHR", 5: "04.03.2021"}),
-        ("\t", "", "utf-16", {2: "1234.0", 6: "2021.0"}),
+        ("\t", "", "utf-16", {2: "1234.0", 5: "44259", 6: "2021.0"}),
     ],
 )
 def test_the_csv_export_after_a_spreadsheet(graph, delimiter, above, encoding, cells):
@@ -245,7 +245,7 @@ def test_the_csv_export_after_a_spreadsheet(graph, delimiter, above, encoding, c
     assert graph.values("?a kg:position 2 ; pro:isHeldBy ?x") == [ORCIDS[0]]
     # Which of two numbers is the day cannot be known, so only the year is kept.
     assert graph.values("?w dcterms:issued ?d BIND(STR(?d) AS ?x)") == [
-        "2021" if 5 in cells else "2021-03-04"
+        "2021" if "/" in row[5] else "2021-03-04"
     ]
 
 

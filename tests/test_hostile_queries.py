@@ -11,7 +11,7 @@ import pytest
 
 from scholargraph import QueryError, QueryTimeoutError
 
-from support import CASES, COMMAND, Server, children, crossref, is_running, run, wait_until
+from support import CASES, COMMAND, Server, children, crossref, interruptible, is_running, run, wait_until
 
 ENDLESS = (CASES / "35-timeout.rq").read_text()
 PAIRS = "SELECT * { ?a ?b ?c . ?d ?e ?f }"
@@ -116,7 +116,10 @@ def test_the_command_takes_a_timeout(examples):
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_stopping_the_command_stops_its_query(examples, sent):
     with subprocess.Popen(
-        [*COMMAND, "query", ENDLESS, "--store", examples.path], stderr=subprocess.PIPE, text=True
+        [*COMMAND, "query", ENDLESS, "--store", examples.path],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=interruptible,
     ) as process:
         wait_until(lambda: children(process.pid))
         workers = children(process.pid)

@@ -237,3 +237,35 @@ def test_a_field_of_the_wrong_type_costs_only_that_field(graph):
     ]
     assert graph.authors() == ["Ann Moe"]
     assert graph.found("dropped") == {("volume", "{'no': 1}"), ("author", "7")}
+
+
+def test_an_id_on_unrelated_names_is_noted(graph):
+    graph.add(
+        *(
+            crossref(name[:2], author=[person(name, ORCIDS[0])])
+            for name in ("Ann Moe", "A. Moe", "Bo Quenby")
+        ),
+        openalex(1, authorships=[authorship("Runa Mardle", 1, raw_author_name="Oda Pellick")]),
+    )
+    assert graph.found("noted") == {("name", "Bo Quenby"), ("raw_author_name", "Oda Pellick")}
+
+
+def test_what_is_no_person_and_a_doubled_funder_id(graph):
+    authors = [
+        {"given": "&NA;", "family": "&NA;"},
+        {"family": "the NOTES Development Group"},
+        {"family": "Team"},
+    ]
+    graph.add(
+        crossref(
+            "a",
+            author=authors,
+            funder=[{"DOI": f"10.13039/{FUNDER}1"}],
+            container_title=["J Bog", "Journal of Bogs"],
+        )
+    )
+    assert graph.values("?p a foaf:Person ; rdfs:label ?x") == ["Team"]
+    assert graph.values("?w frapo:hasFundingAgency ?x") == [FUNDER + "1"]
+    assert graph.rows("SELECT ?t ?a { ?j a fabio:Journal ; rdfs:label ?t ; skos:altLabel ?a }") == [
+        ("Journal of Bogs", "J Bog")
+    ]

@@ -197,6 +197,7 @@ def test_updates_are_refused_in_every_form(server):
     ("query", "message"),
     [
         ("SELECT ?x {\n  ?x ?p }}", "line 2, column "),
+        ("SELECT (<urn:f>(1) AS ?x) {}", "not supported"),
         ("ASK { ?s wdt:P31 ?service }", "the prefix wdt: is not declared"),
     ],
 )

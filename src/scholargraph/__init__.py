@@ -10,6 +10,7 @@ from scholargraph.errors import (
     QuerySyntaxError,
     QueryTimeoutError,
     ScholarGraphError,
+    ServiceError,
     StoreError,
     UsageError,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "QueryTimeoutError",
     "ScholarGraph",
     "ScholarGraphError",
+    "ServiceError",
     "StoreError",
     "UsageError",
 ]

@@ -4,6 +4,7 @@ ScholarGraphError
 ├── UsageError          an argument makes no sense
 ├── InputError          a file or record cannot be used
 ├── NotFoundError       no entity has that identifier
+├── ServiceError        Crossref, OpenAlex or ROR gave no usable answer
 ├── StoreError          the store is missing, busy, too new or unwritable
 └── QueryError          a query failed
     ├── QuerySyntaxError
@@ -25,6 +26,10 @@ class InputError(ScholarGraphError):
 
 class NotFoundError(ScholarGraphError, LookupError):
     """No entity has that identifier."""
+
+
+class ServiceError(ScholarGraphError):
+    """Crossref, OpenAlex or ROR gave no usable answer."""
 
 
 class StoreError(ScholarGraphError):

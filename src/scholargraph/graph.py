@@ -19,9 +19,11 @@ from scholargraph.store.querying import QueryRunner
 if TYPE_CHECKING:
     import rdflib
 
+    from scholargraph.harvest.report import Estimate
     from scholargraph.model.findings import Finding
+    from scholargraph.model.progress import Progress
+    from scholargraph.pipeline.harvesting import Harvest, HarvestReport
     from scholargraph.pipeline.inspection import Status
-    from scholargraph.pipeline.progress import Progress
     from scholargraph.pipeline.report import LoadReport
     from scholargraph.pipeline.trace import Trace
     from scholargraph.pipeline.update import Update
@@ -47,7 +49,8 @@ class ScholarGraph:
             Path(path or os.environ.get("SCHOLARGRAPH_STORE") or "scholargraph-data").expanduser().absolute()
         )
         self._folder = StoreFolder(self.path)
-        self._progress, self._workers = progress, workers
+        self._progress: Progress = progress or (lambda stage, done, total: None)
+        self._workers = workers
         self._runner = QueryRunner()
         weakref.finalize(self, self._runner.close)
 
@@ -79,7 +82,7 @@ class ScholarGraph:
         `base_iri` and `omit` are settings of the store, which last until they are given again.
         """
         from scholargraph.model.urls import is_iri
-        from scholargraph.pipeline.changes import load_paths
+        from scholargraph.pipeline.changes import load_paths, nothing_to_load
         from scholargraph.pipeline.settings import checked_settings
 
         if graph is not None and not is_iri(graph):
@@ -87,9 +90,56 @@ class ScholarGraph:
         settings = checked_settings(
             base_iri, None if omit is None else [omit] if isinstance(omit, str) else list(omit)
         )
-        return self._change(
-            lambda update: load_paths(update, _flat(paths), graph), strict=strict, settings=settings
+        given = _flat(paths)
+        if not self._folder.archive_path.exists() and (refused := nothing_to_load(given, self.path)):
+            return refused  # a mistyped path should not leave an empty store behind
+        return self._change(lambda update: load_paths(update, given, graph), strict=strict, settings=settings)
+
+    def harvest(self, *, from_file: StrPath | Iterable[StrPath] = (), **criteria: Any) -> HarvestReport:
+        """Fetch works and load them, or resume the same harvest where it stopped.
+
+        The criteria are the options of `scholargraph harvest`: doi, orcid, ror, issn, funder, topic,
+        expand and related, each one value or several; search, filter, from_year, to_year, limit,
+        source, depth, cap and ror_dump.
+        """
+        from scholargraph.pipeline import harvesting
+
+        selection, notes = harvesting.read_selection(map(Path, _flat([from_file])), criteria)
+        report = harvesting.harvest(
+            self._folder, selection, self._progress, self._workers, changes_only=False
         )
+        report.harvests[0].notes += notes
+        return report
+
+    def estimate(self, *, from_file: StrPath | Iterable[StrPath] = (), **criteria: Any) -> Estimate:
+        """How many works, requests and OpenAlex credits `harvest` would take. The store is not touched."""
+        from scholargraph.pipeline import harvesting
+
+        selection, notes = harvesting.read_selection(map(Path, _flat([from_file])), criteria)
+        found = harvesting.dry_run(selection)
+        found.notes.extend(notes)
+        return found
+
+    def sync(self, *, full: bool = False) -> HarvestReport:
+        """Repeat every earlier harvest: for its changes where a service can tell them, or in `full`."""
+        from scholargraph.pipeline import harvesting
+
+        self._folder.require()
+        return harvesting.harvest(self._folder, None, self._progress, self._workers, changes_only=not full)
+
+    def harvests(self) -> list[Harvest]:
+        """The harvests that `sync` repeats."""
+        from scholargraph.pipeline import harvesting
+
+        self._folder.require()
+        return harvesting.harvests(self._folder)
+
+    def forget_harvest(self, number: int) -> None:
+        """Stop repeating a harvest. Its works stay."""
+        from scholargraph.pipeline import harvesting
+
+        self._folder.require()
+        harvesting.forget(self._folder, number)
 
     def remove(self, *identifiers: str, source: str | None = None) -> LoadReport:
         """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
@@ -100,7 +150,7 @@ class ScholarGraph:
 
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
         """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
-        from scholargraph.pipeline.changes import apply_corrections
+        from scholargraph.pipeline.correcting import apply_corrections
 
         self._folder.require()
         return self._change(lambda update: apply_corrections(update, Path(path), withdraw=withdraw))
@@ -210,12 +260,9 @@ class ScholarGraph:
             serve(self._folder, socket, options)
 
     def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
-        from scholargraph.pipeline.progress import silent
         from scholargraph.pipeline.update import change_store
 
-        return change_store(
-            self._folder, change, progress=self._progress or silent, workers=self._workers, **options
-        )
+        return change_store(self._folder, change, progress=self._progress, workers=self._workers, **options)
 
     def _read(self, read: Callable[[Generation], T]) -> T:
         """Read the current generation, first making it again if it proves to be damaged."""

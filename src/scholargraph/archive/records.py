@@ -98,6 +98,17 @@ class Archive:
         self._db.execute("INSERT OR REPLACE INTO settings VALUES ('revision', ?)", (str(self.revision),))
         self._db.execute("COMMIT")
 
+    def checkpoint(self) -> None:
+        """Commit, and go on writing in a new revision."""
+        self.commit()
+        self._db.execute("BEGIN IMMEDIATE")
+        self._next_revision = self.revision + 1
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """For the tables of harvests, which must change in the same transaction as the records."""
+        return self._db
+
     def setting(self, name: str) -> str | None:
         row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None

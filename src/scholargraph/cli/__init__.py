@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scholargraph
-from scholargraph.cli import changing, reading, serving
+from scholargraph.cli import changing, harvesting, reading, serving
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -20,7 +20,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(changing.load, reading.query, reading.show, reading.validate, reading.findings, changing.correct),
+    *(changing.load, harvesting.harvest, harvesting.sync),
+    *(reading.query, reading.show, reading.validate, reading.findings, changing.correct),
     *(reading.export, serving.serve, reading.status, changing.remove, changing.rebuild, changing.backup),
 ):
     app.command()(command)

@@ -82,11 +82,10 @@ def progress_display() -> Iterator[Callable[[str, int, int | None], None] | None
         nonlocal bars, current, task
         if bars is None:
             from rich.console import Console
-            from rich.progress import Progress, TimeElapsedColumn
+            from rich.progress import Progress
 
-            columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
             bars = stack.enter_context(
-                Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+                Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
             )
         if stage != current:
             if task is not None:

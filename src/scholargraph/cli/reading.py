@@ -166,8 +166,16 @@ def export(
     ] = None,
 ) -> None:
     """Write the graph as RDF."""
+    from scholargraph.export.dumps import dump_format
+
     with opened(store) as graph:
         graph.export(output if output and str(output) != "-" else sys.stdout.buffer, format, linkset=linkset)
+        if (
+            not linkset
+            and not dump_format(format, output).supports_datasets
+            and graph.query("ASK { GRAPH ?g {} }")
+        ):
+            say("Note: your named graphs were left out, since this format has none. Use nq, trig or jsonld.")
 
 
 def status(store: Store = None, format: Annotated[str, _format("text or json.")] = "text") -> None:

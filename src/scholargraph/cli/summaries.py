@@ -75,6 +75,8 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
     if strict and not report.ok:
         say("The store was not changed, because of --strict.")
         return
+    if not report.generation:
+        return
     if report.findings:
         say(f"Findings: {_findings(report.findings)}. `scholargraph findings` lists them.")
     say(f"Graph: {_graph(report.totals)}.")

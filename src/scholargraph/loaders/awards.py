@@ -24,6 +24,8 @@ def award_numbers(field: str, raw: str | None, reading: Reading) -> list[str]:
     if len(parts) > 1 and all(_LOOKS_LIKE_NUMBER.fullmatch(part) for part in parts):
         reading.note("repaired", field, raw, "several award numbers in one string were separated")
         return parts
+    if not any(character.isdigit() for character in text):
+        reading.note("noted", field, raw, "an award number with no digit, which may be a programme's name")
     return [text]
 
 

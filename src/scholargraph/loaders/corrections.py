@@ -36,13 +36,23 @@ class Correction(msgspec.Struct, frozen=True):
     meaning: Value
 
     @property
-    def record(self) -> RecordId:
-        """Two rows that answer the same question share an id, so the later replaces the earlier."""
+    def attribute(self) -> str:
+        return _attribute(self.field)
+
+    def question(self, canonical: Callable[[str], str] = str) -> str:
+        """Two rows that answer one question must agree."""
         if self.action in ("same", "different"):
-            question = " ".join(sorted(("pair", self.key, str(self.meaning))))
-        else:
-            question = f"{self.action} {self.key} {_attribute(self.field)}"
-        return RecordId(SOURCE, KIND, keys.digest(question)[:12])
+            return " ".join(sorted(("pair", self.key, str(self.meaning))))
+        return f"{self.action} {canonical(self.key)} {self.attribute}"
+
+    def contradicts(self, other: "Correction") -> bool:
+        """Given that they answer one question."""
+        return self.action != other.action or (
+            self.action not in ("same", "different") and self.meaning != other.meaning
+        )
+
+    def record(self, file: str) -> RecordId:
+        return RecordId(SOURCE, KIND, keys.digest(f"{file} {self.question()}")[:12])
 
 
 class _Field(NamedTuple):
@@ -56,6 +66,7 @@ def _date(raw: str) -> str | None:
     return date if date and date.count("-") + 1 == len(parts) else None
 
 
+_ROUTES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
 _TEXT = _Field(lambda raw: plain(raw)[0], "text")
 _DATE = _Field(_date, "a date written as 2021, 2021-03 or 2021-03-04")
 _URL = _Field(web_iri, "an http or https address")
@@ -73,7 +84,7 @@ _FIELDS = {
     "country": _Field(
         lambda raw: raw.upper() if re.fullmatch("[A-Za-z]{2}", raw) else None, "a two-letter code"
     ),
-    "oa_status": _Field(lambda raw: plain(raw)[0].lower(), "text"),
+    "oa_status": _Field(lambda raw: raw.lower() if raw.lower() in _ROUTES else None, ", ".join(_ROUTES)),
     "retracted": _Field(
         lambda raw: {"true": True, "yes": True, "false": False, "no": False}.get(raw.lower()), "yes or no"
     ),
@@ -100,7 +111,7 @@ def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int
     table = read_table(source, lambda columns: {"action", "subject"} <= set(columns))
     if table is None:
         raise InputError(f"{name}: no header was found. Start the file with the line {','.join(COLUMNS)}")
-    found: dict[RecordId, tuple[int, Correction]] = {}
+    found = []
     faults = []
     for line, cells, fault in table.rows:
         if cells.get("action", "").startswith("#"):
@@ -108,18 +119,16 @@ def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int
         try:
             if fault:
                 raise InputError(fault)
-            correction = _understand(*(cells.get(column, "") for column in COLUMNS), key_of=key_of)
-            first_line, first = found.setdefault(correction.record, (line, correction))
-            if first.action != correction.action or {first.key, first.meaning} != {
-                correction.key,
-                correction.meaning,
-            }:
-                raise InputError(f"contradicts line {first_line}. Keep one of the two")
+            found.append((line, _understand(*(cells.get(column, "") for column in COLUMNS), key_of=key_of)))
         except InputError as error:
             faults.append(f"{name}, line {line}: {error}.")
     if faults:
-        raise InputError("\n".join([*faults, "No correction was applied."]))
-    return list(found.values())
+        raise refusal(faults)
+    return found
+
+
+def refusal(faults: list[str]) -> InputError:
+    return InputError("\n".join([*faults, "No correction was applied."]))
 
 
 def _understand(action: str, subject: str, field: str, value: str, note: str, *, key_of: KeyOf) -> Correction:
@@ -142,7 +151,7 @@ def _understand(action: str, subject: str, field: str, value: str, note: str, *,
                 f"{subject!r} and {value!r} are not two works, people, organisations, venues or grants"
             )
     elif action == "set":
-        meaning = _field_value(_attribute(field), value, key_of)
+        meaning = _field_value(field, value, key_of)
     return Correction(action, subject, field, value, note, key, meaning)
 
 
@@ -151,18 +160,19 @@ def _attribute(field: str) -> str:
     return _SYNONYMS.get(name, name)
 
 
-def _field_value(field: str, value: str, key_of: KeyOf) -> Value:
+def _field_value(written: str, value: str, key_of: KeyOf) -> Value:
+    field = _attribute(written)
     is_author = re.fullmatch("author_[1-9][0-9]{0,5}", field)
     if not is_author and field not in _LINKS and field not in _FIELDS:
         known = ", ".join(sorted([*_FIELDS, *_SYNONYMS, *_LINKS, "author.N"]))
-        raise InputError(f"{field!r} is not a field that can be set. Use one of {known}")
+        raise InputError(f"{written!r} is not a field that can be set. Use one of {known}")
     if not value:
         return None
     if field not in _FIELDS:
         return _key(value, key_of, _LINKS.get(field, "person"))
     parsed = _FIELDS[field].parse(value)
     if parsed is None:
-        raise InputError(f"{value!r} is not a value for {field}. Give {_FIELDS[field].expected}")
+        raise InputError(f"{value!r} is not a value for {written}. Give {_FIELDS[field].expected}")
     return parsed
 
 
@@ -196,7 +206,7 @@ def load_correction(body: bytes, reading: Reading) -> list[Description]:
     grade = {"same": claims.SAME, "different": claims.DIFFERENT, "affiliation": claims.SAME}.get(row.action)
     if grade:
         reading.alias(row.key, str(row.meaning), grade)
-    field = {"set": _attribute(row.field), "exclude": LEAVE_OUT}.get(row.action)
+    field = {"set": row.attribute, "exclude": LEAVE_OUT}.get(row.action)
     if not field:
         return []
     return [

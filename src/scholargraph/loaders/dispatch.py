@@ -19,6 +19,7 @@ _LOADERS: dict[tuple[str, str], Callable[[bytes, Reading], list[Description]]] =
     ("crossref", "funder"): crossref.load_funder,
     ("crossref", "journal"): crossref.load_journal,
     ("crossref", "member"): crossref.load_member,
+    ("crossref", "merge"): crossref.load_alias,
     ("openalex", "work"): openalex_works.load_work,
     ("openalex", "author"): openalex.load_author,
     ("openalex", "institution"): openalex.load_institution,

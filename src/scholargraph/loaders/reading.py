@@ -1,5 +1,6 @@
 """The reading of one record: cleans its values, and collects what the loader finds."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
@@ -11,6 +12,10 @@ from scholargraph.model.languages import language_code
 from scholargraph.model.records import FULL, RecordId
 from scholargraph.model.text import fold, plain
 from scholargraph.model.urls import web_iri
+
+_NO_NAME = frozenset(
+    ("&na;", "&na; &na;", "none &na;", "n/a", "none", "unknown", "et al", "et al.", "-", ".")
+)
 
 
 class Provenance(TypedDict):
@@ -78,6 +83,14 @@ class Reading:
             self.note("noted", field, raw, "the source has lost a character (U+FFFD)")
         return text or None
 
+    def name(self, field: str, raw: str | None) -> str | None:
+        """A person's name, or part of one, unless it only says that there is none."""
+        text = self.text(field, raw)
+        if text and text.lower() in _NO_NAME:
+            self.note("dropped", field, raw, "says that there is no name")
+            return None
+        return text
+
     def texts(self, field: str, raws: Iterable[str | None] | None) -> Strings:
         if not raws:
             return ()
@@ -114,7 +127,10 @@ class Reading:
     def date(self, field: str, parts: Sequence[int | None]) -> str | None:
         date = dates.from_parts(parts)
         if date is None:
-            self.note("dropped", field, list(parts), "not a date")
+            reason = (
+                "not a date" if any(part is not None for part in parts) else "the source gives an empty date"
+            )
+            self.note("dropped", field, json.dumps(list(parts)), reason)
         elif date.count("-") + 1 < len(parts) - parts.count(None):
             self.note("repaired", field, list(parts), "no such day or month; the part that is valid was kept")
         return date

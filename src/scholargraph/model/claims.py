@@ -13,6 +13,7 @@ MERGED = 6  # the first key was retired in favour of the second
 REKEYED = 7  # the same award under its funder's canonical key
 SAME = 8  # a correction joins them, under the second
 DIFFERENT = 9  # a correction keeps them apart; the first keeps what they shared
+ALIASED = 13  # Crossref answers for the first DOI with the record of the second
 
 # Marks on one key, which stands at both ends.
 ISSN_L = 10

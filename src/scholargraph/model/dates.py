@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ISO = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})(?:[T ].*)?)?)?")
+_NUMERIC = re.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4})(?: .*)?")
 _DAY_FIRST = re.compile(r"(?:([0-9]{1,2})[ -])?([A-Za-z]{3})[A-Za-z]*\.?,?[ -]([0-9]{4})(?:,? .*)?")
 _MONTH_FIRST = re.compile(r"([A-Za-z]{3})[A-Za-z]*\.? ([0-9]{1,2}),? ([0-9]{4})")
 
@@ -28,6 +29,11 @@ def parts_of(text: str) -> list[int]:
     text = text.strip()
     if match := _ISO.fullmatch(text):
         return [int(part) for part in match.groups() if part]
+    if match := _NUMERIC.fullmatch(text):
+        first, second = int(match[1]), int(match[3])
+        if match[2] == "." or first > 12 or first == second:  # nobody writes the month first with dots
+            return [int(match[4]), second, first]
+        return [int(match[4]), first, second] if second > 12 else []
     if match := _DAY_FIRST.fullmatch(text):
         day, month, year = match.groups()
     elif match := _MONTH_FIRST.fullmatch(text):

@@ -94,8 +94,8 @@ def cited_doi(raw: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def funder_id(raw: str) -> str | None:
-    text = raw.strip()
-    return FUNDER_ID + text if text.isascii() and text.isdigit() else doi(text)
+    text = raw.strip().rpartition("10.13039/")[2]  # 10.1016/j.jeurceramsoc.2017.12.003 has the prefix twice
+    return FUNDER_ID + text if text.isascii() and text.isdigit() else doi(raw)
 
 
 @lru_cache(maxsize=16384)

@@ -22,13 +22,17 @@ _COMMENT = re.compile(r"<!--[^<>]*-->|<\?[^<>]*\?>|<!\[CDATA\[|\]\]>")
 _HEADING = re.compile(r"\s*<(?:\w+:)?title>\s*(?:abstract|summary)[\s.:]*</(?:\w+:)?title>", re.IGNORECASE)
 _MATH = re.compile(r"<((?:\w+:)?math)\b[^<>]*>((?:(?!<\1\b).)*?)</\1>", re.DOTALL)
 _TEX_TWIN = re.compile(r"<((?:\w+:)?(?:annotation|tex-math))\b[^<>]*>(?:<!\[CDATA\[)?[^<]*</\1>")
-_ITALIC = re.compile(r"<((?:\w+:)?(?:i|italic|em))>([^<>]+)</\1>")
-_SPACED_ITALIC = re.compile(r"\s<(?:\w+:)?(?:i|italic|em)>|</(?:\w+:)?(?:i|italic|em)>\s")
+_ITALIC = re.compile(r"<((?:\w+:)?(?:i|italic|em|scp|sc))>([^<>]+)</\1>")
+_SPACED_ITALIC = re.compile(r"\s<(?:\w+:)?(?:i|italic|em|scp|sc)>|</(?:\w+:)?(?:i|italic|em|scp|sc)>\s")
+# "AT<sub>1</sub>Receptor" and "Ost<sup>−/−</sup>mice" have lost a space; "H<sub>2</sub>Se" has not.
+_GLUED_TO_SCRIPT = re.compile(
+    r"</(?:\w+:)?su[bp]>(?=[A-Z]?[a-z]{4}|[A-Z][a-z]{3}|(?:and|for|in|of|on|to|by)\b)"
+)
 _SMALL_WORD = re.compile(r"(?:\b(?:of|in|on|the|and|or|with|from|for|by|to|an|against|between)|[,;:])$", re.I)
 # Indented XML puts a line break around each inline element, also where no space belongs.
 _INDENT = re.compile(
     r"(?<=[(\[/‐-])\n[ \t]+(?=<)|(?<=>)\n[ \t]+(?=[)\],.;:/‐-])|\n[ \t]+(?=<(?:\w+:)?su[bp]>)"
-    r"|(?<=sub>)\n[ \t]+(?=[A-Z](?![A-Za-z]))"
+    r"|(?<=/)\s+(?=<(?:\w+:)?scp>)|(?<=sub>)\n[ \t]+(?=[A-Z](?![A-Za-z]))"
 )
 
 
@@ -59,6 +63,7 @@ def _strip_tags(text: str, *, escaped: bool) -> str:
         text = _INDENT.sub("", text)
     if not _SPACED_ITALIC.search(text):
         text = _ITALIC.sub(_space_italic, text)
+    text = _GLUED_TO_SCRIPT.sub(r"\g<0> ", text)
     closed = {match[3].lower() for match in _TAG.finditer(text) if match[1]}
 
     def replace(tag: re.Match[str]) -> str:

@@ -70,6 +70,19 @@ def same_person_name(first: str, second: str) -> bool:
     return all(any(_abbreviates(word, other) for other in rest) for word in few if word not in shared)
 
 
+def share_a_name(first: str, second: str) -> bool:
+    """A far looser test, for doubting an id. Names in different scripts cannot be compared, and pass."""
+    one, other = fold(first), fold(second)
+    if not (one and other and one.isascii() and other.isascii()):
+        return True
+    return any(
+        word[:4] in b.replace(" ", "")
+        for a, b in ((one, other), (other, one))
+        for word in a.split()
+        if len(word) > 2
+    ) or same_person_name(first, second)
+
+
 def _name_words(name: str) -> list[str]:
     if not name.isupper():  # the "JA" of "Smith JA" is two initials
         name = _INITIALS.sub(lambda initials: " ".join(initials[0]), name)

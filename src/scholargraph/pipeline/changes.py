@@ -1,20 +1,18 @@
-"""The changes that a user can make: loading files, removing records and correcting."""
+"""The changes that a user can make: loading files and removing records."""
 
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import msgspec
-
 from scholargraph.archive.records import pack
 from scholargraph.errors import InputError, NotFoundError
 from scholargraph.loaders import corrections
-from scholargraph.loaders.containers.files import as_text, list_files, read_file
+from scholargraph.loaders.containers.files import list_files, read_file
 from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
-from scholargraph.loaders.containers.streams import Stream
 from scholargraph.model.records import RecordId
 from scholargraph.pipeline import lookup, own_rdf
 from scholargraph.pipeline.describe import contribution, decode_arrivals, describe_items
+from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.update import Update
 
 _BATCH_BYTES = 2 * MEGABYTE
@@ -27,6 +25,20 @@ def load_paths(update: Update, paths: Sequence[str | os.PathLike[str]], graph: s
         update.put(arrivals.records)
         for problem in arrivals.problems:
             update.report.add_problem(problem)
+    if graph and not update.report.read.get(f"{own_rdf.SOURCE} {own_rdf.KIND}"):
+        update.report.notes.append(
+            "--graph applies to RDF files, and none was read. Records go to the default graph."
+        )
+
+
+def nothing_to_load(paths: Sequence[str | os.PathLike[str]], store: Path) -> LoadReport | None:
+    """A report, if paths were given and none of them leads to a file."""
+    report = LoadReport()
+    for found in list_files(paths, skip=store):
+        if not isinstance(found, Problem):
+            return None
+        report.add_problem(found)
+    return None if report.ok else report
 
 
 def _batches(
@@ -99,34 +111,3 @@ def remove_entities(update: Update, identifiers: Sequence[str], source: str | No
             )
         numbers.update(found)
     update.remove(sorted(numbers))
-
-
-def apply_corrections(update: Update, path: Path, *, withdraw: bool) -> None:
-    """Make the store's corrections from this file be the file's rows, or take them all back."""
-    origin = str(path.resolve()).encode(errors="backslashreplace").decode()
-    stored = update.archive.of_source(corrections.SOURCE)
-    from_file = {one.record for one in stored if one.origin.rpartition(", line ")[0] == origin}
-    rows = []
-    try:
-        with path.open("rb") as file:
-            rows = corrections.read_corrections(
-                str(path), as_text(Stream(file)), lambda raw: lookup.key_of(update.index, raw)
-            )
-    except OSError as error:
-        if not (withdraw and from_file):
-            raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-    listed = {row.record for _, row in rows}
-    stale = from_file | listed if withdraw else from_file - listed
-    update.remove([one.number for one in stored if one.record in stale])
-    if withdraw:
-        return
-    for line, row in rows:
-        if not lookup.is_known(update.index, row.key):
-            update.report.notes.append(
-                f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
-            )
-        body = msgspec.json.encode(row)
-        update.put(
-            [(pack(row.record, "", f"{origin}, line {line}", body), contribution(row.record, "", body))],
-            replace=True,
-        )

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from scholargraph.model.progress import Progress
 from scholargraph.pipeline import worklist
 from scholargraph.pipeline.build import Changes, build_entities, decode_changes
 from scholargraph.pipeline.index import EACH, Index, as_json
-from scholargraph.pipeline.progress import Progress
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.settle import settle_identity
 from scholargraph.pipeline.sharing import SharedDraft

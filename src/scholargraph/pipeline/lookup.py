@@ -25,7 +25,11 @@ def key_of(index: Index, identifier: str) -> str | None:
 
 def canonical_key(index: Index, identifier: str) -> str | None:
     key = key_of(index, identifier)
-    return key and (index.one("SELECT canonical FROM aliases WHERE key = ?", key) or key)
+    return key and canonical(index, key)
+
+
+def canonical(index: Index, key: str) -> str:
+    return str(index.one("SELECT canonical FROM aliases WHERE key = ?", key) or key)
 
 
 def is_known(index: Index, key: str) -> bool:

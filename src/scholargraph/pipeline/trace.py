@@ -36,8 +36,9 @@ _EVIDENCE = {
     claims.INFERRED: "one work's records in both sources",
     claims.LISTED: "its ROR id and name",
     claims.TOGETHER: "listed together",
-    claims.MERGED: "OpenAlex's merge log",
+    claims.MERGED: "merged by OpenAlex",
     claims.REKEYED: "the funder's other id",
+    claims.ALIASED: "Crossref's redirect",
     claims.SAME: "correction",
 }
 

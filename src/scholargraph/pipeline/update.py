@@ -16,10 +16,10 @@ from itertools import islice
 
 from scholargraph.archive.records import Archive, Packed
 from scholargraph.errors import DamagedError, StoreError
+from scholargraph.model.progress import Progress
 from scholargraph.pipeline.derive import Derivation
 from scholargraph.pipeline.describe import Contribution, decode_stored, describe_stored
 from scholargraph.pipeline.index import Index, is_damage
-from scholargraph.pipeline.progress import Progress
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Pool, WorkerDied, rare_collections
@@ -42,11 +42,7 @@ def change_store(
 ) -> LoadReport:
     """Let `change` put and remove records, and publish the result."""
     started = time.monotonic()
-    with _translated_errors(folder), ExitStack() as stack:
-        if folder.archive_path.is_file():
-            folder.require()
-        stack.enter_context(folder.writing())
-        archive = stack.enter_context(closing(Archive(folder.archive_path, write=True)))
+    with writing(folder) as archive, ExitStack() as stack:
         _finish_interrupted(folder)
         folder.collect()
         stack.callback(_clean_up, folder)
@@ -60,6 +56,16 @@ def change_store(
         update.finish(strict=strict)
     update.report.seconds = time.monotonic() - started
     return update.report
+
+
+@contextmanager
+def writing(folder: StoreFolder) -> Iterator[Archive]:
+    """The archive, for the store's only writer. What is not committed is discarded."""
+    with _translated_errors(folder):
+        if folder.archive_path.is_file():
+            folder.require()
+        with folder.writing(), closing(Archive(folder.archive_path, write=True)) as archive:
+            yield archive
 
 
 class Update:

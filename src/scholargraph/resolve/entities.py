@@ -7,6 +7,8 @@ from msgspec import Struct
 from scholargraph.model.descriptions import Organization, Person, Thing, Work
 from scholargraph.model.findings import Finding
 
+NO_SUCH_FIELD = "a correction to a field that it does not have"
+
 
 class Author(Struct, gc=False):
     """One position in a work's author list."""

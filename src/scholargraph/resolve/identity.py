@@ -12,7 +12,7 @@ from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.findings import Finding
 
-# No thing has two of any of these, unless a correction says so.
+# No thing has two of any of these, unless a correction or the registry itself says so.
 _EXCLUSIVE = ("ror", "orcid", "doi")
 _OPENALEX = keys.strength("openalex:")
 
@@ -65,9 +65,9 @@ class _Resolver:
             self._giving_way.add(second)
 
     def run(self) -> Identity:
-        for grade in (claims.SAME, claims.TOGETHER, claims.REKEYED):
+        for grade in (claims.SAME, claims.ALIASED, claims.TOGETHER, claims.REKEYED):
             for weak, strong, _, _ in self._by_grade[grade]:
-                self._join(weak, strong, forced=grade == claims.SAME)
+                self._join(weak, strong, forced=grade in (claims.SAME, claims.ALIASED))
         # Stronger schemes go first, so that a claim's target has already found its own group.
         rounds: defaultdict[tuple[int, float], list[Claim]] = defaultdict(list)
         for grade in (claims.OWN, claims.STATED, claims.INFERRED):
@@ -178,7 +178,9 @@ class _Resolver:
 
     def _aliases(self) -> dict[str, str]:
         retired = {
-            c.weak for grade in (claims.MERGED, claims.REKEYED, claims.SAME) for c in self._by_grade[grade]
+            c.weak
+            for grade in (claims.MERGED, claims.REKEYED, claims.SAME, claims.ALIASED)
+            for c in self._by_grade[grade]
         }
         linking = {claim.weak for claim in self._by_grade[claims.ISSN_L]}
 

@@ -17,6 +17,7 @@ def merge(
 ) -> WorkEntity | ThingEntity | None:
     """None if nothing describes it, or a correction leaves it out."""
     corrected: dict[str, Any] = {}
+    overrides: list[Override] = []
     kinds = {type(one) for one, _ in counted}
     if Override in kinds:
         overrides = ranked(one for one, _ in counted if isinstance(one, Override))
@@ -37,6 +38,12 @@ def merge(
         entity = merge_work(key, aliases, [cast("Work", one) for one, _ in counted], corrected, context)
     else:
         entity = merge_thing(key, aliases, cast("list[tuple[Thing, int]]", counted), corrected)
+    for override in overrides:
+        if override.value != corrected[override.field]:  # two things, each corrected, have become one
+            reason = f"another correction says {corrected[override.field]}. Keep one of the two"
+            entity.findings.append(
+                Finding("dropped", override.field, str(override.value), reason, override.record)
+            )
     for one in lost:
         reason = f"better evidence says that this is a {type(counted[0][0]).__name__.lower()}"
         entity.findings.append(Finding("dropped", "type", type(one).__name__.lower(), reason, one.record))

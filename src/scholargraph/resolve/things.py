@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described, Organization, Person, Thing, Venue
 from scholargraph.model.findings import Finding
-from scholargraph.resolve.entities import ThingEntity
+from scholargraph.model.text import share_a_name
+from scholargraph.resolve.entities import NO_SUCH_FIELD, ThingEntity
 from scholargraph.resolve.ranking import ranked
 
 # These gather from every description. Every other field takes one value.
@@ -22,6 +23,10 @@ def merge_thing(
 ) -> ThingEntity:
     findings = []
     thing = _combine(counted) if len(counted) > 1 else counted[0][0]
+    if isinstance(thing, Person):
+        doubtful = sorted(name for name in thing.other_names if not share_a_name(name, thing.name or ""))
+        reason = f"this id also stands for {thing.name}, so a source may have given it to the wrong person"
+        findings += [Finding("noted", "name", name, reason) for name in doubtful]
     for field, value in corrected.items():
         name = "name" if field == "title" else field
         if name == "publisher" and isinstance(thing, Venue):
@@ -29,9 +34,7 @@ def merge_thing(
         elif name in thing.__struct_fields__:
             thing = replace(thing, **{name: value})
         else:
-            findings.append(
-                Finding("dropped", field, str(value), "a correction to a field that this kind of thing lacks")
-            )
+            findings.append(Finding("dropped", field, str(value), NO_SUCH_FIELD))
     is_described = any(one.level < descriptions.ASIDE for one, _ in counted)
     return ThingEntity(key, aliases, findings, thing, is_described)
 
@@ -63,7 +66,7 @@ def _combine(counted: list[tuple[Thing, int]]) -> Thing:
             values["issn_l"] = min(
                 (one.issn_l for one in every if isinstance(one, Venue) and one.issn_l), default=None
             )
-            values["other_names"] += tuple(one.name for one in own if one.name)
+            values["other_names"] += tuple(one.name for one in every if one.name)
     return replace(every[0], **values)
 
 

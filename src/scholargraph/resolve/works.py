@@ -11,7 +11,7 @@ from scholargraph.model.text import fold
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.authors import author_lists, merge_authors, reassign
 from scholargraph.resolve.context import Context
-from scholargraph.resolve.entities import Author, Conflict, WorkEntity
+from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, Conflict, WorkEntity
 from scholargraph.resolve.ranking import ranked
 
 # Every other field is taken from the first description that has it.
@@ -152,9 +152,7 @@ def _correct(work: Work, authors: list[Author], corrected: dict[str, Any], findi
         elif field in _FIELDS or field == "name":
             work = replace(work, **{"title" if field == "name" else field: value})
         else:
-            findings.append(
-                Finding("dropped", field, str(value), "a correction to a field that this work lacks")
-            )
+            findings.append(Finding("dropped", field, str(value), NO_SUCH_FIELD))
     return work
 
 

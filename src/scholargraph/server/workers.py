@@ -49,8 +49,11 @@ class _Worker:
             return None
         with contextlib.suppress(ProcessLookupError):
             process.kill()
-        await process.communicate(b"")  # which closes both pipes
-        return process.returncode
+        assert process.stdin
+        assert process.stdout
+        process.stdin.close()
+        await process.stdout.read()  # to its end, which closes the other pipe
+        return await process.wait()
 
 
 class Workers:
@@ -125,6 +128,8 @@ class Workers:
         process = await worker.start()
         assert process.stdin
         assert process.stdout
+        if process.stdin.is_closing():
+            raise ConnectionResetError
         process.stdin.write(processes.frame(tuple(request)))
         with contextlib.ExitStack() as on_failure:
             file = None

@@ -94,6 +94,8 @@ class _Worker:
                 return "update", READ_ONLY.encode()
             return "syntax", _syntax_message(str(error), request.query).encode()
         except (OSError, RuntimeError, ValueError) as error:
+            if "custom function" in str(error):
+                return "syntax", str(error).encode()
             return "damaged" if "orruption" in str(error) else "failed", str(error).encode(errors="replace")
         finally:
             if hasattr(signal, "alarm"):

@@ -10,7 +10,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, parse
 
 from scholargraph.errors import InputError
 from scholargraph.ontology import SHAPES
-from scholargraph.rdf.namespaces import TERMS
+from scholargraph.rdf.namespaces import PREFIXES, TERMS
 from scholargraph.rdf.terms import Properties
 from scholargraph.validation.checker import Breach, Checker
 from scholargraph.validation.report import ValidationReport
@@ -54,6 +54,10 @@ def validate(data: Data, shapes: list[Quad] | None, *, reference: bool) -> Valid
     """Against the built-in shapes unless others are given. pySHACL runs any that cannot be compiled."""
     if shapes is None:
         shapes = list(parse(path=SHAPES))
+    if not any(quad.predicate.value.startswith(PREFIXES["sh"]) for quad in shapes):
+        raise InputError(
+            "The file of shapes has no SHACL in it, so there is nothing to check. Check the file."
+        )
     if not reference:
         try:
             checker = Checker(compile_shapes(shapes), _superclasses(data))

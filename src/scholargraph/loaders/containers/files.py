@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import os
 import re
 import sys
@@ -17,7 +18,7 @@ from scholargraph.loaders.containers import openalex_tables
 from scholargraph.loaders.containers.items import MAX_RDF_BYTES, MEGABYTE, Item, Problem, RdfFile
 from scholargraph.loaders.containers.json_records import json_records
 from scholargraph.loaders.containers.streams import Meter, Stream, is_passed_over, unwrap
-from scholargraph.loaders.containers.tables import read_table
+from scholargraph.loaders.containers.tables import read_table, text_lines
 from scholargraph.loaders.rdf_files import parse_rdf, rdf_syntax
 
 STANDARD_INPUT = "-"
@@ -28,9 +29,11 @@ _SIGNS = (
     (r"(?is)<!doctype html|<html|<head|<body", "an HTML page{title}, not records. Repeat the request"),
     (r"Resource not found", 'Crossref\'s "Resource not found" answer, not a record. Check the DOI'),
     (r"<", "XML. " + _WE_READ),
+    (r"(?i)action\W+subject\b", "a file of corrections. Apply it with `scholargraph correct`"),
+    (r"10\.[0-9]{4,9}/|https?://(dx\.)?doi\.org/", "a list of DOIs. Fetch them with `harvest --from-file`"),
     (r"PAR1", "a Parquet file. Load the JSON Lines form of the snapshot instead"),
     (r"%PDF", "a PDF. " + _WE_READ),
-    (r"(?m)@\w+\s*\{|TY  - ", "a BibTeX or RIS bibliography. " + _WE_READ),
+    (r"(?m)@\w+\s*\{|TY  - ", "a BibTeX or RIS bibliography. Fetch its works with `harvest --from-file`"),
 )
 _MANIFEST = re.compile(
     r'\{.{0,400}"(?:entries|files|entities)"\s*:.{0,400}"(?:s3://|content_length)', re.DOTALL
@@ -113,6 +116,20 @@ def _head(stream: Stream) -> str:
     return raw.decode(_encoding(raw[:4]), "replace").lstrip(" \t\r\n\ufeff\x1e")
 
 
+def read_text(path: Path) -> str:
+    """A small text file, in whatever encoding an editor or a spreadsheet gave it."""
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == STANDARD_INPUT else path.open("rb") as file:
+            stream = Stream(file)
+            if stream.head(4).startswith((b"PK", b"%PDF", b"\xd0\xcf")):
+                raise InputError(
+                    f"{path} is a spreadsheet or a document, not text. Save it as CSV or plain text."
+                )
+            return "".join(text_lines(as_text(stream)))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
+
+
 def read_rdf(path: Path) -> list[Quad]:
     """The statements in a file that must be RDF, which may be compressed."""
     quads = []
@@ -124,18 +141,20 @@ def read_rdf(path: Path) -> list[Quad]:
                 quads += parse_rdf(found.data, found.syntax, path.resolve().as_uri(), found.origin)
             except InputError as error:
                 raise InputError(str(Problem(found.origin, str(error)))) from None
+    if not quads:
+        raise InputError(f"{path} holds no RDF statements. Check that it is the right file.")
     return quads
 
 
-def _read_rdf(name: str, stream: Stream, syntax: RdfFormat) -> Iterator[RdfFile | Problem]:
+def _read_rdf(name: str, stream: Stream, syntax: RdfFormat, most: float) -> Iterator[RdfFile | Problem]:
     is_wide = _encoding(stream.head(4)) != "utf-8-sig"
     source = as_text(stream) if is_wide else io.BufferedReader(stream, MEGABYTE)
     parts, size = [], 0
-    while size <= MAX_RDF_BYTES and (part := source.read(MEGABYTE)):
+    while size <= most and (part := source.read(MEGABYTE)):
         parts.append(part.encode() if isinstance(part, str) else part)
         size += len(part)
     data = b"".join(parts).removeprefix(codecs.BOM_UTF8)
-    if size > MAX_RDF_BYTES:
+    if size > most:
         yield Problem(name, f"an RDF file larger than {MAX_RDF_BYTES // MEGABYTE} MB. Split it into several")
     elif not stream.damage:
         yield RdfFile(name, re.sub(rb"^<\?xml[^>]*\?>", b"", data) if is_wide else data, syntax)
@@ -144,10 +163,15 @@ def _read_rdf(name: str, stream: Stream, syntax: RdfFormat) -> Iterator[RdfFile 
 def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | RdfFile | Problem]:
     head = _head(stream)
     if syntax := rdf_syntax(name, head):
-        yield from _read_rdf(name, stream, syntax)
+        yield from _read_rdf(name, stream, syntax, math.inf if rdf_only else MAX_RDF_BYTES)
         return
     if rdf_only:
-        yield from _read_rdf(name, stream, RdfFormat.JSON_LD if head[:1] == "{" else RdfFormat.TRIG)
+        if re.match(r'\[?\s*\{\s*"', head) and '"@' not in head:
+            yield Problem(name, "JSON, but not RDF. Records are validated as they load; try `load --strict`")
+        else:
+            yield from _read_rdf(
+                name, stream, RdfFormat.JSON_LD if head[:1] == "{" else RdfFormat.TRIG, math.inf
+            )
         return
     if not head and len(stream.head(_HEAD_BYTES)) < _HEAD_BYTES:
         if not stream.damage:

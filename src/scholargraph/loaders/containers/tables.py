@@ -27,7 +27,7 @@ class Table(NamedTuple):
 def read_table(source: TextIO, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first line that `is_header` accepts, with column names in lower case."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    lines = _lines(source)
+    lines = text_lines(source)
     for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
         for delimiter in ",;\t|":
             try:
@@ -40,7 +40,7 @@ def read_table(source: TextIO, is_header: Callable[[list[str]], bool]) -> Table 
     return None
 
 
-def _lines(source: TextIO) -> Iterator[str]:
+def text_lines(source: TextIO) -> Iterator[str]:
     while line := source.readline(MAX_RECORD_BYTES):
         if len(line) >= MAX_RECORD_BYTES:
             raise InputError(

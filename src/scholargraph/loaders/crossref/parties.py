@@ -1,5 +1,7 @@
 """The people, institutions, funders and publisher that a Crossref record names."""
 
+import re
+
 from scholargraph.loaders import awards
 from scholargraph.loaders.bylines import without_shared_ids
 from scholargraph.loaders.crossref import schema
@@ -7,16 +9,23 @@ from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Authorship, Contribution, Grant, Organization, Person
 
+# Some publishers deposit a group as a family name (10.1016/j.gie.2007.03.120).
+_GROUP = re.compile(
+    r"\S .*\b(?:Group|Consortium|Collaboration|Committee|Investigators|Team|Network|Society)\b"
+)
+
 
 def person(field: str, raw: schema.Contributor, reading: Reading) -> Person:
-    given, family = reading.text(field, raw.given), reading.text(field, raw.family)
+    given, family = reading.name(field, raw.given), reading.name(field, raw.family)
     if family and raw.non_dropping_particle:
         family = " ".join(present(reading.text(field, raw.non_dropping_particle), family))
     orcid = present(reading.key(field + ".ORCID", raw.orcid, keys.orcid, "ORCID iD"))
+    if family and not given and not orcid and _GROUP.search(family):
+        return Person((), reading.source, name=family, is_group=True)
     if given or family:
         name = " ".join(present(given, family, reading.text(field, raw.suffix)))
         return Person(orcid, reading.source, name=name, given=given, family=family)
-    group = reading.text(field, raw.name or raw.literal)
+    group = reading.name(field, raw.name or raw.literal)
     return Person(orcid, reading.source, name=group, is_group=bool(group) and not orcid)
 
 
@@ -63,6 +72,8 @@ def funder(raw: schema.Funder, reading: Reading) -> Organization | None:
         "funder.id", raw.id, "DOI", reading
     )
     if funder_id:
+        if (raw.doi or "").count("10.13039/") > 1:
+            reading.note("repaired", "funder.DOI", raw.doi, "the Funder ID's prefix was given twice")
         under = reading.listed_under(funder_id, ror, name)
         return Organization((funder_id,), reading.source, name=name, is_funder=True, listed_under=under)
     if ror:

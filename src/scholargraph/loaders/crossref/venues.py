@@ -43,7 +43,7 @@ def venue(
         others: Strings = ()
         if kind == "journal":
             short = [*schema.listed(work.short_container_title), work.container_title_short]
-            others = (*titles[1:], *reading.texts("short-container-title", short))
+            others = (*titles, *reading.texts("short-container-title", short))
         return Venue(
             (key,),
             reading.source,
@@ -56,7 +56,8 @@ def venue(
 
     first = titles[0] if titles else None
     if type in _JOURNAL_PARTS:
-        return container(issn, first, "journal")
+        # Older records list the abbreviation too, and sometimes first.
+        return container(issn, max(titles, key=len, default=None), "journal")
     if type in BOOKS:
         return container(issn, first, "book series" if "book" in type or type == "monograph" else "series")
     if type != "proceedings-article" and type not in _BOOK_PARTS and not isbn:

@@ -7,6 +7,7 @@ from scholargraph.loaders.openalex.mentions import SOURCE
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import Authorship, Grant, Organization, Person
+from scholargraph.model.text import share_a_name
 
 
 def authors(work: schema.Work, reading: Reading) -> tuple[Authorship, ...]:
@@ -20,10 +21,13 @@ def authors(work: schema.Work, reading: Reading) -> tuple[Authorship, ...]:
             None if is_placeholder else reading.key("author.orcid", author.orcid, keys.orcid, "ORCID iD")
         )
         deposited = reading.key("raw_orcid", raw.raw_orcid, keys.orcid, "ORCID iD")
-        name = reading.text("author.display_name", author.display_name)
+        name = reading.name("author.display_name", author.display_name)
         byline = name
         if raw.raw_author_name and raw.raw_author_name != author.display_name:
-            byline = reading.text("raw_author_name", raw.raw_author_name) or name
+            byline = reading.name("raw_author_name", raw.raw_author_name) or name
+            if name and byline and not is_placeholder and not share_a_name(name, byline):
+                reason = f"OpenAlex takes this author to be {name}, which may be wrong"
+                reading.note("noted", "raw_author_name", byline, reason)
         if deposited and profile and deposited != profile:
             reason = "the author's profile has another ORCID iD than the one deposited with the work"
             reading.note("dropped", "author.orcid", author.orcid, reason)

@@ -140,6 +140,7 @@ class Affiliation(Schema):
 
 class Authorship(Schema):
     author: Author | None = None
+    author_position: str | None = None
     raw_author_name: str | None = None
     raw_orcid: str | None = None
     institutions: list[Organization] | None = None

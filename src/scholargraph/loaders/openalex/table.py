@@ -1,6 +1,7 @@
 """A row of OpenAlex's CSV export, which flattens a work into columns such as "authorships.author.id"."""
 
 import re
+from datetime import date, timedelta
 from typing import Any
 
 import msgspec
@@ -83,6 +84,8 @@ def _value(column: str, cell: str) -> object:
     name = column.rpartition(".")[2]
     if name.startswith("is_"):
         return _FLAGS.get(cell.lower(), cell)
+    if name == "publication_date" and re.fullmatch("[0-9]{5}", cell):  # days, as a spreadsheet counts them
+        return str(date(1899, 12, 30) + timedelta(int(cell)))
     if name in _COUNTS:
         return re.sub("[^0-9]", "", cell) if _GROUPED.fullmatch(cell) else re.sub(r"[.,]0{1,2}$", "", cell)
     if name in _FRACTIONS:

@@ -77,9 +77,7 @@ def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
         yearly_citations=_yearly(raw),
         cites=_references(raw, key, reading),
         authors=authors,
-        authors_cut=len(authors) == _LIST_CUT
-        if raw.is_authors_truncated is None
-        else raw.is_authors_truncated,
+        authors_cut=_is_cut(raw),
         institutions=mentions.institutions(raw.institution_assertions, reading),
         funders=funders,
         grants=grants,
@@ -107,6 +105,13 @@ def _issued(raw: schema.Work, reading: Reading) -> str | None:
         return reading.date("publication_year", [raw.publication_year])
     # OpenAlex writes 1 January when it knows only the year.
     return date[:4] if date and date[4:] == "-01-01" else date
+
+
+def _is_cut(raw: schema.Work) -> bool:
+    if raw.is_authors_truncated is not None:
+        return raw.is_authors_truncated
+    listed = raw.authorships or []
+    return len(listed) == _LIST_CUT and listed[-1].author_position != "last"
 
 
 def _dollars(apc: schema.Apc | None) -> int | None:

@@ -5,7 +5,3 @@ from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 """Called with the stage's name, the amount done, and the total if it is known."""
-
-
-def silent(stage: str, done: int, total: int | None) -> None:
-    """Progress that nobody watches."""

@@ -1,0 +1,221 @@
+"""The commands that fetch from the services."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from scholargraph.cli.options import Store, one_of, opened
+from scholargraph.cli.output import default_format, print_json, print_rows, printable, say
+from scholargraph.cli.summaries import counted, say_report
+from scholargraph.errors import UsageError
+
+if TYPE_CHECKING:
+    from scholargraph.harvest.report import Estimate, Outcome
+    from scholargraph.pipeline.harvesting import HarvestReport
+
+_TITLES = {"crossref": "Crossref", "openalex": "OpenAlex"}
+_MOST_NAMED = 50
+
+Format = Annotated[
+    str,
+    typer.Option(
+        "--format", "-f", metavar="F", help="text, or json for the whole report on standard output."
+    ),
+]
+
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def harvest(
+    store: Store = None,
+    doi: Annotated[
+        list[str] | None,
+        typer.Option("--doi", metavar="DOI", help="A work. This and the next six can be repeated."),
+    ] = None,
+    from_file: Annotated[
+        list[Path] | None, _option("FILE", "The DOIs in a text list, BibTeX, RIS or a CSV.")
+    ] = None,
+    orcid: Annotated[list[str] | None, _option("ID", "A researcher's works.")] = None,
+    ror: Annotated[list[str] | None, _option("ID", "An institution's works, with its sub-units'.")] = None,
+    issn: Annotated[
+        list[str] | None, typer.Option("--issn", metavar="ISSN", help="A journal's works.")
+    ] = None,
+    funder: Annotated[
+        list[str] | None, _option("ID", "A funder's works, by Funder ID, ROR id or OpenAlex id.")
+    ] = None,
+    topic: Annotated[
+        list[str] | None, _option("ID", "Works on an OpenAlex topic, subfield, field or domain.")
+    ] = None,
+    search: Annotated[str | None, _option("TEXT", "Works that a search finds.")] = None,
+    filter: Annotated[str | None, _option("TEXT", "A filter in OpenAlex's or Crossref's own syntax.")] = None,
+    year: Annotated[int | None, _option("YYYY", "Only works of this year.")] = None,
+    from_year: Annotated[int | None, _option("YYYY", "Only works of this year or later.")] = None,
+    to_year: Annotated[int | None, _option("YYYY", "Only works of this year or earlier.")] = None,
+    limit: Annotated[int | None, _option("N", "At most this many works.")] = None,
+    source: Annotated[str, _option("crossref|openalex|both", "Where to fetch each work from.")] = "both",
+    expand: Annotated[
+        list[str] | None, _option("references|citations", "Also fetch what they cite, or what cites them.")
+    ] = None,
+    depth: Annotated[int, _option("N", "How many steps to expand.")] = 1,
+    cap: Annotated[int, _option("N", "The most works that expansion may add.")] = 1000,
+    related: Annotated[
+        list[str] | None,
+        _option(
+            "KINDS",
+            "Also fetch the mentioned institutions, funders, authors, sources, concepts, topics, or all.",
+        ),
+    ] = None,
+    ror_dump: Annotated[bool, typer.Option("--ror-dump", help="Also fetch the whole ROR registry.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would take.")] = False,
+    format: Format = "text",
+) -> None:
+    """Fetch works from Crossref and OpenAlex, and load them."""
+    format = one_of(format, "text", "json")
+    if year and (from_year or to_year):
+        raise UsageError("Give --year, or --from-year and --to-year, but not both.")
+    criteria: dict[str, Any] = {
+        "doi": doi,
+        "from_file": from_file,
+        "orcid": orcid,
+        "ror": ror,
+        "issn": issn,
+        "funder": funder,
+        "topic": topic,
+        "search": search,
+        "filter": filter,
+        "from_year": from_year or year,
+        "to_year": to_year or year,
+        "limit": limit,
+        "source": source,
+        "expand": expand,
+        "depth": depth,
+        "cap": cap,
+        "related": related,
+        "ror_dump": ror_dump,
+    }
+    criteria = {name: value for name, value in criteria.items() if value is not None}
+    if dry_run:
+        with opened(store) as graph:
+            estimate = graph.estimate(**criteria)
+        print_json(vars(estimate)) if format == "json" else print(
+            printable("\n".join(_estimate_lines(estimate)))
+        )
+    else:
+        _fetch(store, lambda graph: graph.harvest(**criteria), format)
+
+
+def sync(
+    store: Store = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Fetch everything again, which also shows all that has gone.")
+    ] = False,
+    listed: Annotated[
+        bool, typer.Option("--list", help="Print the harvests that the store remembers.")
+    ] = False,
+    forget: Annotated[int | None, _option("N", "Stop repeating this harvest. Its works stay.")] = None,
+    format: Format = "text",
+) -> None:
+    """Bring every earlier harvest up to date."""
+    if not listed and forget is None:
+        _fetch(store, lambda graph: graph.sync(full=full), one_of(format, "text", "json"))
+        return
+    with opened(store) as graph:
+        if forget is not None:
+            graph.forget_harvest(forget)
+        print_rows(
+            ("number", "harvest", "completed", "unfinished"),
+            graph.harvests(),
+            "json" if format == "json" else default_format(),
+        )
+
+
+def _fetch(store: Path | None, fetch: Callable[[Any], "HarvestReport"], format: str) -> None:
+    try:
+        with opened(store) as graph:
+            report = fetch(graph)
+    except KeyboardInterrupt:
+        say("Stopped. What arrived is kept, and the same command will go on from there.")
+        raise typer.Exit(130) from None
+    if not report.harvests:
+        say("The store remembers no harvest. Make one with `scholargraph harvest`.")
+    for outcome in report.harvests:
+        say("\n".join(_outcome_lines(outcome)))
+    if report.retracted:
+        say(
+            f"{'R' if all(one.is_first for one in report.harvests) else 'Newly r'}etracted: "
+            f"{_some(report.retracted)}"
+        )
+    if any(report.requests.values()):
+        say(f"Requests: {_by_service(report.requests)}.")
+    say_report(report.load)
+    if format == "json":
+        harvests = [
+            {**vars(one), "listed": [listed._asdict() for listed in one.listed]} for one in report.harvests
+        ]
+        print_json(
+            {
+                "ok": report.ok,
+                "harvests": harvests,
+                "retracted": report.retracted,
+                "requests": report.requests,
+            }
+        )
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def _some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
+    more = f", and {len(names) - most:,} more (--format json lists all)" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def _by_service(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} to {_TITLES[name]}" for name, count in counts.items() if count)
+
+
+def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
+    yield (
+        f"Harvest {outcome.number} ({outcome.label}){', resumed' * outcome.was_resumed}: "
+        f"{counted(outcome.works, 'works')}."
+    )
+    for service, announced, received in outcome.listed:
+        yield f"  {_TITLES[service]} announced {announced:,}, and {received:,} arrived."
+    if not outcome.is_first:
+        yield (
+            f"  {len(outcome.new):,} new, {len(outcome.changed):,} changed, {len(outcome.merged):,} merged, "
+            f"{len(outcome.gone):,} gone from the selection."
+        )
+    named = {
+        "New": [] if outcome.is_first else outcome.new,
+        "Changed": [] if outcome.is_first else outcome.changed,
+        "Merged": [f"{old} into {new}" for old, new in outcome.merged.items()],
+        "Gone, but kept until you `remove` them": outcome.gone,
+        **{f"Not in {_TITLES[name]} ({len(found):,})": found for name, found in outcome.lacking.items()},
+    }
+    yield from (f"  {title}: {_some(found, 10)}" for title, found in named.items() if found)
+    if outcome.not_found:
+        yield f"  Not found ({len(outcome.not_found):,}): {_some(outcome.not_found)}"
+    yield from (f"  Note: {note}" for note in outcome.notes)
+    yield from (f"  Problem: {problem}." for problem in outcome.problems[:10])
+    if not outcome.is_complete:
+        yield "  The harvest is incomplete. What arrived is kept, and the same command will go on from there."
+
+
+def _estimate_lines(estimate: "Estimate") -> Iterator[str]:
+    announced = ", ".join(
+        f"{_TITLES[name]} announces {count:,}" for name, count in estimate.announced.items()
+    )
+    yield f"Works: about {estimate.works:,}" + (f" ({announced})" if announced else "")
+    yield f"Requests: about {sum(estimate.requests.values()):,} ({_by_service(estimate.requests) or 'none'})"
+    if "openalex" in estimate.requests:
+        budget = f"OpenAlex budget: {counted(estimate.credits, 'credits')} (${estimate.credits / 10_000:.4f})"
+        if estimate.credits_a_day and estimate.credits_left is not None:
+            share = estimate.credits / estimate.credits_a_day
+            budget += f", {share:.1%} of a day's {estimate.credits_a_day:,}"
+            budget += f"; {estimate.credits_left:,} are left today"
+            budget += ", so it would stop and have to be resumed" * (estimate.credits > estimate.credits_left)
+        yield budget
+    yield from (f"Note: {note}" for note in estimate.notes)

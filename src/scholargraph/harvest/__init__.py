@@ -1,0 +1,1 @@
+"""Fetching records from Crossref, OpenAlex and ROR into the archive."""

@@ -1,0 +1,177 @@
+"""What talking to any of the services involves: pacing, retrying, redirects and keeping keys secret."""
+
+import json
+import os
+import random
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
+
+import httpx
+
+from scholargraph.errors import UsageError
+from scholargraph.harvest.pacing import Pacer
+from scholargraph.model.format import VERSION
+
+T = TypeVar("T")
+
+FIRST_BACKOFF = 0.5
+TIMEOUT = httpx.Timeout(90, connect=10)
+_ATTEMPTS = 6
+_ATTEMPTS_WHEN_THROTTLED = 20
+_LONGEST_WAIT = 330  # a new OpenAlex account is held for up to five minutes
+_MOST_REDIRECTS = 5
+
+
+class FetchError(Exception):
+    """A request failed for good. The message is fit to show."""
+
+
+class NotFound(FetchError):
+    pass
+
+
+class Rejected(FetchError):
+    """The service will never accept this request."""
+
+
+class BadCursor(Rejected):
+    pass
+
+
+class PlanRequired(Rejected):
+    pass
+
+
+class Stopped(FetchError):
+    """No request to this service can succeed for now."""
+
+
+class Client:
+    name: str
+    title: str
+
+    def __init__(
+        self, variable: str, default_url: str, pacer: Pacer, credentials: dict[str, str], agent: str = ""
+    ) -> None:
+        try:
+            self.base = httpx.URL((os.environ.get(variable) or default_url).rstrip("/") + "/")
+        except httpx.InvalidURL:
+            self.base = httpx.URL()
+        if self.base.scheme not in ("http", "https") or not self.base.host:
+            raise UsageError(f"${variable} is not an http or https address. Correct it, or unset it.")
+        self.pacer = pacer
+        self.requests = 0
+        self._credentials = credentials
+        self._lock = threading.Lock()
+        is_local = self.base.host in ("127.0.0.1", "localhost", "::1")
+        headers = {"user-agent": f"scholargraph/{VERSION}{agent}", "accept": "application/json"}
+        self._http = httpx.Client(headers=headers, timeout=TIMEOUT, trust_env=not is_local)
+
+    def close(self) -> None:
+        self.pacer.cancel()
+        self._http.close()
+
+    def get(self, path: str, parameters: dict[str, str], lane: str, parse: Callable[[bytes], T]) -> T:
+        """`parse` raises ValueError for a body that is cut off or unexpected, and that is retried."""
+        query = "?" + urlencode(parameters, quote_via=quote) if parameters else ""
+        url = httpx.URL(path if "://" in path[:8] else f"{self.base}{path}{query}")
+        failures = throttles = 0
+        while True:
+            wait = None
+            try:
+                response = self._follow(url, lane)
+                if response.is_success:
+                    return parse(response.content)
+                self.judge(response)
+                trouble, wait = f"status {response.status_code}", _retry_after(response)
+                throttles += response.status_code == 429
+                failures += response.status_code != 429
+            except (httpx.TransportError, httpx.DecodingError) as error:
+                trouble, failures = (
+                    re.sub("(?<=.)([A-Z])", r" \1", type(error).__name__).lower(),
+                    failures + 1,
+                )
+            except (ValueError, RecursionError):
+                trouble, failures = "an answer that is cut off or is not the expected JSON", failures + 1
+            if wait is not None and wait > _LONGEST_WAIT:
+                raise Stopped(f"{self.title} asks for a pause of {wait / 60:.0f} minutes")
+            if failures >= _ATTEMPTS or throttles >= _ATTEMPTS_WHEN_THROTTLED:
+                is_down = trouble.startswith("connect") or throttles >= _ATTEMPTS_WHEN_THROTTLED
+                message = f"{self.title} at {url.host} failed {failures + throttles} times ({trouble})"
+                raise Stopped(message) if is_down else FetchError(message)
+            backoff = FIRST_BACKOFF * 2 ** min(failures + throttles - 1, 6) * random.uniform(0.5, 1.5)
+            self.pacer.pause(backoff if wait is None else wait)
+
+    def observe(self, response: httpx.Response, lane: str) -> None:
+        """Learn the limits from a response's headers."""
+
+    def judge(self, response: httpx.Response) -> None:
+        """Raise if trying again cannot help."""
+        status = response.status_code
+        if status in (404, 410):
+            raise NotFound(f"{self.title} does not have {response.url.path}")
+        if status in (401, 403):
+            raise Stopped(f"{self.title} refuses access ({self.said(response)})")
+        if status < 500 and status not in (408, 429):
+            raise Rejected(f"{self.title} rejects the request ({self.said(response)})")
+
+    def said(self, response: httpx.Response) -> str:
+        """The service's own words, without any key that it may have echoed."""
+        body = error_body(response)
+        message = body.get("message")
+        if isinstance(message, list) and message and isinstance(message[0], dict):
+            message = message[0].get("message")
+        text = " ".join(str(part) for part in (response.status_code, body.get("error"), message) if part)
+        for secret in self._credentials.values():
+            text = text.replace(secret.removeprefix("Bearer "), "[key]")
+        return text[:400].encode(errors="replace").decode()
+
+    def _follow(self, url: httpx.URL, lane: str) -> httpx.Response:
+        for _ in range(_MOST_REDIRECTS):
+            is_home = (url.scheme, url.host, url.port) == (self.base.scheme, self.base.host, self.base.port)
+            with self.pacer.turn(lane):
+                with self._lock:
+                    self.requests += 1
+                response = self._http.get(url, headers=self._credentials if is_home else None)
+                self.observe(response, lane)
+            if not response.next_request:
+                return response
+            url = response.next_request.url
+        raise Rejected(f"{self.title} redirects in a loop")
+
+
+def secret(variable: str) -> str | None:
+    """An environment variable that will travel in a header."""
+    value = os.environ.get(variable, "").strip()
+    if not re.fullmatch(r"[!-~]*", value):
+        raise UsageError(f"${variable} has spaces or characters that a header cannot hold. Copy it again.")
+    return value or None
+
+
+def error_body(response: httpx.Response) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(response.content), dict):
+            return body
+    return {}
+
+
+def number(value: object) -> float | None:
+    """A header's or a body's number, if it is one."""
+    with suppress(ValueError):
+        if 0 <= (found := float(str(value))) < 1e12:
+            return found
+    return None
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    header = response.headers.get("retry-after", "")
+    waits = [number(header), number(error_body(response).get("retryAfter"))]
+    with suppress(ValueError, TypeError):
+        waits.append(max(0.0, parsedate_to_datetime(header).timestamp() - time.time()))
+    return max((wait for wait in waits if wait is not None), default=None)

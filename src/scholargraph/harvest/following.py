@@ -1,0 +1,45 @@
+"""What the harvested works lead to: their references, and the things that they mention."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from scholargraph.archive.harvests import HarvestLedger
+from scholargraph.archive.records import Archive
+from scholargraph.harvest.selection import RELATED
+from scholargraph.loaders.dispatch import load_record
+from scholargraph.model import keys
+from scholargraph.model.descriptions import Work
+from scholargraph.resolve.context import links
+
+
+def _works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | None) -> Iterator[Work]:
+    for key in ledger.records(service, depth):
+        for stored in archive.find(service, keys.value(key)):
+            if stored.record.kind == "work":
+                described = load_record(stored.record, stored.stamp, stored.body).descriptions
+                yield from (one for one in described[:1] if isinstance(one, Work))
+
+
+def references(archive: Archive, ledger: HarvestLedger, service: str, depth: int) -> list[str]:
+    """What the works at this depth cite, the most cited first, so that a cap keeps what matters."""
+    counts = Counter(key for work in _works(archive, ledger, service, depth) for key in work.cites)
+    return sorted(counts, key=lambda key: (-counts[key], key))
+
+
+def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tuple[str, ...]) -> set[str]:
+    if service == "crossref":
+        works = _works(archive, ledger, service, None) if "funders" in kinds else ()
+        return {
+            key
+            for work in works
+            for one in work.funders
+            for key in one.keys
+            if key.startswith(keys.FUNDER_ID)
+        }
+    starts = tuple("openalex:" + RELATED[kind] for kind in kinds)
+    return {
+        key
+        for work in _works(archive, ledger, service, None)
+        for key in (*links(work), *(tagging.term.keys[0] for tagging in work.taggings))
+        if key.startswith(starts)
+    }

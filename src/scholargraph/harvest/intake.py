@@ -1,0 +1,105 @@
+"""Taking in a fetched record: archiving it, and noting what else it makes us want."""
+
+import json
+from typing import Any, NamedTuple
+
+import msgspec
+
+from scholargraph.archive import harvests
+from scholargraph.archive.harvests import HarvestLedger
+from scholargraph.archive.records import Archive, pack
+from scholargraph.errors import InputError
+from scholargraph.harvest.selection import Selection
+from scholargraph.loaders.containers.json_records import is_too_deep
+from scholargraph.loaders.recognition import recognise
+from scholargraph.model import keys
+from scholargraph.model.records import RecordId
+
+_LIST_CUT = 100
+
+
+class Fetched(NamedTuple):
+    record: RecordId
+    stamp: str
+    body: bytes
+    fields: dict[str, Any]
+    key: str
+    doi: str | None
+
+    @property
+    def work(self) -> str:
+        return self.doi or self.key
+
+
+def read(body: bytes) -> Fetched:
+    """Raises InputError if it is no record."""
+    try:
+        if is_too_deep(body):
+            raise RecursionError
+        record, stamp = recognise(body)
+        fields = json.loads(body.decode())
+    except (ValueError, RecursionError) as error:
+        raise InputError("a record that is not valid JSON, or is nested too deeply") from error
+    is_openalex = record.source == "openalex"
+    key = ("openalex:" if is_openalex else "doi:") + record.id
+    doi = (keys.doi(str(fields.get("doi"))) if is_openalex else key) if record.kind == "work" else None
+    return Fetched(record, stamp, body, fields, key, doi)
+
+
+class Intake:
+    def __init__(self, archive: Archive, ledger: HarvestLedger, selection: Selection) -> None:
+        self._archive, self._ledger, self._services = archive, ledger, selection.services
+        self._origin = f"harvest {ledger.harvest.number}"
+        self.records = 0
+
+    def take(
+        self, service: str, fetched: Fetched, depth: int, *, is_listed: bool = False, is_single: bool = False
+    ) -> None:
+        ledger = self._ledger
+        outcome, _, _ = self._archive.put(pack(fetched.record, fetched.stamp, self._origin, fetched.body))
+        self.records += 1
+        if fetched.record.kind != "work":
+            ledger.mark(service, fetched.key, harvests.FOUND, depth)
+            return
+        if not ledger.has_work(fetched.work) and ledger.state(service, fetched.key) != harvests.STALE:
+            ledger.note("new", fetched.work)
+        elif outcome in ("new", "updated"):
+            ledger.note("changed", fetched.work)
+        # The whole record has the same timestamp and says more, so an "older" cut one is already made good.
+        is_cut = (
+            service == "openalex" and not is_single and outcome != "older" and _may_be_cut(fetched.fields)
+        )
+        ledger.mark(
+            service,
+            fetched.key,
+            harvests.ALONE if is_cut else harvests.FOUND,
+            depth,
+            fetched.work,
+            listed=is_listed,
+        )
+        if not fetched.doi:
+            return
+        if service == "openalex":
+            ledger.mark(service, fetched.doi, harvests.FOUND, depth)
+        indexes = fetched.fields.get("indexed_in")
+        is_elsewhere = isinstance(indexes, list) and "datacite" in indexes and "crossref" not in indexes
+        if len(self._services) > 1 and not is_elsewhere:
+            ledger.want("crossref" if service == "openalex" else "openalex", [fetched.doi], depth)
+
+    def alias(self, service: str, asked: str, found: Fetched, depth: int) -> None:
+        """The service answered for one id with the record of another."""
+        body = msgspec.json.encode({"id": keys.value(asked), "merge_into_id": found.record.id})
+        outcome, _, _ = self._archive.put(
+            pack(RecordId(service, "merge", keys.value(asked)), "", self._origin, body), replace=True
+        )
+        if outcome != "unchanged":
+            self._ledger.note("merged", f"{keys.value(asked)}\n{found.record.id}")
+        self._ledger.drop(service, asked)
+        self._ledger.mark(service, asked, harvests.FOUND, depth)
+
+
+def _may_be_cut(work: dict[str, Any]) -> bool:
+    authorships = work.get("authorships")
+    return bool(work.get("is_authors_truncated")) or (
+        isinstance(authorships, list) and len(authorships) == _LIST_CUT
+    )

@@ -1,0 +1,150 @@
+"""OpenAlex's API, under its rules of 2026: keys, daily budgets, and no cursor without a key."""
+
+import re
+from contextlib import suppress
+
+import httpx
+
+from scholargraph.harvest.client import (
+    BadCursor,
+    FetchError,
+    PlanRequired,
+    Stopped,
+    error_body,
+    number,
+    secret,
+)
+from scholargraph.harvest.pacing import Pacer
+from scholargraph.harvest.service import Listing, Page, Service, elements, members, path_segment, value_of
+from scholargraph.model import keys
+
+MOST_WITHOUT_KEY = 10_000
+SEARCH_CREDITS = 10
+GET_A_KEY = "Get a free key from openalex.org, set $OPENALEX_API_KEY and run the command again"
+
+_ROUTES = {
+    "W": "works",
+    "A": "authors",
+    "I": "institutions",
+    "F": "funders",
+    "S": "sources",
+    "C": "concepts",
+    "T": "topics",
+}
+# Each of these means something inside a filter.
+_AWKWARD = re.compile(r'[,|+":!\s]')
+
+
+class OpenAlex(Service):
+    name, title = "openalex", "OpenAlex"
+    page_size = batch_size = 100
+    batch_bytes = 7600  # the request line may have 8,190
+
+    def __init__(self) -> None:
+        key = secret("OPENALEX_API_KEY")
+        self.has_key = bool(key)
+        self.credits_left: int | None = None
+        self.credits_a_day: int | None = None
+        super().__init__(
+            "SCHOLARGRAPH_OPENALEX_URL",
+            "https://api.openalex.org",
+            Pacer({"any": 30 if key else 10}, concurrency=4),
+            {"authorization": f"Bearer {key}"} if key else {},
+        )
+
+    def observe(self, response: httpx.Response, lane: str) -> None:
+        # These headers count credits a day. Only a refusal tells the limit a second.
+        left, limit = (number(response.headers.get(f"x-ratelimit-{name}")) for name in ("remaining", "limit"))
+        if left is not None and limit is not None:
+            self.credits_left, self.credits_a_day = int(left), int(limit)
+        if response.status_code == 429:
+            self.pacer.adjust(lane, number(error_body(response).get("perSecondLimit")), None)
+
+    def judge(self, response: httpx.Response) -> None:
+        status, said = response.status_code, self.said(response)
+        if status in (403, 429) and "plan upgrade" in said.lower():
+            raise PlanRequired(f"OpenAlex keeps this filter for paid plans ({said})")
+        if status == 429 and error_body(response).get("reason") == "daily_budget":
+            hint = "" if self.has_key else " A free key in $OPENALEX_API_KEY gives ten times as much."
+            raise Stopped(f"Today's OpenAlex budget is spent.{hint} It is renewed at midnight UTC")
+        if status == 401 and self.has_key:
+            raise Stopped("OpenAlex does not accept $OPENALEX_API_KEY. Correct it, or unset it")
+        if status == 400 and "cursor" in said.lower() and response.url.params.get("cursor", "*") != "*":
+            raise BadCursor("OpenAlex no longer knows the cursor")
+        super().judge(response)
+
+    def can_continue(self, position: str) -> bool:
+        """A position from before a key was set, or unset, is of the wrong sort."""
+        return not position or position.startswith("cursor:") == self.has_key
+
+    def page(self, listing: Listing, position: str, size: int, since: str | None) -> Page:
+        parameters = {**_question(listing.filter, listing.search, since), "per_page": str(size)}
+        place = position.partition(":")[2]
+        if self.has_key:
+            records, total, cursor = self.get(
+                "works", {**parameters, "cursor": place or "*"}, "any", _results
+            )
+            following = f"cursor:{cursor}" if cursor and records else None
+        else:
+            page = int(place or 1)
+            records, total, _ = self.get("works", {**parameters, "page": str(page)}, "any", _results)
+            is_last = len(records) < size or page * size >= total or (page + 1) * size > MOST_WITHOUT_KEY
+            following = None if is_last else f"page:{page + 1}"
+        return Page(records, total, following, len(records) >= size)
+
+    def count(self, listing: Listing) -> int:
+        return self.get(
+            "works", {**_question(listing.filter, listing.search, None), "per_page": "1"}, "any", _results
+        )[1]
+
+    def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
+        is_doi = wanted[0].startswith("doi:")
+        filter = ("doi:" if is_doi else "ids.openalex:") + "|".join(map(keys.value, wanted))
+        route = "works" if is_doi else _ROUTES[keys.value(wanted[0])[0]]
+        records, total, _ = self.get(
+            route, {"filter": filter, "per_page": str(self.page_size)}, "any", _results
+        )
+        if len(records) >= total:
+            return records
+        if len(wanted) == 1 or len(records) < self.page_size:
+            raise FetchError(f"OpenAlex announced {total} records and sent {len(records)}")
+        half = len(wanted) // 2  # one DOI can be on several records, so a full batch can overflow its page
+        return self.batch(wanted[:half], since) + self.batch(wanted[half:], since)
+
+    def single(self, key: str, route: str | None = None) -> bytes:
+        if key.startswith("openalex:"):
+            path = f"{_ROUTES[keys.value(key)[0]]}/{keys.value(key)}"
+        else:  # by prefix, which is free; the full URL has been billed as a list
+            path = f"{route or 'works'}/{keys.scheme(key)}:{path_segment(keys.value(key))}"
+        return self.get(path, {}, "any", _record)
+
+    def can_batch(self, key: str) -> bool:
+        return not _AWKWARD.search(keys.value(key))
+
+    def may_hide(self, key: str) -> bool:
+        return key.startswith("openalex:")
+
+    def ask_budget(self) -> None:
+        if self.credits_left is None:
+            with suppress(FetchError):
+                self.get("rate-limit", {}, "any", bytes)
+
+
+def _question(filter: str, search: str, since: str | None) -> dict[str, str]:
+    filters = ",".join(part for part in (filter, since and f"from_updated_date:{since}") if part)
+    return {name: value for name, value in (("filter", filters), ("search", search)) if value}
+
+
+def _record(body: bytes) -> bytes:
+    value_of(members(body).get("id"), str)
+    return body
+
+
+def _results(body: bytes) -> tuple[list[bytes], int, str | None]:
+    response = members(body)
+    meta = members(response.get("meta", b""))
+    return (
+        elements(response.get("results")),
+        value_of(meta.get("count"), int),
+        value_of(meta.get("next_cursor"), str | None),
+    )

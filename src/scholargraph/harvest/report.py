@@ -1,0 +1,49 @@
+"""What a harvest did, or would do."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Listed(NamedTuple):
+    service: str
+    announced: int
+    received: int
+
+
+@dataclass
+class Outcome:
+    """One run of one harvest. Works are named by DOI, else by OpenAlex id."""
+
+    number: int
+    label: str
+    is_first: bool
+    was_resumed: bool
+    is_complete: bool = False
+    works: int = 0
+    listed: list[Listed] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    merged: dict[str, str] = field(default_factory=dict)
+    """Each retired id, with the one that took its place."""
+    gone: list[str] = field(default_factory=list)
+    """No longer in the selection. They stay in the store."""
+    not_found: list[str] = field(default_factory=list)
+    """Identifiers that were asked for, and that no service has."""
+    lacking: dict[str, list[str]] = field(default_factory=dict)
+    """For each service, what else it was asked for and does not have."""
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a harvest would take. Aliases, cut author lists and retries add a few requests."""
+
+    works: int
+    announced: dict[str, int]
+    requests: dict[str, int]
+    credits: int
+    """Of OpenAlex's daily budget."""
+    credits_left: int | None
+    credits_a_day: int | None
+    notes: list[str]

@@ -1,0 +1,80 @@
+"""ROR's API, and its data dump on Zenodo."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+from scholargraph.harvest.client import Client, secret
+from scholargraph.harvest.pacing import Pacer
+from scholargraph.model import keys
+
+
+class Ror(Client):
+    name, title = "ror", "ROR"
+
+    def __init__(self) -> None:
+        client_id = secret("ROR_CLIENT_ID")
+        credentials = {"client-id": client_id} if client_id else {}
+        super().__init__("SCHOLARGRAPH_ROR_URL", "https://api.ror.org", Pacer({"any": 6}, 1), credentials)
+
+    def with_sub_units(self, top: list[str]) -> list[str]:
+        found = list(top)
+        route = (
+            ""
+            if self.base.path.endswith("organizations/")
+            else "organizations/"
+            if "/v2" in self.base.path
+            else "v2/organizations/"
+        )
+        for key in found:  # which grows
+            found += [
+                child
+                for child in self.get(route + keys.value(key), {}, "any", _children)
+                if child not in found
+            ]
+        return sorted(found)
+
+
+def _children(body: bytes) -> list[str]:
+    try:
+        related = json.loads(body)["relationships"]
+        return sorted(
+            {key for one in related if one["type"].lower() == "child" and (key := keys.ror(one["id"]))}
+        )
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError("not a ROR record") from error
+
+
+class RorDump(Client):
+    name, title = "ror", "Zenodo"
+
+    def __init__(self) -> None:
+        # The record of the DOI 10.5281/zenodo.6347574, which leads to the newest release.
+        super().__init__(
+            "SCHOLARGRAPH_ROR_DUMP_URL", "https://zenodo.org/api/records/6347574", Pacer({"any": 1}, 1), {}
+        )
+
+    def download(self, folder: Path) -> Path:
+        """The address may be a Zenodo record's, or the zip's own."""
+        found = self.get(str(self.base).rstrip("/"), {}, "any", _zip_or_link)
+        path = folder / "ror-data.zip"
+        path.write_bytes(found if isinstance(found, bytes) else self.get(found, {}, "any", _zip))
+        return path
+
+
+def _zip(body: bytes) -> bytes:
+    if not zipfile.is_zipfile(io.BytesIO(body)):
+        raise ValueError("not a whole zip")
+    return body
+
+
+def _zip_or_link(body: bytes) -> bytes | str:
+    if body.startswith(b"PK"):
+        return _zip(body)
+    try:
+        return str(
+            [one["links"]["self"] for one in json.loads(body)["files"] if one["key"].endswith(".zip")][-1]
+        )
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError("not a Zenodo record") from error

@@ -1,0 +1,230 @@
+"""One run of one harvest. Every step can be repeated, so resuming is simply running again."""
+
+from datetime import UTC, date, datetime, timedelta
+
+import msgspec
+
+from scholargraph.archive import harvests
+from scholargraph.archive.harvests import HarvestLedger
+from scholargraph.archive.records import Archive
+from scholargraph.harvest import following
+from scholargraph.harvest.client import FetchError
+from scholargraph.harvest.fetching import Fetcher, decode_listing
+from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY
+from scholargraph.harvest.planning import Services, plan
+from scholargraph.harvest.report import Listed, Outcome
+from scholargraph.harvest.selection import Selection
+from scholargraph.harvest.service import Listing
+from scholargraph.model import keys
+from scholargraph.model.progress import Progress
+
+_CITED_IN_FILTER = 100
+
+
+class Run:
+    def __init__(
+        self, archive: Archive, selection: Selection, services: Services, progress: Progress
+    ) -> None:
+        self._archive, self._selection, self._services, self._progress = (
+            archive,
+            selection,
+            services,
+            progress,
+        )
+        self._ledger = HarvestLedger(archive.connection, selection.as_json())
+        self._fetcher = Fetcher(archive, self._ledger, selection, services, self._report_progress)
+        harvest = self._ledger.harvest
+        self._outcome = Outcome(
+            harvest.number, selection.label, not harvest.completed, bool(harvest.is_running)
+        )
+        self._owed, self._counted_at = 0, -1
+
+    def run(self, *, changes_only: bool) -> Outcome:
+        ledger, outcome = self._ledger, self._outcome
+        completed = ledger.harvest.completed
+        # A day early, since the services' clocks and ours need not agree.
+        since = (
+            str(date.fromisoformat(completed[:10]) - timedelta(days=1))
+            if completed and changes_only
+            else None
+        )
+        ledger.begin(datetime.now(UTC).isoformat(timespec="seconds"), since)
+        try:
+            is_drained = self._select() and self._refresh() and self._expand() and self._fetch_related()
+        except FetchError as error:
+            outcome.problems.append(str(error))
+            is_drained = False
+        outcome.problems += self._fetcher.problems
+        self._account_for_lists()
+        outcome.is_complete = is_drained and not any(one.state == "short" for one in ledger.lists())
+        if outcome.is_complete:
+            self._find_gone()
+        self._summarise()
+        if outcome.is_first and self._fetcher.is_rejected and not outcome.works:
+            ledger.forget()  # or every sync would repeat the mistake
+        elif outcome.is_complete:
+            ledger.complete()
+        self._archive.checkpoint()
+        return outcome
+
+    def _select(self) -> bool:
+        ledger, selection, openalex = self._ledger, self._selection, self._services.openalex
+        for service in selection.services:
+            ledger.want(service, selection.dois, 0)
+        if not ledger.lists():
+            listings, unknown = plan(selection, self._services)
+            for key in unknown:
+                ledger.note("unknown", key)
+            for listing in listings:
+                self._add_list(listing, 0)
+        for one in ledger.lists("open"):
+            if decode_listing(one.listing).service == "openalex" and not openalex.can_continue(one.position):
+                ledger.restart(one.number, one.since if openalex.has_key else None)
+        self._archive.checkpoint()
+        return self._fetcher.drain()
+
+    def _add_list(self, listing: Listing, depth: int) -> None:
+        # OpenAlex's filter for changes is a paid one. With a key it is worth a try; a refusal costs nothing.
+        can_filter = listing.service == "crossref" or self._services.openalex.has_key
+        self._ledger.add_list(
+            msgspec.json.encode(listing).decode(), depth, self._ledger.harvest.since if can_filter else None
+        )
+
+    def _refresh(self) -> bool:
+        """Ask again for the records of earlier runs that no list has spoken for."""
+        ledger, since = self._ledger, self._ledger.harvest.since
+        for service in self._selection.services:
+            lists = [
+                one
+                for one in ledger.lists()
+                if not one.depth and decode_listing(one.listing).service == service
+            ]
+            if lists and all(one.since and one.state == "done" for one in lists):
+                ledger.move(harvests.STALE, harvests.FOUND, service, only_listed=True)
+        # The user's own DOIs are fetched whole, since a DOI that became an alias only shows by its absence.
+        own = [key for key in self._selection.dois if ledger.state("crossref", key) == harvests.STALE]
+        ledger.set_state("crossref", own, harvests.WANTED)
+        ledger.move(harvests.STALE, harvests.RECHECK if since else harvests.WANTED, "crossref")
+        ledger.move(harvests.STALE, harvests.WANTED)
+        return self._fetcher.drain()
+
+    def _expand(self) -> bool:
+        for depth in range(self._selection.depth if self._selection.expand else 0):
+            if "references" in self._selection.expand and not self._follow_references(depth):
+                return False
+            if "citations" in self._selection.expand and not self._follow_citations(depth):
+                return False
+        return True
+
+    def _room(self) -> int:
+        return self._selection.cap - self._ledger.count_works(expanded=True)
+
+    def _follow_references(self, depth: int) -> bool:
+        # OpenAlex's go first: once they are here their DOIs are known, and Crossref's do not count twice.
+        ledger = self._ledger
+        for service in self._selection.services:
+            cited = following.references(self._archive, ledger, service, depth)
+            while cited := [
+                key for key in cited if not ledger.state(service, key) and not ledger.has_work(key)
+            ]:
+                if (room := self._room()) <= 0:
+                    self._note_cap()
+                    return True
+                for other in self._selection.services if service == "crossref" else (service,):
+                    ledger.want(other, cited[:room], depth + 1)
+                if not self._fetcher.drain():
+                    return False
+        return True
+
+    def _follow_citations(self, depth: int) -> bool:
+        cited = sorted(map(keys.value, self._ledger.records("openalex", depth)))
+        for start in range(0, len(cited), _CITED_IN_FILTER):
+            if self._room() <= 0:
+                self._note_cap()
+                break
+            self._add_list(
+                Listing("openalex", "cites:" + "|".join(cited[start : start + _CITED_IN_FILTER])), depth + 1
+            )
+            if not self._fetcher.drain():
+                return False
+        return True
+
+    def _note_cap(self) -> None:
+        note = f"Expansion stopped at its cap of {self._selection.cap:,} works. Raise it with --cap."
+        self._outcome.notes += [note] * (note not in self._outcome.notes)
+
+    def _fetch_related(self) -> bool:
+        for service in self._selection.services if self._selection.related else ():
+            found = following.mentioned(self._archive, self._ledger, service, self._selection.related)
+            self._ledger.want(service, found, harvests.RELATED_DEPTH)
+        return self._fetcher.drain()
+
+    def _account_for_lists(self) -> None:
+        for one in self._ledger.lists():
+            service = self._services[decode_listing(one.listing).service]
+            if one.announced is None:
+                continue
+            if not one.depth:
+                self._outcome.listed.append(Listed(service.name, one.announced, one.received))
+            if one.state == "limited" and one.depth:
+                self._note_cap()
+            elif one.state == "short":
+                needs_key = service is self._services.openalex and not self._services.openalex.has_key
+                reason = f"{service.title} announced {one.announced:,} works and sent {one.received:,}"
+                if needs_key and one.announced > MOST_WITHOUT_KEY:
+                    reason += f": more than {MOST_WITHOUT_KEY:,} results need a key. {GET_A_KEY}"
+                self._outcome.problems.append(reason)
+
+    def _find_gone(self) -> None:
+        """Only a whole list, fetched to its end, shows that something has left it."""
+        ledger, unlisted = self._ledger, set()
+        for service in self._selection.services:
+            lists = [
+                one
+                for one in ledger.lists()
+                if not one.depth and decode_listing(one.listing).service == service
+            ]
+            if lists and all(one.state == "done" and not one.since for one in lists):
+                for key, work in ledger.no_longer_listed(service):
+                    ledger.unlist(service, key)
+                    unlisted.add(work)
+        for work in unlisted - set(self._selection.dois):
+            if not ledger.is_listed(work):
+                ledger.note("gone", work)
+                ledger.drop_work(work)
+
+    def _summarise(self) -> None:
+        ledger, outcome, services = self._ledger, self._outcome, self._selection.services
+        outcome.works = ledger.count_works()
+        new, gone = ledger.noted("new"), ledger.noted("gone")
+        outcome.new, outcome.gone = list(map(keys.value, new)), list(map(keys.value, gone))
+        outcome.changed = sorted(map(keys.value, set(ledger.noted("changed")) - {*new, *gone}))
+        outcome.merged = dict(pair.split("\n") for pair in ledger.noted("merged"))
+        missing = {service: ledger.in_state(service, harvests.MISSING) for service in services}
+        nowhere = {key for key in self._selection.dois if all(key in one for one in missing.values())}
+        outcome.not_found = sorted(map(keys.value, nowhere))
+        missing["openalex"] = {**missing.get("openalex", {}), **dict.fromkeys(ledger.noted("unknown"), 0)}
+        nowhere.update(key for key in missing["openalex"] if keys.value(key) in outcome.merged)
+        outcome.lacking = {
+            name: found
+            for name, one in missing.items()
+            if (found := sorted(map(keys.value, one.keys() - nowhere)))
+        }
+        if not outcome.works:
+            outcome.not_found += map(keys.value, ledger.noted("unknown"))
+
+    def _report_progress(self, done: int) -> None:
+        if (
+            done - self._counted_at > done // 50 or self._counted_at < 0
+        ):  # counting is slow on a large harvest
+            states, self._counted_at = self._ledger.states(), done
+            unread = [max(0, (one.announced or 0) - one.received) for one in self._ledger.lists("open")]
+            listed = min(max(unread, default=0), self._selection.limit or 10**12) * len(
+                self._selection.services
+            )
+            self._owed = (
+                done
+                + listed
+                + sum(states.get(one, 0) for one in (harvests.WANTED, harvests.ALONE, harvests.RECHECK))
+            )
+        self._progress("Fetching records", done, max(done, self._owed))

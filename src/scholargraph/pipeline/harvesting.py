@@ -1,0 +1,152 @@
+"""Harvesting and syncing: fetch into the archive, then publish whatever arrived."""
+
+import tempfile
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from pyoxigraph import DefaultGraph, NamedNode
+
+from scholargraph.archive.harvests import HarvestLedger, remembered
+from scholargraph.archive.records import Archive
+from scholargraph.errors import DamagedError, NotFoundError, ServiceError
+from scholargraph.harvest.client import FetchError
+from scholargraph.harvest.estimating import estimate
+from scholargraph.harvest.planning import Services
+from scholargraph.harvest.report import Estimate, Outcome
+from scholargraph.harvest.ror import RorDump
+from scholargraph.harvest.run import Run
+from scholargraph.harvest.selection import Selection, select, several
+from scholargraph.loaders.doi_lists import read_dois
+from scholargraph.model.progress import Progress
+from scholargraph.pipeline.changes import load_paths
+from scholargraph.pipeline.report import LoadReport
+from scholargraph.pipeline.update import Update, change_store, writing
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.store.draft import open_published
+from scholargraph.store.generations import StoreFolder
+
+
+@dataclass(frozen=True)
+class HarvestReport:
+    """The outcome of `harvest` or `sync`."""
+
+    harvests: list[Outcome]
+    retracted: list[str]
+    """The IRIs of the works that are retracted now, and were not before."""
+    requests: dict[str, int]
+    load: LoadReport
+
+    @property
+    def ok(self) -> bool:
+        """Whether all that the services have was fetched and loaded, and not everything was unknown."""
+        return self.load.ok and all(
+            one.is_complete and not one.problems and (one.works or not one.not_found) for one in self.harvests
+        )
+
+
+class Harvest(NamedTuple):
+    number: int
+    label: str
+    completed: str | None
+    is_unfinished: bool
+
+
+def read_selection(files: Iterable[Path], criteria: dict[str, Any]) -> tuple[Selection, list[str]]:
+    """The selection, and notes on the entries of its files that have no DOI."""
+    dois, notes = several(criteria.pop("doi", ())), []
+    for path in files:
+        found = read_dois(path)
+        dois += found.dois
+        if found.without:
+            lines = ", ".join(map(str, found.without[:20])) + ", …" * (len(found.without) > 20)
+            notes.append(f"{path}: entries with no DOI: {len(found.without):,}, at line {lines}.")
+    return select(doi=dois, **criteria), notes
+
+
+def dry_run(selection: Selection) -> Estimate:
+    with Services() as services:
+        try:
+            return estimate(selection, services)
+        except FetchError as error:
+            raise ServiceError(f"{error}.") from None
+
+
+def harvest(
+    folder: StoreFolder,
+    selection: Selection | None,
+    progress: Progress,
+    workers: int | None,
+    *,
+    changes_only: bool,
+) -> HarvestReport:
+    """One selection, or else every one that the store remembers."""
+    outcomes: list[Outcome] = []
+    requests = {"crossref": 0, "openalex": 0}
+    with Services():
+        pass  # which checks the environment before the store is touched
+    with writing(folder) as archive:
+        selections = (
+            [selection]
+            if selection
+            else [_selection(one.selection) for one in remembered(archive.connection)]
+        )
+        for one in selections:
+            with Services() as services:
+                outcomes.append(Run(archive, one, services, progress).run(changes_only=changes_only))
+                for name in requests:
+                    requests[name] += services[name].requests
+    before = _retracted(folder)
+    wants_dump = [outcome for one, outcome in zip(selections, outcomes, strict=True) if one.ror_dump]
+    report = change_store(folder, _load_ror_dump(wants_dump), progress=progress, workers=workers)
+    return HarvestReport(outcomes, sorted(_retracted(folder) - before), requests, report)
+
+
+def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
+    def change(update: Update) -> None:
+        if not wanted_by:
+            return
+        update.progress("Fetching the ROR registry", 0, None)
+        with tempfile.TemporaryDirectory() as scratch, closing(RorDump()) as zenodo:
+            try:
+                load_paths(update, [zenodo.download(Path(scratch))], None)
+            except FetchError as error:
+                wanted_by[0].problems.append(f"The ROR registry could not be fetched: {error}")
+
+    return change
+
+
+def _retracted(folder: StoreFolder) -> set[str]:
+    with suppress(DamagedError), folder.open_current() as generation:
+        flags = open_published(generation.graph_path).quads_for_pattern(
+            None, NamedNode(PREFIXES["kg"] + "retracted"), None, DefaultGraph()
+        )
+        return {quad.subject.value for quad in flags if isinstance(quad.subject, NamedNode)}
+    return set()
+
+
+def _selection(text: str) -> Selection:
+    return msgspec.json.decode(text, type=Selection)
+
+
+def harvests(folder: StoreFolder) -> list[Harvest]:
+    with closing(Archive(folder.archive_path)) as archive:
+        found = remembered(archive.connection)
+    return [
+        Harvest(one.number, _selection(one.selection).label, one.completed, bool(one.is_running))
+        for one in found
+    ]
+
+
+def forget(folder: StoreFolder, number: int) -> None:
+    with writing(folder) as archive:
+        found = [one for one in remembered(archive.connection) if one.number == number]
+        if not found:
+            raise NotFoundError(
+                f"There is no harvest {number}. `scholargraph sync --list` gives their numbers."
+            )
+        HarvestLedger(archive.connection, found[0].selection).forget()
+        archive.commit()

@@ -1,0 +1,298 @@
+"""Crossref, OpenAlex and ROR as one HTTP server on loopback.
+
+It keeps to the services' documented rules, notes each one that a client breaks, and can be told
+to fail. It shares no code with the product.
+"""
+
+import base64
+import json
+import threading
+import time
+from collections import defaultdict, deque
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+from support import DATA, OA
+
+KEY, PAID_KEY = "free-key-0123456789", "paid-key-0123456789"
+
+
+class Asked(NamedTuple):
+    service: str
+    path: str
+    query: dict
+    headers: dict
+
+
+class Answer(Exception):
+    def __init__(self, status, body, **headers):
+        self.status, self.headers = status, {name.replace("_", "-"): value for name, value in headers.items()}
+        self.body = body if isinstance(body, bytes) else json.dumps(body).encode()
+
+
+def saved(name, fallback):
+    """A real error body, where those are at hand."""
+    path = DATA / "as-saved" / name
+    return path.read_bytes() if path.exists() else fallback
+
+
+def token(offset):
+    return base64.b64encode(b"\xfb\xef\xff" + str(offset).encode()).decode()  # has + and /, and often =
+
+
+def offset_of(cursor):
+    return 0 if cursor == "*" else int(base64.b64decode(cursor, validate=True)[3:])
+
+
+def short(url):
+    return (url or "").removeprefix("https://doi.org/").removeprefix(OA).removeprefix("https://orcid.org/")
+
+
+def places(work):
+    return [one for author in work["authorships"] for one in author.get("institutions", ())]
+
+
+OPENALEX_VALUES = {
+    "doi": lambda w: [short(w.get("doi"))],
+    "ids.openalex": lambda w: [short(w["id"])],
+    "cites": lambda w: map(short, w["referenced_works"]),
+    "type": lambda w: [w["type"]],
+    "authorships.author.orcid": lambda w: [short(one["author"].get("orcid")) for one in w["authorships"]],
+    "authorships.institutions.lineage": lambda w: [short(id) for one in places(w) for id in one["lineage"]],
+    "primary_location.source.issn": lambda w: ((w.get("primary_location") or {}).get("source") or {}).get(
+        "issn", ()
+    ),
+    "funders.id": lambda w: [short(one["id"]) for one in w.get("funders", ())],
+    "topics.id": lambda w: [short(one["id"]) for one in w.get("topics", ())],
+}
+OPENALEX_TESTS = {
+    "from_publication_date": lambda w, value: w["publication_date"] >= value,
+    "to_publication_date": lambda w, value: w["publication_date"] <= value,
+    "from_updated_date": lambda w, value: w["updated_date"] >= value,
+}
+CROSSREF_TESTS = {
+    "doi": lambda w, value: w["DOI"].lower() == value.lower(),
+    "orcid": lambda w, value: any(short(one.get("ORCID")) == value for one in w["author"]),
+    "issn": lambda w, value: value in w.get("ISSN", ()),
+    "ror-id": lambda w, value: value in json.dumps([w["author"], w.get("funder")]),
+    "funder": lambda w, value: any(one.get("DOI") == value for one in w.get("funder", ())),
+    "from-index-date": lambda w, value: w["indexed"]["date-time"] >= value,
+    "from-pub-date": lambda w, value: (w["issued"]["date-parts"][0][0] or 0) >= int(value[:4]),
+    "until-pub-date": lambda w, value: (w["issued"]["date-parts"][0][0] or 9999) <= int(value[:4]),
+}
+
+
+class StandIn(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.records = {"crossref": {}, "openalex": {}, "ror": {}}
+        self.moved = {}
+        """An aliased DOI or a merged id, with its successor."""
+        self.files = {}
+        self.asked, self.broken_rules = [], []
+        self.fault = lambda asked: None
+        """May return "drop", "cut", "repeat" or an Answer."""
+        self.credits, self.crossref_rate, self.concurrency, self.overstated = 1000, 200, 3, 0
+        self._lock, self._running = threading.Lock(), 0
+        self._times, self._last_page = defaultdict(deque), {}
+
+    def add(self, *records):
+        for record in records:
+            if "DOI" in record:
+                self.records["crossref"][record["DOI"].lower()] = record
+            else:
+                self.records["ror" if "ror.org" in record["id"] else "openalex"][
+                    record["id"].rpartition("/")[2]
+                ] = record
+
+    def count(self, service, text=""):
+        return sum(one.service == service and text in f"{one.path} {one.query}" for one in self.asked)
+
+    def answer(self, asked):
+        with self._lock:
+            self.asked.append(asked)
+            self._running += asked.service == "crossref"
+            running = self._running
+        try:
+            self._police(asked, running)
+            fault = self.fault(asked)
+            if isinstance(fault, Answer):
+                raise fault
+            page = (asked.service, asked.query.get("filter"))
+            if fault == "repeat" and page in self._last_page:
+                return self._last_page[page], None
+            body = getattr(self, "_" + asked.service)(asked)
+            if "cursor" in asked.query or "page" in asked.query:
+                self._last_page[page] = Answer(200, body)
+            return Answer(200, body), fault
+        except Answer as answer:
+            return answer, None
+        finally:
+            with self._lock:
+                self._running -= asked.service == "crossref"
+
+    def _police(self, asked, running):
+        rate = (
+            self.crossref_rate
+            if asked.service == "crossref"
+            else 30
+            if "authorization" in asked.headers
+            else 10
+        )
+        with self._lock:
+            times = self._times[asked.service, "/" in asked.path]
+            times.append(time.monotonic())
+            while times[0] < times[-1] - 0.9:
+                times.popleft()
+            # One more, for a machine so busy that it reads two requests at once.
+            if len(times) > rate + 1 or (asked.service == "crossref" and running > self.concurrency):
+                self.broken_rules.append(f"too fast for {asked.service}")
+                raise Answer(429, b"Too many requests")
+        if "key-" in f"{asked.path}{asked.query}":
+            self.broken_rules.append("a key in the address")
+
+    def limits(self, service):
+        if service == "crossref":
+            return {
+                "x-rate-limit-limit": self.crossref_rate,
+                "x-rate-limit-interval": "1s",
+                "x-concurrency-limit": self.concurrency,
+            }
+        return {"x-ratelimit-limit": 1000, "x-ratelimit-remaining": self.credits}
+
+    def _crossref(self, asked):
+        works, query = self.records["crossref"], asked.query
+        time.sleep(0.005)  # long enough for requests to overlap
+        if asked.path != "works":
+            doi = asked.path.removeprefix("works/").lower()
+            if doi in self.moved:
+                raise Answer(301, b"", location="/crossref/works/" + quote(self.moved[doi], safe=""))
+            if doi not in works:
+                raise Answer(404, saved("crossref-error-404-not-found.txt", b"Resource not found."))
+            return {"status": "ok", "message-type": "work", "message": works[doi]}
+        filters = defaultdict(list)
+        for part in filter(None, query.get("filter", "").split(",")):
+            filters[part.partition(":")[0]].append(part.partition(":")[2])
+        rows = int(query.get("rows", 20))
+        if filters.keys() - CROSSREF_TESTS.keys() or rows > 1000:
+            fallback = {
+                "status": "failed",
+                "message": [{"type": "filter-not-available", "message": "no such filter"}],
+            }
+            raise Answer(400, saved("crossref-error-400-validation-failure.json", fallback))
+        found = [works[doi] for doi in filters["doi"] if doi in works] if "doi" in filters else works.values()
+        found = [
+            w
+            for w in found
+            if all(any(CROSSREF_TESTS[name](w, v) for v in values) for name, values in filters.items())
+        ]
+        found = [work for work in found if query.get("query.bibliographic", "") in str(work["title"])]
+        start = offset_of(query.get("cursor", "*"))
+        total = len(found) + self.overstated * ("cursor" in query)
+        message = {
+            "total-results": total,
+            "items": found[start : start + rows],
+            "next-cursor": token(start + rows),
+        }
+        return {"status": "ok", "message-type": "work-list", "message": message}
+
+    def _openalex(self, asked):
+        key = asked.headers.get("authorization", "").removeprefix("Bearer ")
+        if key not in ("", KEY, PAID_KEY):
+            raise Answer(
+                401, saved("openalex-error-401-api-key.json", {"error": "Invalid or missing API key"})
+            )
+        route, _, id = asked.path.partition("/")
+        letter = {"concepts": "C", "sources": "S"}.get(route, route[0].upper())
+        records = [one for name, one in self.records["openalex"].items() if name[0] == letter]
+        if route == "rate-limit":
+            return {}
+        if not id:
+            return self._openalex_list(records, asked.query, key)
+        wanted = self.moved.get(id, id).removeprefix("doi:").removeprefix("ror:")
+        for record in records:
+            known = (
+                record["id"],
+                record.get("doi"),
+                record.get("ids", {}).get("doi"),
+                (record.get("ror") or "")[16:],
+            )
+            if wanted in map(short, known):
+                return record
+        raise Answer(404, saved("openalex-error-404-not-found.html", b"<html>Not Found</html>"))
+
+    def _openalex_list(self, found, query, key):
+        size, page = int(query.get("per_page", 25)), int(query.get("page", 1))
+        for part in filter(None, query.get("filter", "").split(",")):
+            name, _, value = part.partition(":")
+            values = set(value.split("|"))
+            if name == "from_updated_date" and key != PAID_KEY:
+                raise Answer(403, {"error": "Plan upgrade required", "message": "This filter needs Member+."})
+            if name not in {*OPENALEX_VALUES, *OPENALEX_TESTS} or len(values) > 100 or ":" in value:
+                raise Answer(
+                    400, {"error": "Invalid query parameters error.", "message": f"{name} is not valid"}
+                )
+            test = OPENALEX_TESTS.get(name) or (
+                lambda w, _, name=name, values=values: values & set(OPENALEX_VALUES[name](w))
+            )
+            found = [work for work in found if test(work, value)]
+        found = [work for work in found if query.get("search", "") in work["display_name"]]
+        if size > 100 or page * size > 10_000 or ("cursor" in query and "page" in query):
+            self.broken_rules.append("paging beyond OpenAlex's limits")
+            raise Answer(400, {"error": "Pagination error."})
+        if query.get("cursor", "*") != "*" and not key:
+            self.broken_rules.append("a cursor without a key")
+            raise Answer(401, {"error": "A cursor needs a key."})
+        with self._lock:
+            if self.credits <= 0:
+                raise Answer(
+                    429, {"error": "Rate limit exceeded", "reason": "daily_budget"}, retry_after=40_000
+                )
+            self.credits -= 10 if "search" in query else 1
+        start = offset_of(query["cursor"]) if "cursor" in query else (page - 1) * size
+        results = [
+            {**one, "authorships": one["authorships"][:100]} if "authorships" in one else one
+            for one in found[start : start + size]
+        ]
+        cursor = token(start + size) if "cursor" in query and len(results) == size else None
+        return {"meta": {"count": len(found), "next_cursor": cursor}, "results": results}
+
+    def _ror(self, asked):
+        if found := self.files.get(asked.path) or self.records["ror"].get(
+            asked.path.removeprefix("v2/organizations/")
+        ):
+            return found
+        raise Answer(404, {"errors": ["not found"]})
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        address = urlsplit(self.path)
+        service, _, path = address.path[1:].partition("/")
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        if len(self.requestline) > 8190:
+            self.server.broken_rules.append("a request line that is too long")
+        answer, fault = self.server.answer(
+            Asked(service, unquote(path), dict(parse_qsl(address.query)), headers)
+        )
+        self.close_connection = fault in ("drop", "cut")
+        with suppress(OSError):
+            if fault != "drop":
+                self.send_response(answer.status)
+                for name, value in {
+                    **self.server.limits(service),
+                    **answer.headers,
+                    "content-length": len(answer.body),
+                }.items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(answer.body[: len(answer.body) // 2] if fault == "cut" else answer.body)
+
+    def log_message(self, *arguments):
+        pass
