@@ -16,7 +16,8 @@ FILES = {
         [2],
     ),
     "links": (
-        "[10.5555/a_1](https://doi.org/10.5555/a_1)\nhttps://x.example/doi/10.5555%2F(sici)1:2%3C3::aid-x%3E3.0.co;2-%23/full",
+        "[10.5555/a_1](https://doi.org/10.5555/a_1)\n"
+        "https://x.example/doi/10.5555%2F(sici)1:2%3C3::aid-x%3E3.0.co;2-%23/full",
         [],
     ),
     "one line": (f"10.5555/a_1,{OLD}", []),
@@ -26,7 +27,8 @@ FILES = {
         [6],
     ),
     "RIS": (
-        "TY  - JOUR\nAB  - After 10.5555/cited\nDO  - 10.5555/a_1\nER  -\nTY  - BOOK\nER  -\nTY  - "
+        "TY  - JOUR\nAB  - After 10.5555/cited\nDO  - 10.5555/a_1\nER  -\nTY  - BOOK\nER  -\n"
+        f"TY  - "
         f"JOUR\nUR  - https://doi.org/{OLD}\nER  -",
         [5],
     ),

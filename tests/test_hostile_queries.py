@@ -74,6 +74,31 @@ def test_a_query_ends_when_its_client_goes_away(examples):
         assert server.ask("ASK {}").status_code == 200
 
 
+def test_quick_queries_do_not_wait_behind_a_slow_one_or_share_a_crash(examples):
+    """Look-ups are sent in behind each other, so some land behind the hostile query."""
+
+    def ask_all(queries):
+        return [server.ask(query, "text/csv") for query in queries]
+
+    with (
+        Server(examples.path, "--timeout", 4, "--cache-mb", 0, "--workers", 3) as server,
+        ThreadPoolExecutor(8) as threads,
+    ):
+        users = [
+            threads.submit(ask_all, [f"SELECT ({user}{n} AS ?x) {{}}" for n in range(150)])
+            for user in range(1, 7)
+        ]
+        slow = threads.submit(ask_all, ["ASK {}"] * 20 + [ENDLESS])
+        crashing = threads.submit(ask_all, (["ASK {}"] * 10 + [HOSTILE["nested braces"][0]]) * 3)
+        for user, asked in enumerate(users, 1):
+            assert [answer.text.split() for answer in asked.result()] == [
+                ["x", f"{user}{n}"] for n in range(150)
+            ]
+            assert max(answer.elapsed.total_seconds() for answer in asked.result()) < 4
+        assert [answer.status_code for answer in slow.result()] == [200] * 20 + [504]
+        assert [answer.status_code for answer in crashing.result()] == ([200] * 10 + [500]) * 3
+
+
 def test_a_full_queue_answers_503_and_health_still_answers(examples):
     with (
         Server(examples.path, "--workers", 1, "--queue", 0, "--timeout", 3) as server,

@@ -140,7 +140,7 @@ def _check(s: Selection) -> None:
 def _faults(s: Selection) -> Iterator[str]:
     years = [year for year in (s.from_year, s.to_year) if year is not None]
     if not (s.dois or s.has_criteria or s.ror_dump):
-        yield "Say what to harvest: --doi, --from-file, --orcid, --ror, --issn, --funder, --topic, --search or --filter."
+        yield "Say what to harvest, with --doi, --from-file, --orcid, --ror or another option from --help."
     if years and not s.has_criteria:
         yield "Years narrow a selection such as --ror. They do not apply to DOIs."
     if years != sorted(years) or not all(1000 <= year <= 9999 for year in years):
@@ -157,7 +157,7 @@ def _faults(s: Selection) -> Iterator[str]:
         if max(map(len, (s.orcids, s.rors, s.issns, s.funders, s.topics))) > 100:
             yield "OpenAlex takes up to 100 values of one kind. Split the harvest."
     elif s.topics or "citations" in s.expand or set(s.related) - {"funders"}:
-        yield "Only OpenAlex has topics, citing works and related records other than funders. Leave out --source."
+        yield "Only OpenAlex has topics, citing works and most related records. Leave out --source."
     elif any(key.startswith("openalex:") for key in s.funders):
         yield "Crossref does not know OpenAlex's funder ids. Give a Funder ID or a ROR id."
 

@@ -1,10 +1,9 @@
 """The routes, and what wraps every request."""
 
 import asyncio
-import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from urllib.parse import unquote
 
 from starlette.middleware.cors import CORSMiddleware
@@ -18,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scholargraph.errors import StoreError
 from scholargraph.server import dataset, linked_data, pages, protocol
+from scholargraph.server.access_log import AccessLog
 from scholargraph.server.addresses import ROUTES
 from scholargraph.server.refusal import Refusal
 from scholargraph.server.site import Site
@@ -25,6 +25,7 @@ from scholargraph.store.query_worker import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
 
+_FOR_THE_LAYERS = frozenset((b"origin", b"accept-encoding"))
 _HANDLERS: dict[str, Handler] = {
     "/sparql": protocol.sparql,
     "/sparql/": protocol.sparql,
@@ -62,7 +63,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
         allow_headers=("*",),
         expose_headers=("ETag", "Retry-After"),
     )
-    return _Front(site, app)
+    return _Front(site, app, _Endpoint(site, protocol.sparql))
 
 
 class _Endpoint:
@@ -92,15 +93,18 @@ class _Endpoint:
 class _Front:
     """Takes off the base IRI's path, if the proxy has not, and writes the access log."""
 
-    def __init__(self, site: Site, app: ASGIApp) -> None:
+    def __init__(self, site: Site, app: ASGIApp, sparql: ASGIApp) -> None:
         self._site, self._app = site, app
+        # A query that needs neither CORS nor compression can skip the layers that give them.
+        self._plain_sparql = sparql if "*" in site.options.cors_origin else app
+        self._log = AccessLog() if site.options.access_log else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
         started, status, size, asked = time.monotonic(), 0, 0, scope["raw_path"]
-        prefix = self._site.current().base_path
+        prefix = "/" if asked == b"/sparql" else self._site.current().base_path
         if prefix != "/" and asked.startswith(prefix.encode()):
             scope["raw_path"] = asked[len(prefix.encode()) - 1 :]
             scope["path"] = unquote(scope["raw_path"].decode(errors="replace"))
@@ -114,18 +118,9 @@ class _Front:
                 size += len(message.get("body", b""))
             await send(message)
 
+        is_plain = asked == b"/sparql" and _FOR_THE_LAYERS.isdisjoint([name for name, _ in scope["headers"]])
         try:
-            await self._app(scope, receive, noting)
+            await (self._plain_sparql if is_plain else self._app)(scope, receive, noting)
         finally:
-            if self._site.options.access_log:
-                _log(scope, asked, status, size, time.monotonic() - started)
-
-
-def _log(scope: Scope, path: bytes, status: int, size: int, seconds: float) -> None:
-    """Without the query string: what people ask is their business, and may hold a key."""
-    client = scope["client"][0] if scope.get("client") else "-"
-    moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    with suppress(OSError):
-        sys.stderr.write(
-            f"{moment} {client} {scope['method']} {repr(path)[2:-1]} {status} {size} {seconds * 1000:.0f}ms\n"
-        )
+            if self._log:
+                self._log.add(scope, asked, status, size, time.monotonic() - started)

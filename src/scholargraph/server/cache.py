@@ -4,12 +4,12 @@ import re
 from collections import OrderedDict
 
 # A false match costs only the caching. An escape could spell any of these.
-_VOLATILE = re.compile(r"service|(?:now|rand|uuid|bnode)\s*[(#]|\\u", re.IGNORECASE)
+_VOLATILE = re.compile(r"service|(?:now|rand|uuid|bnode)\s*[(#]|\\u")
 _OVERHEAD = 300
 
 
 def is_repeatable(query: str) -> bool:
-    return not _VOLATILE.search(query)
+    return not _VOLATILE.search(query.lower())
 
 
 class Cache:

@@ -43,6 +43,12 @@ def choose(accept: str, offers: Offers) -> str | None:
     return best
 
 
+@lru_cache(maxsize=256)
+def for_query(accept: str) -> tuple[str | None, str | None]:
+    """The format for solutions and the one for triples: only the worker learns which a query gives."""
+    return choose(accept, SOLUTIONS), choose(accept, TRIPLES)
+
+
 def require(accept: str, offers: Offers) -> str:
     if chosen := choose(accept, offers):
         return chosen

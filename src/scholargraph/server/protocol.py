@@ -1,6 +1,8 @@
 """The SPARQL 1.1 Protocol for queries, and reading by the Graph Store Protocol."""
 
 import asyncio
+import re
+from binascii import a2b_qp
 from urllib.parse import unquote_to_bytes
 
 from pyoxigraph import NamedNode
@@ -20,6 +22,7 @@ _FORM, _QUERY, _UPDATE = (
     "application/sparql-query",
     "application/sparql-update",
 )
+_STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
 _UPLOAD_SECONDS = 30
 
 Parameters = dict[str, list[str]]
@@ -56,8 +59,15 @@ def parse_parameters(encoded: bytes) -> Parameters:
     parameters: Parameters = {}
     for pair in filter(None, encoded.replace(b"+", b" ").split(b"&")):
         name, _, value = pair.partition(b"=")
-        parameters.setdefault(_text(unquote_to_bytes(name)), []).append(_text(unquote_to_bytes(value)))
+        parameters.setdefault(_text(unquote_to_bytes(name)), []).append(_text(_unquoted(value)))
     return parameters
+
+
+def _unquoted(value: bytes) -> bytes:
+    """Percent-encoding is quoted-printable with another mark, and Python decodes that in C."""
+    if b"=" in value or _STRAY_PERCENT.search(value):
+        return unquote_to_bytes(value)
+    return a2b_qp(value.replace(b"%", b"="))
 
 
 def _text(data: bytes) -> str:
@@ -68,7 +78,9 @@ def _text(data: bytes) -> str:
 
 
 def _graphs(parameters: Parameters, name: str) -> tuple[str, ...]:
-    graphs = tuple(filter(None, parameters.get(name, ())))  # forms send the field even when it is empty
+    if name not in parameters:
+        return ()
+    graphs = tuple(filter(None, parameters[name]))  # forms send the field even when it is empty
     if not all(map(is_iri, graphs)):
         raise Refusal(400, f"{name} must be an absolute IRI.")
     return graphs

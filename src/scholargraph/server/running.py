@@ -9,62 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from scholargraph.errors import ScholarGraphError
 from scholargraph.server.app import make_app
-from scholargraph.server.options import MAX_HEAD_BYTES, Options
+from scholargraph.server.connection import Connection
+from scholargraph.server.options import Options
 from scholargraph.server.relay import relays
 from scholargraph.server.site import Site
 from scholargraph.store.generations import StoreFolder
 
 _GRACE_SECONDS = 3
-_HEAD_SECONDS = 30
-
-
-class _BoundedHead(HttpToolsProtocol):
-    """httptools is three times as fast as h11, but would wait for a request's head for ever, at any size."""
-
-    _head_bytes: int | None = 0
-
-    def connection_made(self, transport: object) -> None:
-        super().connection_made(transport)  # type: ignore[arg-type]
-        self._patience = self.loop.call_later(_HEAD_SECONDS, self.transport.close)
-
-    def connection_lost(self, error: Exception | None) -> None:
-        self._patience.cancel()
-        super().connection_lost(error)
-
-    def data_received(self, data: bytes) -> None:
-        if self._head_bytes is not None:
-            end = data.find(b"\r\n\r\n")
-            self._head_bytes += len(data) if end < 0 else end
-            if self._head_bytes > MAX_HEAD_BYTES:
-                self._refuse()
-                return
-        super().data_received(data)
-        if self._head_bytes and self._patience.cancelled():
-            self._patience = self.loop.call_later(_HEAD_SECONDS, self.transport.close)
-
-    def on_headers_complete(self) -> None:
-        self._head_bytes = None
-        self._patience.cancel()
-        super().on_headers_complete()
-
-    def on_message_complete(self) -> None:
-        self._head_bytes = 0
-        super().on_message_complete()
-
-    def _refuse(self) -> None:
-        body = (
-            f"The address and headers may have up to {MAX_HEAD_BYTES:,} bytes. Send a long query by POST.\n"
-        )
-        head = (
-            "HTTP/1.1 414 URI Too Long\r\ncontent-type: text/plain\r\ncontent-length: "
-            f"{len(body)}\r\nconnection: close"
-        )
-        self.transport.write(f"{head}\r\n\r\n{body}".encode())
-        self.transport.close()
 
 
 @contextmanager
@@ -96,7 +50,7 @@ def serve(folder: StoreFolder, listener: socket.socket, options: Options) -> Non
     with relays(options.allow_service, options.timeout) as services:
         config = uvicorn.Config(
             make_app(Site(folder, options, services), announce),
-            http=_BoundedHead,
+            http=Connection,
             ws="none",
             lifespan="on",
             log_level="warning",

@@ -13,15 +13,17 @@ from urllib.parse import urlsplit
 from pyoxigraph import Store
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
+from starlette.types import Scope
 
 from scholargraph.errors import StoreError
 from scholargraph.model.format import VERSION
 from scholargraph.rdf.iris import DEFAULT_BASE
 from scholargraph.server import negotiation
 from scholargraph.server.cache import Cache, is_repeatable
+from scholargraph.server.channel import Answer
 from scholargraph.server.options import MEGABYTE, Options
 from scholargraph.server.refusal import Refusal
-from scholargraph.server.workers import Answer, Workers
+from scholargraph.server.workers import Workers
 from scholargraph.store import query_worker
 from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
@@ -125,11 +127,7 @@ class Site:
         dataset: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
     ) -> Response:
         """A query's answer in the format that the client prefers."""
-        accept = request.headers.get("accept", "")
-        formats = (
-            negotiation.choose(accept, negotiation.SOLUTIONS),
-            negotiation.choose(accept, negotiation.TRIPLES),
-        )
+        formats = negotiation.for_query(header(request.scope, b"accept"))
         tag = served.tag(query, formats, dataset) if is_repeatable(query) else None
         headers = caching_headers(tag)
         if tag and is_unchanged(request, tag):
@@ -152,6 +150,11 @@ class Site:
         return message
 
 
+def header(scope: Scope, name: bytes) -> str:
+    """Several times as fast as Starlette's `headers`, which matters on a look-up."""
+    return ",".join([value.decode("latin-1") for found, value in scope["headers"] if found == name])
+
+
 def caching_headers(tag: str | None) -> dict[str, str]:
     if tag is None:
         return {"vary": "Accept", "cache-control": "no-store"}
@@ -159,7 +162,7 @@ def caching_headers(tag: str | None) -> dict[str, str]:
 
 
 def is_unchanged(request: Request, tag: str) -> bool:
-    return request.method != "POST" and tag[2:] in request.headers.get("if-none-match", "")
+    return request.method != "POST" and tag[2:] in header(request.scope, b"if-none-match")
 
 
 async def _parts(file: IO[bytes], method: str) -> AsyncIterator[bytes]:

@@ -1,167 +1,148 @@
-"""The server's query workers: a bounded queue in front of processes that can be killed."""
+"""The server's query workers: a bounded queue in front of processes that can be killed.
+
+Waking a process costs more than a look-up does. So while a worker is answering quickly, further
+short queries are sent in behind the one that it has. Each carries a moment after which the worker
+will not start it; if the query ahead proves slow, they are then given to other workers.
+"""
 
 import asyncio
-import contextlib
-import pickle
-import tempfile
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import IO, NamedTuple
 
 from scholargraph import processes
-from scholargraph.server.options import MEGABYTE, Options
+from scholargraph.server.channel import Answer, Channel, Job
+from scholargraph.server.options import Options
 from scholargraph.server.refusal import Refusal
 from scholargraph.store import query_worker
 from scholargraph.store.query_worker import Request
 
-# Most queries are over long before this, and never pay for watching their client.
-_WATCH_AFTER = 0.05
+_QUICK = 0.001
+_MOST_BEHIND = 8
+_SHORT_QUERY = 2000
+_PATIENCE = 0.01  # how long a query waits behind another, and how often the pool is looked over
+_WATCH_AFTER = 0.05  # most queries are over by then, and never pay for watching their client
 _CLIENT_GONE = 499
-
-
-class Answer(NamedTuple):
-    outcome: str
-    body: bytes
-    file: IO[bytes] | None = None
-    """In place of the body, when that is large. Whoever takes the answer closes it."""
-
-
-class _Worker:
-    """One place in the pool. Its process starts when needed, and again after it is killed."""
-
-    def __init__(self) -> None:
-        self.process: asyncio.subprocess.Process | None = None
-
-    async def start(self) -> asyncio.subprocess.Process:
-        if self.process is None or self.process.returncode is not None:
-            self.process = await asyncio.create_subprocess_exec(
-                *processes.command(query_worker.__name__, "serve_queries"),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.DEVNULL,
-                start_new_session=True,
-                limit=MEGABYTE,
-            )
-        return self.process
-
-    async def stop(self) -> int | None:
-        process, self.process = self.process, None
-        if process is None:
-            return None
-        with contextlib.suppress(ProcessLookupError):
-            process.kill()
-        assert process.stdin
-        assert process.stdout
-        process.stdin.close()
-        await process.stdout.read()  # to its end, which closes the other pipe
-        return await process.wait()
 
 
 class Workers:
     def __init__(self, options: Options) -> None:
         self._options = options
         # More than the cores, so that a few slow queries do not hold up the quick ones.
-        self._all = [_Worker() for _ in range(options.workers or min(processes.usable_cores() + 2, 16))]
-        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
+        self._size = options.workers or min(processes.usable_cores() + 2, 16)
+        self._channels: list[Channel] = []
+        self._waiting: deque[Job] = deque()
         self._admitted = 0
+        self._keepers: list[asyncio.Task[None]] = []
+        self._next_look: asyncio.TimerHandle | None = None
 
     async def start(self) -> None:
-        for worker in self._all:
-            await worker.start()
-            self._idle.put_nowait(worker)
+        self._loop = asyncio.get_running_loop()
+        self._keepers = [asyncio.create_task(self._keep(await self._open())) for _ in range(self._size)]
 
     async def stop(self) -> None:
-        for worker in self._all:
-            await worker.stop()
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+        for channel in self._channels:
+            channel.kill()
+        await asyncio.gather(*(channel.ended for channel in self._channels))
 
     async def run(self, request: Request, client_gone: Callable[[], Awaitable[object]]) -> Answer:
         """The whole answer, so that a status is never sent for a query that may yet fail."""
-        if self._admitted >= len(self._all) + self._options.queue:
+        if self._admitted >= self._size + self._options.queue:
             raise _busy()
-        loop, timeout = asyncio.get_running_loop(), self._options.timeout
-        watcher: asyncio.Future[object] | None = None
-        worker = None
-
-        def give_up(watched: asyncio.Future[object]) -> None:
-            if not watched.cancelled() and not is_over and not deadline.expired():
-                deadline.reschedule(0)
-
-        def watch() -> None:
-            nonlocal watcher
-            watcher = asyncio.ensure_future(client_gone())
-            watcher.add_done_callback(give_up)
-
+        job = Job(request, self._loop.create_future(), client_gone)
         self._admitted += 1
-        is_over = is_answered = False
-        soon = loop.call_later(_WATCH_AFTER, watch)
         try:
-            async with asyncio.timeout(timeout) as deadline:
-                if self._idle.empty():
-                    worker = await self._idle.get()
-                    if deadline.when() and not deadline.expired():
-                        deadline.reschedule(loop.time() + timeout)
-                else:
-                    worker = self._idle.get_nowait()
-                answer = await self._ask(worker, request)
-                is_answered = True
-                return answer
-        except TimeoutError:
-            if watcher and watcher.done():
-                raise Refusal(_CLIENT_GONE, "The client went away.") from None
-            raise Refusal(504, query_worker.timeout_message(timeout)) if worker else _busy() from None
-        except (asyncio.IncompleteReadError, ConnectionError):
-            status = await worker.stop() if worker else None
-            raise Refusal(500, query_worker.death_message(status)) from None
+            if not self._send_behind(job):
+                self._waiting.append(job)
+                self._hand_out()
+            self._next_look = self._next_look or self._loop.call_later(_PATIENCE, self._look_over)
+            return await job.answer
         finally:
-            is_over = True
             self._admitted -= 1
-            soon.cancel()
-            if watcher:
-                watcher.cancel()
-            if worker:
+            if job.watcher:
+                job.watcher.cancel()
+
+    async def _open(self) -> Channel:
+        channel = Channel(self._options.max_result_mb, self._hand_out, self._take_back)
+        await channel.start()
+        self._channels.append(channel)
+        return channel
+
+    async def _keep(self, channel: Channel) -> None:
+        """Keep one place in the pool filled."""
+        while True:
+            await asyncio.shield(channel.ended)
+            self._channels.remove(channel)
+            was_used = bool(channel.started)
+            while channel not in self._channels:
+                await asyncio.sleep(0 if was_used else 0.5)  # one that cannot start must not spin
                 try:
-                    if not is_answered:
-                        await worker.stop()
-                finally:
-                    self._idle.put_nowait(worker)
+                    channel = await self._open()
+                except OSError:
+                    was_used = False
+            self._hand_out()
 
-    async def _ask(self, worker: _Worker, request: Request) -> Answer:
-        process = await worker.start()
-        assert process.stdin
-        assert process.stdout
-        if process.stdin.is_closing():
-            raise ConnectionResetError
-        process.stdin.write(processes.frame(tuple(request)))
-        with contextlib.ExitStack() as on_failure:
-            file = None
-            while True:
-                (size,) = processes.LENGTH.unpack(await process.stdout.readexactly(processes.LENGTH.size))
-                message = pickle.loads(await process.stdout.readexactly(size))
-                if not isinstance(message, bytes):
-                    break
-                file = file or on_failure.enter_context(tempfile.TemporaryFile())
-                self._spool(file, message)
-            outcome, data = message
-            if file is None or outcome not in ("solutions", "triples"):
-                return Answer(outcome, data)
-            self._spool(file, data)
-            on_failure.pop_all()
-            return Answer(outcome, b"", file)
+    def _send_behind(self, job: Job) -> bool:
+        # A query that is taken back may run twice, which another endpoint would notice.
+        if self._waiting or job.request.services or len(job.request.query) > _SHORT_QUERY:
+            return False
+        for channel in self._channels:
+            is_quick = channel.last_took < _QUICK and job.arrived - channel.started < 2 * _QUICK
+            if is_quick and channel.is_open and 0 < len(channel.jobs) <= _MOST_BEHIND:
+                job.expires = job.arrived + _PATIENCE
+                channel.send(job, job.arrived)
+                return True
+        return False
 
-    def _spool(self, file: IO[bytes], part: bytes) -> None:
-        if file.tell() + len(part) > self._options.max_result_mb * MEGABYTE:
-            limit = self._options.max_result_mb
-            raise Refusal(
-                507,
-                f"The result is larger than this server's limit of {limit} MB. Page it with LIMIT and "
-                "OFFSET.",
-            )
-        try:
-            file.write(part)
-            file.flush()
-        except OSError as error:
-            raise Refusal(
-                507, "The server has no room for this result. Ask for less, or try later."
-            ) from error
+    def _hand_out(self) -> None:
+        if not self._waiting:
+            return
+        for channel in self._channels:
+            while self._waiting and channel.is_open and not channel.jobs:
+                if not (job := self._waiting.popleft()).answer.done():
+                    channel.send(job, time.monotonic())
+
+    def _take_back(self, job: Job) -> None:
+        job.expires = 0
+        self._waiting.appendleft(job)
+        self._hand_out()
+
+    def _look_over(self) -> None:
+        now = time.monotonic()
+        for channel in self._channels:
+            if channel.is_open and channel.jobs:
+                self._supervise(channel, now)
+        for job in self._waiting:
+            if now - job.arrived > self._options.timeout:
+                job.fail(_busy())
+            elif self._has_left(job, now):
+                job.fail(Refusal(_CLIENT_GONE, "The client went away."))
+        self._waiting = deque(job for job in self._waiting if not job.answer.done())
+        is_busy = self._waiting or any(channel.jobs for channel in self._channels)
+        self._next_look = self._loop.call_later(_PATIENCE, self._look_over) if is_busy else None
+
+    def _supervise(self, channel: Channel, now: float) -> None:
+        running, *behind = channel.jobs
+        for place, job in enumerate(behind, 1):
+            if job and now > job.expires:
+                channel.jobs[place] = None
+                self._take_back(job)
+        if running is None or running.answer.done():
+            if now - channel.started > 10 * _PATIENCE:  # nobody wants what it is doing
+                channel.kill()
+        elif now - channel.started > self._options.timeout:
+            channel.kill(Refusal(504, query_worker.timeout_message(self._options.timeout)))
+        elif self._has_left(running, now):
+            channel.kill(Refusal(_CLIENT_GONE, "The client went away."))
+
+    @staticmethod
+    def _has_left(job: Job, now: float) -> bool:
+        if job.watcher is None and now - job.arrived > _WATCH_AFTER and not job.answer.done():
+            job.watcher = asyncio.ensure_future(job.client_gone())
+        return bool(job.watcher and job.watcher.done())
 
 
 def _busy() -> Refusal:

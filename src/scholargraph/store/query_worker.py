@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, Store
+from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, Store
 
 from scholargraph.processes import answer_requests
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
@@ -23,6 +23,7 @@ from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.store.service_guard import ServiceRefused, guard_services
 
 _PART_BYTES = 1 << 18
+_WRITTEN_PREFIXES = [(name + ":", name, iri) for name, iri in PREFIXES.items()]
 _UPDATE = re.compile(
     r"(?:\s|#[^\n]*+|(?:PREFIX\s+\S*?:|BASE)\s*<[^>]*>)*+(?:INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b",
     re.IGNORECASE,
@@ -44,13 +45,15 @@ class Request(NamedTuple):
     services: dict[str, str] | None = None
     """The endpoints that SERVICE may name, each with the address to call instead. None allows all."""
     memory: int | None = None
+    expires: float = 0
+    """On the monotonic clock, which processes share. A request that is read later is not run."""
 
 
 class Reply(NamedTuple):
     """Parts of the result, as bytes, may come ahead of this."""
 
     outcome: str
-    """solutions, boolean or triples; else syntax, update, refused, format, damaged or failed."""
+    """solutions, boolean or triples; else syntax, update, refused, format, damaged, failed or expired."""
     data: bytes = b""
     """The last part of the result, or the error's message."""
 
@@ -79,6 +82,8 @@ class _Worker:
 
     def answer(self, fields: tuple[object, ...], send: Callable[[object], None]) -> tuple[str, bytes]:
         request = Request(*fields)  # type: ignore[arg-type]  # plain tuples pickle faster
+        if request.expires and time.monotonic() > request.expires:
+            return "expired", b""
         self._limit(request)
         try:
             if request.graph != self._graph:
@@ -121,11 +126,13 @@ class _Worker:
                 "default_graph": [NamedNode(iri) for iri in request.default_graphs],
                 "named_graphs": [NamedNode(iri) for iri in request.named_graphs],
             }
-        result = self._store.query(query, prefixes=PREFIXES, base_iri=request.base_iri, **dataset)  # type: ignore[arg-type]
+        # Oxigraph parses each prefix that it is given, which would be a third of a look-up.
+        prefixes = {name: iri for written, name, iri in _WRITTEN_PREFIXES if written in query}
+        result = self._store.query(query, prefixes=prefixes, base_iri=request.base_iri, **dataset)  # type: ignore[arg-type]
         if isinstance(result, QueryTriples) and request.triples_format:
             result.serialize(parts, RDF_FORMATS[request.triples_format])  # type: ignore[arg-type]
             return "triples", bytes(parts.pending)
-        if isinstance(result, QuerySolutions | QueryBoolean) and request.solutions_format:
+        if not isinstance(result, QueryTriples) and request.solutions_format:
             result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
             return "boolean" if isinstance(result, QueryBoolean) else "solutions", bytes(parts.pending)
         return "format", b"triples" if isinstance(result, QueryTriples) else b"solutions"

@@ -25,7 +25,7 @@ def guard_services(query: str, allowed: dict[str, str], base_iri: str | None) ->
     """The query with each allowed endpoint replaced by its relay. Raises if it could call any other."""
     if "\\" in query:
         query = _ESCAPE.sub(_unescaped_letter, query)
-    if not _WORD.search(query):
+    if "service" not in query.lower():
         return query
     calls = [call for call in _CALL.finditer(query) if call[2] in allowed][:_MOST_CALLS]
     # GRAPH has the same grammar as SERVICE, and stays at home.
