@@ -23,7 +23,7 @@ FILES = {
     "one line": (f"10.5555/a_1,{OLD}", []),
     "BibTeX": (
         "@comment{10.5555/no}\n@article{a,\n"
-        f" abstract = {After 10.5555/cited},\n DOI = {10.5555/a{\\_}1},\n}\n"
+        " abstract = {After 10.5555/cited},\n DOI = {10.5555/a{\\_}1},\n}\n"
         f'@book{{b, title = "None"}}\n@misc{{c, url = "https://doi.org/{IN_TEX}"}}',
         [6],
     ),

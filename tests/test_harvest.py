@@ -163,6 +163,8 @@ def test_awkward_aliased_and_unknown_dois(services, graph):
     assert (report.load.totals["publications"], report.load.totals["in both sources"]) == (8, 6)
     assert graph.values("?w cito:cites ?x") == [graph.show("10.5555/old").iri] == [DOI + "prime"]
     assert not graph.harvest(doi="10.5555/nowhere").ok
+    assert graph.harvest(ror=FJELL).harvests[0].not_found == [FJELL]
+    assert graph.sync().ok
 
 
 def test_a_cut_author_list_is_fetched_again(services, graph):

@@ -202,6 +202,7 @@ class Run:
         outcome.merged = dict(pair.split("\n") for pair in ledger.noted("merged"))
         missing = {service: ledger.in_state(service, harvests.MISSING) for service in services}
         nowhere = {key for key in self._selection.dois if all(key in one for one in missing.values())}
+        nowhere.update(() if outcome.works else ledger.noted("unknown"))
         outcome.not_found = sorted(map(keys.value, nowhere))
         missing["openalex"] = {**missing.get("openalex", {}), **dict.fromkeys(ledger.noted("unknown"), 0)}
         nowhere.update(key for key in missing["openalex"] if keys.value(key) in outcome.merged)
@@ -210,8 +211,6 @@ class Run:
             for name, one in missing.items()
             if (found := sorted(map(keys.value, one.keys() - nowhere)))
         }
-        if not outcome.works:
-            outcome.not_found += map(keys.value, ledger.noted("unknown"))
 
     def _report_progress(self, done: int) -> None:
         if (

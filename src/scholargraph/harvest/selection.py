@@ -75,12 +75,12 @@ class Selection(Struct, frozen=True):
     def label(self) -> str:
         parts = [f"{len(self.dois):,} DOI{'s' * (len(self.dois) > 1)}"] if self.dois else []
         for name in ("orcids", "rors", "issns", "funders", "topics"):
-            parts += [f"--{name[:-1]} {keys.value(key)}" for key in getattr(self, name)]
+            parts += [f"{name[:-1]} {keys.value(key)}" for key in getattr(self, name)]
         for name in ("search", "filter", "from_year", "to_year", "limit"):
-            parts += [f"--{name.replace('_', '-')} {value!r}" for value in (getattr(self, name),) if value]
-        parts += [f"--source {self.services[0]}"] * (len(self.services) == 1)
-        parts += [f"--expand {way}" for way in self.expand] + ["--ror-dump"] * self.ror_dump
-        return " ".join(parts)
+            parts += [f"{name.replace('_', ' ')} {value!r}" for value in (getattr(self, name),) if value]
+        parts += [f"source {self.services[0]}"] * (len(self.services) == 1)
+        parts += [f"with {way}" for way in self.expand] + ["the ROR registry"] * self.ror_dump
+        return ", ".join(parts)
 
 
 def select(

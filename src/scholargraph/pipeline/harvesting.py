@@ -44,7 +44,8 @@ class HarvestReport:
     def ok(self) -> bool:
         """Whether all that the services have was fetched and loaded, and not everything was unknown."""
         return self.load.ok and all(
-            one.is_complete and not one.problems and (one.works or not one.not_found) for one in self.harvests
+            one.is_complete and not one.problems and not (one.is_first and one.not_found and not one.works)
+            for one in self.harvests
         )
 
 
