@@ -116,6 +116,7 @@ def test_a_closed_pipe_is_no_error_to_shout_about(examples):
 def test_a_script_needs_no_main_guard(tmp_path):
     write_file(tmp_path / "records.gz", range(700))
     script = (
+        "import pathlib, sys; sys.path.append(pathlib.Path())\n"
         "from scholargraph import ScholarGraph\nprint(ScholarGraph('s', "
         "workers=2).load('records.gz').totals['in both sources'])"
     )

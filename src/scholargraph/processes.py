@@ -34,7 +34,8 @@ class WorkerDied(Exception):
 
 def command(module: str, function: str) -> list[str]:
     """Start the same Python with the same import path, whatever set that path up."""
-    start = f"import sys; sys.path[:] = {sys.path!r}; from {module} import {function}; {function}()"
+    path = list(map(str, sys.path))  # notebooks often append a Path
+    start = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
     return [sys.executable, "-S", "-c", start]
 
 
