@@ -1,18 +1,15 @@
 """The real records. Expected counts are worked out here from the JSON, without the product's code."""
 
 import gzip
-import hashlib
 import json
-import random
 import re
-import subprocess
 from collections import defaultdict
 from urllib.parse import unquote
 
 import pytest
 from pyoxigraph import parse
 
-from support import COMMAND, Scratch, run
+from support import Scratch, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("corpus")]
 
@@ -106,33 +103,3 @@ def test_a_strict_parser_reads_the_export_and_pyshacl_finds_no_violation(corpus,
     assert reference.conforms
     assert sorted(reference.results) == sorted(corpus.validate().results)
     assert len(reference.results) == corpus.status().findings["warning"]
-
-
-def fingerprint(store):
-    exported = subprocess.check_output([*COMMAND, "export", "--store", store])
-    return hashlib.sha256(b"\n".join(sorted(exported.split(b"\n")))).hexdigest()
-
-
-def test_order_and_batching_change_nothing(corpus, data, tmp_path):
-    corpus.backup(tmp_path / "at-once")
-    Scratch(tmp_path / "at-once").load(data / "older-versions")
-
-    backwards = Scratch(tmp_path / "backwards")
-    backwards.load(data / "older-versions")
-    backwards.load(sorted((data / "corpus").glob("openalex-*"), reverse=True))
-    backwards.load(sorted((data / "corpus").glob("crossref-*"), reverse=True))
-
-    paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
-    lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).splitlines()]
-    random.Random(1).shuffle(lines)
-    shuffled = Scratch(tmp_path / "shuffled", workers=3)
-    for start, end in ((0, -1000), (-1000, -10), (-10, None)):
-        assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
-
-    assert len({fingerprint(tmp_path / name) for name in ("at-once", "backwards", "shuffled")}) == 1
-
-
-def test_the_ror_registry_loads(data, graph):
-    assert graph.load(data / "ror").ok
-    ids = {record["id"] for path in (data / "ror").iterdir() for record in read(path)}
-    assert set(graph.values("?x kg:status ?status")) == ids

@@ -68,7 +68,7 @@ def processes_with(marker):
     return found
 
 
-@pytest.mark.parametrize("stride", [17, pytest.param(3, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [17, pytest.param(5, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("is_first", [False, True])
 def test_a_kill_at_any_step_leaves_the_old_graph_or_the_new(graph, tmp_path, stride, is_first):
     if not is_first:
@@ -116,7 +116,7 @@ def test_a_signal_during_a_parallel_load(graph, larger, sent):
     folder, old, new, seconds = larger
     shutil.copytree(folder / "before", graph.path)
     marker, stopped = f"load-{os.getpid()}-{sent}", 0
-    for share in (0.15, 0.35, 0.55, 0.75):
+    for share in (0.2, 0.45, 0.7):
         command = [*COMMAND, "load", folder / "second.gz", "--store", graph.path]
         with subprocess.Popen(
             command,

@@ -99,6 +99,15 @@ def test_quick_queries_do_not_wait_behind_a_slow_one_or_share_a_crash(examples):
         assert [answer.status_code for answer in crashing.result()] == ([200] * 10 + [500]) * 3
 
 
+def test_a_failed_query_does_not_keep_its_generation(graph):
+    graph.add(crossref("a"))
+    with Server(graph.path) as server:
+        for name in "bcd":
+            assert server.ask(HOSTILE["nested braces"][0]).status_code == 500
+            graph.add(crossref(name))
+        assert len(list((graph.path / "generations").iterdir())) == 2
+
+
 def test_a_full_queue_answers_503_and_health_still_answers(examples):
     with (
         Server(examples.path, "--workers", 1, "--queue", 0, "--timeout", 3) as server,

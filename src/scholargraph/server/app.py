@@ -81,6 +81,8 @@ class _Endpoint:
                 raise Refusal(405, READ_ONLY, allow=", ".join(self._methods))
         except Refusal as refusal:
             response = refusal.response()
+            # Its frames hold a generation, and are in a cycle that only a rare full collection would free.
+            refusal.__traceback__ = None
         except asyncio.CancelledError:  # the time allowed for shutting down is over
             response = Refusal(503, "The server is stopping. Try again shortly.", retry_after="2").response()
         except StoreError:
