@@ -172,13 +172,9 @@ class Fetcher:
             self._intake.take(listing.service, record, one.depth, is_listed=one.depth == 0)
         received = one.received + len(new) + len(page.records) - len(fetched)
         # The total drifts while the service reindexes, so only what it announced throughout is owed.
-        announced = (
-            page.total
-            if one.announced is None
-            else min(one.announced, page.total)
-            if page.records
-            else one.announced
-        )
+        announced = page.total if one.announced is None else one.announced
+        if page.records:
+            announced = min(announced, page.total)
         if is_limited or (room is not None and room <= 0 and received < announced):
             state = "limited"
         else:

@@ -90,15 +90,16 @@ class Run:
             msgspec.json.encode(listing).decode(), depth, self._ledger.harvest.since if can_filter else None
         )
 
+    def _selecting_lists(self, service: str) -> list[harvests.OpenList]:
+        """A service's lists for the selection itself, without those of expansion."""
+        lists = self._ledger.lists()
+        return [one for one in lists if not one.depth and decode_listing(one.listing).service == service]
+
     def _refresh(self) -> bool:
         """Ask again for the records of earlier runs that no list has spoken for."""
         ledger, since = self._ledger, self._ledger.harvest.since
         for service in self._selection.services:
-            lists = [
-                one
-                for one in ledger.lists()
-                if not one.depth and decode_listing(one.listing).service == service
-            ]
+            lists = self._selecting_lists(service)
             if lists and all(one.since and one.state == "done" for one in lists):
                 ledger.move(harvests.STALE, harvests.FOUND, service, only_listed=True)
         # The user's own DOIs are fetched whole, since a DOI that became an alias only shows by its absence.
@@ -179,11 +180,7 @@ class Run:
         """Only a whole list, fetched to its end, shows that something has left it."""
         ledger, unlisted = self._ledger, set()
         for service in self._selection.services:
-            lists = [
-                one
-                for one in ledger.lists()
-                if not one.depth and decode_listing(one.listing).service == service
-            ]
+            lists = self._selecting_lists(service)
             if lists and all(one.state == "done" and not one.since for one in lists):
                 for key, work in ledger.no_longer_listed(service):
                     ledger.unlist(service, key)
