@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -22,6 +23,21 @@ def some_records(scratch):
     print("The real corpus is absent, so this uses 20,000 generated works.")
     write_folder(scratch / "records", 20_000)
     return scratch / "records"
+
+
+def generated_store(scratch, works):
+    """A store of generated works. With $SCHOLARGRAPH_BENCH_DIR set, it is kept there for the next run."""
+    folder = Path(os.environ.get("SCHOLARGRAPH_BENCH_DIR") or scratch)
+    records, store = folder / f"records-{works}", folder / f"store-{works}"
+    if not (store / "CURRENT").exists():
+        write_folder(records, works)
+        timed("load", records, "--store", store)
+    return store
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def timed(*arguments):

@@ -7,7 +7,6 @@ wrk runs on loopback with 8 connections. The servers take turns, and each rate i
 
 import re
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
@@ -21,7 +20,7 @@ import httpx
 
 from scholargraph import ScholarGraph
 
-from measure import COMMAND, judge, some_records, timed
+from measure import COMMAND, free_port, judge, some_records, timed
 
 ACCEPT = "application/sparql-results+json"
 SCRIPT = """
@@ -37,11 +36,6 @@ end
 def look_up(iri):
     title, year = "<http://purl.org/dc/terms/title>", "<https://w3id.org/scholargraph/ontology#year>"
     return "?query=" + quote(f"SELECT ?title ?year {{ <{iri}> {title} ?title ; {year} ?year }}", safe="")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextmanager

@@ -18,8 +18,8 @@ from pathlib import Path
 import httpx
 
 from generate import write_file
-from measure import COMMAND, judge, timed
-from serve import free_port, running
+from measure import free_port, COMMAND, judge, timed
+from serve import running
 
 WORKS = 50
 HOSTILE = [

@@ -13,11 +13,14 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from scholargraph.errors import DamagedError, UsageError
+from scholargraph.queries.binding import bind
+from scholargraph.queries.catalogue import Catalogue
 from scholargraph.store.generations import Generation, StoreFolder
 from scholargraph.store.querying import QueryRunner
 
 if TYPE_CHECKING:
     import rdflib
+    from pyoxigraph import Store
 
     from scholargraph.harvest.report import Estimate
     from scholargraph.model.findings import Finding
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
     from scholargraph.pipeline.report import LoadReport
     from scholargraph.pipeline.trace import Trace
     from scholargraph.pipeline.update import Update
+    from scholargraph.queries.header import Query
+    from scholargraph.search.searching import Hit
     from scholargraph.store.results import QueryResult
     from scholargraph.validation.report import ValidationReport
 
@@ -40,10 +45,16 @@ class ScholarGraph:
     `path` defaults to $SCHOLARGRAPH_STORE, else ./scholargraph-data. The first `load` creates it.
     `progress` is called during long jobs with a stage's name, the amount done and the total or None.
     `workers` is the number of processes that a load uses; by default one for each core, up to 8.
+    `queries` is a folder of .rq files to add to the named queries; by default $SCHOLARGRAPH_QUERIES.
     """
 
     def __init__(
-        self, path: StrPath | None = None, *, progress: Progress | None = None, workers: int | None = None
+        self,
+        path: StrPath | None = None,
+        *,
+        progress: Progress | None = None,
+        workers: int | None = None,
+        queries: StrPath | None = None,
     ) -> None:
         self.path = (
             Path(path or os.environ.get("SCHOLARGRAPH_STORE") or "scholargraph-data").expanduser().absolute()
@@ -51,6 +62,8 @@ class ScholarGraph:
         self._folder = StoreFolder(self.path)
         self._progress: Progress = progress or (lambda stage, done, total: None)
         self._workers = workers
+        queries = queries or os.environ.get("SCHOLARGRAPH_QUERIES")
+        self._catalogue = Catalogue(Path(queries).expanduser().absolute() if queries else None)
         self._runner = QueryRunner()
         weakref.finalize(self, self._runner.close)
 
@@ -177,12 +190,32 @@ class ScholarGraph:
         self, query: StrPath, params: Mapping[str, object] | None = None, *, timeout: float | None = None
     ) -> QueryResult:
         """Run SPARQL text, an .rq file or a named query. The usual prefixes are declared."""
-        from scholargraph.queries.catalogue import query_text
-
         if timeout is not None and not timeout > 0:
             raise UsageError("A timeout is a number of seconds above 0.")
-        text = query_text(query, params or {})
-        return self._read(lambda generation: self._runner.run(generation, text, timeout))
+        found = self._catalogue.find(query)
+        return self._read(
+            lambda generation: self._runner.run(generation, self._bound(generation, found, params), timeout)
+        )
+
+    def queries(self) -> list[Query]:
+        """The named queries, each with its question, notes and parameters."""
+        return self._catalogue.listed()
+
+    def sparql(self, query: StrPath, params: Mapping[str, object] | None = None) -> str:
+        """The text that `query` would run."""
+        found = self._catalogue.find(query)
+        return self._read(lambda generation: self._bound(generation, found, params))
+
+    def search(self, text: str, *, kind: str | None = None, limit: int = 20) -> list[Hit]:
+        """The best matches in titles, abstracts and names. "Quotes" make a phrase, and a final * a prefix.
+
+        `kind` is work, person, organization, venue, subject, grant or other.
+        """
+        from scholargraph.pipeline.identifying import find
+
+        return self._read(
+            lambda generation: find(self._folder, generation, _opened(generation), text, kind, limit)
+        )
 
     def show(self, identifier: str) -> Trace:
         """One entity, by any of its identifiers, with the source of each value."""
@@ -223,24 +256,39 @@ class ScholarGraph:
         )
 
     def export(
-        self, output: StrPath | IO[bytes], format: str | None = None, *, linkset: str | None = None
-    ) -> None:
-        """Write the graph as nt, nq, ttl, trig, jsonld or rdfxml; by default as the file's name suggests.
+        self,
+        output: StrPath | IO[bytes],
+        format: str | None = None,
+        *,
+        query: StrPath | None = None,
+        params: Mapping[str, object] | None = None,
+        **options: Any,
+    ) -> list[str]:
+        """Write the graph, or the works that a query selects. Returns notes on anything that was left out.
 
-        With ``linkset="semopenalex"``, write owl:sameAs links to that graph instead.
+        The format follows the file's name: RDF (nt, nq, ttl, trig, jsonld, rdfxml), a bibliography
+        (csl-json, bibtex, ris), a table (csv, xlsx) or a network (vosviewer, graphml). `params` alone go
+        to the query "works". The options are those of `scholargraph export`: network, max_nodes,
+        max_authors and linkset.
         """
-        from scholargraph.export.dumps import dump, dump_format, whole_file
-        from scholargraph.store.draft import open_published
+        from scholargraph.export.dumps import whole_file
+        from scholargraph.export.exporting import Export, export_format, selected_works, write_export
 
         path = Path(output) if isinstance(output, str | os.PathLike) else None
-        syntax = dump_format(format, path)
+        export = Export(export_format(format, path, options.get("network")), **options)
+        selecting = self._catalogue.find(query or "works") if query or params else None
 
-        def write(generation: Generation) -> None:
-            store = open_published(generation.graph_path)
+        def write(generation: Generation) -> list[str]:
+            store = _opened(generation)
+            works: list[str] | None = None
+            notes: list[str] = []
+            if selecting:
+                result = self._runner.run(generation, self._bound(generation, selecting, params), None)
+                works, notes = selected_works(store, result)
             with whole_file(path) if path else nullcontext(output) as file:
-                dump(store, file, syntax, linkset)  # type: ignore[arg-type]
+                return notes + write_export(store, file, export, works, generation.manifest.base_iri)  # type: ignore[arg-type]
 
-        self._read(write)
+        return self._read(write)
 
     def to_rdflib(self) -> rdflib.Graph:
         """A read-only rdflib graph over the store as it is now. It is a view, not a copy."""
@@ -256,8 +304,17 @@ class ScholarGraph:
         options = Options(**limits)
         with listening(host, port) as socket:
             self.status()  # which rebuilds whatever the server could not use
+            self.queries()  # a mistake in one of the user's is better reported now
             self.close()
-            serve(self._folder, socket, options)
+            serve(self._folder, socket, options, self._catalogue)
+
+    def _bound(self, generation: Generation, query: Query, params: Mapping[str, object] | None) -> str:
+        def identify(given: str, wanted: str) -> str:
+            from scholargraph.pipeline.identifying import identifier
+
+            return identifier(self._folder, generation, _opened(generation))(given, wanted)
+
+        return bind(query, params or {}, identify)
 
     def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
         from scholargraph.pipeline.update import change_store
@@ -274,6 +331,12 @@ class ScholarGraph:
             self.rebuild()
         with self._folder.open_current() as generation:
             return read(generation)
+
+
+def _opened(generation: Generation) -> Store:
+    from scholargraph.store.draft import open_published
+
+    return open_published(generation.graph_path)
 
 
 def _flat(paths: Iterable[StrPath | Iterable[StrPath]]) -> list[StrPath]:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scholargraph
-from scholargraph.cli import changing, harvesting, reading, serving
+from scholargraph.cli import asking, changing, harvesting, reading, serving
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -21,10 +21,11 @@ app = typer.Typer(
 )
 for command in (
     *(changing.load, harvesting.harvest, harvesting.sync),
-    *(reading.query, reading.show, reading.validate, reading.findings, changing.correct),
-    *(reading.export, serving.serve, reading.status, changing.remove, changing.rebuild, changing.backup),
+    *(asking.query, asking.search, reading.show, reading.validate, reading.findings, changing.correct),
+    *(asking.export, serving.serve, reading.status, changing.remove, changing.rebuild, changing.backup),
 ):
-    app.command()(command)
+    # A search may begin with a hyphen.
+    app.command(context_settings={"ignore_unknown_options": command is asking.search})(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import Any
 
+from scholargraph.export.sheets import inert
+
 # Text from a record must not be able to move the cursor or recolour the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _TABLE_ROWS = 1000
@@ -55,9 +57,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format:
         writer = csv.writer(sys.stdout, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
         writer.writerow(columns)
         for row in rows:
-            writer.writerow(
-                "'" * cell.lstrip().startswith(tuple("=+-@")) + cell for cell in map(printable, row)
-            )
+            writer.writerow(inert(printable(cell)) for cell in row)
 
 
 def print_json(value: object) -> None:

@@ -1,63 +1,15 @@
-"""The commands that read a store."""
+"""The commands that inspect a store."""
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from scholargraph.cli.options import Store, one_of, opened
+from scholargraph.cli.options import Store, format_option, one_of, opened
 from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
 from scholargraph.cli.summaries import counted, status_lines, trace_lines
-from scholargraph.errors import UsageError
-from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
-
-
-def _format(choices: str) -> Any:
-    return typer.Option("--format", "-f", metavar="F", help=choices)
-
-
-def query(
-    text: Annotated[
-        str | None, typer.Argument(metavar="QUERY", help="SPARQL, an .rq file, a named query, or -.")
-    ] = None,
-    store: Store = None,
-    param: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A value for a parameter.")
-    ] = None,
-    format: Annotated[
-        str | None, _format("table, csv, tsv, json or xml; an RDF format for CONSTRUCT and DESCRIBE.")
-    ] = None,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Stop the query after this long.")
-    ] = None,
-    listed: Annotated[bool, typer.Option("--list", help="Print the named queries.")] = False,
-) -> None:
-    """Run a SPARQL query."""
-    if listed:
-        from scholargraph.queries.catalogue import catalogue
-
-        print("\n".join(f"{name:20} {question}" for name, question in catalogue().items()))
-        return
-    if text is None:
-        raise UsageError(
-            "Give a query: SPARQL text, an .rq file, - for standard input, or a name from --list."
-        )
-    if bad := [pair for pair in param or () if "=" not in pair]:
-        raise UsageError(f"--param takes NAME=VALUE, not {bad[0]!r}.")
-    format = format and one_of(format, "table", *RESULT_FORMATS, *RDF_FORMATS, "turtle")
-    params = dict(pair.split("=", 1) for pair in param or ())
-    with opened(store) as graph:
-        result = graph.query(sys.stdin.read() if text == "-" else text, params, timeout=timeout)
-    format = format or ("ttl" if result.kind == "triples" else default_format())
-    if result.kind == "boolean" and format in ("table", "csv", "tsv"):
-        print(str(bool(result)).lower())
-    elif format == "table":
-        print_table(result.columns, (list(row.values()) for row in result))
-    else:
-        result.write(sys.stdout.buffer, format)
-        if format in ("json", "xml", "jsonld", "rdfxml"):
-            sys.stdout.buffer.write(b"\n")
+from scholargraph.rdf.formats import RDF_FORMATS
 
 
 def show(
@@ -65,7 +17,7 @@ def show(
         str, typer.Argument(metavar="ID", help="A DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI.")
     ],
     store: Store = None,
-    format: Annotated[str, _format("text, or json, which adds the raw records.")] = "text",
+    format: Annotated[str, format_option("text, or json, which adds the raw records.")] = "text",
 ) -> None:
     """Print one entity with the source of each value."""
     from msgspec import structs
@@ -96,7 +48,7 @@ def validate(
         str, typer.Option(metavar="auto|pyshacl", help="pyshacl runs the reference engine.")
     ] = "auto",
     format: Annotated[
-        str, _format("table, csv or json; or an RDF format for a sh:ValidationReport.")
+        str, format_option("table, csv or json; or an RDF format for a sh:ValidationReport.")
     ] = "table",
 ) -> None:
     """Check the store, or RDF files, against SHACL shapes."""
@@ -136,7 +88,7 @@ def findings(
     action: Annotated[
         str | None, typer.Option(metavar="WHAT", help="Only held-back, dropped, repaired, warning or noted.")
     ] = None,
-    format: Annotated[str | None, _format("table, csv, tsv or json.")] = None,
+    format: Annotated[str | None, format_option("table, csv, tsv or json.")] = None,
 ) -> None:
     """List what was dropped, repaired or held back, and why."""
     format = one_of(format or default_format(), "table", "csv", "tsv", "json")
@@ -153,32 +105,7 @@ def findings(
         print_rows(columns, ([getattr(one, name) for name in columns] for one in found), format)
 
 
-def export(
-    store: Store = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write; .gz compresses.")
-    ] = None,
-    format: Annotated[
-        str | None, _format("nt, nq, ttl, trig, jsonld or rdfxml. Default: by the file's name, else nt.")
-    ] = None,
-    linkset: Annotated[
-        str | None, typer.Option(metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
-    ] = None,
-) -> None:
-    """Write the graph as RDF."""
-    from scholargraph.export.dumps import dump_format
-
-    with opened(store) as graph:
-        graph.export(output if output and str(output) != "-" else sys.stdout.buffer, format, linkset=linkset)
-        if (
-            not linkset
-            and not dump_format(format, output).supports_datasets
-            and graph.query("ASK { GRAPH ?g {} }")
-        ):
-            say("Note: your named graphs were left out, since this format has none. Use nq, trig or jsonld.")
-
-
-def status(store: Store = None, format: Annotated[str, _format("text or json.")] = "text") -> None:
+def status(store: Store = None, format: Annotated[str, format_option("text or json.")] = "text") -> None:
     """Say what the store holds."""
     format = one_of(format, "text", "table", "json")
     with opened(store) as graph:

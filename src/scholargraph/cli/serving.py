@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from scholargraph.cli.options import BaseIri, Store, opened
+from scholargraph.cli.options import BaseIri, Queries, Store, opened
 from scholargraph.cli.summaries import say_report
 from scholargraph.graph import ScholarGraph
 
@@ -20,6 +20,7 @@ def serve(
     ] = 7878,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long a query may run.")] = 30,
     base_iri: BaseIri = None,
+    queries: Queries = None,
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Queries that run at once. Default: the cores and two.")
     ] = None,
@@ -44,7 +45,7 @@ def serve(
         say_report(report)
         if not report.ok and not report.totals:
             raise typer.Exit(1)
-    ScholarGraph(store).serve(
+    ScholarGraph(store, queries=queries).serve(
         host,
         port,
         timeout=timeout,

@@ -11,26 +11,22 @@ from pyoxigraph import DefaultGraph, RdfFormat, Store, serialize
 
 from scholargraph.errors import StoreError, UsageError
 from scholargraph.export.linksets import semopenalex_links
-from scholargraph.rdf.formats import rdf_format
 from scholargraph.rdf.namespaces import PREFIXES
 
 
-def dump_format(format: str | None, path: Path | None) -> RdfFormat:
-    """The format that was asked for, else the one that the file's name suggests, else N-Triples."""
-    extension = Path(path.name.removesuffix(".gz")).suffix[1:] if path else ""
-    return rdf_format(format or extension or "nt")
-
-
-def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None) -> None:
+def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None) -> list[str]:
     """Formats that have named graphs get them all; the others get the default graph."""
     if linkset is None:
         store.dump(
             output, format, from_graph=None if format.supports_datasets else DefaultGraph(), prefixes=PREFIXES
         )
+        if not format.supports_datasets and next(store.named_graphs(), None):
+            return ["Your named graphs were left out, since this format has none. Use nq, trig or jsonld."]
     elif linkset == "semopenalex":
         serialize(semopenalex_links(store), output, format, prefixes={"owl": PREFIXES["owl"]})
     else:
         raise UsageError(f"There is no linkset {linkset!r}. Choose semopenalex.")
+    return []
 
 
 @contextmanager

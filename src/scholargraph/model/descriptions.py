@@ -180,6 +180,7 @@ class Work(Described, frozen=True):
     keywords: Strings = ()
     retracted: bool | None = None
     """None where the source does not say."""
+    retracted_on: str | None = None
     not_output: bool = False
     """The source marks it as a notice, front matter or the like, whatever its type."""
     relations: tuple[tuple[str, str], ...] = ()

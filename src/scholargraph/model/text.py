@@ -45,8 +45,13 @@ def plain(raw: str) -> tuple[str, str | None]:
 def fold(text: str) -> str:
     """Words alone, without case, accents or punctuation: for comparing, never for showing."""
     if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_UNDECOMPOSED)
+        text = without_accents(text)
     return _NOT_WORD.sub(" ", text.lower()).strip()
+
+
+def without_accents(text: str) -> str:
+    """In lower case, and decomposed."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_UNDECOMPOSED)
 
 
 def join_title(title: str | None, subtitle: str | None) -> str | None:

@@ -7,12 +7,14 @@ archive, so its layout is free to change between releases.
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from scholargraph.archive.database import connect
+from scholargraph.errors import DamagedError
 from scholargraph.model.claims import DIFFERENT, Claim
 from scholargraph.model.findings import Finding
 from scholargraph.pipeline.describe import Contribution, decode_ledger
@@ -228,6 +230,16 @@ class Index:
         self.db.execute("COMMIT")
         if self.is_new:
             self.db.execute("PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def damage_translated(store: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        raise DamagedError(
+            f"The index in {store} is damaged ({error}). Run `scholargraph rebuild`."
+        ) from error
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pyoxigraph import Quad, RdfFormat, parse
 
@@ -16,10 +17,9 @@ from scholargraph.loaders import corrections
 from scholargraph.model.findings import Finding
 from scholargraph.model.format import FORMAT_VERSION
 from scholargraph.pipeline import lookup
-from scholargraph.pipeline.index import Index
+from scholargraph.pipeline.index import Index, damage_translated
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.trace import Trace, trace, with_origin
-from scholargraph.rdf.iris import iri_of
 from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
 from scholargraph.validation.engines import StoredData, validate
@@ -44,18 +44,13 @@ class Status:
 
 @contextmanager
 def reading(folder: StoreFolder, generation: Generation) -> Iterator[tuple[Index, Archive]]:
-    try:
-        with closing(Archive(folder.archive_path)) as archive:
-            if generation.manifest.rules != Settings.of(archive).rules:
-                raise DamagedError(
-                    f"{folder.path} was built by another version of scholargraph. Run `scholargraph rebuild`."
-                )
-            with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
-                yield index, archive
-    except sqlite3.DatabaseError as error:
-        raise DamagedError(
-            f"The index in {folder.path} is damaged ({error}). Run `scholargraph rebuild`."
-        ) from error
+    with damage_translated(folder.path), closing(Archive(folder.archive_path)) as archive:
+        if generation.manifest.rules != Settings.of(archive).rules:
+            raise DamagedError(
+                f"{folder.path} was built by another version of scholargraph. Run `scholargraph rebuild`."
+            )
+        with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
+            yield index, archive
 
 
 def status(folder: StoreFolder, generation: Generation) -> Status:
@@ -85,6 +80,38 @@ def findings(folder: StoreFolder, generation: Generation, action: str | None) ->
         ]
 
 
+class FindingGroup(NamedTuple):
+    action: str
+    field: str
+    reason: str
+    total: int
+
+
+def finding_groups(folder: StoreFolder, generation: Generation) -> list[FindingGroup]:
+    """The commonest first."""
+    sql = "SELECT action, field, reason, count(*) FROM findings GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3"
+    with reading(folder, generation) as (index, _):
+        return list(map(FindingGroup._make, index.db.execute(sql)))
+
+
+def findings_like(
+    folder: StoreFolder,
+    generation: Generation,
+    *,
+    action: str,
+    field: str,
+    reason: str,
+    start: int,
+    most: int,
+) -> list[Finding]:
+    """An empty reason stands for all the findings of that action."""
+    condition = (
+        "action = ?1 AND (?3 = '' OR field = ?2 AND reason = ?3) ORDER BY record, entity, value LIMIT ?4, ?5"
+    )
+    with reading(folder, generation) as (index, _):
+        return [finding for _, finding in index.findings(condition, action, field, reason, start, most)]
+
+
 def show(folder: StoreFolder, generation: Generation, identifier: str) -> Trace:
     with reading(folder, generation) as (index, archive):
         key = lookup.canonical_key(index, identifier)
@@ -98,13 +125,6 @@ def show(folder: StoreFolder, generation: Generation, identifier: str) -> Trace:
                 f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
             )
         return trace(index, archive, key)
-
-
-def canonical_iri(folder: StoreFolder, generation: Generation, identifier: str) -> str | None:
-    """The IRI of the thing that has this identifier; None if it is no identifier."""
-    with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
-        key = lookup.canonical_key(index, identifier)
-    return key and iri_of(key, generation.manifest.base_iri)
 
 
 def listed_corrections(folder: StoreFolder) -> list[dict[str, str]]:

@@ -1,6 +1,7 @@
 """A store's settings, and the fingerprint of everything but the records that decides its triples."""
 
 import re
+import unicodedata
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -13,7 +14,7 @@ from scholargraph.model.urls import is_iri
 from scholargraph.rdf.iris import DEFAULT_BASE
 
 OMITTABLE = ("abstracts",)
-_RULE_PACKAGES = ("model", "ontology", "loaders", "resolve", "rdf", "validation", "pipeline")
+_RULE_PACKAGES = ("model", "ontology", "loaders", "resolve", "rdf", "validation", "search", "pipeline")
 
 
 class Settings(Struct, frozen=True, array_like=True):
@@ -52,4 +53,5 @@ def checked_settings(base_iri: str | None, omit: list[str] | None) -> dict[str, 
 def _code() -> bytes:
     root = Path(__file__).parents[1]
     files = (path for name in _RULE_PACKAGES for path in sorted((root / name).rglob("*")))
-    return blake2b(b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".ttl"))).digest()
+    code = b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".ttl"))
+    return blake2b(code + unicodedata.unidata_version.encode()).digest()  # which decides how text folds

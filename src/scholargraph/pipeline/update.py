@@ -23,8 +23,9 @@ from scholargraph.pipeline.index import Index, is_damage
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Pool, WorkerDied, rare_collections
-from scholargraph.store.draft import Draft
-from scholargraph.store.generations import Generation, Manifest, StoreFolder
+from scholargraph.search.indexing import update_index, write_index
+from scholargraph.store.draft import Draft, open_published
+from scholargraph.store.generations import SEARCH_FILE, Generation, Manifest, StoreFolder
 
 # Compacting rewrites the whole store, so it waits until this share of it has changed.
 _COMPACT_AFTER = 0.2
@@ -184,7 +185,7 @@ class Update:
             unoptimized = draft.changed + (parent.unoptimized if parent else 0)
             compact = unoptimized > _COMPACT_AFTER * tally["triples"]
             self.progress("Writing the graph", 0, None)
-            draft.finish(optimize=compact, meanwhile=index.tidy)
+            draft.finish(optimize=compact, meanwhile=lambda: self._index_text_and_tidy(draft))
         return Manifest(
             self._number,
             archive=self.archive.setting("id") or "",
@@ -197,6 +198,17 @@ class Update:
             unoptimized=0 if compact else unoptimized,
             files={},
         )
+
+    def _index_text_and_tidy(self, draft: Draft) -> None:
+        path = self.folder.generation_path(self._number) / SEARCH_FILE
+        if self._parent and draft.journal is not None:
+            parent = self.folder.generation_path(self._parent.number)
+            update_index(
+                path, draft.store, parent / SEARCH_FILE, open_published(parent / "graph"), draft.journal
+            )
+        else:
+            write_index(path, draft.store)
+        self.index.tidy()
 
     def _commit(self, manifest: Manifest | None) -> None:
         if manifest:

@@ -37,6 +37,8 @@ def citation_count_line(subject: str, count: int) -> str:
 
 def _relations(work: Work, writer: EntityWriter) -> Properties:
     properties: Properties = {TERMS["kg:retracted"]: [TRUE]} if work.retracted else {}
+    if work.retracted and work.retracted_on:
+        properties[TERMS["kg:retractionDate"]] = [date(work.retracted_on)]
     for name, target in work.relations:
         properties.setdefault(TERMS[name], []).append(writer.canonical(target))
     return properties

@@ -87,6 +87,7 @@ def _combine(works: list[Work]) -> Work:
         # Another record's last page belongs with its own first page.
         values["last_page"] = _first(tuple(w.last_page for w in works if w.first_page == paged.first_page))
     values["retracted"] = any(work.retracted for work in works)
+    values["retracted_on"] = min((work.retracted_on for work in works if work.retracted_on), default=None)
     values["not_output"] = any(work.not_output for work in works)
     return Work(**values)
 

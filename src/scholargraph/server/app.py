@@ -15,12 +15,14 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from scholargraph.errors import StoreError
-from scholargraph.server import dataset, linked_data, pages, protocol
+from scholargraph.errors import NotFoundError, StoreError, UsageError
+from scholargraph.server import dataset, linked_data, protocol
 from scholargraph.server.access_log import AccessLog
 from scholargraph.server.addresses import ROUTES
+from scholargraph.server.pages import answers, home, quality
+from scholargraph.server.pages.rendering import STATIC, refusal_page
 from scholargraph.server.refusal import Refusal
-from scholargraph.server.site import Site
+from scholargraph.server.site import DAMAGED, Site, header
 from scholargraph.store.query_worker import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
@@ -38,7 +40,12 @@ _HANDLERS: dict[str, Handler] = {
     "/context.jsonld": dataset.context,
     "/.well-known/void": dataset.void,
     "/health": dataset.health,
-    "/": pages.home,
+    "/": home.home,
+    "/search": home.search,
+    "/queries": answers.catalogue,
+    "/queries/{name}": answers.named,
+    "/editor": answers.editor,
+    "/quality": quality.quality,
 }
 
 
@@ -53,7 +60,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
             await site.workers.stop()
 
     routes = [Route(path, _Endpoint(site, handler)) for path, handler in _HANDLERS.items()]
-    static = Mount("/static", ExceptionMiddleware(StaticFiles(directory=pages.STATIC)))
+    static = Mount("/static", ExceptionMiddleware(StaticFiles(directory=STATIC)))
     app: ASGIApp = Router([*routes, static], redirect_slashes=False, lifespan=lifespan)
     app = GZipMiddleware(app, minimum_size=1024, compresslevel=3)
     app = CORSMiddleware(
@@ -69,7 +76,9 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
 class _Endpoint:
     def __init__(self, site: Site, handler: Handler) -> None:
         self._site, self._handler = site, handler
-        self._methods = ("GET", "HEAD", "POST") if handler is protocol.sparql else ("GET", "HEAD")
+        self._methods = (
+            ("GET", "HEAD", "POST") if handler in (protocol.sparql, answers.editor) else ("GET", "HEAD")
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -80,16 +89,20 @@ class _Endpoint:
             else:
                 raise Refusal(405, READ_ONLY, allow=", ".join(self._methods))
         except Refusal as refusal:
-            response = refusal.response()
+            response = self._refuse(scope, refusal)
             # Its frames hold a generation, and are in a cycle that only a rare full collection would free.
             refusal.__traceback__ = None
         except asyncio.CancelledError:  # the time allowed for shutting down is over
             response = Refusal(503, "The server is stopping. Try again shortly.", retry_after="2").response()
+        except (UsageError, NotFoundError) as error:
+            response = self._refuse(scope, Refusal(400 if isinstance(error, UsageError) else 404, str(error)))
         except StoreError:
-            response = Refusal(
-                500, "The graph is damaged. Its operator should run `scholargraph rebuild`."
-            ).response()
+            response = self._refuse(scope, Refusal(500, DAMAGED))
         await response(scope, receive, send)
+
+    def _refuse(self, scope: Scope, refusal: Refusal) -> Response:
+        is_browser = header(scope, b"accept").startswith("text/html") and self._handler is not protocol.sparql
+        return refusal_page(Request(scope), refusal) if is_browser else refusal.response()
 
 
 class _Front:

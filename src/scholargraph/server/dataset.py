@@ -79,7 +79,7 @@ async def service_description(site: Site, request: Request) -> Response:
 
 
 async def _rows(site: Site, request: Request, served: Served, query: str) -> list[list[str]]:
-    answer = await site.ask(request, served, query, ("tsv", None), tag=served.tag(query, "rows"))
+    answer = await site.ask_cached(request, served, query, ("tsv", None))
     body = answer.body
     if answer.file:
         with answer.file as file:

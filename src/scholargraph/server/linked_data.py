@@ -5,14 +5,16 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from scholargraph.model.urls import escape_path, is_iri
-from scholargraph.pipeline.inspection import canonical_iri
-from scholargraph.server import negotiation, pages
+from scholargraph.pipeline.identifying import canonical_iri, occurs
+from scholargraph.server import negotiation
 from scholargraph.server.addresses import ROUTES, root_from, route_of
-from scholargraph.server.description import describe
-from scholargraph.server.protocol import parse_parameters
+from scholargraph.server.pages.entity import entity_page
+from scholargraph.server.pages.rendering import address
+from scholargraph.server.protocol import Arguments
 from scholargraph.server.refusal import Refusal
 from scholargraph.server.serialising import rdf_response
 from scholargraph.server.site import Served, Site, caching_headers, is_unchanged
+from scholargraph.store.description import describe
 
 
 async def minted(site: Site, request: Request) -> Response:
@@ -33,7 +35,7 @@ async def public(site: Site, request: Request) -> Response:
 
 
 async def any_iri(site: Site, request: Request) -> Response:
-    given = parse_parameters(request.scope["query_string"]).get("iri", [""])[0].strip()
+    given = Arguments.of(request).one("iri")
     if not given:
         raise Refusal(400, "Add ?iri= and an IRI, DOI, ORCID iD, ROR id, OpenAlex id, PubMed id or ISSN.")
     return await _entity(site, site.current(), request, given, given)
@@ -41,26 +43,28 @@ async def any_iri(site: Site, request: Request) -> Response:
 
 async def _entity(site: Site, served: Served, request: Request, iri: str, identifier: str | None) -> Response:
     # A link cannot set Accept, so the pages name the format in the address.
-    named = parse_parameters(request.scope["query_string"]).get("format", [""])[0]
-    if named not in dict(negotiation.DESCRIPTIONS):
-        named = ""
+    given = Arguments.of(request)
+    named = given.one("format") if given.one("format") in dict(negotiation.DESCRIPTIONS) else ""
     format = named or negotiation.require(request.headers.get("accept", ""), negotiation.DESCRIPTIONS)
+    is_page = format == "html" or "download" in given
     tag = served.tag(request.scope["path"], iri, format)
-    if is_unchanged(request, tag):
+    if not is_page and is_unchanged(request, tag):
         return Response(status_code=304, headers=caching_headers(tag))
 
-    def answer() -> Response:
-        canonical = identifier and canonical_iri(site.folder, served.generation, identifier)
-        found = describe(served.store, canonical or iri, served.base) if is_iri(canonical or iri) else None
-        if not found or not (found.outgoing or found.incoming):
+    def answer() -> Response | None:
+        canonical = (identifier and canonical_iri(site.folder, served.generation, identifier)) or iri
+        # What was held back has no triples, but its sources can still be shown.
+        is_traced = is_page and given.one("view") == "sources"
+        if not is_iri(canonical) or not (is_traced or occurs(served.store, canonical)):
             raise Refusal(404, "The graph has nothing with that identifier.")
-        if canonical and canonical != iri:
-            route = route_of(canonical, served.base)
-            suffix = f"{'&' if '?' in route else '?'}format={named}" if named else ""
-            return RedirectResponse(root_from(request) + route + suffix, 303)
-        if format == "html":
-            return pages.entity(request, served, found, caching_headers(tag))
-        return rdf_response(found.triples, format, caching_headers(tag))
+        if canonical != iri:
+            kept = {name: given.one(name) for name in ("view", "download")}
+            route = address(route_of(canonical, served.base), kept, format=named)
+            return RedirectResponse(root_from(request) + route, 303)
+        if is_page:
+            return None
+        return rdf_response(describe(served.store, iri, served.base).triples, format, caching_headers(tag))
 
     async with site.describing:
-        return await run_in_threadpool(answer)
+        response = await run_in_threadpool(answer)
+    return response or await entity_page(site, served, request, iri)

@@ -25,14 +25,41 @@ _FORM, _QUERY, _UPDATE = (
 _STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
 _UPLOAD_SECONDS = 30
 
-Parameters = dict[str, list[str]]
+
+class Arguments(dict[str, list[str]]):
+    """What a request's address, and its form if it has one, say."""
+
+    @classmethod
+    def of(cls, request: Request) -> "Arguments":
+        return _parsed(request.scope["query_string"])
+
+    @classmethod
+    async def sent(cls, request: Request) -> "Arguments":
+        arguments = cls.of(request)
+        if request.method == "POST":
+            for name, values in (await _posted(request)).items():
+                arguments.setdefault(name, []).extend(values)
+        return arguments
+
+    def one(self, name: str, *, strip: bool = True) -> str:
+        value = self.get(name, [""])[-1]
+        return value.strip() if strip else value
+
+    def flag(self, name: str) -> bool:
+        if name in self and self.one(name).lower() not in ("true", "false", "1", "0", ""):
+            raise Refusal(400, f"{name} must be true or false.")
+        return name in self and self.one(name).lower() in ("true", "1")
+
+    def integer(self, name: str, least: int, most: int) -> int:
+        """`least` is also the default."""
+        value = self.one(name) or str(least)
+        if not re.fullmatch("[0-9]{1,12}", value) or not least <= int(value) <= most:
+            raise Refusal(400, f"{name} must be a whole number from {least} to {most}.")
+        return int(value)
 
 
 async def sparql(site: Site, request: Request) -> Response:
-    parameters = parse_parameters(request.scope["query_string"])
-    if request.method == "POST":
-        for name, values in (await _posted(request)).items():
-            parameters.setdefault(name, []).extend(values)
+    parameters = await Arguments.sent(request)
     if "update" in parameters:
         raise Refusal(403, READ_ONLY)
     queries = parameters.get("query", ())
@@ -41,11 +68,11 @@ async def sparql(site: Site, request: Request) -> Response:
     if len(queries) != 1:
         raise Refusal(400, "Send exactly one query parameter.")
     dataset = _graphs(parameters, "default-graph-uri"), _graphs(parameters, "named-graph-uri")
-    return await site.respond(request, site.current(), queries[0], dataset)
+    return await site.respond(request, site.current(), queries[0], dataset, infer=parameters.flag("infer"))
 
 
 async def graph_store(site: Site, request: Request) -> Response:
-    parameters = parse_parameters(request.scope["query_string"])
+    parameters = Arguments.of(request)
     graphs, served = _graphs(parameters, "graph"), site.current()
     if len(graphs) + ("default" in parameters) != 1:
         raise Refusal(400, "Ask for /store?default, or for /store?graph= and one IRI.")
@@ -55,8 +82,8 @@ async def graph_store(site: Site, request: Request) -> Response:
     return await site.respond(request, served, "CONSTRUCT WHERE { ?s ?p ?o }", (graphs, ()))
 
 
-def parse_parameters(encoded: bytes) -> Parameters:
-    parameters: Parameters = {}
+def _parsed(encoded: bytes) -> Arguments:
+    parameters = Arguments()
     for pair in filter(None, encoded.replace(b"+", b" ").split(b"&")):
         name, _, value = pair.partition(b"=")
         parameters.setdefault(_text(unquote_to_bytes(name)), []).append(_text(_unquoted(value)))
@@ -77,7 +104,7 @@ def _text(data: bytes) -> str:
         raise Refusal(400, "The request is not valid UTF-8.") from None
 
 
-def _graphs(parameters: Parameters, name: str) -> tuple[str, ...]:
+def _graphs(parameters: Arguments, name: str) -> tuple[str, ...]:
     if name not in parameters:
         return ()
     graphs = tuple(filter(None, parameters[name]))  # forms send the field even when it is empty
@@ -86,7 +113,7 @@ def _graphs(parameters: Parameters, name: str) -> tuple[str, ...]:
     return graphs
 
 
-async def _posted(request: Request) -> Parameters:
+async def _posted(request: Request) -> Arguments:
     media, *options = (part.strip() for part in request.headers.get("content-type", "").lower().split(";"))
     if media == _UPDATE:
         raise Refusal(403, READ_ONLY)
@@ -94,7 +121,7 @@ async def _posted(request: Request) -> Parameters:
     if media not in (_FORM, _QUERY) or (media == _QUERY and charset not in ("utf-8", "utf8", "us-ascii")):
         raise Refusal(415, f"Post a query in UTF-8, with the Content-Type {_QUERY} or {_FORM}.")
     body = await _body(request)
-    return parse_parameters(body) if media == _FORM else {"query": [_text(body)]}
+    return _parsed(body) if media == _FORM else Arguments(query=[_text(body)])
 
 
 async def _body(request: Request) -> bytes:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from scholargraph.errors import ScholarGraphError
+from scholargraph.queries.catalogue import Catalogue
 from scholargraph.server.app import make_app
 from scholargraph.server.connection import Connection
 from scholargraph.server.options import Options
@@ -38,7 +39,7 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
         yield listener
 
 
-def serve(folder: StoreFolder, listener: socket.socket, options: Options) -> None:
+def serve(folder: StoreFolder, listener: socket.socket, options: Options, catalogue: Catalogue) -> None:
     host, port = listener.getsockname()[:2]
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
@@ -49,7 +50,7 @@ def serve(folder: StoreFolder, listener: socket.socket, options: Options) -> Non
 
     with relays(options.allow_service, options.timeout) as services:
         config = uvicorn.Config(
-            make_app(Site(folder, options, services), announce),
+            make_app(Site(folder, options, services, catalogue), announce),
             http=Connection,
             ws="none",
             lifespan="on",

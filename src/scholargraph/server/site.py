@@ -17,6 +17,7 @@ from starlette.types import Scope
 
 from scholargraph.errors import StoreError
 from scholargraph.model.format import VERSION
+from scholargraph.queries.catalogue import Catalogue
 from scholargraph.rdf.iris import DEFAULT_BASE
 from scholargraph.server import negotiation
 from scholargraph.server.cache import Cache, is_repeatable
@@ -28,6 +29,10 @@ from scholargraph.store import query_worker
 from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
 
+Formats = tuple[str | None, str | None]
+Dataset = tuple[tuple[str, ...], tuple[str, ...]]
+
+DAMAGED = "The graph is damaged. Its operator should run `scholargraph rebuild`."
 _STATUS = {"syntax": 400, "update": 403, "refused": 403, "failed": 500, "damaged": 500}
 
 
@@ -51,12 +56,16 @@ class Served:
 
 
 class Site:
-    def __init__(self, folder: StoreFolder, options: Options, services: dict[str, str]) -> None:
-        self.folder, self.options = folder, options
+    def __init__(
+        self, folder: StoreFolder, options: Options, services: dict[str, str], catalogue: Catalogue
+    ) -> None:
+        self.folder, self.options, self.catalogue = folder, options, catalogue
         self.workers = Workers(options)
         self.describing = asyncio.Semaphore(2)
         """Descriptions are made in threads, which compete with the loop for the GIL."""
         self._services = services
+        self._panel_slots = asyncio.Semaphore(2)  # so that pages leave workers for other clients
+        self._shared: dict[str, asyncio.Task[Answer]] = {}
         self._cache = Cache(options.cache_mb * MEGABYTE)
         self._pointer = str(folder.path / "CURRENT")
         self._seen = (0, 0)
@@ -82,19 +91,22 @@ class Site:
 
     async def ask(
         self,
-        request: Request,
+        request: Request | None,
         served: Served,
         query: str,
-        formats: tuple[str | None, str | None],
-        dataset: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
+        formats: Formats,
+        dataset: Dataset = ((), ()),
         tag: str | None = None,
+        infer: bool = False,
     ) -> Answer:
         """A query's answer, from the cache if it has a tag and is there."""
         if tag and (cached := self._cache.get(tag)):
             return Answer(*cached)
 
         async def client_gone() -> None:
-            while (await request.receive())["type"] != "http.disconnect":
+            if request is None:
+                await asyncio.Future()
+            while request and (await request.receive())["type"] != "http.disconnect":
                 pass
 
         options = self.options
@@ -107,6 +119,7 @@ class Site:
             *dataset,
             self._services,
             options.memory_mb * MEGABYTE,
+            infer,
         )
         answer = await self.workers.run(asked, client_gone)
         if answer.outcome == "format":
@@ -119,20 +132,57 @@ class Site:
             self._cache.put(tag, answer.outcome, answer.body)
         return answer
 
+    async def ask_cached(
+        self, request: Request | None, served: Served, query: str, formats: Formats, *, infer: bool = False
+    ) -> Answer:
+        tag = served.tag(query, formats, ((), ()), infer) if is_repeatable(query) else None
+        return await self.ask(request, served, query, formats, tag=tag, infer=infer)
+
+    async def ask_shared(self, served: Served, query: str, formats: Formats) -> Answer:
+        """For panels. Once begun, the query outlives its asker, and later askers join it."""
+
+        async def whole() -> Answer:
+            answer = await self.ask_cached(None, served, query, formats)
+            if answer.file is None:
+                return answer
+            answer.file.close()
+            raise Refusal(413, "This answer is too long for a panel.")
+
+        def finish(task: asyncio.Task[Answer]) -> None:
+            del self._shared[tag]
+            self._panel_slots.release()
+            if not task.cancelled():
+                task.exception()  # or asyncio would log it, if nobody is waiting
+
+        tag = served.tag(query, formats, ((), ()), False)
+        if cached := self._cache.get(tag):
+            return Answer(*cached)
+        if tag not in self._shared:
+            await self._panel_slots.acquire()
+            if tag in self._shared:
+                self._panel_slots.release()
+            else:
+                self._shared[tag] = asyncio.create_task(whole())
+                self._shared[tag].add_done_callback(finish)
+        return await asyncio.shield(self._shared[tag])
+
     async def respond(
         self,
         request: Request,
         served: Served,
         query: str,
-        dataset: tuple[tuple[str, ...], tuple[str, ...]] = ((), ()),
+        dataset: Dataset = ((), ()),
+        *,
+        infer: bool = False,
+        accept: str = "",
     ) -> Response:
         """A query's answer in the format that the client prefers."""
-        formats = negotiation.for_query(header(request.scope, b"accept"))
-        tag = served.tag(query, formats, dataset) if is_repeatable(query) else None
+        formats = negotiation.for_query(accept or header(request.scope, b"accept"))
+        tag = served.tag(query, formats, dataset, infer) if is_repeatable(query) else None
         headers = caching_headers(tag)
         if tag and is_unchanged(request, tag):
             return Response(status_code=304, headers=headers)
-        answer = await self.ask(request, served, query, formats, dataset, tag)
+        answer = await self.ask(request, served, query, formats, dataset, tag, infer)
         headers["content-type"] = negotiation.CONTENT_TYPES[formats[answer.outcome == "triples"] or ""]
         if answer.file is None:
             return Response(answer.body, headers=headers)
@@ -143,7 +193,7 @@ class Site:
 
     def _public(self, answer: Answer) -> str:
         if answer.outcome == "damaged":
-            return "The graph is damaged. Its operator should run `scholargraph rebuild`."
+            return DAMAGED
         message = answer.body.decode()
         for endpoint, relay in self._services.items():
             message = message.replace(relay, endpoint)

@@ -14,6 +14,8 @@ _CHUNK_LINES = 50_000
 _THREADS = 2
 # Fewer go through the log: a bulk load would make a set of files just for them.
 _FEW_LINES = 2000
+# Beyond this, what is derived from the graph is made afresh.
+_MOST_IN_JOURNAL = 1_000_000
 
 
 def open_published(path: Path) -> Store:
@@ -39,6 +41,8 @@ class Draft:
         self._addition_lines = 0
         self._removals: list[str] = []
         self.changed = 0
+        self.journal: list[str] | None = [] if parent else None
+        """The lines by which the default graph may differ from the parent's; None if they are too many."""
 
     @property
     def store(self) -> Store:
@@ -47,6 +51,7 @@ class Draft:
 
     def add(self, lines: bytes) -> None:
         self._additions.append(lines)
+        self._note(lambda: [line + "\n" for line in lines.decode().split("\n")[:-1]])
         count = lines.count(b"\n")
         self._addition_lines += count
         self.changed += count
@@ -55,6 +60,7 @@ class Draft:
 
     def remove(self, lines: list[str]) -> None:
         self._removals += lines
+        self._note(lambda: lines)
         self.changed += len(lines)
         if len(self._removals) >= _CHUNK_LINES:
             self.settle()
@@ -63,6 +69,7 @@ class Draft:
         """At once, and by label: loading text would give blank nodes new labels."""
         (self.store.extend if len(quads) < _FEW_LINES else self.store.bulk_extend)(quads)
         self.changed += len(quads)
+        self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
 
     def remove_quads(self, quads: list[Quad]) -> None:
         """At once, and by label: DELETE DATA cannot name a blank node."""
@@ -70,6 +77,7 @@ class Draft:
         for quad in quads:
             self.store.remove(quad)
         self.changed += len(quads)
+        self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
         for graph in {quad.graph_name for quad in quads} - {DefaultGraph()}:
             if next(self.store.quads_for_pattern(None, None, None, graph), None) is None:
                 self.store.remove_graph(graph)
@@ -95,6 +103,12 @@ class Draft:
         meanwhile()
         finishing.result()
         self.close()
+
+    def _note(self, lines: Callable[[], list[str]]) -> None:
+        if self.journal is not None:
+            self.journal += lines()
+            if len(self.journal) > _MOST_IN_JOURNAL:
+                self.journal = None
 
     def _flush(self, optimize: bool) -> None:
         # A log that is left unflushed has to be replayed by every reader that opens the store.

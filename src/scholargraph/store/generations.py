@@ -17,6 +17,7 @@ from scholargraph.errors import DamagedError, StoreError
 from scholargraph.model.format import check_format
 
 _MANIFEST = "generation.json"
+SEARCH_FILE = "search.sqlite"
 _OURS = {"archive.sqlite", "generations", "indexes", "CURRENT", "CURRENT.new", "writer.lock"}
 
 
@@ -34,7 +35,7 @@ class Manifest(NamedTuple):
     unoptimized: int
     """Triples changed since the Oxigraph files were last compacted."""
     files: dict[str, int]
-    """Oxigraph's files with their sizes, by which damage is noticed."""
+    """Oxigraph's files and the search index, with their sizes, by which damage is noticed."""
 
 
 class Generation:
@@ -42,13 +43,13 @@ class Generation:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.graph_path = path / "graph"
+        self.graph_path, self.search_path = path / "graph", path / SEARCH_FILE
         self._pin = (path / _MANIFEST).open("rb")
         try:
             _lock(self._pin, exclusive=False)
             self.manifest = Manifest(**json.loads(self._pin.read()))
             for name, size in self.manifest.files.items():
-                if (self.graph_path / name).stat().st_size != size:
+                if (path / name).stat().st_size != size:
                     raise ValueError(f"{name} has changed")
         except BaseException:
             self._pin.close()
@@ -153,9 +154,9 @@ class StoreFolder:
         """Write the manifest, which marks the generation as whole."""
         path = self.generation_path(manifest.number)
         files = {
-            file.name: file.stat().st_size
-            for file in (path / "graph").iterdir()
-            if file.suffix == ".sst" or file.name.startswith(("MANIFEST", "CURRENT"))
+            file.relative_to(path).as_posix(): file.stat().st_size
+            for file in (*(path / "graph").iterdir(), path / SEARCH_FILE)
+            if file.suffix in (".sst", ".sqlite") or file.name.startswith(("MANIFEST", "CURRENT"))
         }
         _write_durably(path / _MANIFEST, json.dumps(manifest._replace(files=files)._asdict(), indent=1))
         _sync_folder(self._generations)

@@ -12,14 +12,17 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, Store
 
+from scholargraph.errors import DamagedError
 from scholargraph.processes import answer_requests
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.store.generations import SEARCH_FILE
 from scholargraph.store.service_guard import ServiceRefused, guard_services
 
 _PART_BYTES = 1 << 18
@@ -45,6 +48,7 @@ class Request(NamedTuple):
     services: dict[str, str] | None = None
     """The endpoints that SERVICE may name, each with the address to call instead. None allows all."""
     memory: int | None = None
+    infer: bool = False
     expires: float = 0
     """On the monotonic clock, which processes share. A request that is read later is not run."""
 
@@ -91,7 +95,10 @@ class _Worker:
         except (OSError, RuntimeError) as error:
             return "damaged", str(error).encode()
         try:
-            return self._run(request, _Parts(send))
+            with _functions(request) as functions:
+                return self._run(request, functions, _Parts(send))
+        except DamagedError as error:
+            return "damaged", str(error).encode()
         except ServiceRefused as error:
             return "refused", str(error).encode()
         except SyntaxError as error:
@@ -116,11 +123,11 @@ class _Worker:
                 resource.setrlimit(resource.RLIMIT_DATA, (request.memory, request.memory))
             self._memory = request.memory
 
-    def _run(self, request: Request, parts: _Parts) -> tuple[str, bytes]:
+    def _run(self, request: Request, functions: dict[NamedNode, Any], parts: _Parts) -> tuple[str, bytes]:
         query = request.query
         if request.services is not None:
             query = guard_services(query, request.services, request.base_iri)
-        dataset = {}
+        dataset: dict[str, Any] = {}
         if request.default_graphs or request.named_graphs:
             dataset = {
                 "default_graph": [NamedNode(iri) for iri in request.default_graphs],
@@ -128,7 +135,9 @@ class _Worker:
             }
         # Oxigraph parses each prefix that it is given, which would be a third of a look-up.
         prefixes = {name: iri for written, name, iri in _WRITTEN_PREFIXES if written in query}
-        result = self._store.query(query, prefixes=prefixes, base_iri=request.base_iri, **dataset)  # type: ignore[arg-type]
+        result = self._store.query(
+            query, prefixes=prefixes, base_iri=request.base_iri, custom_functions=functions or None, **dataset
+        )
         if isinstance(result, QueryTriples) and request.triples_format:
             result.serialize(parts, RDF_FORMATS[request.triples_format])  # type: ignore[arg-type]
             return "triples", bytes(parts.pending)
@@ -136,6 +145,18 @@ class _Worker:
             result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
             return "boolean" if isinstance(result, QueryBoolean) else "solutions", bytes(parts.pending)
         return "format", b"triples" if isinstance(result, QueryTriples) else b"solutions"
+
+
+@contextlib.contextmanager
+def _functions(request: Request) -> Iterator[dict[NamedNode, Any]]:
+    if "matches" not in request.query:
+        yield {}
+        return
+    from scholargraph.search.function import MATCHES, Matches
+
+    matches = Matches(Path(request.graph[0]).with_name(SEARCH_FILE))
+    yield {MATCHES: matches}
+    matches.check()
 
 
 def _syntax_message(said: str, query: str) -> str:

@@ -44,6 +44,7 @@ _CLEAN_DOI = re.compile(r"10\.[0-9]+/[!-$&-~]*[!-$&-\-/-~]")
 class Relations(NamedTuple):
     outgoing: tuple[tuple[str, str], ...]
     retracted: bool
+    retracted_on: str | None
     is_notice: bool
     asides: list[Work]
     """What the record says about the works at the other ends."""
@@ -91,6 +92,7 @@ def relations(work: schema.Work, own: str, reading: Reading) -> Relations:
     outgoing: set[tuple[str, str]] = set()
     asides = []
     retracted = is_notice = False
+    dates = _retraction_dates(work, own, reading)
     for field, subject, property, target, by_notice in _statements(work, own, reading):
         retracts = property == "cito:retracts"
         retracted |= retracts and target == own
@@ -100,12 +102,27 @@ def relations(work: schema.Work, own: str, reading: Reading) -> Relations:
             outgoing.add((property, target))
             is_notice |= by_notice
             if retracts:
-                asides.append(Work((target,), **reading.aside, retracted=True))
+                asides.append(
+                    Work((target,), **reading.aside, retracted=True, retracted_on=dates.get(target))
+                )
         else:
             asides.append(
                 Work((subject,), **reading.aside, relations=((property, own),), not_output=by_notice)
             )
-    return Relations(tuple(sorted(outgoing)), retracted, is_notice, asides)
+    return Relations(tuple(sorted(outgoing)), retracted, dates.get(own), is_notice, asides)
+
+
+def _retraction_dates(work: schema.Work, own: str, reading: Reading) -> dict[str | None, str]:
+    """The earliest date that this record gives for the retraction of each work."""
+    dates: dict[str | None, str] = {}
+    for field, updates in (("update-to", work.update_to), ("updated-by", work.updated_by)):
+        for update in updates or ():
+            parts = update.updated and update.updated.date_parts
+            is_retraction = _UPDATES.get((update.type or "").lower()) == "cito:retracts"
+            if is_retraction and parts and (date := reading.date(f"{field}.updated", parts[0])):
+                target = own if field == "updated-by" else keys.cited_doi(update.doi or "")
+                dates[target] = min(date, dates.get(target, date))
+    return dates
 
 
 def _statements(work: schema.Work, own: str, reading: Reading) -> Iterator[tuple[str, str, str, str, bool]]:

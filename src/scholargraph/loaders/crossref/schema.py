@@ -82,6 +82,7 @@ class Assertion(Kebab):
 class Update(Kebab):
     doi: str | None = field(default=None, name="DOI")
     type: str | None = None
+    updated: Date | None = None
 
 
 class Event(Kebab):

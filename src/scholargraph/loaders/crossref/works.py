@@ -90,6 +90,7 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
         grants=grants,
         keywords=reading.texts("subject", raw.subject),
         retracted=relations.retracted or (False if reading.is_full else None),
+        retracted_on=relations.retracted_on,
         not_output=relations.is_notice,
         relations=relations.outgoing,
     )

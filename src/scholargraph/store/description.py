@@ -18,7 +18,6 @@ LABEL = NamedNode(PREFIXES["rdfs"] + "label")
 class Description(NamedTuple):
     subject: NamedNode
     outgoing: list[Triple]
-    """Its own triples, then those of its own nodes."""
     incoming: list[Triple]
     is_cut: bool
     """More links come in than are listed."""
@@ -29,8 +28,9 @@ class Description(NamedTuple):
         return list(dict.fromkeys([*self.outgoing, *self.incoming, *self.labels]))
 
 
-def describe(store: Store, iri: str, base: str) -> Description:
-    subject, default = NamedNode(iri), DefaultGraph()
+def own_triples(store: Store, subject: NamedNode, base: str) -> list[Triple]:
+    """The subject's triples, then those of its own nodes."""
+    default = DefaultGraph()
     own_prefixes = tuple(f"{base}id/{kind}/" for kind in _OWN_NODES)
     outgoing: list[Triple] = []
     nodes: list[NamedNode | BlankNode] = [subject]
@@ -49,6 +49,13 @@ def describe(store: Store, iri: str, base: str) -> Description:
             ):
                 described.add(value)
                 nodes.append(value)
+    return outgoing
+
+
+def describe(store: Store, iri: str, base: str) -> Description:
+    subject, default = NamedNode(iri), DefaultGraph()
+    outgoing = own_triples(store, subject, base)
+    described = {subject, *(triple.subject for triple in outgoing)}
     links: list[Quad] = list(islice(store.quads_for_pattern(None, None, subject, default), MOST_INCOMING + 1))
     incoming = [quad.triple for quad in links[:MOST_INCOMING]]
     ends = [*(triple.object for triple in outgoing), *(triple.subject for triple in incoming)]

@@ -1,0 +1,104 @@
+"""A stored work as one flat entry, which bibliographies and tables are written from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
+
+from scholargraph.rdf.namespaces import compact
+
+_PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ten|ter|bin|al|el)"
+_GIVEN_THEN_FAMILY = re.compile(rf"(.+?) ((?:{_PARTICLE} )*\S+(?: (?:Jr|Sr)\.?)?)")
+_compact = lru_cache(maxsize=1024)(compact)
+
+
+class Values(defaultdict[str, list[str]]):
+    """A node's values by prefixed property name, as IRIs or text."""
+
+    def one(self, name: str) -> str | None:
+        return min(self[name], default=None)
+
+    def number(self, name: str) -> int | None:
+        return next((int(value) for value in self[name] if re.fullmatch("-?[0-9]+", value)), None)
+
+
+def values_of(store: Store, iri: str) -> Values:
+    values = Values(list)
+    for _, predicate, value, _ in store.quads_for_pattern(NamedNode(iri), None, None, DefaultGraph()):
+        if isinstance(value, NamedNode | Literal):
+            values[_compact(predicate.value)].append(value.value)
+    return values
+
+
+class Name(NamedTuple):
+    family: str
+    """The whole name, for a group."""
+    given: str = ""
+    is_group: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.family}, {self.given}" if self.given else self.family
+
+
+class Entry(NamedTuple):
+    iri: str
+    values: Values
+    types: frozenset[str]
+    authors: list[Name]
+    editors: list[Name]
+    venue: Values
+    publisher: str | None
+
+    @property
+    def pages(self) -> list[str]:
+        return [page for name in ("bibo:pageStart", "bibo:pageEnd") if (page := self.values.one(name))]
+
+    @property
+    def date_parts(self) -> list[int]:
+        return [int(part) for part in re.findall("[0-9]+", self.values.one("dcterms:issued") or "")[:3]]
+
+
+class Entries:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._shared = lru_cache(maxsize=20_000)(lambda iri: values_of(store, iri))
+
+    def read(self, works: Iterable[str]) -> Iterator[Entry]:
+        for iri in works:
+            values = values_of(self._store, iri)
+            authorships = [values_of(self._store, one) for one in values["kg:authorship"]]
+            authorships.sort(key=lambda one: one.number("kg:position") or 0)
+            authors = [self._name(one.one("pro:isHeldBy"), one.one("kg:bylineName")) for one in authorships]
+            editors = [self._name(one, None) for one in sorted(values["bibo:editor"])]
+            venue = values.one("frbr:partOf")
+            yield Entry(
+                iri,
+                values,
+                frozenset(map(_compact, values["rdf:type"])),
+                [name for name in authors if name],
+                [name for name in editors if name],
+                self._shared(venue) if venue else Values(list),
+                min(self.labels(values["dcterms:publisher"]), default=None),
+            )
+
+    def labels(self, iris: Iterable[str]) -> list[str]:
+        return sorted({self._shared(iri).one("rdfs:label") or iri for iri in iris})
+
+    def _name(self, person: str | None, byline: str | None) -> Name | None:
+        """As printed on this work. OpenAlex gives a name whole, so its parts have to be guessed."""
+        known = self._shared(person) if person else Values(list)
+        printed = byline or known.one("rdfs:label")
+        if not printed:
+            return None
+        if "foaf:Agent" in map(_compact, known["rdf:type"]):
+            return Name(printed, is_group=True)
+        family = known.one("foaf:familyName")
+        if family and f" {printed}".endswith(f" {family}"):
+            return Name(family, printed.removesuffix(family).strip())
+        if ", " in printed:
+            return Name(*printed.split(", ", 1))  # type: ignore[arg-type]
+        parts = _GIVEN_THEN_FAMILY.fullmatch(printed)
+        return Name(parts[2], parts[1]) if parts else Name(printed)

@@ -1,0 +1,124 @@
+"""Giving a query's parameters their values. Each becomes one RDF term, so no value can change the query."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
+
+from pyoxigraph import Literal, NamedNode
+
+from scholargraph.errors import UsageError
+from scholargraph.queries.header import SELECTION, THINGS, Parameter, Query
+from scholargraph.queries.selection import selection_lines
+from scholargraph.rdf.namespaces import PREFIXES
+
+Identify = Callable[[str, str], str]
+"""From an identifier and the type that is wanted to the thing's IRI."""
+
+# Strings, IRIs and comments are matched too, so that a "$name" or a brace inside one is left alone.
+_TOKEN = re.compile(
+    r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|<[^<>"{}\s]*>|#.*|\$\w+|[{}]'''
+)
+# A DOI may hold a comma, so one separates only where the next identifier begins.
+_SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
+_MARK = "# selection"
+_BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
+_DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
+
+
+def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
+    """Plain SPARQL. A line that uses an optional parameter which has no value is left out."""
+    if unknown := params.keys() - query.parameters.keys():
+        raise UsageError(
+            f"{query.name} has no parameter {min(unknown)}. It has: {', '.join(query.parameters) or 'none'}."
+        )
+    if not query.parameters:
+        return query.text
+    terms = {}
+    for name, parameter in query.parameters.items():
+        if values := _values(parameter, params.get(name)) or _values(parameter, parameter.default):
+            terms[name] = " ".join(dict.fromkeys(_term(parameter, value, identify) for value in values))
+        elif parameter.is_required:
+            raise UsageError(f"{query.name} needs the parameter {parameter}.")
+    unset = {f"${name}" for name in query.parameters.keys() - terms.keys()}
+    text = _DECLARATIONS.sub("", query.text)
+    text = _without_lines(text, [token.start() for token in _TOKEN.finditer(text) if token[0] in unset])
+    selection = selection_lines({name: term for name, term in terms.items() if name in SELECTION})
+    text = _TOKEN.sub(
+        lambda token: terms.get(token[0][1:], token[0]) if token[0][0] == "$" else token[0], text
+    )
+    return _with_selection(text, selection) if selection else text
+
+
+def _values(parameter: Parameter, given: object) -> list[str]:
+    """Empty text is no value, as a form sends it."""
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = [str(one) for one in listed if one is not None and str(one).strip()]
+    if parameter.is_list and parameter.type != "text":
+        separator = _SEPARATOR if parameter.type in (*THINGS, "iri") else re.compile(r"[,;\s]+")
+        return [part for one in values for part in separator.split(one.strip()) if part]
+    if len(values) > 1 and not parameter.is_list:
+        raise UsageError(f"The parameter {parameter.name} takes one value, not {len(values)}.")
+    return values
+
+
+def _term(parameter: Parameter, value: str, identify: Identify) -> str:
+    if parameter.type in THINGS:
+        return str(NamedNode(identify(value, parameter.type)))
+    try:
+        match parameter.type:
+            case "integer" if parameter.name != "limit" or int(value) >= 0:
+                return str(int(value))
+            case "decimal" if abs(Decimal(value)) < 10**18 and Decimal(value).adjusted() > -19:
+                return f"{Decimal(value):f}"
+            case "boolean":
+                return _BOOLEANS[value.strip().lower()]
+            case "text":
+                return str(Literal(value))
+            case "iri":
+                return _iri(value.strip())
+            case "choice" if value in parameter.choices:
+                return _iri(value) if ":" in value else str(Literal(value))
+    except (ValueError, KeyError, ArithmeticError):
+        pass
+    raise UsageError(f"{value!r} is not a value for {parameter}.")
+
+
+def _iri(value: str) -> str:
+    prefix, _, local = value.partition(":")
+    return str(NamedNode(PREFIXES[prefix] + local if prefix in PREFIXES else value.strip("<>")))
+
+
+def _line_around(text: str, position: int) -> tuple[int, int]:
+    return text.rfind("\n", 0, position) + 1, text.find("\n", position) + 1 or len(text)
+
+
+def _without_lines(text: str, positions: list[int]) -> str:
+    for start, end in sorted({_line_around(text, position) for position in positions}, reverse=True):
+        text = text[:start] + text[end:]
+    return text
+
+
+def _with_selection(text: str, selection: list[str]) -> str:
+    """Each marked line gives way to the selection, which goes to the start of that line's group."""
+    for group, mark in reversed(list(_marks(text))):
+        start, end = _line_around(text, mark)
+        line = text[start:end]
+        indent = "\n" + " " * (len(line) - len(line.lstrip()))
+        text = text[:group] + indent + indent.join(selection) + text[group:start] + text[end:]
+    return text
+
+
+def _marks(text: str) -> Iterator[tuple[int, int]]:
+    """Where each marked line's group begins, and where its mark is."""
+    groups: list[int] = []
+    last_mark = 0
+    for token in _TOKEN.finditer(text):
+        if token[0] == "{":
+            groups.append(token.end())
+        elif token[0] == "}":
+            del groups[-1:]
+        elif token[0].rstrip() == _MARK and groups:
+            if groups[-1] < last_mark or groups[-1] > _line_around(text, token.start())[0]:
+                raise UsageError(f"`{_MARK}` must end a line of its own, and be the first in its group.")
+            last_mark = token.start()
+            yield groups[-1], last_mark

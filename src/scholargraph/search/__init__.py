@@ -1,0 +1,1 @@
+"""Ranked text search over one generation, in SQLite's FTS5."""

@@ -1,0 +1,38 @@
+"""kg:matches(?thing, "text"), which is true of the things that a search for the text finds."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from pyoxigraph import Literal, NamedNode
+
+from scholargraph.errors import DamagedError
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.search.searching import matching
+
+MATCHES = NamedNode(PREFIXES["kg"] + "matches")
+_ANSWERS = (Literal(False), Literal(True))
+
+
+class Matches:
+    """For one query. Oxigraph takes any exception for "no value", so a failure is kept until `check`."""
+
+    def __init__(self, path: Path) -> None:
+        self._failure: Exception | None = None
+        self._found = lru_cache(maxsize=32)(lambda text: matching(path, text))
+
+    def __call__(self, *arguments: object) -> Literal | None:
+        match arguments:
+            case _ if self._failure:
+                return None
+            case (thing, Literal() as text):
+                try:
+                    return _ANSWERS[isinstance(thing, NamedNode) and thing.value in self._found(text.value)]
+                except (DamagedError, MemoryError) as error:
+                    self._failure = error
+            case _:
+                self._failure = SyntaxError('kg:matches takes a thing and a text: kg:matches(?work, "peat")')
+        return None
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure

@@ -1,0 +1,1 @@
+"""Pages for people. Text from records is escaped, and only http and https addresses become links."""

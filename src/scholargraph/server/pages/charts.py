@@ -1,0 +1,135 @@
+"""The geometry of charts. The templates draw them as SVG, so they need no script and no inline style."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from scholargraph.server.pages.links import Shown
+from scholargraph.server.pages.tables import Table
+
+_MOST_COLUMNS = 200
+_MOST_NODES = 22
+_WIDTH, _HEIGHT, _RADII = 760, 400, (150, 175)
+
+
+class Column(NamedTuple):
+    """Its place and size are percentages of the plot."""
+
+    x: float
+    width: float
+    height: float
+    label: str
+    value: str
+    has_tick: bool
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    shown: Shown
+
+
+class Curve(NamedTuple):
+    path: str
+    width: float
+    title: str
+
+
+class Chart(NamedTuple):
+    kind: str = "table"
+    value: str = ""
+    """The column that is drawn."""
+    top: float = 0
+    columns: tuple[Column, ...] = ()
+    dots: tuple[Dot, ...] = ()
+    curves: tuple[Curve, ...] = ()
+
+
+def guessed(table: Table) -> tuple[str, ...]:
+    """For a query with no header: a count by year, or by anything else."""
+    last = len(table.columns) - 1
+    if last < 1 or len(table.rows) < 2 or not table.is_numeric(last) or "year" in table.columns[last].lower():
+        return ("table",)
+    return "columns" if last == 1 and table.is_numeric(0) else "bars", table.columns[0], table.columns[last]
+
+
+def draw(table: Table, wanted: tuple[str, ...]) -> Chart:
+    kind, *names = wanted
+    if not names or not table.rows or not set(names) <= set(table.columns):
+        return Chart()
+    cells = [[row[table.columns.index(name)] for name in names] for row in table.rows]
+    if kind == "network":
+        return _ring(cells)
+    top = max(value.number or 0 for _, value in cells)
+    if top <= 0:
+        return Chart()
+    return Chart(kind, names[1], top) if kind == "bars" else _columns(cells, names[1], top)
+
+
+def _columns(cells: list[list[Shown]], name: str, top: float) -> Chart:
+    slots = [(label.text, value) for label, value in cells]
+    if all(label.number is not None and label.number.is_integer() for label, _ in cells):
+        by_year = {int(label.number or 0): value for label, value in cells}
+        if (
+            len(by_year) == len(cells) and max(by_year) - min(by_year) < 10_000
+        ):  # a year with none keeps its place
+            slots = [(str(n), by_year.get(n, Shown("0"))) for n in range(min(by_year), max(by_year) + 1)]
+    slots = slots[-_MOST_COLUMNS:]
+    step = next(step for step in (1, 2, 5, 10, 20, 50) if len(slots) / step <= 8)
+    scale = 10 ** math.floor(math.log10(top))
+    top = next(n * scale for n in (1, 2, 3, 4, 6, 8, 10) if n * scale >= top)
+    width = 100 / max(len(slots), 6)
+    columns = (
+        Column(
+            round((place + 0.1) * width, 3),
+            round(0.8 * width, 3),
+            round(100 * max(value.number or 0, 0) / top, 2),
+            label,
+            value.text,
+            (int(label) if label.isdecimal() else place) % step == 0,
+        )
+        for place, (label, value) in enumerate(slots)
+    )
+    return Chart("columns", name, top, tuple(columns))
+
+
+def _ring(edges: list[list[Shown]]) -> Chart:
+    """Nodes on an ellipse, where no two labels can overlap; linked ones stand near each other."""
+    strengths: Counter[Shown] = Counter()
+    kept = []
+    for source, target, *weight in edges:
+        if source != target and len(strengths.keys() | {source, target}) <= _MOST_NODES:
+            strength = max(weight[0].number or 1, 0.001) if weight else 1
+            kept.append((source, target, strength))
+            strengths.update({source: strength, target: strength})
+    if not kept:
+        return Chart()
+    order: list[Shown] = []
+    pending = [node for node, _ in reversed(strengths.most_common())]
+    while pending:
+        if (node := pending.pop()) not in order:
+            order.append(node)
+            pending += [b if a == node else a for a, b, _ in reversed(kept) if node in (a, b)]
+    dots, rows, heaviest = {}, math.ceil(len(order) / 2), max(strengths.values())
+    for place, node in enumerate(order):
+        # Down the right side and up the left, at even heights, so that the labels have equal room.
+        side, row = (1, place) if place < rows else (-1, 2 * rows - 1 - place)
+        height = (2 * row + 1) / rows - 1
+        x, y = (
+            _WIDTH / 2 + side * _RADII[0] * math.sqrt(1 - 0.9 * height**2),
+            _HEIGHT / 2 + _RADII[1] * height,
+        )
+        dots[node] = Dot(
+            round(x, 1), round(y, 1), round(4 + 6 * math.sqrt(strengths[node] / heaviest), 1), node
+        )
+    thickest = max(strength for *_, strength in kept)
+    curves = []
+    for source, target, strength in kept:
+        a, b = dots[source], dots[target]
+        bend = f"{(a.x + b.x + 2 * _WIDTH) / 6:.1f} {(a.y + b.y + _HEIGHT / 2) / 3:.1f}"
+        width = round(1 + 4 * (strength - 1) / thickest, 1) if strength >= 1 else 1
+        curves.append(
+            Curve(f"M{a.x} {a.y} Q{bend} {b.x} {b.y}", width, f"{source.text} – {target.text}: {strength:g}")
+        )
+    return Chart("network", dots=tuple(dots.values()), curves=tuple(curves))

@@ -1,0 +1,60 @@
+"""An answer as a file to save."""
+
+import io
+import re
+from collections.abc import Sequence
+
+from starlette.responses import Response
+
+from scholargraph.export.exporting import BIBLIOGRAPHIES, Export, selected_works, write_export
+from scholargraph.export.sheets import SHEETS
+from scholargraph.rdf.formats import RDF_FORMATS
+from scholargraph.server import negotiation
+from scholargraph.server.channel import Answer
+from scholargraph.server.pages.tables import body_of
+from scholargraph.server.refusal import Refusal
+from scholargraph.server.site import Served
+from scholargraph.store.results import QueryResult
+
+# These files are made in the server's own process, which must stay responsive.
+_MOST_ROWS, _MOST_WORKS = 100_000, 5_000
+_TYPES = {
+    **negotiation.CONTENT_TYPES,
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "bibtex": "application/x-bibtex; charset=utf-8",
+    "ris": "application/x-research-info-systems; charset=utf-8",
+    "csl-json": "application/vnd.citationstyles.csl+json",
+}
+_EXTENSIONS = {"bibtex": "bib", "csl-json": "csl.json", "rdfxml": "rdf"}
+
+
+def answer_file(served: Served, answer: Answer, format: str, name: str) -> Response:
+    """The CSV is for spreadsheets: unlike the protocol's, it lets no cell run as a formula."""
+    result, output = QueryResult(answer.outcome, body_of(answer)), io.BytesIO()
+    if len(result) > _MOST_ROWS:
+        raise Refusal(413, f"A download has up to {_MOST_ROWS:,} rows. Use /sparql or `scholargraph query`.")
+    if format in BIBLIOGRAPHIES:
+        return bibliography(served, selected_works(served.store, result)[0], format, name)
+    if format in SHEETS:
+        SHEETS[format](output, result.columns, (list(row.values()) for row in result))
+    elif format in (RDF_FORMATS if result.kind == "triples" else ("json", "xml", "tsv")):
+        result.write(output, format)
+    else:
+        raise Refusal(400, f"This answer cannot be downloaded as {format}.")
+    return _file(output, format, name)
+
+
+def bibliography(served: Served, works: Sequence[str], format: str, name: str) -> Response:
+    if format not in BIBLIOGRAPHIES:
+        raise Refusal(400, f"Choose one of {', '.join(BIBLIOGRAPHIES)}.")
+    if len(works) > _MOST_WORKS:
+        raise Refusal(413, f"A download has up to {_MOST_WORKS:,} works. Use `scholargraph export`.")
+    output = io.BytesIO()
+    write_export(served.store, output, Export(format), works, served.base)
+    return _file(output, format, name)
+
+
+def _file(output: io.BytesIO, format: str, name: str) -> Response:
+    filename = f"{re.sub('[^A-Za-z0-9-]', '_', name)}.{_EXTENSIONS.get(format, format)}"
+    headers = {"content-type": _TYPES[format], "content-disposition": f'attachment; filename="{filename}"'}
+    return Response(output.getvalue(), headers=headers)

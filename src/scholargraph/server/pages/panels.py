@@ -1,0 +1,72 @@
+"""A named query as a box on a page. One that is slow is left for the browser to fetch."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from starlette.concurrency import run_in_threadpool
+
+from scholargraph.errors import UsageError
+from scholargraph.queries.binding import Identify, bind
+from scholargraph.server.pages import charts
+from scholargraph.server.pages.links import Linker
+from scholargraph.server.pages.tables import FORMATS, Table, read_table
+from scholargraph.server.refusal import Refusal
+from scholargraph.server.site import Served, Site
+
+_PATIENCE = 1.0
+_ROWS = 10
+_DRAWN = 400
+
+
+class Panel(NamedTuple):
+    title: str
+    query: str
+    params: Mapping[str, object] = {}
+    is_wide: bool = False
+
+
+class Filled(NamedTuple):
+    panel: Panel
+    sparql: str = ""
+    table: Table | None = None
+    """None while it is being worked out."""
+    chart: charts.Chart = charts.Chart()
+    error: str = ""
+    has_more: bool = False
+
+
+async def fill(
+    site: Site, served: Served, linker: Linker, panel: Panel, identify: Identify = lambda iri, _: iri
+) -> Filled:
+    """By default, the identifiers among its parameters must be canonical IRIs."""
+    try:
+        query = site.catalogue.find(panel.query)
+        is_list = query.chart[0] in ("table", "bars")
+        short = {"limit": _ROWS + 1} if is_list and "limit" in query.parameters else {}
+        sparql = bind(query, panel.params, identify)
+        answer = await site.ask_shared(served, bind(query, {**panel.params, **short}, identify), FORMATS)
+    except (UsageError, Refusal) as error:
+        return Filled(panel, error=error.message if isinstance(error, Refusal) else str(error))
+    table = await run_in_threadpool(
+        read_table, answer, linker, _ROWS if is_list and query.group != "Quality" else _DRAWN
+    )
+    return Filled(
+        panel,
+        sparql,
+        table.without_repeats(),
+        charts.draw(table, query.chart),
+        "",
+        table.total > len(table.rows),
+    )
+
+
+async def fill_all(site: Site, served: Served, linker: Linker, panels: Iterable[Panel]) -> list[Filled]:
+    """Those that have no rows are left out."""
+    tasks = [(panel, asyncio.ensure_future(fill(site, served, linker, panel))) for panel in panels]
+    if tasks:
+        await asyncio.wait([task for _, task in tasks], timeout=_PATIENCE)
+    filled = [task.result() if task.done() else Filled(panel) for panel, task in tasks]
+    for _, task in tasks:
+        task.cancel()  # a query that has begun goes on, and its answer waits in the cache
+    return [one for one in filled if one.table is None or one.table.rows]

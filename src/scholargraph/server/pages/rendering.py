@@ -1,0 +1,48 @@
+"""Templates, and the policy under which every page is sent."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from scholargraph.server.addresses import root_from
+from scholargraph.server.credits import SOURCES
+from scholargraph.server.refusal import Refusal
+
+STATIC = Path(__file__).with_name("static")
+_POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def address(route: str, parameters: Mapping[str, object], **more: object) -> str:
+    given = {name: value for name, value in {**parameters, **more}.items() if value}
+    return route + ("&" if "?" in route else "?") * bool(given) + urlencode(given, doseq=True)
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters["number"] = "{:,}".format
+_templates.globals.update(address=address, credits=SOURCES)
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+    html = _templates.get_template(template).render({"root": root_from(request), "typed": "", **values})
+    headers = {"content-security-policy": _POLICY, "cache-control": "no-cache", "vary": "Accept"}
+    return HTMLResponse(html.encode(errors="replace"), status, {**headers, "referrer-policy": "same-origin"})
+
+
+def refusal_page(request: Request, refusal: Refusal) -> Response:
+    response = page(request, "refusal.html", refusal.status, refusal=refusal)
+    response.headers.update(refusal.headers)
+    return response
