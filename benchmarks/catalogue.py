@@ -104,24 +104,22 @@ def ask(client, endpoint, text, **more):
 
 
 def growth(scratch):
-    times = {}
-    for works in (20_000, 200_000):
-        store = generated_store(scratch, works)
-        with (
-            ScholarGraph(store) as graph,
-            served(store) as endpoint,
-            httpx.Client(timeout=None, trust_env=False) as client,
-        ):
-            for name, is_entity, texts in questions(graph):
-                seconds = statistics.mean(ask(client, endpoint, text)[0] for text in texts)
-                times.setdefault((name, is_entity), []).append(seconds)
-    met = []
-    for (name, is_entity), (small, large) in times.items():
-        title = (
-            f"{name}, {'one entity' if is_entity else 'whole graph'} ({small * 1000:,.0f} to "
-            f"{large * 1000:,.0f} ms)"
-        )
-        met.append(judge(title, large / small, at_most=2 if is_entity else 12))
+    """Both graphs are asked each question in turn, so that a busy moment slows both."""
+    stores, met = [generated_store(scratch, works) for works in (20_000, 200_000)], []
+    asked = [list(questions(ScholarGraph(store))) for store in stores]
+    with (
+        served(stores[0]) as one,
+        served(stores[1]) as other,
+        httpx.Client(timeout=None, trust_env=False) as client,
+    ):
+        for (name, is_entity, few), (_, _, many) in zip(*asked, strict=True):
+            small, large = (
+                statistics.mean(ask(client, endpoint, text)[0] for text in texts)
+                for endpoint, texts in ((one, few), (other, many))
+            )
+            about = "one entity" if is_entity else "whole graph"
+            title = f"{name}, {about} ({small * 1000:,.0f} to {large * 1000:,.0f} ms)"
+            met.append(judge(title, large / small, at_most=2 if is_entity else 12))
     return all(met)
 
 

@@ -59,5 +59,5 @@ def judge(name, ratio, *, at_most=None, at_least=None):
     """Print a ratio beside its target, and return whether it meets it."""
     met = ratio <= at_most if at_most is not None else ratio >= at_least
     target = f"at most {at_most}" if at_most is not None else f"at least {at_least}"
-    print(f"{name}: {ratio:.3f} (target: {target}) {'met' if met else 'MISSED'}")
+    print(f"{name}: {ratio:.3f} (target: {target}) {'met' if met else 'MISSED'}", flush=True)
     return met

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 
 from generate import write_file
-from measure import free_port, COMMAND, judge, timed
+from measure import COMMAND, free_port, judge, timed
 from serve import running
 
 WORKS = 50

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from stand_in import KEY, StandIn
 from support import DATA, EXAMPLES, Scratch, Server
+from world import RECORDS
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -25,6 +26,14 @@ def examples(tmp_path_factory):
     """The four examples, loaded. Tests must not change it."""
     with Scratch(tmp_path_factory.mktemp("examples") / "store") as scratch:
         scratch.load(EXAMPLES)
+        yield scratch
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """The records of world.py, loaded. Tests must not change it."""
+    with Scratch(tmp_path_factory.mktemp("world") / "store") as scratch:
+        assert scratch.add(*RECORDS).ok
         yield scratch
 
 

@@ -26,11 +26,13 @@ if TYPE_CHECKING:
     from scholargraph.model.findings import Finding
     from scholargraph.model.progress import Progress
     from scholargraph.pipeline.harvesting import Harvest, HarvestReport
+    from scholargraph.pipeline.inferring import ReasoningReport
     from scholargraph.pipeline.inspection import Status
     from scholargraph.pipeline.report import LoadReport
     from scholargraph.pipeline.trace import Trace
     from scholargraph.pipeline.update import Update
     from scholargraph.queries.header import Query
+    from scholargraph.reasoning.explaining import Derivation
     from scholargraph.search.searching import Hit
     from scholargraph.store.results import QueryResult
     from scholargraph.validation.report import ValidationReport
@@ -174,6 +176,24 @@ class ScholarGraph:
 
         return self._read(lambda generation: listed_corrections(self._folder))
 
+    def reason(self, *ontologies: StrPath, off: bool = False) -> ReasoningReport:
+        """Turn inference on, with the built-in ontology, those added before, and these.
+
+        Later loads keep it current. `off` removes the inferences and forgets the ontologies.
+        """
+        from scholargraph.pipeline import inferring
+
+        self._folder.require()
+        given = inferring.read_ontologies(map(Path, ontologies), off=off)
+        done = self._change(lambda update: inferring.set_reasoning(update.archive, given))
+        return self._read(lambda generation: inferring.reasoning_report(self._folder, generation, done))
+
+    def explain(self, subject: str, predicate: str, object: str) -> Derivation:
+        """How a triple follows from asserted ones. Each term is written as in SPARQL, or as an identifier."""
+        from scholargraph.pipeline.inferring import explain
+
+        return self._read(lambda generation: explain(self._folder, generation, subject, predicate, object))
+
     def rebuild(self) -> LoadReport:
         """Make the graph afresh from the archive."""
         self._folder.require()
@@ -187,14 +207,21 @@ class ScholarGraph:
         back_up(self._folder, Path(destination))
 
     def query(
-        self, query: StrPath, params: Mapping[str, object] | None = None, *, timeout: float | None = None
+        self,
+        query: StrPath,
+        params: Mapping[str, object] | None = None,
+        *,
+        timeout: float | None = None,
+        infer: bool = False,
     ) -> QueryResult:
-        """Run SPARQL text, an .rq file or a named query. The usual prefixes are declared."""
+        """Run SPARQL text, an .rq file or a named query. With `infer` it sees inferred triples too."""
         if timeout is not None and not timeout > 0:
             raise UsageError("A timeout is a number of seconds above 0.")
         found = self._catalogue.find(query)
         return self._read(
-            lambda generation: self._runner.run(generation, self._bound(generation, found, params), timeout)
+            lambda generation: self._runner.run(
+                generation, self._bound(generation, found, params), timeout, infer
+            )
         )
 
     def queries(self) -> list[Query]:
@@ -269,7 +296,7 @@ class ScholarGraph:
         The format follows the file's name: RDF (nt, nq, ttl, trig, jsonld, rdfxml), a bibliography
         (csl-json, bibtex, ris), a table (csv, xlsx) or a network (vosviewer, graphml). `params` alone go
         to the query "works". The options are those of `scholargraph export`: network, max_nodes,
-        max_authors and linkset.
+        max_authors, linkset and infer.
         """
         from scholargraph.export.dumps import whole_file
         from scholargraph.export.exporting import Export, export_format, selected_works, write_export
@@ -283,7 +310,9 @@ class ScholarGraph:
             works: list[str] | None = None
             notes: list[str] = []
             if selecting:
-                result = self._runner.run(generation, self._bound(generation, selecting, params), None)
+                result = self._runner.run(
+                    generation, self._bound(generation, selecting, params), None, export.infer
+                )
                 works, notes = selected_works(store, result)
             with whole_file(path) if path else nullcontext(output) as file:
                 return notes + write_export(store, file, export, works, generation.manifest.base_iri)  # type: ignore[arg-type]

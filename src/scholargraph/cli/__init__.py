@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scholargraph
-from scholargraph.cli import asking, changing, harvesting, reading, serving
+from scholargraph.cli import asking, changing, harvesting, reading, reasoning, serving
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -21,7 +21,15 @@ app = typer.Typer(
 )
 for command in (
     *(changing.load, harvesting.harvest, harvesting.sync),
-    *(asking.query, asking.search, reading.show, reading.validate, reading.findings, changing.correct),
+    *(
+        asking.query,
+        asking.search,
+        reading.show,
+        reading.validate,
+        reading.findings,
+        reasoning.reason,
+        changing.correct,
+    ),
     *(asking.export, serving.serve, reading.status, changing.remove, changing.rebuild, changing.backup),
 ):
     # A search may begin with a hyphen.

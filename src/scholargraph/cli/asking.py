@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scholargraph.cli.options import Params, Queries, Store, format_option, one_of, opened, read_params
+from scholargraph.cli.options import Infer, Params, Queries, Store, format_option, one_of, opened, read_params
 from scholargraph.cli.output import default_format, print_rows, print_table, printable, say
 from scholargraph.errors import UsageError
 from scholargraph.export.sheets import write_xlsx
@@ -28,6 +28,7 @@ def query(
         float | None, typer.Option(metavar="SECONDS", help="Stop the query after this long.")
     ] = None,
     queries: Queries = None,
+    infer: Infer = False,
     listed: Annotated[
         bool, typer.Option("--list", help="Print the named queries; or, given one, its notes and parameters.")
     ] = False,
@@ -45,7 +46,7 @@ def query(
             if sparql:
                 print(graph.sparql(text, read_params(param)).rstrip())
             else:
-                _print_result(graph.query(text, read_params(param), timeout=timeout), format)
+                _print_result(graph.query(text, read_params(param), timeout=timeout, infer=infer), format)
         elif not text:
             print(printable("\n".join(f"{one.name:23} {one.question}" for one in graph.queries())))
         elif found := next((one for one in graph.queries() if one.name == text), None):
@@ -119,6 +120,7 @@ def export(
     ] = None,
     param: Params = None,
     queries: Queries = None,
+    infer: Infer = False,
     network: Annotated[
         str | None,
         typer.Option(metavar="KIND", help="coauthorship (the default), citation, co-citation or coupling."),
@@ -147,6 +149,7 @@ def export(
             max_nodes=max_nodes,
             max_authors=max_authors,
             linkset=linkset,
+            infer=infer,
         )
     for note in notes:
         say(f"Note: {note}")

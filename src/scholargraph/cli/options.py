@@ -27,6 +27,7 @@ Params = Annotated[
     list[str] | None,
     typer.Option("--param", "-p", metavar="NAME=VALUE", help="A value for a query's parameter."),
 ]
+Infer = Annotated[bool, typer.Option("--infer", help="See inferred triples too; `reason` makes them.")]
 BaseIri = Annotated[
     str | None,
     typer.Option(metavar="IRI", help="The address under which the store mints IRIs. It is remembered."),

@@ -45,7 +45,8 @@ def _graph(totals: Mapping[str, int]) -> str:
     parts = [counted(totals.get("publications", 0), "publications") + both]
     parts += [counted(totals[name], name) for name in _TOTALS if totals.get(name)]
     own = f", and {totals['your own statements']:,} of your own" if totals.get("your own statements") else ""
-    return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triples')}{own}"
+    inferred = f"; {totals['inferred']:,} inferred" if totals.get("inferred") else ""
+    return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triples')}{own}{inferred}"
 
 
 def _findings(counts: Mapping[str, int]) -> str:

@@ -53,6 +53,7 @@ _TEX = str.maketrans(
         ">": r"\textgreater{}",
     }
 )
+_BRACED = re.compile(r"\\textbraceleft\{\}([^{}]*)\\textbraceright\{\}")
 _VERBATIM = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})
 
 
@@ -142,7 +143,8 @@ def bibtex(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def _tex(text: str | None) -> str:
-    return " ".join((text or "").split()).translate(_TEX)
+    escaped = " ".join((text or "").split()).translate(_TEX)
+    return _BRACED.sub(r"\\{\1\\}", escaped)
 
 
 def _bibtex_name(name: Name) -> str:

@@ -4,6 +4,7 @@ import gzip
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -12,15 +13,24 @@ from pyoxigraph import DefaultGraph, RdfFormat, Store, serialize
 from scholargraph.errors import StoreError, UsageError
 from scholargraph.export.linksets import semopenalex_links
 from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.store.datasets import Graph, has_inferences, inferred_graph, own_graphs
 
 
-def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None) -> list[str]:
-    """Formats that have named graphs get them all; the others get the default graph."""
+def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None, infer: bool) -> list[str]:
+    """Formats that have no named graphs get the default graph, with the inferences if asked for."""
     if linkset is None:
-        store.dump(
-            output, format, from_graph=None if format.supports_datasets else DefaultGraph(), prefixes=PREFIXES
-        )
-        if not format.supports_datasets and next(store.named_graphs(), None):
+        graphs: list[Graph] = [DefaultGraph(), *(own_graphs(store) if format.supports_datasets else ())]
+        if infer:
+            graphs.append(inferred_graph(store))
+        if len(graphs) == 1 or not has_inferences(store):
+            store.dump(
+                output, format, from_graph=None if len(graphs) > 1 else DefaultGraph(), prefixes=PREFIXES
+            )
+        else:
+            quads = chain.from_iterable(store.quads_for_pattern(None, None, None, graph) for graph in graphs)
+            triples = (quad.triple for quad in quads)
+            serialize(quads if format.supports_datasets else triples, output, format, prefixes=PREFIXES)
+        if not format.supports_datasets and next(own_graphs(store), None):
             return ["Your named graphs were left out, since this format has none. Use nq, trig or jsonld."]
     elif linkset == "semopenalex":
         serialize(semopenalex_links(store), output, format, prefixes={"owl": PREFIXES["owl"]})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +17,7 @@ from scholargraph.export.sheets import SHEETS
 from scholargraph.export.table import COLUMNS, table_rows
 from scholargraph.rdf.formats import RDF_FORMATS, rdf_format
 from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.store.datasets import inferred_graph
 from scholargraph.store.description import own_triples
 from scholargraph.store.results import QueryResult
 
@@ -37,6 +39,7 @@ class Export:
     network: str | None = None
     max_nodes: int = 1000
     max_authors: int = 25
+    infer: bool = False
 
     def __post_init__(self) -> None:
         if self.network and self.format not in _NETWORK_FILES:
@@ -83,10 +86,16 @@ def write_export(
     format = export.format
     if format not in _OTHER_FORMATS:
         if works is None:
-            return dump(store, output, rdf_format(format), export.linkset)
+            return dump(store, output, rdf_format(format), export.linkset, export.infer)
         if export.linkset:
             raise UsageError("A linkset covers the whole graph, so it takes no query.")
-        serialize(_with_neighbours(store, works, base), output, rdf_format(format), prefixes=PREFIXES)
+        triples = _with_neighbours(store, works, base)
+        serialize(
+            _with_inferences(store, triples) if export.infer else triples,
+            output,
+            rdf_format(format),
+            prefixes=PREFIXES,
+        )
         return []
     if works is None:
         works = sorted(_instances(store, "ResearchOutput" if format in _NETWORK_FILES else "Publication"))
@@ -117,6 +126,13 @@ def _is_publication(store: Store, value: object) -> bool:
         return Quad(NamedNode(str(value)), _TYPE, NamedNode(PREFIXES["kg"] + "Publication")) in store
     except ValueError:
         return False
+
+
+def _with_inferences(store: Store, triples: Iterable[Triple]) -> Iterator[Triple]:
+    graph = inferred_graph(store)
+    for subject, some in groupby(triples, lambda triple: triple.subject):
+        yield from some
+        yield from (quad.triple for quad in store.quads_for_pattern(subject, None, None, graph))
 
 
 def _with_neighbours(store: Store, works: Sequence[str], base: str) -> Iterator[Triple]:

@@ -42,7 +42,7 @@ def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list
     errors = []
     for attempt in (RdfFormat.TRIG, RdfFormat.N_QUADS) if syntax in _EXTENSIONS.values() else (syntax,):
         try:
-            return _renumbered(list(parse(data, attempt, base_iri=base_iri)), keys.digest(scope))
+            return numbered_blank_nodes(list(parse(data, attempt, base_iri=base_iri)), keys.digest(scope))
         except SyntaxError as error:
             errors.append(error)
     error_at = max(errors, key=lambda error: (error.lineno or 0, error is errors[0]))
@@ -53,7 +53,7 @@ def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list
     raise InputError(f"not valid RDF ({error_at.msg}), so none of it was read. Mend it and try again")
 
 
-def _renumbered(quads: list[Quad], scope: str) -> list[Quad]:
+def numbered_blank_nodes(quads: list[Quad], scope: str) -> list[Quad]:
     names: dict[BlankNode, BlankNode] = {}
 
     def renamed(term: object) -> object:

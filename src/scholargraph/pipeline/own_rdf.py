@@ -6,8 +6,10 @@ from pathlib import Path
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store
 
 from scholargraph.archive.records import Archive, Stored
+from scholargraph.errors import InputError
 from scholargraph.loaders.containers.items import RdfFile
 from scholargraph.loaders.rdf_files import parse_rdf
+from scholargraph.rdf.namespaces import INFERRED, WORKING
 
 SOURCE, KIND = "user", "RDF file"
 
@@ -31,11 +33,18 @@ def as_record(file: RdfFile, name: str, graph: str | None, base_iri: str) -> tup
             else quad
             for quad in quads
         ]
-    # A store rewrites some literals. Passing through one gives each line the form that ours have.
+    graphs = {str(quad.graph_name) for quad in quads if quad.graph_name != DefaultGraph()}
+    if reserved := graphs & {f"<{INFERRED}>", f"<{WORKING}>"}:
+        raise InputError(f"the graph {min(reserved)} is the reasoner's. Export without --infer, or rename it")
+    return canonical_lines(quads), sorted(graphs)
+
+
+def canonical_lines(quads: list[Quad]) -> bytes:
+    """A store rewrites some literals. Passing through one gives each line the form that ours have."""
     store = Store()
     store.extend(quads)
     lines = (store.dump(format=RdfFormat.N_QUADS) or b"").split(b"\n")[:-1]
-    return b"".join(line + b"\n" for line in sorted(lines)), sorted(map(str, store.named_graphs()))
+    return b"".join(line + b"\n" for line in sorted(lines))
 
 
 def matching(archive: Archive, given: str) -> list[Stored]:

@@ -14,7 +14,17 @@ from scholargraph.model.urls import is_iri
 from scholargraph.rdf.iris import DEFAULT_BASE
 
 OMITTABLE = ("abstracts",)
-_RULE_PACKAGES = ("model", "ontology", "loaders", "resolve", "rdf", "validation", "search", "pipeline")
+_RULE_PACKAGES = (
+    "model",
+    "ontology",
+    "loaders",
+    "resolve",
+    "rdf",
+    "validation",
+    "search",
+    "reasoning",
+    "pipeline",
+)
 
 
 class Settings(Struct, frozen=True, array_like=True):

@@ -20,6 +20,7 @@ from scholargraph.model.progress import Progress
 from scholargraph.pipeline.derive import Derivation
 from scholargraph.pipeline.describe import Contribution, decode_stored, describe_stored
 from scholargraph.pipeline.index import Index, is_damage
+from scholargraph.pipeline.inferring import StaleInferences, keep_inferences, stored_reasoner
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Pool, WorkerDied, rare_collections
@@ -144,6 +145,8 @@ class Update:
         """If what is being updated proves damaged, start again from the archive, which has it all."""
         try:
             yield
+        except StaleInferences:
+            self._begin_afresh()
         except (DamagedError, sqlite3.DatabaseError, OSError, RuntimeError) as error:
             damaged = is_damage(error) if isinstance(error, sqlite3.Error) else "orruption" in str(error)
             if not self._parent or not (damaged or isinstance(error, DamagedError)):
@@ -182,8 +185,14 @@ class Update:
                 return None
             tally = Counter(parent.tally if parent else {})
             tally.update(derivation.tally)
+            reasoner = stored_reasoner(self.archive, index)
+            tally["inferred"] += keep_inferences(reasoner, draft, parent, parent_path, self.progress)
+            if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
+                report.notes.append(
+                    f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
+                )
             unoptimized = draft.changed + (parent.unoptimized if parent else 0)
-            compact = unoptimized > _COMPACT_AFTER * tally["triples"]
+            compact = unoptimized > _COMPACT_AFTER * (tally["triples"] + tally["inferred"])
             self.progress("Writing the graph", 0, None)
             draft.finish(optimize=compact, meanwhile=lambda: self._index_text_and_tidy(draft))
         return Manifest(
@@ -197,6 +206,7 @@ class Update:
             tally=dict(+tally),
             unoptimized=0 if compact else unoptimized,
             files={},
+            reasoning=reasoner.fingerprint if reasoner else "",
         )
 
     def _index_text_and_tidy(self, draft: Draft) -> None:

@@ -16,11 +16,17 @@ PREFIXES = {
     "prov": "http://www.w3.org/ns/prov#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
     "sh": "http://www.w3.org/ns/shacl#",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "void": "http://rdfs.org/ns/void#",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
+
+INFERRED = "https://w3id.org/scholargraph/graph/inferred"
+"""The graph of what the reasoner concludes. It repeats no asserted triple."""
+WORKING = "https://w3id.org/scholargraph/graph/working"
+"""The graph of the reasoner's steps in between, such as membership of a class that has no name."""
 
 
 class _Terms(dict[str, str]):

@@ -15,7 +15,8 @@ from scholargraph.search import documents
 from scholargraph.search.documents import Piece
 from scholargraph.search.words import TOKENIZER
 
-# The text itself is not kept, since the graph has it.
+# The text itself is not kept, since the graph has it. A thing has the row 2 * id for its label alone, and the
+# next for all its text, if it has more: BM25 would otherwise rank a title lower for having an abstract.
 _SCHEMA = f"""
 CREATE TABLE things (id INTEGER PRIMARY KEY, iri TEXT NOT NULL UNIQUE, kind INTEGER NOT NULL);
 CREATE VIRTUAL TABLE texts USING fts5 (label, other_names, abstract, content = '', tokenize = "{TOKENIZER}");
@@ -42,10 +43,11 @@ def update_index(path: Path, store: Store, parent_path: Path, parent: Store, cha
         db.execute("BEGIN")
         # An index without content can forget a document only when told what it said.
         old = [
-            (db.execute("SELECT id FROM things WHERE iri = ?", (iri,)).fetchone()[0], *texts)
+            row
             for iri, _, texts in _documents(db, documents.pieces_of(parent, iris))
+            for row in _rows(db.execute("SELECT id FROM things WHERE iri = ?", (iri,)).fetchone()[0], texts)
         ]
-        db.executemany("DELETE FROM things WHERE id = ?", [row[:1] for row in old])
+        db.executemany("DELETE FROM things WHERE id = ? / 2", [row[:1] for row in old])
         db.executemany(
             "INSERT INTO texts (texts, rowid, label, other_names, abstract) VALUES ('delete', ?, ?, ?, ?)",
             sorted(old),  # FTS5 writes a segment each time the ids go down
@@ -77,10 +79,15 @@ def _add(db: sqlite3.Connection, pieces: Iterable[Piece]) -> None:
 
     for id, (iri, kind, fields) in enumerate(_documents(db, pieces), last + 1):
         things.append((id, iri, kind))
-        texts.append((id, *fields))
+        texts.extend(_rows(id, fields))
         if len(things) == 10_000:
             flush()
     flush()
+
+
+def _rows(id: int, texts: tuple[str, str, str]) -> list[tuple[int, str, str, str]]:
+    alone = (2 * id, texts[0], "", "")
+    return [alone, (2 * id + 1, *texts)] if texts[1] or texts[2] else [alone]
 
 
 def _documents(db: sqlite3.Connection, pieces: Iterable[Piece]) -> Iterator[Document]:

@@ -13,7 +13,7 @@ from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.search.documents import KINDS
 from scholargraph.search.words import expression
 
-_MATCHING = "FROM texts CROSS JOIN things ON id = texts.rowid WHERE texts MATCH :expression"
+_MATCHING = "FROM texts CROSS JOIN things ON id = texts.rowid / 2 WHERE texts MATCH :expression"
 # BM25, with a name worth more than an abstract. An author with no identifier has a node for each of their
 # works, so those give way to a namesake who has one.
 _SCORE = "-bm25(texts, 10, 5, 1) * (CASE WHEN iri LIKE '%/id/person/%' THEN 0.5 ELSE 1 END)"
@@ -43,7 +43,8 @@ def search(
         rows = []
         if values["expression"]:
             rows = db.execute(
-                f"SELECT iri, kind, {_SCORE} {_MATCHING} AND {of_kind} AND iri IS NOT :first "
+                f"WITH hits AS MATERIALIZED (SELECT iri, kind, {_SCORE} AS score {_MATCHING} AND {of_kind}) "
+                "SELECT iri, kind, max(score) FROM hits WHERE iri IS NOT :first GROUP BY iri "
                 f"ORDER BY 3 DESC, iri LIMIT {min(int(limit), 2**62)}",
                 values,
             ).fetchall()
@@ -56,7 +57,9 @@ def count_by_kind(path: Path, text: str) -> dict[str, int]:
     if not (wanted := expression(text)):
         return {}
     with _opened(path) as db:
-        rows = db.execute(f"SELECT kind, count(*) {_MATCHING} GROUP BY kind", {"expression": wanted})
+        rows = db.execute(
+            f"SELECT kind, count(DISTINCT id) {_MATCHING} GROUP BY kind", {"expression": wanted}
+        )
         return {KINDS[kind]: count for kind, count in rows}
 
 

@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, parse, parse_qu
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from scholargraph.ontology import ONTOLOGY, SHAPES
+from scholargraph.ontology import BUILT_IN, SHAPES
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES, TERMS
 from scholargraph.rdf.terms import Nodes, integer, iri, lines, node, string
@@ -15,6 +15,7 @@ from scholargraph.server import negotiation
 from scholargraph.server.credits import SOURCES
 from scholargraph.server.serialising import CONTEXT, rdf_response
 from scholargraph.server.site import Served, Site
+from scholargraph.store.datasets import own_graphs
 
 _SD = "http://www.w3.org/ns/sparql-service-description#"
 _FORMATS = [*(one.iri for one in RESULT_FORMATS.values()), *(one.iri for one in RDF_FORMATS.values())]
@@ -51,7 +52,7 @@ async def service_description(site: Site, request: Request) -> Response:
     address = site.address(request)
     endpoint, is_a = iri(address + "sparql"), TERMS["rdf:type"]
     names = [
-        str(name) for name in islice(site.current().store.named_graphs(), 1000) if isinstance(name, NamedNode)
+        str(name) for name in islice(own_graphs(site.current().store), 1000) if isinstance(name, NamedNode)
     ]
     graphs = {iri(f"{address}sparql#graph-{number}"): name for number, name in enumerate(names, 1)}
     dataset, default = iri(address + "sparql#dataset"), iri(address + ".well-known/void#dataset")
@@ -135,19 +136,20 @@ async def void(site: Site, request: Request) -> Response:
     return _respond(request, {iri(page): document, iri(page + "#dataset"): dataset, **partitions, **sources})
 
 
-def _file(request: Request, path: Path) -> Response:
+def _file(request: Request, *paths: Path) -> Response:
+    text = b"\n".join(path.read_bytes() for path in paths)
     format = negotiation.require(request.headers.get("accept", ""), negotiation.DESCRIPTIONS)
     if format in ("ttl", "html"):  # as written, with its comments; a browser shows plain text
         return Response(
-            path.read_bytes(),
+            text,
             headers={"vary": "Accept"},
             media_type="text/turtle" if format == "ttl" else "text/plain",
         )
-    return rdf_response(parse(path=path), format, {"vary": "Accept"})
+    return rdf_response(parse(text, RdfFormat.TURTLE), format, {"vary": "Accept"})
 
 
 async def ontology(site: Site, request: Request) -> Response:
-    return _file(request, ONTOLOGY)
+    return _file(request, *BUILT_IN)
 
 
 async def shapes(site: Site, request: Request) -> Response:

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from scholargraph.model.urls import is_iri
+from scholargraph.rdf.namespaces import WORKING
 from scholargraph.server import negotiation
 from scholargraph.server.dataset import service_description
 from scholargraph.server.options import MAX_BODY_BYTES
@@ -77,9 +78,11 @@ async def graph_store(site: Site, request: Request) -> Response:
     if len(graphs) + ("default" in parameters) != 1:
         raise Refusal(400, "Ask for /store?default, or for /store?graph= and one IRI.")
     negotiation.require(request.headers.get("accept", ""), negotiation.TRIPLES)
-    if graphs and not served.store.contains_named_graph(NamedNode(graphs[0])):
+    if graphs and (graphs[0] == WORKING or not served.store.contains_named_graph(NamedNode(graphs[0]))):
         raise Refusal(404, "The store has no graph of that name.")
-    return await site.respond(request, served, "CONSTRUCT WHERE { ?s ?p ?o }", (graphs, ()))
+    return await site.respond(
+        request, served, "CONSTRUCT WHERE { ?s ?p ?o }", (graphs, ()), infer=parameters.flag("infer")
+    )
 
 
 def _parsed(encoded: bytes) -> Arguments:

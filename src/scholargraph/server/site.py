@@ -33,7 +33,7 @@ Formats = tuple[str | None, str | None]
 Dataset = tuple[tuple[str, ...], tuple[str, ...]]
 
 DAMAGED = "The graph is damaged. Its operator should run `scholargraph rebuild`."
-_STATUS = {"syntax": 400, "update": 403, "refused": 403, "failed": 500, "damaged": 500}
+_STATUS = {"syntax": 400, "dataset": 400, "update": 403, "refused": 403, "failed": 500, "damaged": 500}
 
 
 class Served:

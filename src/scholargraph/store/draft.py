@@ -1,8 +1,9 @@
 """The Oxigraph store of the next generation, while it is being written."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
@@ -28,7 +29,7 @@ def open_published(path: Path) -> Store:
 
 
 class Draft:
-    """Takes N-Triples to add and to remove. Between two calls to `settle`, no line may be both."""
+    """Takes N-Quads to add and N-Triples to remove. Between two calls to `settle`, no line may be both."""
 
     def __init__(self, path: Path, parent: Path | None) -> None:
         path.parent.mkdir(parents=True)
@@ -82,6 +83,13 @@ class Draft:
             if next(self.store.quads_for_pattern(None, None, None, graph), None) is None:
                 self.store.remove_graph(graph)
 
+    @contextmanager
+    def unjournalled(self) -> Iterator[None]:
+        """For adding lines that are not in the default graph."""
+        journal, self.journal = self.journal, None
+        yield
+        self.journal = journal
+
     def settle(self) -> None:
         """Order what came before this call ahead of what comes after it."""
         if self._removals:
@@ -132,7 +140,7 @@ class Draft:
 
     def _insert(self, lines: bytes, count: int) -> None:
         if count < _FEW_LINES:
-            self.store.load(lines, RdfFormat.N_TRIPLES)
+            self.store.load(lines, RdfFormat.N_QUADS)
         else:
             # Every IRI was checked when it was made; checking again is a fifth of the store's work.
-            self.store.bulk_load(lines, RdfFormat.N_TRIPLES, lenient=True)
+            self.store.bulk_load(lines, RdfFormat.N_QUADS, lenient=True)

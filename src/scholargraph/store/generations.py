@@ -36,6 +36,8 @@ class Manifest(NamedTuple):
     """Triples changed since the Oxigraph files were last compacted."""
     files: dict[str, int]
     """Oxigraph's files and the search index, with their sizes, by which damage is noticed."""
+    reasoning: str = ""
+    """A fingerprint of the rules that made its inferences; empty if it has none."""
 
 
 class Generation:

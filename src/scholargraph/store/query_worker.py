@@ -22,8 +22,10 @@ from scholargraph.errors import DamagedError
 from scholargraph.processes import answer_requests
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.store.datasets import Datasets, NoSuchDataset
 from scholargraph.store.generations import SEARCH_FILE
 from scholargraph.store.service_guard import ServiceRefused, guard_services
+from scholargraph.store.syntax_errors import syntax_message
 
 _PART_BYTES = 1 << 18
 _WRITTEN_PREFIXES = [(name + ":", name, iri) for name, iri in PREFIXES.items()]
@@ -57,7 +59,8 @@ class Reply(NamedTuple):
     """Parts of the result, as bytes, may come ahead of this."""
 
     outcome: str
-    """solutions, boolean or triples; else syntax, update, refused, format, damaged, failed or expired."""
+    """solutions, boolean or triples; else syntax, update, refused, dataset, format, damaged, failed
+    or expired."""
     data: bytes = b""
     """The last part of the result, or the error's message."""
 
@@ -82,6 +85,7 @@ class _Worker:
     def __init__(self) -> None:
         self._graph = ("", "")
         self._store = Store()
+        self._datasets = Datasets(self._store)
         self._memory: int | None = None
 
     def answer(self, fields: tuple[object, ...], send: Callable[[object], None]) -> tuple[str, bytes]:
@@ -92,6 +96,7 @@ class _Worker:
         try:
             if request.graph != self._graph:
                 self._store, self._graph = Store.read_only(request.graph[0]), request.graph
+                self._datasets = Datasets(self._store)
         except (OSError, RuntimeError) as error:
             return "damaged", str(error).encode()
         try:
@@ -99,12 +104,14 @@ class _Worker:
                 return self._run(request, functions, _Parts(send))
         except DamagedError as error:
             return "damaged", str(error).encode()
+        except NoSuchDataset as error:
+            return "dataset", str(error).encode()
         except ServiceRefused as error:
             return "refused", str(error).encode()
         except SyntaxError as error:
             if _UPDATE.match(request.query):
                 return "update", READ_ONLY.encode()
-            return "syntax", _syntax_message(str(error), request.query).encode()
+            return "syntax", syntax_message(str(error), request.query, request.base_iri).encode()
         except (OSError, RuntimeError, ValueError) as error:
             if "custom function" in str(error):
                 return "syntax", str(error).encode()
@@ -127,12 +134,7 @@ class _Worker:
         query = request.query
         if request.services is not None:
             query = guard_services(query, request.services, request.base_iri)
-        dataset: dict[str, Any] = {}
-        if request.default_graphs or request.named_graphs:
-            dataset = {
-                "default_graph": [NamedNode(iri) for iri in request.default_graphs],
-                "named_graphs": [NamedNode(iri) for iri in request.named_graphs],
-            }
+        dataset = self._datasets.choose(query, request.default_graphs, request.named_graphs, request.infer)
         # Oxigraph parses each prefix that it is given, which would be a third of a look-up.
         prefixes = {name: iri for written, name, iri in _WRITTEN_PREFIXES if written in query}
         result = self._store.query(
@@ -157,23 +159,6 @@ def _functions(request: Request) -> Iterator[dict[NamedNode, Any]]:
     matches = Matches(Path(request.graph[0]).with_name(SEARCH_FILE))
     yield {MATCHES: matches}
     matches.check()
-
-
-def _syntax_message(said: str, query: str) -> str:
-    """Oxigraph lists every character that could have come next, which helps nobody."""
-    match = re.match(r"error at (\d+):(\d+): (.*)", said, re.DOTALL)
-    if not match:
-        return f"Syntax error: {said}"
-    line, column, expected = int(match[1]), int(match[2]), match[3]
-    declared = {*PREFIXES, *re.findall(r"(?i)PREFIX\s+([\w.-]*):", query)}
-    code = re.sub(r"<[^<>\s]*>|\"[^\"\n]*\"|'[^'\n]*'|#.*", " ", query)
-    unknown = [name for name in re.findall(r"(?<![\w?$:.-])([A-Za-z][\w-]*):", code) if name not in declared]
-    if unknown:
-        expected = f"the prefix {unknown[0]}: is not declared"
-    elif len(expected) > 160 or "['" in expected:
-        expected = "the query cannot go on like this"
-    text = query.split("\n")[line - 1][max(0, column - 60) : column + 30].strip()
-    return f"Syntax error at line {line}, column {column}: {expected}" + (f", near: {text}" if text else "")
 
 
 def _die_with_parent(parent: int) -> None:

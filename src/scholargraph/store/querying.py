@@ -24,10 +24,12 @@ class QueryRunner:
         while self._idle:
             self._idle.pop().stop()
 
-    def run(self, generation: Generation, query: str, timeout: float | None) -> QueryResult:
+    def run(
+        self, generation: Generation, query: str, timeout: float | None, infer: bool = False
+    ) -> QueryResult:
         spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
         try:
-            reply = self._ask(Request(generation.for_worker, query, "tsv", "nt", timeout), spool)
+            reply = self._ask(Request(generation.for_worker, query, "tsv", "nt", timeout, infer=infer), spool)
             if reply.outcome in ("solutions", "boolean", "triples"):
                 spool.write(reply.data)
                 return QueryResult(reply.outcome, spool)

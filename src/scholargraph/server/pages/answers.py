@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 
 from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.model.types import VENUE_CLASSES, WORK_TYPES
-from scholargraph.ontology import ONTOLOGY, SHAPES
+from scholargraph.ontology import BUILT_IN, ONTOLOGY, SHAPES
 from scholargraph.pipeline.identifying import identifier
 from scholargraph.queries.binding import bind
 from scholargraph.queries.catalogue import Catalogue
@@ -198,7 +198,7 @@ async def _download(
 @cache
 def _terms() -> str:
     """For completion, as JSON: each term that the graph uses, with our definition if it is ours."""
-    texts = [ONTOLOGY.read_text("utf-8"), SHAPES.read_text("utf-8"), repr((WORK_TYPES, VENUE_CLASSES))]
+    texts = [*(path.read_text("utf-8") for path in (*BUILT_IN, SHAPES)), repr((WORK_TYPES, VENUE_CLASSES))]
     texts += [query.text for query in Catalogue().listed()]
     prefixes = "|".join(PREFIXES.keys() - {"sh"})
     terms = dict.fromkeys(sorted(set(re.findall(rf"\b(?:{prefixes}):[A-Za-z]\w*", " ".join(texts)))), "")

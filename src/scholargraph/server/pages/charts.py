@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from itertools import accumulate
 from typing import NamedTuple
 
 from scholargraph.server.pages.links import Shown
 from scholargraph.server.pages.tables import Table
 
-_MOST_COLUMNS = 200
+_FEW_COLUMNS, _MOST_COLUMNS = 50, 200
 _MOST_NODES = 22
 _WIDTH, _HEIGHT, _RADII = 760, 400, (150, 175)
 
@@ -44,6 +45,7 @@ class Chart(NamedTuple):
     columns: tuple[Column, ...] = ()
     dots: tuple[Dot, ...] = ()
     curves: tuple[Curve, ...] = ()
+    caption: str = ""
 
 
 def guessed(table: Table) -> tuple[str, ...]:
@@ -75,10 +77,19 @@ def _columns(cells: list[list[Shown]], name: str, top: float) -> Chart:
             len(by_year) == len(cells) and max(by_year) - min(by_year) < 10_000
         ):  # a year with none keeps its place
             slots = [(str(n), by_year.get(n, Shown("0"))) for n in range(min(by_year), max(by_year) + 1)]
-    slots = slots[-_MOST_COLUMNS:]
+    # A few very early works would squeeze all the rest.
+    sums = list(accumulate(max(value.number or 0, 0) for _, value in slots))
+    negligible = min(sum(total < sums[-1] / 100 for total in sums), len(slots) - _FEW_COLUMNS)
+    start = max(0, negligible, len(slots) - _MOST_COLUMNS)
+    caption = f"Not drawn: {sums[start - 1]:,g} before {slots[start][0]}." if start else ""
+    slots = slots[start:]
     step = next(step for step in (1, 2, 5, 10, 20, 50) if len(slots) / step <= 8)
     scale = 10 ** math.floor(math.log10(top))
-    top = next(n * scale for n in (1, 2, 3, 4, 6, 8, 10) if n * scale >= top)
+    top = next(
+        n * scale
+        for n in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
+        if n * scale >= top and (n * scale > 9 or n % 1 == 0)
+    )
     width = 100 / max(len(slots), 6)
     columns = (
         Column(
@@ -91,7 +102,7 @@ def _columns(cells: list[list[Shown]], name: str, top: float) -> Chart:
         )
         for place, (label, value) in enumerate(slots)
     )
-    return Chart("columns", name, top, tuple(columns))
+    return Chart("columns", name, top, tuple(columns), caption=caption)
 
 
 def _ring(edges: list[list[Shown]]) -> Chart:
@@ -132,4 +143,11 @@ def _ring(edges: list[list[Shown]]) -> Chart:
         curves.append(
             Curve(f"M{a.x} {a.y} Q{bend} {b.x} {b.y}", width, f"{source.text} – {target.text}: {strength:g}")
         )
-    return Chart("network", dots=tuple(dots.values()), curves=tuple(curves))
+    return Chart(
+        "network",
+        dots=tuple(dots.values()),
+        curves=tuple(curves),
+        caption=f"The first {len(kept)} of {len(edges)} links."
+        if len(order) >= _MOST_NODES - 1 and len(kept) < len(edges)
+        else "",
+    )

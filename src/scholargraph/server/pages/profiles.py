@@ -146,7 +146,10 @@ def profile(linker: Linker, iri: str, *, every_author: bool) -> tuple[dict[str, 
     if roles[0] not in _PANELS:
         return None
     if PREFIXES["frapo"] + "FundingAgency" in values["rdf:type"]:
-        roles.insert(len(_incoming(linker, iri, "kg:institution")) > 0, "funder")
+        funds, employs = (
+            len(_subjects(linker, iri, name, 1000)) for name in ("frapo:hasFundingAgency", "kg:institution")
+        )
+        roles.insert(employs > funds, "funder")
     panels = [
         Panel(title, query, {role: iri}, is_wide) for role in roles for title, query, is_wide in _PANELS[role]
     ]
@@ -197,8 +200,12 @@ def _value(linker: Linker, value: str) -> Shown:
 
 
 def _incoming(linker: Linker, iri: str, name: str) -> list[Shown]:
+    return list(map(linker.term, _subjects(linker, iri, name, _MOST_VALUES + 1)))
+
+
+def _subjects(linker: Linker, iri: str, name: str, most: int) -> list[object]:
     quads = linker.store.quads_for_pattern(None, NamedNode(TERMS[name][1:-1]), NamedNode(iri), DefaultGraph())
-    return [linker.term(quad.subject) for quad in islice(quads, _MOST_VALUES + 1)]
+    return [quad.subject for quad in islice(quads, most)]
 
 
 def _facts(linker: Linker, iri: str, values: Values) -> Iterator[tuple[str, list[Shown], bool]]:

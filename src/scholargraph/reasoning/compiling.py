@@ -1,0 +1,276 @@
+"""From axioms to rules, after the tables of OWL 2 RL. An axiom that gives none is named."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from pyoxigraph import BlankNode, Literal, NamedNode, Variable
+
+from scholargraph.reasoning.rules import EQUAL, HIDDEN, SAME_AS, TYPE, Atom, Rule, Term, X, Y, Z, named, shown
+from scholargraph.reasoning.schema import Schema
+
+_EVERYTHING = {named("owl:Thing"), named("rdfs:Resource")}
+_LITERALS = {named(name) for name in ("rdfs:Literal", "rdf:PlainLiteral", "rdf:langString", "rdf:XMLLiteral")}
+_P = Variable("p")
+_EQUALITY = "Things that are the same have the same properties"
+_ALWAYS = (
+    Rule((Y, EQUAL, X), ((X, EQUAL, Y),), "Being the same is symmetric"),
+    Rule((X, EQUAL, Z), ((X, EQUAL, Y), (Y, EQUAL, Z)), "Being the same is transitive", (X, Z)),
+    # So that the user's link to an alias reaches the entity.
+    Rule((X, EQUAL, Z), ((X, EQUAL, Y), (Z, SAME_AS, Y)), "Being the same is transitive", (X, Z)),
+    Rule((X, SAME_AS, Y), ((X, EQUAL, Y),), "owl:sameAs", (X, Y)),
+    Rule((Y, _P, Z), ((X, EQUAL, Y), (X, _P, Z)), _EQUALITY),
+    Rule((Z, _P, Y), ((X, EQUAL, Y), (Z, _P, X)), _EQUALITY),
+    Rule((Z, Y, _P), ((X, EQUAL, Y), (Z, X, _P)), _EQUALITY),
+    Rule(None, ((X, named("owl:differentFrom"), Y), (X, SAME_AS, Y)), "owl:differentFrom"),
+    Rule(None, ((X, named("owl:differentFrom"), Y), (Y, SAME_AS, X)), "owl:differentFrom"),
+    Rule(None, ((X, named("owl:differentFrom"), X),), "owl:differentFrom"),
+    Rule(None, ((X, TYPE, named("owl:Nothing")),), "Nothing is an owl:Nothing"),
+)
+
+
+def _term(node: Term) -> Term:
+    """A query cannot name a blank node, so a class or property without a name is given one."""
+    return NamedNode(HIDDEN + node.value) if isinstance(node, BlankNode) else node
+
+
+def _is_a(member: Term, kind: Term) -> tuple[Atom, ...]:
+    return () if kind is None or kind in _EVERYTHING or kind in _LITERALS else ((member, TYPE, _term(kind)),)
+
+
+class Compiler:
+    def __init__(self, schema: Schema) -> None:
+        self._schema, self._words = schema, schema.words
+        self.rules: list[Rule] = list(_ALWAYS)
+        self.facts: dict[Atom, str] = {}
+        """What follows from the axioms alone, each with its axiom."""
+        self.unapplied: list[str] = []
+        self._subclasses()
+        self._class_expressions()
+        self._restrictions()
+        self._properties()
+        self._property_kinds()
+        self._disjointness()
+        self._individuals()
+
+    def _add(self, head: Atom | None, body: tuple[Atom, ...], axiom: str, *conditions: Any) -> None:
+        atoms = (*body, *([head] if head else ()))
+        if any(isinstance(term, BlankNode) or term is None for atom in atoms for term in atom):
+            self._skip(axiom, "it has an individual with no name, or is incomplete")
+        elif not all(isinstance(predicate, NamedNode) for _, predicate, _ in atoms):
+            self._skip(axiom, "a literal stands for a property")
+        elif not body:
+            self._skip(axiom, "it is about everything")
+        elif head and head[1] == SAME_AS:
+            self._equate(head[0], head[2], body, axiom)
+        elif head not in body:
+            self.rules.append(Rule(head, body, axiom, *conditions))
+
+    def _imply(self, member: Term, kind: Term, body: tuple[Atom, ...], axiom: str) -> None:
+        for head in () if self._is_datatype(kind) else _is_a(member, kind):
+            self._add(head, body, axiom)
+
+    def _equate(self, one: Term, other: Term, body: tuple[Atom, ...], axiom: str) -> None:
+        self._add((one, EQUAL, other), body, axiom, (one, other), (one, other))
+
+    def _skip(self, axiom: str, reason: str) -> None:
+        self.unapplied.append(f"{axiom}: {reason}")
+
+    def _is_datatype(self, node: Term) -> bool:
+        is_declared = self._schema.value(node, "rdf:type") == named("rdfs:Datatype")
+        return is_declared or isinstance(node, Literal) or shown(node).startswith("xsd:")
+
+    def _axioms(self, name: str) -> Iterator[tuple[Term, Term, str]]:
+        for one, other in self._schema.pairs(name):
+            yield one, other, f"{self._words(one)} {name} {self._words(other)}"
+
+    def _list_axioms(self, name: str) -> Iterator[tuple[Term, list[Term], str]]:
+        for node, items in self._schema.lists(name):
+            axiom = f"{name} ({' '.join(map(self._words, items))})"
+            axiom = axiom if isinstance(node, BlankNode) else f"{shown(node)} {axiom}"
+            if items:
+                yield node, items, axiom
+            else:
+                self._skip(axiom, "its list is empty or broken")
+
+    def _subclasses(self) -> None:
+        for lower, upper, axiom in self._axioms("rdfs:subClassOf"):
+            self._imply(X, upper, _is_a(X, lower), axiom)
+            if not (self._is_recognised(lower) and self._is_enforced(upper)):
+                self._skip(axiom, "not all of it is in OWL 2 RL")
+        for one, other, axiom in self._axioms("owl:equivalentClass"):
+            self._imply(X, other, _is_a(X, one), axiom)
+            self._imply(X, one, _is_a(X, other), axiom)
+            if not all(self._is_recognised(side) and self._is_enforced(side) for side in (one, other)):
+                self._skip(axiom, "OWL 2 RL applies it in one direction at most")
+        for lower, upper in self._schema.implied:
+            self._imply(
+                X, upper, _is_a(X, lower), f"{self._words(lower)} is narrower than {self._words(upper)}"
+            )
+
+    def _parts(self, node: Term, *names: str) -> list[Term]:
+        return [part for name in names for part in self._schema.items(self._schema.value(node, name))]
+
+    def _is_recognised(self, node: Term, depth: int = 0) -> bool:
+        """Whether the rules find the members of this class."""
+        name, value = self._schema.restriction(node)
+        if not isinstance(node, BlankNode) or depth > 20:
+            return not self._is_datatype(node)
+        inner = (
+            [value]
+            if name == "owl:someValuesFrom"
+            else self._parts(node, "owl:intersectionOf", "owl:unionOf")
+        )
+        if inner:
+            return all(self._is_recognised(one, depth + 1) for one in inner)
+        return name == "owl:hasValue" or bool(self._parts(node, "owl:oneOf"))
+
+    def _is_enforced(self, node: Term, depth: int = 0) -> bool:
+        """Whether the rules draw all that follows from being in this class."""
+        name, value = self._schema.restriction(node)
+        if not isinstance(node, BlankNode) or depth > 20:
+            return not self._is_datatype(node)
+        if inner := [value] if name == "owl:allValuesFrom" else self._parts(node, "owl:intersectionOf"):
+            return all(self._is_enforced(one, depth + 1) for one in inner)
+        if (complement := self._schema.value(node, "owl:complementOf")) is not None:
+            return self._is_recognised(complement, depth + 1)
+        return name == "owl:hasValue" or (name.startswith("owl:max") and value.value in ("0", "1"))
+
+    def _class_expressions(self) -> None:
+        for whole, parts, axiom in self._list_axioms("owl:intersectionOf"):
+            self._imply(X, whole, tuple(atom for part in parts for atom in _is_a(X, part)), axiom)
+            for part in parts:
+                self._imply(X, part, _is_a(X, whole), axiom)
+            if isinstance(whole, NamedNode) and not all(
+                self._is_recognised(p) and self._is_enforced(p) for p in parts
+            ):
+                self._skip(axiom, "OWL 2 RL applies it in one direction at most")
+        for whole, parts, axiom in (
+            *self._list_axioms("owl:unionOf"),
+            *self._list_axioms("owl:disjointUnionOf"),
+        ):
+            for part in parts:
+                self._imply(X, whole, _is_a(X, part), axiom)
+            if isinstance(whole, NamedNode):
+                self._skip(axiom, "OWL 2 RL applies it in one direction at most")
+        for whole, members, axiom in self._list_axioms("owl:oneOf"):
+            self.facts |= {
+                (one, TYPE, _term(whole)): axiom for one in members if not isinstance(one, Literal)
+            }
+
+    def _restrictions(self) -> None:
+        schema = self._schema
+        for node, property in schema.pairs("owl:onProperty"):
+            name, value = schema.restriction(node)
+            p, axiom, member = _term(property), self._words(node), (X, TYPE, _term(node))
+            if name == "owl:someValuesFrom" and not self._is_datatype(value):
+                self._add(member, ((X, p, Y), *_is_a(Y, value)), axiom)
+            elif name == "owl:allValuesFrom":
+                self._imply(Y, value, (member, (X, p, Y)), axiom)
+            elif name == "owl:hasValue":
+                self._add(member, ((X, p, value),), axiom)
+                self._add((X, p, value), (member,), axiom)
+            elif name.startswith("owl:max") and schema.value(node, "owl:onDataRange") is None:
+                kind = schema.value(node, "owl:onClass")
+                if value.value == "0":
+                    self._add(None, (member, (X, p, Y), *_is_a(Y, kind)), axiom)
+                elif value.value == "1":
+                    self._at_most_one(property, (member, *_is_a(Y, kind), *_is_a(Z, kind)), axiom)
+
+    def _at_most_one(self, property: Term, conditions: tuple[Atom, ...], axiom: str) -> None:
+        body = (*conditions, (X, _term(property), Y), (X, _term(property), Z))
+        self._equate(Y, Z, body, axiom)
+        # Once equality has done its work, two values that are still different are literals.
+        self._add(None, body, axiom, (Y, Z))
+
+    def _properties(self) -> None:
+        for lower, upper, axiom in self._axioms("rdfs:subPropertyOf"):
+            self._add((X, _term(upper), Y), ((X, _term(lower), Y),), axiom)
+        for name, (start, end) in (("owl:equivalentProperty", (X, Y)), ("owl:inverseOf", (Y, X))):
+            for one, other, axiom in self._axioms(name):
+                self._add((start, _term(other), end), ((X, _term(one), Y),), axiom)
+                self._add((start, _term(one), end), ((X, _term(other), Y),), axiom)
+        for name, member in (("rdfs:domain", X), ("rdfs:range", Y)):
+            for property, kind, axiom in self._axioms(name):
+                self._imply(member, kind, ((X, _term(property), Y),), axiom)
+                if not self._is_enforced(kind):
+                    self._skip(
+                        axiom,
+                        "datatypes are for SHACL to check" if self._is_datatype(kind) else "not in OWL 2 RL",
+                    )
+        for property, steps, axiom in self._list_axioms("owl:propertyChainAxiom"):
+            stops = [X, *(Variable(f"v{n}") for n in range(1, len(steps))), Y]
+            self._add(
+                (X, _term(property), Y), tuple(zip(stops, map(_term, steps), stops[1:], strict=False)), axiom
+            )
+        for kind, keys, axiom in self._list_axioms("owl:hasKey"):
+            shared = ((one, _term(key), Variable(f"v{n}")) for n, key in enumerate(keys) for one in (X, Y))
+            self._equate(X, Y, (*shared, *_is_a(X, kind), *_is_a(Y, kind)), axiom)
+
+    def _property_kinds(self) -> None:
+        def each(kind: str) -> Iterator[tuple[Term, str]]:
+            name = f"owl:{kind}Property"
+            return ((_term(one), f"{self._words(one)} a {name}") for one in self._schema.instances(name))
+
+        for p, axiom in each("Symmetric"):
+            self._add((Y, p, X), ((X, p, Y),), axiom)
+        for p, axiom in each("Transitive"):
+            self._add((X, p, Z), ((X, p, Y), (Y, p, Z)), axiom)
+        for p, axiom in each("Functional"):
+            self._at_most_one(p, (), axiom)
+        for p, axiom in each("InverseFunctional"):
+            self._equate(X, Y, ((X, p, Z), (Y, p, Z)), axiom)
+        for p, axiom in each("Irreflexive"):
+            self._add(None, ((X, p, X),), axiom)
+        for p, axiom in each("Asymmetric"):
+            self._add(None, ((X, p, Y), (Y, p, X)), axiom)
+        for _, axiom in each("Reflexive"):
+            self._skip(axiom, "not in OWL 2 RL")
+
+    def _members(self, kind: str) -> Iterator[tuple[Term, Term, str]]:
+        for node in self._schema.instances(kind):
+            for one, other in combinations(self._parts(node, "owl:members", "owl:distinctMembers"), 2):
+                yield one, other, f"{kind} has {self._words(one)} and {self._words(other)}"
+
+    def _disjointness(self) -> None:
+        unions = (
+            (*pair, axiom)
+            for _, parts, axiom in self._list_axioms("owl:disjointUnionOf")
+            for pair in combinations(parts, 2)
+        )
+        stated = [*self._axioms("owl:disjointWith"), *self._members("owl:AllDisjointClasses"), *unions]
+        for one, other, axiom in (*stated, *self._axioms("owl:complementOf")):
+            self._add(None, (*_is_a(X, one), *_is_a(X, other)), axiom)
+        for one, other, axiom in stated:
+            if not (self._is_recognised(one) and self._is_recognised(other)):
+                self._skip(axiom, "not all of it is in OWL 2 RL")
+        for one, other, axiom in (
+            *self._axioms("owl:propertyDisjointWith"),
+            *self._members("owl:AllDisjointProperties"),
+        ):
+            self._add(None, ((X, _term(one), Y), (X, _term(other), Y)), axiom)
+
+    def _individuals(self) -> None:
+        schema = self._schema
+        for one, other, axiom in self._axioms("owl:sameAs"):
+            if one != other and not isinstance(other, Literal):
+                self.facts[one, EQUAL, other] = axiom
+        for one, other, axiom in self._members("owl:AllDifferent"):
+            self._add(None, ((one, SAME_AS, other),), axiom)
+        for node, source in schema.pairs("owl:sourceIndividual"):
+            target = schema.value(node, "owl:targetIndividual") or schema.value(node, "owl:targetValue")
+            denied = (source, _term(schema.value(node, "owl:assertionProperty")), target)
+            self._add(None, (denied,), "An owl:NegativePropertyAssertion")
+        # A statement may use a class that has no name, and must reach the name that it was given.
+        expressions = ("owl:onProperty", "owl:intersectionOf", "owl:unionOf", "owl:complementOf", "owl:oneOf")
+        for member, kind, axiom in self._axioms("rdf:type"):
+            if isinstance(kind, BlankNode) and any(
+                schema.value(kind, name) is not None for name in expressions
+            ):
+                self.facts[member, TYPE, _term(kind)] = axiom
+                if not self._is_enforced(kind):
+                    self._skip(axiom, "not all of it is in OWL 2 RL")
+        for _, _, axiom in self._axioms("owl:imports"):
+            self._skip(axiom, "imports are never fetched; add the file with --ontology")
+        for node, _ in schema.pairs("http://www.w3.org/2003/11/swrl#head"):
+            self._skip(f"The SWRL rule {self._words(node)}", "not in OWL 2 RL")

@@ -1,0 +1,71 @@
+"""Why a triple holds: a shallow derivation, down to asserted triples and the ontology."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pyoxigraph import Store
+
+from scholargraph.reasoning.matching import Matcher, View
+from scholargraph.reasoning.reasoner import Reasoner
+from scholargraph.reasoning.rules import EQUAL, SAME_AS, Atom, Rule, is_hidden, shown
+
+
+class Derivation(NamedTuple):
+    triple: tuple[str, str, str]
+    reason: str
+    """"asserted", or the axiom that gives it from the premises."""
+    premises: tuple["Derivation", ...] = ()
+
+    def lines(self, depth: int = 0) -> Iterator[str]:
+        yield f"{'  ' * depth}{' '.join(self.triple)}  [{self.reason}]"
+        for premise in self.premises:
+            yield from premise.lines(depth + 1)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
+    """It looks one step further back at a time, so the premises never lead round in a circle."""
+    view, matcher = View(store), Matcher(reasoner.rules)
+    proved: dict[Atom, Derivation] = {}
+    open_steps: list[tuple[Atom, Rule, list[Atom]]] = []
+
+    def is_proved(triple: Atom) -> bool:
+        if triple not in proved and (
+            reason := "asserted" if view.is_asserted(triple) else reasoner.facts.get(triple)
+        ):
+            proved[triple] = Derivation(_written(triple), reason)
+        return triple in proved
+
+    def conclude(triple: Atom, rule: Rule, premises: list[Atom]) -> bool:
+        if triple in proved or not all(map(is_proved, premises)):
+            return False
+        proved[triple] = Derivation(_written(triple), rule.axiom, tuple(proved[one] for one in premises))
+        if triple[1] == SAME_AS and premises == [(triple[0], EQUAL, triple[2])]:
+            proved[triple] = proved[premises[0]]
+        return True
+
+    frontier, seen = [goal] if goal in view else [], {goal}
+    while frontier and not is_proved(goal):
+        steps = []
+        for triple in frontier:
+            for rule, premises in matcher.supports(triple, view):
+                if conclude(triple, rule, premises):
+                    break
+                steps.append((triple, rule, premises))
+        open_steps += steps
+        while any([conclude(*step) for step in open_steps]):  # noqa: C419  # each step must have its turn
+            pass
+        wanted = (one for triple, _, premises in steps if triple not in proved for one in premises)
+        frontier = [one for one in dict.fromkeys(wanted) if one not in seen and not is_proved(one)]
+        seen.update(frontier)
+    return proved.get(goal)
+
+
+def _written(triple: Atom) -> tuple[str, str, str]:
+    subject, predicate, value = (
+        shown(SAME_AS if term == EQUAL else term) if term == EQUAL or not is_hidden(term) else "[]"
+        for term in triple
+    )
+    return subject, predicate, value

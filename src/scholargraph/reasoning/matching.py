@@ -1,0 +1,122 @@
+"""Applying rules to single triples, forwards or backwards, by look-ups."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store, Variable
+
+from scholargraph.reasoning.rules import SAME_AS, Atom, Relation, Rule, Term, relation
+from scholargraph.store.datasets import REASONERS
+
+Binding = dict[Variable, Term]
+_GRAPHS = (DefaultGraph(), *REASONERS)
+
+
+class View:
+    """A store's asserted and inferred triples, as they would be with some taken out and others put in."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.without: set[Atom] = set()
+        self.added: set[Atom] = set()
+        self._added_by: defaultdict[tuple[int, Term], list[Atom]] = defaultdict(list)
+
+    def is_asserted(self, triple: Atom) -> bool:
+        return Quad(*triple) in self._store
+
+    def __contains__(self, triple: Atom) -> bool:
+        return triple in self.added or (
+            triple not in self.without and any(Quad(*triple, g) in self._store for g in _GRAPHS)
+        )
+
+    def add(self, triple: Atom) -> None:
+        if triple in self.without:
+            self.without.remove(triple)
+        else:
+            self.added.add(triple)
+            for place in enumerate(triple):
+                self._added_by[place].append(triple)
+
+    def matches(self, wanted: Atom) -> Iterator[Atom]:
+        """None stands for any term. At least one must be given."""
+        if not _is_possible(wanted):
+            return
+        place = min((one for one in enumerate(wanted) if one[1] is not None), key=lambda one: one[0] == 1)
+        for triple in self._added_by.get(place, ())[:]:
+            if all(given is None or given == term for given, term in zip(wanted, triple, strict=True)):
+                yield triple
+        for graph in _GRAPHS:
+            for quad in self._store.quads_for_pattern(*wanted, graph):
+                if (triple := (quad.subject, quad.predicate, quad.object)) not in self.without:
+                    yield triple
+
+
+class Matcher:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._by_body: defaultdict[Relation, list[tuple[Rule, int]]] = defaultdict(list)
+        self._by_head: defaultdict[Relation, list[Rule]] = defaultdict(list)
+        for rule in rules:
+            assert rule.head
+            self._by_head[relation(rule.head)].append(rule)
+            for place, atom in enumerate(rule.body):
+                self._by_body[relation(atom)].append((rule, place))
+
+    def conclusions(self, premise: Atom, view: View) -> Iterator[Atom]:
+        """What follows in one step from this triple, with any others in the view."""
+        for rule, place in (*self._by_body.get(relation(premise), ()), *self._by_body.get(None, ())):
+            if (binding := _unified(rule.body[place], premise, {})) is not None:
+                for found in _solutions(rule, [*rule.body[:place], *rule.body[place + 1 :]], binding, view):
+                    assert rule.head
+                    triple = _filled(rule.head, found)
+                    if _is_possible(triple) and not (triple[1] == SAME_AS and triple[0] == triple[2]):
+                        yield triple
+
+    def supports(self, conclusion: Atom, view: View) -> Iterator[tuple[Rule, list[Atom]]]:
+        """Each rule that gives this triple in one step, with its premises."""
+        for rule in (*self._by_head.get(relation(conclusion), ()), *self._by_head.get(None, ())):
+            assert rule.head
+            if (binding := _unified(rule.head, conclusion, {})) is not None:
+                for found in _solutions(rule, list(rule.body), binding, view):
+                    yield rule, [_filled(atom, found) for atom in rule.body]
+
+
+def _is_possible(triple: Atom) -> bool:
+    subject, predicate, _ = triple
+    return isinstance(subject, NamedNode | BlankNode | None) and isinstance(predicate, NamedNode | None)
+
+
+def _filled(atom: Atom, binding: Binding) -> Atom:
+    subject, predicate, value = (binding.get(term) if isinstance(term, Variable) else term for term in atom)
+    return subject, predicate, value
+
+
+def _unified(atom: Atom, triple: Atom, binding: Binding) -> Binding | None:
+    binding = dict(binding)
+    for wanted, term in zip(atom, triple, strict=True):
+        if (binding.setdefault(wanted, term) if isinstance(wanted, Variable) else wanted) != term:
+            return None
+    return binding
+
+
+def _solutions(rule: Rule, atoms: list[Atom], binding: Binding, view: View) -> Iterator[Binding]:
+    if (
+        rule.different
+        and (one := binding.get(rule.different[0])) is not None
+        and one == binding.get(rule.different[1])
+    ):
+        return
+    if any(isinstance(binding.get(variable), Literal) for variable in rule.resources):
+        return
+    if not atoms:
+        yield binding
+        return
+
+    def openness(atom: Atom) -> tuple[bool, int, bool]:
+        is_linked = any(isinstance(term, Variable) and term in binding for term in atom)
+        subject, predicate, value = (term is None for term in _filled(atom, binding))
+        return not is_linked, subject + 2 * predicate + value, subject
+
+    first, *rest = sorted(atoms, key=openness)
+    for triple in view.matches(_filled(first, binding)):
+        if (extended := _unified(first, triple, binding)) is not None:
+            yield from _solutions(rule, rest, extended, view)

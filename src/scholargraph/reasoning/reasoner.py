@@ -1,0 +1,130 @@
+"""The ontologies of a store, as rules and the facts that they start from."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, QuerySolutions, Store, Variable, parse
+
+from scholargraph.loaders.rdf_files import numbered_blank_nodes
+from scholargraph.ontology import BUILT_IN
+from scholargraph.reasoning.compiling import Compiler
+from scholargraph.reasoning.rules import (
+    EQUAL,
+    Atom,
+    Relation,
+    Rule,
+    is_hidden,
+    named,
+    pattern,
+    relation,
+    shown,
+    where,
+)
+from scholargraph.reasoning.schema import Schema
+from scholargraph.reasoning.sizes import Sizes
+from scholargraph.store.datasets import REASONERS
+
+MOST_PER_AXIOM = 100
+
+
+class Inconsistency(NamedTuple):
+    axiom: str
+    triples: tuple[str, ...]
+    """Those that together break it."""
+
+
+class Reasoner:
+    def __init__(self, ontologies: Iterable[Atom], asserted: Iterable[Atom]) -> None:
+        """`asserted` are the user's triples in the graph, any of which may be an axiom too."""
+        given = list(ontologies)
+        schema = Schema([*_built_in(), *given, *asserted])
+        compiled = Compiler(schema)
+        self.facts = dict.fromkeys(given, "ontology") | _hierarchies(schema) | compiled.facts
+        """Each triple that needs no premise, with where it comes from."""
+        self.rules = _useful(
+            [rule for rule in compiled.rules if rule.head], [r for r in compiled.rules if not r.head]
+        )
+        self.contradictions = [rule for rule in compiled.rules if not rule.head]
+        self.unapplied = sorted(set(compiled.unapplied) - set(_built_in_unapplied()))
+        written = {f"{rule.head and pattern(rule.head)} {where(rule, rule.body)}" for rule in self.rules}
+        self.fingerprint = blake2b(
+            "\n".join(sorted({*written, *map(pattern, self.facts)})).encode(), digest_size=8
+        ).hexdigest()
+
+    def inconsistencies(self, store: Store) -> list[Inconsistency]:
+        """Up to a hundred for each axiom."""
+        sizes, found = Sizes(store), set()
+        for rule in self.contradictions:
+            if body := sizes.ordered(rule.body):
+                conditions = where(rule, body)
+                if rule.different:  # equality has dealt with resources, and each pair need be named only once
+                    one, other = rule.different
+                    conditions += (
+                        f" FILTER(isLiteral({one}) && (!isLiteral({other}) || STR({one}) <= STR({other})))"
+                    )
+                rows = store.query(
+                    f"SELECT * {{ {conditions} }} LIMIT {MOST_PER_AXIOM}",
+                    default_graph=[DefaultGraph(), *REASONERS],
+                )
+                assert isinstance(rows, QuerySolutions)
+                for row in rows:
+                    triples = [
+                        [row[term] if isinstance(term, Variable) else term for term in atom]
+                        for atom in rule.body
+                    ]
+                    visible = {" ".join(map(shown, one)) for one in triples if not any(map(is_hidden, one))}
+                    individual = [shown(triples[0][0])]
+                    found.add(Inconsistency(rule.axiom, tuple(sorted(visible or individual))))
+        return sorted(found)
+
+
+@cache
+def _built_in() -> list[Atom]:
+    """With its blank nodes numbered, so that the fingerprint is the same each time."""
+    quads = numbered_blank_nodes([quad for path in BUILT_IN for quad in parse(path=path)], "builtin")
+    return [(quad.subject, quad.predicate, quad.object) for quad in quads]
+
+
+@cache
+def _built_in_unapplied() -> list[str]:
+    """Its datatype ranges, which the shapes check."""
+    return Compiler(Schema(_built_in())).unapplied
+
+
+def _hierarchies(schema: Schema) -> dict[Atom, str]:
+    facts = {}
+    for name, hierarchy, kinds in (
+        ("rdfs:subClassOf", schema.classes, ("owl:Class", "rdfs:Class")),
+        (
+            "rdfs:subPropertyOf",
+            schema.properties,
+            ("rdf:Property", "owl:ObjectProperty", "owl:DatatypeProperty"),
+        ),
+    ):
+        for lower in {*hierarchy.parents, *(one for kind in kinds for one in schema.instances(kind))}:
+            for upper in hierarchy.above(lower):
+                if isinstance(lower, NamedNode) and isinstance(upper, NamedNode):
+                    facts[lower, named(name), upper] = "the ontology's hierarchy"
+    return facts
+
+
+def _useful(rules: list[Rule], contradictions: list[Rule]) -> list[Rule]:
+    """Without those that only find the members of a nameless class from which nothing follows."""
+    by_head: defaultdict[Relation, list[Rule]] = defaultdict(list)
+    kept: dict[Rule, None] = {}
+    for rule in rules:
+        assert rule.head
+        if rule.head[1] != EQUAL and any(map(is_hidden, rule.head)):
+            by_head[relation(rule.head)].append(rule)
+        elif not isinstance(rule.head[0], Literal):
+            kept[rule] = None
+    waiting = [*kept, *contradictions]
+    while waiting:
+        for atom in waiting.pop().body:
+            needed = by_head.pop(relation(atom), [])
+            kept.update(dict.fromkeys(needed))
+            waiting += needed
+    return list(kept)
