@@ -49,6 +49,16 @@ def timed(*arguments):
     return time.perf_counter() - started
 
 
+def with_peak(*arguments):
+    """Seconds, and the peak resident MB of the process that uses most."""
+    started = time.perf_counter()
+    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stderr=subprocess.DEVNULL)
+    _, code, usage = os.wait4(process.pid, 0)
+    if code:
+        sys.exit(f"scholargraph {arguments[0]} failed.")
+    return time.perf_counter() - started, usage.ru_maxrss / 1000
+
+
 def status(store):
     return json.loads(
         subprocess.check_output([*COMMAND, "status", "--store", str(store), "--format", "json"])

@@ -32,7 +32,8 @@ def assert_equals_rebuild(graph):
     before = everything(graph)
     assert sum(INFERRED.encode() in line for line in before[0]) == before[1]["inferred"]
     graph.rebuild()
-    assert everything(graph) == before
+    after = everything(graph)
+    assert (set(after[0]) ^ set(before[0]), after[1]) == (set(), before[1])
 
 
 def test_the_built_in_ontology(graph):

@@ -262,24 +262,31 @@ class ScholarGraph:
         return self._read(lambda generation: status(self._folder, generation))
 
     def validate(
-        self, *files: StrPath, shapes: StrPath | None = None, engine: Literal["auto", "pyshacl"] = "auto"
+        self,
+        *files: StrPath,
+        shapes: StrPath | None = None,
+        engine: Literal["auto", "pyshacl"] = "auto",
+        infer: bool = False,
     ) -> ValidationReport:
-        """Check the store, or else these RDF files, against the built-in shapes or the given ones."""
+        """Check the store, or else these RDF files, against the built-in shapes or the given ones.
+
+        It sees asserted triples only, unless `infer` adds the store's inferences.
+        """
         from scholargraph.loaders.containers.files import read_rdf
         from scholargraph.pipeline.inspection import validate_store
-        from scholargraph.validation.engines import ParsedData, validate
+        from scholargraph.validation.data import ParsedData
+        from scholargraph.validation.engines import validate
 
         if engine not in ("auto", "pyshacl"):
             raise UsageError(f"{engine!r} is not an engine. Choose auto or pyshacl.")
-        given, reference = read_rdf(Path(shapes)) if shapes else None, engine == "pyshacl"
+        if files and infer:
+            raise UsageError("Only a store has inferences. Load the files, and validate that.")
+        given = read_rdf(Path(shapes)) if shapes else None
+        how: dict[str, Any] = {"reference": engine == "pyshacl", "progress": self._progress}
         if files:
-            return validate(
-                ParsedData(quad for file in files for quad in read_rdf(Path(file))),
-                given,
-                reference=reference,
-            )
+            return validate(ParsedData(quad for file in files for quad in read_rdf(Path(file))), given, **how)
         return self._read(
-            lambda generation: validate_store(self._folder, generation, given, reference=reference)
+            lambda generation: validate_store(self._folder, generation, given, infer=infer, **how)
         )
 
     def export(

@@ -1,15 +1,23 @@
 """The commands that inspect a store."""
 
 import sys
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scholargraph.cli.options import Store, format_option, one_of, opened
+from scholargraph.cli.options import Infer, Store, format_option, one_of, opened
 from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
 from scholargraph.cli.summaries import counted, status_lines, trace_lines
 from scholargraph.rdf.formats import RDF_FORMATS
+
+if TYPE_CHECKING:
+    from scholargraph.validation.report import ValidationResult
+
+_MOST_ALIKE = 20
+_SLOW_SECONDS = 2
 
 
 def show(
@@ -47,6 +55,7 @@ def validate(
     engine: Annotated[
         str, typer.Option(metavar="auto|pyshacl", help="pyshacl runs the reference engine.")
     ] = "auto",
+    infer: Infer = False,
     format: Annotated[
         str, format_option("table, csv or json; or an RDF format for a sh:ValidationReport.")
     ] = "table",
@@ -57,7 +66,7 @@ def validate(
 
     format = one_of(format, "table", "csv", "tsv", "json", *RDF_FORMATS, "turtle")
     with opened(store) as graph:
-        report = graph.validate(*files or (), shapes=shapes, engine=engine)  # type: ignore[arg-type]
+        report = graph.validate(*files or (), shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
         held_back = 0 if files or shapes else graph.status().totals.get("held back", 0)
     results = report.results
     if format == "json":
@@ -70,8 +79,15 @@ def validate(
         )
     elif format not in ("table", "csv", "tsv"):
         sys.stdout.buffer.write(report.serialize(format=rdf_format(format)))
-    elif results or format != "table":
+    elif format == "table":
+        _print_by_shape(results)
+    else:
         print_rows(ValidationResult._fields, results, format)
+    for note in report.notes:
+        say(f"Note: {note}")
+    for name, seconds in sorted(report.seconds.items(), key=lambda item: -item[1]):
+        if seconds > _SLOW_SECONDS:
+            say(f"Slow: {name} took {seconds:.1f} s, because pySHACL had to check it node by node.")
     violations = sum(one.severity == "violation" for one in results)
     verdict = "Conforms" if report.conforms else "Does not conform"
     say(f"{verdict}: {counted(violations, 'violations')}, {counted(len(results) - violations, 'warnings')}.")
@@ -81,6 +97,21 @@ def validate(
             "findings` says why."
         )
     raise typer.Exit(0 if report.conforms else 1)
+
+
+def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
+    for (severity, shape), group in groupby(results, lambda one: (one.severity, one.shape)):
+        some = list(group)
+        print(printable(f"{shape}: {counted(len(some), severity + 's')}"))
+        for message, alike in groupby(some, lambda one: one.message):
+            rows = [
+                (one.doi or one.focus, one.path, one.value if one.value != one.focus else "") for one in alike
+            ]
+            print(printable(f"  {message}"))
+            for row in rows[:_MOST_ALIKE]:
+                print(printable("    " + "  ".join(filter(None, row))).replace("\n", " "))
+            if len(rows) > _MOST_ALIKE:
+                print(f"    and {len(rows) - _MOST_ALIKE:,} more, which --format csv lists")
 
 
 def findings(

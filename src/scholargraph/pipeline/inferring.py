@@ -98,6 +98,9 @@ def keep_inferences(
     progress: Progress,
 ) -> int:
     """Bring the draft's inferences into line with its triples. Returns by how many they grew."""
+    if reasoner:
+        draft.settle()
+        draft.drain()
     if parent and parent.reasoning:
         if (
             not reasoner
@@ -106,12 +109,10 @@ def keep_inferences(
             or not parent_path
         ):
             raise StaleInferences
-        draft.drain()
         progress("Reasoning", 0, None)
         return maintain(reasoner, draft, open_published(parent_path), draft.journal)
     if not reasoner:
         return 0
-    draft.drain()
     if not parent:
         draft.store.optimize()  # or each look-up would visit every file of the load
     with draft.unjournalled():

@@ -16,13 +16,16 @@ from scholargraph.errors import DamagedError, NotFoundError, StoreError
 from scholargraph.loaders import corrections
 from scholargraph.model.findings import Finding
 from scholargraph.model.format import FORMAT_VERSION
+from scholargraph.model.progress import Progress
 from scholargraph.pipeline import lookup
 from scholargraph.pipeline.index import Index, damage_translated
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.trace import Trace, trace, with_origin
+from scholargraph.store.datasets import inferred_graph
 from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
-from scholargraph.validation.engines import StoredData, validate
+from scholargraph.validation.data import StoredData
+from scholargraph.validation.engines import validate
 from scholargraph.validation.report import ValidationReport
 
 
@@ -159,7 +162,13 @@ def back_up(folder: StoreFolder, destination: Path) -> None:
 
 
 def validate_store(
-    folder: StoreFolder, generation: Generation, shapes: list[Quad] | None, *, reference: bool
+    folder: StoreFolder,
+    generation: Generation,
+    shapes: list[Quad] | None,
+    *,
+    reference: bool,
+    infer: bool,
+    progress: Progress,
 ) -> ValidationReport:
     """The user's shapes see the whole default graph; the built-in ones see only what records gave."""
     theirs: set[Quad] = set()
@@ -167,5 +176,6 @@ def validate_store(
         with reading(folder, generation) as (index, _):
             lines = index.column("SELECT line FROM user_stored WHERE NOT is_ours")
         theirs.update(parse("".join(lines), RdfFormat.N_QUADS))
-    data = StoredData(open_published(generation.graph_path), theirs)
-    return validate(data, shapes, reference=reference)
+    store = open_published(generation.graph_path)
+    data = StoredData(store, theirs, [inferred_graph(store)] if infer else ())
+    return validate(data, shapes, reference=reference, progress=progress)

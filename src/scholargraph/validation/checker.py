@@ -10,6 +10,7 @@ from pyoxigraph import parse
 from scholargraph.ontology import SHAPES
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, Properties
+from scholargraph.validation.shape_graph import ShapeGraph
 from scholargraph.validation.shapes import Shape, Shapes, compile_shapes
 from scholargraph.validation.values import Test
 
@@ -65,7 +66,7 @@ class Checker:
         self, nodes: Iterable[tuple[str, Properties]], objects_of: Callable[[str], Iterable[str]]
     ) -> Iterator[Breach]:
         """Every node of a graph, in any order."""
-        targeted: dict[str, tuple[Shape, ...]] = {}
+        targeted = {node: tuple(shapes) for node, shapes in self.shapes.by_node.items()}
         for predicate, listed in self.shapes.by_object_of.items():
             shapes = tuple(listed)
             for value in objects_of(predicate):
@@ -87,7 +88,7 @@ class Checker:
         plan = self._plan(targeted, tuple(properties.get(_TYPE, ())), *properties)
         if plan.always_slow or not _passes(plan, focus, properties):
             found = (breach for shape in plan.shapes for breach in _breaches(shape, focus, properties))
-            breaches += dict.fromkeys(found)
+            breaches += found
         return plan
 
     def _make_plan(self, targeted: tuple[Shape, ...], types: tuple[str, ...], *predicates: str) -> _Plan:
@@ -175,4 +176,6 @@ def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
 
 @cache
 def built_in_checker() -> Checker:
-    return Checker(compile_shapes(parse(path=SHAPES)))
+    shapes = compile_shapes(ShapeGraph(parse(path=SHAPES)))
+    assert not shapes.left_over, "a load can run only the constraints that compile"
+    return Checker(shapes)

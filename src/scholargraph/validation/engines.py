@@ -1,86 +1,82 @@
-"""Validating a whole graph, with the compiled checks or with pySHACL."""
+"""Validating a whole graph: with the compiled checks where they reach, and with pySHACL for the rest."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from itertools import filterfalse, groupby
-from typing import Protocol
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, parse
+from pyoxigraph import Quad, parse
 
-from scholargraph.errors import InputError
+from scholargraph.model.progress import Progress
 from scholargraph.ontology import SHAPES
-from scholargraph.rdf.namespaces import PREFIXES, TERMS
+from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Properties
 from scholargraph.validation.checker import Breach, Checker
+from scholargraph.validation.data import Data, node_of, nodes
 from scholargraph.validation.report import ValidationReport
-from scholargraph.validation.shapes import compile_shapes
-from scholargraph.validation.values import Unsupported
+from scholargraph.validation.shape_graph import ShapeGraph
+from scholargraph.validation.shapes import Shapes, compile_shapes
+from scholargraph.validation.values import lexical
+
+_TYPE, _DOI = node_of(TERMS["rdf:type"]), node_of(TERMS["bibo:doi"])
+_OWN_NODES = tuple(
+    f"/id/{kind}/" for kind in ("authorship", "tagging", "location", "conflict", "citations", "person")
+)
 
 
-class Data(Protocol):
-    def quads(self, predicate: str | None = None) -> Iterable[Quad]:
-        """With no predicate, all of them, with each subject's together."""
+def validate(
+    data: Data, shapes: list[Quad] | None, *, reference: bool, progress: Progress
+) -> ValidationReport:
+    """Against the built-in shapes unless others are given."""
+    graph = ShapeGraph(parse(path=SHAPES) if shapes is None else shapes)
+    if shapes is not None:
+        graph.name_what_would_be_skipped()
+    if data.is_stored:
+        graph.fit_to_store()
+    seconds: dict[str, float] = Counter()  # type: ignore[assignment]
+    if reference:
+        from scholargraph.validation.reference import check_all
+
+        return ValidationReport("pyshacl", check_all(data, graph), graph, _doi_of(data), seconds)
+    above = _superclasses(data)
+
+    @lru_cache(maxsize=100_000)
+    def classes_of(term: str) -> frozenset[str]:
+        types = data.quads(node, _TYPE) if (node := node_of(term)) else ()
+        return frozenset(name for quad in types for name in above(str(quad.object)))
+
+    compiled = compile_shapes(graph, classes_of)
+    is_any = bool(compiled.by_class or compiled.by_subject_of or compiled.by_object_of or compiled.by_node)
+    found = list(_compiled_checks(data, compiled, above, progress)) if is_any else []
+    for part in compiled.left_over:
+        from scholargraph.validation.reference import check_part
+
+        name, started = graph.name(part.shape), time.monotonic()
+        progress(stage := f"Checking {name} with pySHACL", 0, None)
+        found += check_part(data, graph, part, lambda done, stage=stage: progress(stage, done, None))  # type: ignore[misc]
+        seconds[name] += time.monotonic() - started
+    engine = "compiled" if not compiled.left_over else "both" if is_any else "pyshacl"
+    return ValidationReport(engine, found, graph, _doi_of(data), dict(seconds))
 
 
-class StoredData:
-    """A store's default graph."""
+def _compiled_checks(
+    data: Data, shapes: Shapes, above: Callable[[str], set[str]], progress: Progress
+) -> Iterator[Breach]:
+    def counted() -> Iterator[tuple[str, Properties]]:
+        for done, node in enumerate(nodes(data)):
+            if not done % 10_000:
+                progress("Checking nodes", done, None)
+            yield node
 
-    def __init__(self, store: Store, without: set[Quad]) -> None:
-        self._store, self._without = store, without
-
-    def quads(self, predicate: str | None = None) -> Iterable[Quad]:
-        # Oxigraph answers an empty pattern from its subject-first index.
-        found = self._store.quads_for_pattern(
-            None, NamedNode(predicate[1:-1]) if predicate else None, None, DefaultGraph()
-        )
-        return filterfalse(self._without.__contains__, found) if self._without else found
-
-
-class ParsedData:
-    """Triples from files, kept as written: a store would rewrite some datatypes."""
-
-    def __init__(self, quads: Iterable[Quad]) -> None:
-        self._subjects: defaultdict[object, dict[Quad, None]] = defaultdict(dict)
-        for subject, predicate, value, _ in quads:
-            self._subjects[subject][Quad(subject, predicate, value)] = None
-
-    def quads(self, predicate: str | None = None) -> Iterable[Quad]:
-        every = (quad for quads in self._subjects.values() for quad in quads)
-        return (quad for quad in every if str(quad.predicate) == predicate) if predicate else every
-
-
-def validate(data: Data, shapes: list[Quad] | None, *, reference: bool) -> ValidationReport:
-    """Against the built-in shapes unless others are given. pySHACL runs any that cannot be compiled."""
-    if shapes is None:
-        shapes = list(parse(path=SHAPES))
-    if not any(quad.predicate.value.startswith(PREFIXES["sh"]) for quad in shapes):
-        raise InputError(
-            "The file of shapes has no SHACL in it, so there is nothing to check. Check the file."
-        )
-    if not reference:
-        try:
-            checker = Checker(compile_shapes(shapes), _superclasses(data))
-        except Unsupported:
-            pass
-        else:
-            found = checker.check_graph(_nodes(data), lambda p: (str(quad.object) for quad in data.quads(p)))
-            return ValidationReport.of("compiled", found)
-    return ValidationReport.of("pyshacl", _run_pyshacl(data, shapes))
-
-
-def _nodes(data: Data) -> Iterator[tuple[str, Properties]]:
-    for subject, quads in groupby(data.quads(), lambda quad: quad.subject):
-        properties: Properties = {}
-        for quad in quads:
-            properties.setdefault(str(quad.predicate), []).append(str(quad.object))
-        yield str(subject), properties
+    return Checker(shapes, above).check_graph(
+        counted(), lambda p: (str(quad.object) for quad in data.quads(None, node_of(p)))
+    )
 
 
 def _superclasses(data: Data) -> Callable[[str], set[str]]:
-    """sh:targetClass follows the rdfs:subClassOf triples that the data itself has."""
+    """sh:targetClass and sh:class follow the rdfs:subClassOf triples that the data itself has."""
     parents: defaultdict[str, set[str]] = defaultdict(set)
-    for quad in data.quads(TERMS["rdfs:subClassOf"]):
+    for quad in data.quads(None, node_of(TERMS["rdfs:subClassOf"])):
         parents[str(quad.subject)].add(str(quad.object))
 
     @cache
@@ -95,38 +91,19 @@ def _superclasses(data: Data) -> Callable[[str], set[str]]:
     return above
 
 
-def _run_pyshacl(data: Data, shapes: list[Quad]) -> list[Breach]:
-    import pyshacl
-    from pyshacl.errors import ReportableRuntimeError
-    from rdflib import RDF, SH, Graph
+def _doi_of(data: Data) -> Callable[[str], str]:
+    """A work's DOI, also for one of its own nodes, such as an authorship."""
 
-    from scholargraph.validation.rdflib_terms import quiet_literals, to_rdflib, to_term
-
-    graphs = Graph(), Graph()
-    with quiet_literals():
-        for graph, quads in zip(graphs, (data.quads(), shapes), strict=True):
-            for quad in quads:
-                graph.add((to_rdflib(quad.subject), to_rdflib(quad.predicate), to_rdflib(quad.object)))
-        try:
-            _, report, text = pyshacl.validate(
-                graphs[0], shacl_graph=graphs[1], inference="none", inplace=True
-            )
-        except ReportableRuntimeError as error:
-            raise InputError(f"The shapes are not valid SHACL: {error.message}") from error
-    if not isinstance(report, Graph):
-        raise InputError(f"The shapes could not be applied: {text}")
-    found = []
-    for result in report.objects(report.value(None, RDF.type, SH.ValidationReport), SH.result):
-        path, value = report.value(result, SH.resultPath), report.value(result, SH.value)
-        found.append(
-            Breach(
-                to_term(report.value(result, SH.focusNode)),
-                None if path is None else to_term(path),
-                None if value is None else to_term(value),
-                to_term(report.value(result, SH.sourceConstraintComponent)),
-                to_term(report.value(result, SH.resultSeverity)),
-                str(report.value(result, SH.resultMessage) or ""),
-                to_term(report.value(result, SH.sourceShape)),
-            )
+    def doi(focus: str) -> str:
+        node = node_of(focus)
+        owners = (
+            [quad.subject for quad in data.quads(None, None, node)]
+            if any(map(focus.__contains__, _OWN_NODES))
+            else []
         )
-    return list(dict.fromkeys(found))
+        return min(
+            (lexical(str(quad.object)) for one in (node, *owners) if one for quad in data.quads(one, _DOI)),
+            default="",
+        )
+
+    return doi

@@ -26,10 +26,21 @@ def to_rdflib(term: ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple) -> rdf
     )
 
 
+def from_rdflib(node: rdflib.term.Node | None) -> ox.NamedNode | ox.BlankNode | ox.Literal | None:
+    if isinstance(node, rdflib.Literal):
+        return ox.Literal(
+            str(node), language=node.language, datatype=ox.NamedNode(node.datatype) if node.datatype else None
+        )
+    return (
+        None
+        if node is None
+        else (ox.BlankNode if isinstance(node, rdflib.BNode) else ox.NamedNode)(str(node))
+    )
+
+
 def to_term(node: rdflib.term.Node | None) -> str:
     if isinstance(node, rdflib.Literal):
-        datatype = ox.NamedNode(node.datatype) if node.datatype else None
-        return str(ox.Literal(str(node), language=node.language, datatype=datatype))
+        return str(from_rdflib(node))
     return f"_:{node}" if isinstance(node, rdflib.BNode) else f"<{node}>"
 
 

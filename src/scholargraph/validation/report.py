@@ -1,14 +1,15 @@
 """The outcome of validating a graph."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
-from pyoxigraph import RdfFormat, parse, serialize
+from pyoxigraph import RdfFormat, serialize
 
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
-from scholargraph.rdf.terms import lines, node, string
+from scholargraph.rdf.terms import node, string
 from scholargraph.validation.checker import Breach
+from scholargraph.validation.shape_graph import ShapeGraph, quads_of
 from scholargraph.validation.values import lexical
 
 
@@ -20,40 +21,48 @@ class ValidationResult(NamedTuple):
     value: str
     constraint: str
     message: str
+    shape: str
+    doi: str
+    """Of the work that the focus is, or belongs to."""
 
 
-@dataclass(frozen=True, repr=False)
 class ValidationReport:
     """What SHACL found."""
 
-    engine: str
-    _breaches: list[Breach]
-
-    @classmethod
-    def of(cls, engine: str, breaches: Iterable[Breach]) -> "ValidationReport":
-        return cls(
-            engine, sorted(breaches, key=lambda b: (not b.is_violation, b.message, b.focus, b.value or ""))
+    def __init__(
+        self,
+        engine: str,
+        breaches: Iterable[Breach],
+        shapes: ShapeGraph,
+        doi_of: Callable[[str], str],
+        seconds: dict[str, float],
+    ) -> None:
+        self.engine = engine
+        """"compiled", "pyshacl" or "both"."""
+        self.seconds = seconds
+        """How long pySHACL took over each shape that it had to check."""
+        self.notes = shapes.notes
+        name, path, doi = cache(shapes.name), cache(shapes.path_text), cache(doi_of)
+        self._shapes = shapes
+        self._breaches = sorted(
+            breaches, key=lambda b: (not b.is_violation, name(b.shape), b.message, b.focus, b.value or "")
         )
-
-    @property
-    def conforms(self) -> bool:
-        """Whether there is no violation. Warnings do not count here, though they do for sh:conforms."""
-        return not any(breach.is_violation for breach in self._breaches)
-
-    @property
-    def results(self) -> list[ValidationResult]:
-        """Violations first."""
-        return [
+        self.results = [
             ValidationResult(
                 compact(breach.severity).removeprefix("sh:").lower(),
                 lexical(breach.focus),
-                compact(breach.path or ""),
+                path(breach.path) if breach.path else "",
                 lexical(breach.value) if breach.value else "",
                 compact(breach.component).removesuffix("ConstraintComponent"),
                 breach.message,
+                name(breach.shape),
+                doi(breach.focus),
             )
             for breach in self._breaches
         ]
+        """Violations first, and each shape's together."""
+        self.conforms = not any(breach.is_violation for breach in self._breaches)
+        """Whether there is no violation. Warnings do not count here, though they do for sh:conforms."""
 
     def serialize(self, format: RdfFormat) -> bytes:
         """A standard sh:ValidationReport."""
@@ -76,7 +85,9 @@ class ValidationReport:
         report = node(
             {"rdf:type": TERMS["sh:ValidationReport"], "sh:conforms": conforms}, {"sh:result": results}
         )
-        triples = parse("".join(lines({"_:report": report, **results})), RdfFormat.N_TRIPLES)
+        paths = {one.path for one in self._breaches if one.path}
+        parts = {id: found for path in paths for id, found in self._shapes.blank_part(path).items()}
+        triples = quads_of({"_:report": report, **results, **parts})
         return serialize(triples, format=format, prefixes=PREFIXES) or b""
 
     def __repr__(self) -> str:

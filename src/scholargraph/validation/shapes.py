@@ -1,23 +1,22 @@
-"""Compiling a shapes graph. What cannot be compiled raises `Unsupported`; nothing is skipped."""
+"""Compiling a shapes graph. What cannot be compiled is left over for pySHACL; nothing is skipped."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from pyoxigraph import Quad
-
-from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
+from scholargraph.rdf.namespaces import TERMS, compact
 from scholargraph.validation import values
+from scholargraph.validation.shape_graph import ShapeGraph
 from scholargraph.validation.values import Test, Unsupported, lexical
 
-_SHACL = "<" + PREFIXES["sh"]
-_TARGETS = ("targetClass", "targetSubjectsOf", "targetObjectsOf")
+_TARGETS = ("targetClass", "targetSubjectsOf", "targetObjectsOf", "targetNode")
 _NOT_VALUE_TESTS = {
     *_TARGETS,
-    *("path", "property", "minCount", "maxCount", "flags", "severity", "message"),
+    *("path", "property", "minCount", "maxCount", "flags", "severity", "message", "deactivated", "rule"),
     *("name", "description", "order", "group", "defaultValue"),
 }
+_ONLY_ONE = ("path", "minCount", "maxCount", "datatype", "nodeKind", "flags", "severity", "in")
 
 
 @dataclass(eq=False)
@@ -33,69 +32,96 @@ class Shape:
     properties: list["Shape"] = field(default_factory=list)
 
 
+class LeftOver(NamedTuple):
+    """What pySHACL must check at one shape's targets."""
+
+    shape: str
+    property: str | None
+    """One of its property shapes; None for its own constraints."""
+    is_whole: bool = False
+
+
 @dataclass
 class Shapes:
-    """The shapes that have targets, by each class or predicate that they target."""
+    """The shapes that have targets, by each class, predicate or node that they target."""
 
     by_class: dict[str, list[Shape]]
     by_subject_of: dict[str, list[Shape]]
     by_object_of: dict[str, list[Shape]]
+    by_node: dict[str, list[Shape]]
+    left_over: list[LeftOver]
 
 
-def compile_shapes(quads: Iterable[Quad]) -> Shapes:
-    return _Compiler(quads).run()
+def compile_shapes(graph: ShapeGraph, classes_of: Callable[[str], Collection[str]] | None = None) -> Shapes:
+    """`classes_of` gives a term's classes and their superclasses. Without it, sh:class is left over."""
+    return _Compiler(graph, classes_of).run()
 
 
 class _Compiler:
-    def __init__(self, quads: Iterable[Quad]) -> None:
-        self._graph: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for subject, predicate, value, _ in quads:
-            self._graph[str(subject)][str(predicate)].append(str(value))
+    def __init__(self, graph: ShapeGraph, classes_of: Callable[[str], Collection[str]] | None) -> None:
+        self._graph, self._classes_of = graph, classes_of
         self._compiled: dict[str, Shape | None] = {}
+        self._left_over: list[LeftOver] = []
 
     def run(self) -> Shapes:
         indexes: dict[str, dict[str, list[Shape]]] = {name: {} for name in _TARGETS}
-        for id, properties in list(self._graph.items()):
-            types = set(map(compact, properties.get(TERMS["rdf:type"], ())))
-            if "sh:ConstraintComponent" in types or (
-                types & {"rdfs:Class", "owl:Class"} and self._parameters(id)
-            ):
-                raise Unsupported("a shape that is also a class, or a constraint component")
-            for name, targets in self._parameters(id).items():
-                if name in _TARGETS:
-                    for target in targets:
-                        indexes[name].setdefault(target, []).append(self._shape(id))
-                elif name.startswith("target"):
-                    raise Unsupported(f"sh:{name}")
-        return Shapes(*indexes.values())
+        for id in self._graph.targeted():
+            if root := self._root(id):
+                for name, index in indexes.items():
+                    for target in self._graph.values(id, f"sh:{name}"):
+                        index.setdefault(target, []).append(root)
+        by_class, by_subject_of, by_object_of, by_node = indexes.values()
+        return Shapes(by_class, by_subject_of, by_object_of, by_node, self._left_over)
 
-    def _parameters(self, id: str) -> dict[str, list[str]]:
-        return {
-            p[len(_SHACL) : -1]: found for p, found in self._graph.get(id, {}).items() if p.startswith(_SHACL)
-        }
+    def _root(self, id: str) -> Shape | None:
+        """As much of a shape with targets as can be compiled."""
+        given = self._graph.parameters(id)
+        if "target" in given or "closed" in given or ("path" in given and "property" in given):
+            self._left_over.append(LeftOver(id, None, is_whole=True))
+            return None
+        root = Shape(id, None, "", None)
+        for inner in (None, *given.get("property", ())):
+            try:
+                if inner is None:
+                    root = self._own_constraints(id)
+                elif (shape := self._shape(inner)).path or not self._graph.is_active(inner):
+                    root.properties.append(shape)
+                else:
+                    raise Unsupported("a property shape with no path")
+            except Unsupported:
+                self._left_over.append(LeftOver(id, inner))
+        return root if root.path or root.tests or root.properties else None
 
     def _shape(self, id: str) -> Shape:
-        if id in self._compiled:
-            if known := self._compiled[id]:
-                return known
-            raise Unsupported("a recursive shape")
-        self._compiled[id] = None
-        given = self._parameters(id)
+        if id not in self._compiled:
+            self._compiled[id] = None
+            if not self._graph.is_active(id):
+                self._compiled[id] = Shape(id, None, "", None)
+            elif not self._graph.values(id, "sh:property"):
+                self._compiled[id] = self._own_constraints(id)
+        if known := self._compiled[id]:
+            return known
+        raise Unsupported("a recursive shape, or one that looks at other nodes")
+
+    def _own_constraints(self, id: str) -> Shape:
+        given = self._graph.parameters(id)
         path = given.get("path", [None])[0]
-        if path and (path[0] != "<" or "property" in given):
-            raise Unsupported("a path that is not one property, or a nested property shape")
+        if any(len(given.get(name, ())) > 1 for name in _ONLY_ONE) or (
+            not path and given.keys() & {"minCount", "maxCount"}
+        ):
+            raise Unsupported("an ill-formed shape")
+        if path and path[0] != "<":
+            raise Unsupported("a path that is not one property")
         shape = Shape(
             id,
             path,
             severity=given.get("severity", [TERMS["sh:Violation"]])[0],
-            message=lexical(given["message"][0]) if "message" in given else None,
+            message=lexical(min(given["message"], key=_not_english)) if "message" in given else None,
             min_count=_whole(given.get("minCount", ['"0"'])[0]),
             max_count=_whole(given["maxCount"][0]) if "maxCount" in given else math.inf,
-            properties=[self._shape(inner) for inner in given.get("property", ())],
         )
         for name in sorted(given.keys() - _NOT_VALUE_TESTS):
             shape.tests += [(name, self._test(name, argument, given)) for argument in given[name]]
-        self._compiled[id] = shape
         return shape
 
     def _test(self, name: str, argument: str, given: dict[str, list[str]]) -> Test:
@@ -104,6 +130,8 @@ class _Compiler:
                 return values.node_kind(argument)
             case "datatype":
                 return values.datatype(argument)
+            case "class" if classes_of := self._classes_of:
+                return lambda term: argument in classes_of(term)
             case "pattern":
                 return values.pattern(lexical(argument), lexical(given.get("flags", ['""'])[0]))
             case "minLength":
@@ -111,32 +139,30 @@ class _Compiler:
             case "maxLength":
                 return values.length(0, _whole(argument))
             case "in":
-                return frozenset(self._list(argument)).__contains__
+                return frozenset(self._graph.items(argument)).__contains__
             case "node":
                 return self._conforms(argument)
-            case "or":
-                options = [self._conforms(option) for option in self._list(argument)]
-                return lambda term: any(conforms(term) for conforms in options)
+            case "not":
+                conforms = self._conforms(argument)
+                return lambda term: not conforms(term)
+            case "or" | "and" | "xone":
+                options = [self._conforms(option) for option in self._graph.items(argument)]
+                verdict = {"or": any, "and": all}.get(name, lambda results: sum(map(bool, results)) == 1)
+                return lambda term: verdict(option(term) for option in options)
             case _ if name in values.BOUNDS:
                 return values.bound(name, argument)
-        raise Unsupported(f"sh:{name}")
+        raise Unsupported(compact(name))
 
     def _conforms(self, id: str) -> Test:
         shape = self._shape(id)
-        if shape.path or shape.properties:
-            raise Unsupported("sh:node or sh:or with a shape that looks at other nodes")
+        if shape.path:
+            raise Unsupported("a shape that looks at other nodes")
         tests = [test for _, test in shape.tests]
         return tests[0] if len(tests) == 1 else lambda term: all(test(term) for test in tests)
 
-    def _list(self, head: str) -> Iterator[str]:
-        seen = set()
-        while head != TERMS["rdf:nil"]:
-            cell = self._graph[head]
-            if head in seen or not cell[TERMS["rdf:first"]] or not cell[TERMS["rdf:rest"]]:
-                raise Unsupported("a malformed list")
-            seen.add(head)
-            yield cell[TERMS["rdf:first"]][0]
-            head = cell[TERMS["rdf:rest"]][0]
+
+def _not_english(message: str) -> tuple[bool, str]:
+    return not message.endswith(('"', "@en")), message
 
 
 def _whole(term: str) -> int:

@@ -57,6 +57,8 @@ def lexical(term: str) -> str:
 
 
 def node_kind(kind: str) -> Test:
+    if compact(kind) not in _KINDS:
+        raise Unsupported(f"sh:nodeKind {kind}")
     return operator.methodcaller("startswith", tuple(_KINDS[compact(kind)]))
 
 

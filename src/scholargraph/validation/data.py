@@ -1,0 +1,101 @@
+"""The triples to validate: a store's, or those of files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse, groupby
+from typing import Any, Protocol
+
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
+
+from scholargraph.rdf.terms import Properties
+
+
+class Data(Protocol):
+    is_stored: bool
+
+    def quads(self, subject: Any = None, predicate: Any = None, value: Any = None) -> Iterable[Quad]:
+        """Those that match. None stands for any term."""
+
+    def by_subject(self) -> Iterable[Quad]:
+        """All of them, with each subject's together."""
+
+
+class StoredData:
+    """A store's default graph, and any graphs that add to it."""
+
+    is_stored = True
+
+    def __init__(self, store: Store, without: set[Quad], more: Sequence[NamedNode] = ()) -> None:
+        self._store, self._without, self._more = store, without, more
+
+    def quads(self, subject: Any = None, predicate: Any = None, value: Any = None) -> Iterable[Quad]:
+        if not isinstance(subject, NamedNode | BlankNode | None) or not isinstance(
+            predicate, NamedNode | None
+        ):
+            return ()
+        found: Iterable[Quad] = self._store.quads_for_pattern(subject, predicate, value, DefaultGraph())
+        if self._without:
+            found = filterfalse(self._without.__contains__, found)
+        return chain(
+            found, *(self._store.quads_for_pattern(subject, predicate, value, one) for one in self._more)
+        )
+
+    def by_subject(self) -> Iterable[Quad]:
+        # Oxigraph answers an empty pattern from its subject-first index.
+        if not self._more:
+            return self.quads()
+        return chain.from_iterable(
+            map(self.quads, dict.fromkeys(subject for subject, _ in _grouped(self.quads())))
+        )
+
+
+class ParsedData:
+    """Triples from files, kept as written: a store would rewrite some datatypes."""
+
+    is_stored = False
+
+    def __init__(self, quads: Iterable[Quad]) -> None:
+        self._all = list(
+            dict.fromkeys(Quad(subject, predicate, value) for subject, predicate, value, _ in quads)
+        )
+        self._indexes: dict[int, defaultdict[object, list[Quad]]] = {}
+
+    def quads(self, subject: Any = None, predicate: Any = None, value: Any = None) -> Iterable[Quad]:
+        given = [
+            (place, term) for place, term in ((0, subject), (2, value), (1, predicate)) if term is not None
+        ]
+        found = self._index(given[0][0]).get(given[0][1], ()) if given else self._all
+        return (quad for quad in found if all(quad[place] == term for place, term in given[1:]))
+
+    def by_subject(self) -> Iterable[Quad]:
+        return chain.from_iterable(self._index(0).values())
+
+    def _index(self, place: int) -> dict[object, list[Quad]]:
+        if place not in self._indexes:
+            self._indexes[place] = defaultdict(list)
+            for quad in self._all:
+                self._indexes[place][quad[place]].append(quad)
+        return self._indexes[place]
+
+
+def nodes(data: Data) -> Iterator[tuple[str, Properties]]:
+    for subject, quads in _grouped(data.by_subject()):
+        properties: Properties = {}
+        for quad in quads:
+            properties.setdefault(str(quad.predicate), []).append(str(quad.object))
+        yield str(subject), properties
+
+
+def node_of(term: str) -> NamedNode | BlankNode | None:
+    """From N-Triples syntax; None for a literal."""
+    return (
+        NamedNode(term[1:-1])
+        if term[0] == "<" and term[1] != "<"
+        else BlankNode(term[2:])
+        if term[0] == "_"
+        else None
+    )
+
+
+def _grouped(quads: Iterable[Quad]) -> Iterator[tuple[Any, Iterator[Quad]]]:
+    return groupby(quads, lambda quad: quad.subject)

@@ -1,0 +1,179 @@
+"""A file of shapes: its parameters, its names, and whatever in it no engine would check."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pyoxigraph import Quad, RdfFormat, parse
+
+from scholargraph.errors import InputError
+from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
+from scholargraph.rdf.terms import Nodes, integer, lines
+from scholargraph.validation.values import Unsupported, lexical
+
+SHACL = "<" + PREFIXES["sh"]
+_PYTHON_KEYWORDS = {"and", "class", "in", "not", "or"}  # which rdflib does not list with the other terms
+_PATH_SIGNS = {"zeroOrMorePath": "*", "oneOrMorePath": "+", "zeroOrOnePath": "?"}
+_INTEGER_RANGES = {
+    "nonNegativeInteger": (0, None),
+    "positiveInteger": (1, None),
+    "nonPositiveInteger": (None, 0),
+    "negativeInteger": (None, -1),
+    **{
+        name: (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+        for name, bits in (("byte", 8), ("short", 16), ("int", 32))
+    },
+    **{f"unsigned{name}": (0, 2**bits - 1) for name, bits in (("Byte", 8), ("Short", 16), ("Int", 32))},
+    "long": (None, None),
+    "unsignedLong": (0, None),
+}
+
+
+class ShapeGraph:
+    def __init__(self, quads: Iterable[Quad]) -> None:
+        self.nodes: Nodes = defaultdict(dict)
+        for subject, predicate, value, _ in dict.fromkeys(quads):
+            self.nodes[str(subject)].setdefault(str(predicate), []).append(str(value))
+        self.notes: list[str] = []
+        self.own_parameters = {
+            path for id in self._objects("sh:parameter") for path in self.values(id, "sh:path")
+        }
+        """Those of the file's own constraint components."""
+        kinds = self._classes_of_classes()
+        for id, properties in self.nodes.items():
+            if kinds.intersection(properties.get(TERMS["rdf:type"], ())) and self.parameters(id):
+                # A shape that is also a class targets its instances.
+                properties[TERMS["rdf:type"]] = [
+                    TERMS["sh:PropertyShape" if self.values(id, "sh:path") else "sh:NodeShape"]
+                ]
+                properties.setdefault(TERMS["sh:targetClass"], []).append(id)
+
+    def values(self, id: str, name: str) -> list[str]:
+        return self.nodes.get(id, {}).get(TERMS[name], [])
+
+    def parameters(self, id: str) -> dict[str, list[str]]:
+        found = self.nodes.get(id, {}).items()
+        return {
+            p[len(SHACL) : -1] if p.startswith(SHACL) else p: v
+            for p, v in found
+            if p.startswith(SHACL) or p in self.own_parameters
+        }
+
+    def targeted(self) -> list[str]:
+        return [
+            id
+            for id in self.nodes
+            if any(name.startswith("target") for name in self.parameters(id)) and self.is_active(id)
+        ]
+
+    def is_active(self, id: str) -> bool:
+        return not any(lexical(flag) in ("true", "1") for flag in self.values(id, "sh:deactivated"))
+
+    def items(self, head: str) -> Iterator[str]:
+        seen = set()
+        while head != TERMS["rdf:nil"]:
+            first, rest = self.values(head, "rdf:first"), self.values(head, "rdf:rest")
+            if head in seen or not first or not rest:
+                raise Unsupported("a malformed list")
+            seen.add(head)
+            yield first[0]
+            head = rest[0]
+
+    def name(self, id: str) -> str:
+        """Its label or its IRI; a shape that has neither goes by the one that it is part of."""
+        seen = set()
+        while id[0] == "_" and id not in seen and not self.values(id, "rdfs:label"):
+            seen.add(id)
+            id = next((whole for whole in self.nodes if id in self.values(whole, "sh:property")), id)
+        names = [*self.values(id, "rdfs:label"), *self.values(id, "sh:name")]
+        if names or id[0] != "_":
+            return lexical(min(names)) if names else compact(id)
+        targets = (
+            compact(one)
+            for name, some in self.parameters(id).items()
+            if name.startswith("target")
+            for one in some
+        )
+        return f"The shape for {', '.join(targets)}"
+
+    def path_text(self, path: str) -> str:
+        """As SPARQL writes it."""
+        if path[0] != "_":
+            return compact(path)
+        if self.values(path, "rdf:first"):
+            return "/".join(map(self.path_text, self.items(path)))
+        name, (inner, *_) = next(iter(self.parameters(path).items()), ("", [""]))
+        if name == "alternativePath":
+            return f"({'|'.join(map(self.path_text, self.items(inner)))})"
+        text = f"({self.path_text(inner)})" if inner.startswith("_") else compact(inner)
+        return "^" + text if name == "inversePath" else text + _PATH_SIGNS.get(name, "")
+
+    def blank_part(self, id: str) -> Nodes:
+        """A blank node, with those that it leads to."""
+        found: Nodes = {}
+        waiting = [id]
+        while waiting:
+            if (one := waiting.pop())[0] == "_" and one not in found:
+                found[one] = self.nodes.get(one, {})
+                waiting += [value for values in found[one].values() for value in values]
+        return found
+
+    def name_what_would_be_skipped(self) -> None:
+        from difflib import get_close_matches
+
+        from rdflib import SH
+
+        used = {
+            p[len(SHACL) : -1]
+            for properties in self.nodes.values()
+            for p in properties
+            if p.startswith(SHACL)
+        }
+        if not used:
+            raise InputError(
+                "The file of shapes has no SHACL in it, so there is nothing to check. Check the file."
+            )
+        known = {str(term).removeprefix(PREFIXES["sh"]) for term in dir(SH)} | _PYTHON_KEYWORDS
+        for name in sorted(used - known):
+            near = "".join(f" Did you mean sh:{one}?" for one in get_close_matches(name, known, n=1))
+            self.notes.append(f"sh:{name} is not a term of SHACL 1.0, so it was NOT CHECKED.{near}")
+        for name in sorted(used & {"js", "jsFunctionName", "entailment"}):
+            fix = "Remove it, and use --infer" if name == "entailment" else "Write that constraint in SPARQL"
+            raise InputError(f"The shapes use sh:{name}, which cannot be run. {fix}.")
+        if "rule" in used:
+            self.notes.append("The file's sh:rule entries were not run: validation adds no triples.")
+        self.notes += [f"{one} was not fetched: imports never are." for one in self._objects("owl:imports")]
+        if not self.targeted():
+            self.notes.append(
+                "No shape has a target, so nothing was checked. Add one, such as sh:targetClass."
+            )
+
+    def fit_to_store(self) -> None:
+        """The store keeps every kind of integer as xsd:integer, so those are checked by their range."""
+        for id in list(self.nodes):
+            name = "".join(map(compact, self.values(id, "sh:datatype"))).removeprefix("xsd:")
+            if name in _INTEGER_RANGES:
+                limits = zip(("sh:minInclusive", "sh:maxInclusive"), _INTEGER_RANGES[name], strict=True)
+                self.nodes[f"_:{name}Range"] = {
+                    TERMS[one]: [integer(limit)] for one, limit in limits if limit is not None
+                }
+                self.nodes[id][TERMS["sh:datatype"]] = [TERMS["xsd:integer"]]
+                self.nodes[id].setdefault(TERMS["sh:node"], []).append(f"_:{name}Range")
+                note = f"xsd:{name} was checked as xsd:integer within its range, since the store keeps it so."
+                self.notes += [note] * (note not in self.notes)
+
+    def _objects(self, name: str) -> list[str]:
+        return [value for id in self.nodes for value in self.values(id, name)]
+
+    def _classes_of_classes(self) -> set[str]:
+        kinds = {TERMS["rdfs:Class"], TERMS["owl:Class"]}
+        while (
+            more := {id for id in self.nodes if kinds.intersection(self.values(id, "rdfs:subClassOf"))}
+            - kinds
+        ):
+            kinds |= more
+        return kinds
+
+
+def quads_of(nodes: Nodes) -> list[Any]:
+    return list(parse("".join(lines(nodes)), RdfFormat.N_TRIPLES))
