@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from scholargraph.pipeline.harvesting import Harvest, HarvestReport
     from scholargraph.pipeline.inferring import ReasoningReport
     from scholargraph.pipeline.inspection import Status
+    from scholargraph.pipeline.link_state import LinkReport
     from scholargraph.pipeline.report import LoadReport
     from scholargraph.pipeline.trace import Trace
     from scholargraph.pipeline.update import Update
@@ -175,6 +176,22 @@ class ScholarGraph:
         from scholargraph.pipeline.inspection import listed_corrections
 
         return self._read(lambda generation: listed_corrections(self._folder))
+
+    def link(self, *, off: bool = False, review: StrPath | None = None) -> LinkReport:
+        """Turn the matching of affiliation, funder and reference text on, or `off`.
+
+        Later loads keep it current. `review` is a file to write the uncertain texts to, as corrections.
+        """
+        from scholargraph.pipeline import link_state
+
+        self._folder.require()
+        if off and review:
+            raise UsageError("There is nothing to review while linking is off.")
+        done = self._change(lambda update: link_state.set_linking(update.archive, on=not off))
+        path = Path(review) if review else None
+        return self._read(
+            lambda generation: link_state.link_report(self._folder, generation, done.seconds, path)
+        )
 
     def reason(self, *ontologies: StrPath, off: bool = False) -> ReasoningReport:
         """Turn inference on, with the built-in ontology, those added before, and these.

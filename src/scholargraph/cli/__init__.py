@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import scholargraph
-from scholargraph.cli import asking, changing, harvesting, reading, reasoning, serving
+from scholargraph.cli import asking, changing, harvesting, linking, reading, reasoning, serving
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -28,6 +28,7 @@ for command in (
         reading.validate,
         reading.findings,
         reasoning.reason,
+        linking.link,
         changing.correct,
     ),
     *(asking.export, serving.serve, reading.status, changing.remove, changing.rebuild, changing.backup),

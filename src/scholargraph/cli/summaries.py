@@ -18,8 +18,8 @@ _SOURCES = {
     "user": "",
     "correction": "",
 }
-_TOTALS = ("authorships", "citations", "people", "organisations", "venues", "grants", "subjects")
-_SINGULARS = {"people": "person"}
+_TOTALS = ("authorships", "citations", "people", "organisations", "venues", "grants", "subjects", "matches")
+_SINGULARS = {"people": "person", "matches": "match"}
 _OUTCOMES = {"older": "older than the store's", "deleted": "already deleted by OpenAlex"}
 _ACTIONS = ("held back", "dropped", "repaired", "warning", "noted")
 _MOST_SHOWN = 20
@@ -81,6 +81,11 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
     if report.findings:
         say(f"Findings: {_findings(report.findings)}. `scholargraph findings` lists them.")
     say(f"Graph: {_graph(report.totals)}.")
+    if report.could_link:
+        texts = (
+            counted(report.totals.get(f"unlinked {name}", 0), name) for name in ("affiliations", "funders")
+        )
+        say(f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations.")
     held = report.totals.get("held back", 0)
     outcome = f"Published generation {report.generation}" if report.published else "Nothing changed"
     say(f"{outcome} in {report.seconds:.1f} s; {f'{held:,}' if held else 'nothing'} held back.")

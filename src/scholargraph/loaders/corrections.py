@@ -12,6 +12,7 @@ from scholargraph.loaders.reading import Reading
 from scholargraph.model import claims, dates, descriptions, keys
 from scholargraph.model.descriptions import LEAVE_OUT, Description, Override
 from scholargraph.model.languages import language_code
+from scholargraph.model.matches import AFFILIATION, FUNDER, REFERENCE, text_key
 from scholargraph.model.records import RecordId
 from scholargraph.model.text import plain
 from scholargraph.model.types import WORK_TYPES
@@ -66,6 +67,8 @@ def _date(raw: str) -> str | None:
     return date if date and date.count("-") + 1 == len(parts) else None
 
 
+_TEXTS = {AFFILIATION: "organisation", FUNDER: "organisation", REFERENCE: "work"}
+_ACTIONS = ("same", "different", *_TEXTS, "set", "exclude")
 _ROUTES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
 _TEXT = _Field(lambda raw: plain(raw)[0], "text")
 _DATE = _Field(_date, "a date written as 2021, 2021-03 or 2021-03-04")
@@ -134,12 +137,15 @@ def refusal(faults: list[str]) -> InputError:
 def _understand(action: str, subject: str, field: str, value: str, note: str, *, key_of: KeyOf) -> Correction:
     action = action.lower()
     meaning: Value = None
-    if action not in ("same", "different", "affiliation", "set", "exclude"):
-        raise InputError(f"{action!r} is not an action. Use same, different, affiliation, set or exclude")
-    if action == "affiliation":
+    if action not in _ACTIONS:
+        raise InputError(f"{action!r} is not an action. Use one of {', '.join(_ACTIONS)}")
+    if action in _TEXTS:
         if not subject:
-            raise InputError("the subject is empty. Put the affiliation text there")
-        key, meaning = keys.named("text", plain(subject)[0]), _key(value, key_of, "organisation")
+            raise InputError(f"the subject is empty. Put the {action}'s text there")
+        key, meaning = (
+            text_key(action, plain(subject)[0]),
+            _key(value, key_of, _TEXTS[action]) if value else None,
+        )
     else:
         key = _key(subject, key_of)
     if action in ("same", "different"):
@@ -203,8 +209,10 @@ def decode_correction(body: bytes) -> Correction:
 
 def load_correction(body: bytes, reading: Reading) -> list[Description]:
     row = decode_correction(body)
-    grade = {"same": claims.SAME, "different": claims.DIFFERENT, "affiliation": claims.SAME}.get(row.action)
-    if grade:
+    grade = {"different": claims.DIFFERENT, **dict.fromkeys(("same", AFFILIATION, FUNDER), claims.SAME)}.get(
+        row.action
+    )
+    if grade and row.meaning:
         reading.alias(row.key, str(row.meaning), grade)
     field = {"set": row.attribute, "exclude": LEAVE_OUT}.get(row.action)
     if not field:

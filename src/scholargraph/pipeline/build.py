@@ -7,10 +7,13 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from scholargraph.linking.candidates import candidate
+from scholargraph.model import keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.compression import compress, decompress
-from scholargraph.model.descriptions import Thing, Work
+from scholargraph.model.descriptions import Organization, Thing, Work
 from scholargraph.model.findings import Finding, excerpt
+from scholargraph.model.matches import text_key
 from scholargraph.pipeline.filing import Filed, Reference, encode, file_mention, unfile
 from scholargraph.pipeline.settings import Settings
 from scholargraph.rdf.iris import iri_of
@@ -74,6 +77,10 @@ class Changes(Struct, array_like=True):
     publications: list[tuple[str, bool]] = []
     """Keys that became, or ceased to be, publications in the graph."""
     tally: dict[str, int] = field(default_factory=Counter)
+    candidates: list[tuple[str, bool, bytes]] = []
+    """While linking is on: the key of each, whether it is a work, and what the matchers should know."""
+    unlinked: list[tuple[str, int, str, str, str]] = []
+    """Likewise: a work, and the id, kind, text and key of something in it to match."""
 
 
 decode_changes = msgspec.msgpack.Decoder(Changes).decode
@@ -132,6 +139,8 @@ class _Builder:
         text = "".join(new_lines).encode()
         if ledger is not _NOTHING:
             changes.entities.append((key, iri, encode(ledger), _packed(text)))
+        if entity and self._job.context.is_linking:
+            self._offer(entity, task, is_held_back="held back" in ledger.tally)
         old = _NOTHING
         if task.old_ledger is None:
             self._added.append(text)
@@ -152,6 +161,16 @@ class _Builder:
             self._tally[name] += count
         if ("publications" in ledger.tally) != ("publications" in old.tally):
             changes.publications.append((key, "publications" in ledger.tally))
+
+    def _offer(self, entity: WorkEntity | ThingEntity, task: Task, *, is_held_back: bool) -> None:
+        is_work = isinstance(entity, WorkEntity)
+        is_organisation = isinstance(entity, ThingEntity) and isinstance(entity.thing, Organization)
+        described = [(unfile(body), count) for body, count in task.descriptions] if is_organisation else []
+        if not is_held_back and (found := candidate(entity, described, self._job.context)):
+            self._changes.candidates.append((entity.key, is_work, encode(found)))
+        for kind, text in entity.unlinked if isinstance(entity, WorkEntity) else ():
+            id = int(keys.digest(f"{kind} {text}")[:15], 16) + 1
+            self._changes.unlinked.append((entity.key, id, kind, text, text_key(kind, text)))
 
     def _validated(self, entity: WorkEntity | ThingEntity, iri: str) -> tuple[list[str], EntityLedger]:
         nodes = entity_nodes(entity, self._job.context, self._job.settings.base_iri)
@@ -209,6 +228,11 @@ def _work_tally(entity: WorkEntity, triples: int) -> dict[str, int]:
         "authorships": len(entity.authors),
         "citations": len(work.cites),
         "conflicts": len(entity.conflicts),
+        "matches": len({(mark.property, mark.match.target) for mark in entity.marks if mark.is_new_to_work}),
+        "unlinked affiliations": sum(
+            bool(one.affiliations) and not one.institutions for one in entity.authors
+        ),
+        "unlinked funders": sum(one.keys[0].startswith("funder:") for one in work.funders),
     }
 
 

@@ -11,9 +11,11 @@ from scholargraph.errors import InputError
 from scholargraph.loaders import corrections
 from scholargraph.loaders.containers.files import read_text
 from scholargraph.loaders.corrections import Correction
+from scholargraph.model.matches import REFERENCE
 from scholargraph.pipeline import lookup, worklist
 from scholargraph.pipeline.build import merged
 from scholargraph.pipeline.describe import contribution
+from scholargraph.pipeline.link_state import SETTING
 from scholargraph.pipeline.update import Update
 from scholargraph.resolve.entities import NO_SUCH_FIELD
 
@@ -38,7 +40,14 @@ def apply_corrections(update: Update, path: Path, *, withdraw: bool) -> None:
     listed = {row.record(file) for _, row in rows}
     update.remove([one.number for one in ours if one.record not in listed])
     for line, row in rows:
-        if not lookup.is_known(update.index, row.key):
+        if row.action == REFERENCE:
+            if line == next(n for n, one in rows if one.action == REFERENCE) and not update.archive.setting(
+                SETTING
+            ):
+                update.report.notes.append(
+                    "Corrections to references take effect once `scholargraph link` is on."
+                )
+        elif not lookup.is_known(update.index, row.key):
             update.report.notes.append(
                 f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
             )

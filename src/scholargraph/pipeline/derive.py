@@ -3,11 +3,11 @@
 from collections import Counter
 
 from scholargraph.model.progress import Progress
-from scholargraph.pipeline import worklist
+from scholargraph.pipeline import linking, worklist
 from scholargraph.pipeline.build import Changes, build_entities, decode_changes
 from scholargraph.pipeline.index import EACH, Index, as_json
 from scholargraph.pipeline.settings import Settings
-from scholargraph.pipeline.settle import settle_identity
+from scholargraph.pipeline.settle import settle_awards, settle_identity
 from scholargraph.pipeline.sharing import SharedDraft
 from scholargraph.processes import Pool
 from scholargraph.rdf.iris import term_of
@@ -17,8 +17,16 @@ from scholargraph.store.draft import Draft
 
 class Derivation:
     def __init__(
-        self, index: Index, draft: Draft, settings: Settings, pool: Pool, progress: Progress
+        self,
+        index: Index,
+        draft: Draft,
+        settings: Settings,
+        pool: Pool,
+        progress: Progress,
+        settled: dict[str, str | None] | None,
     ) -> None:
+        """`settled` is what corrections say that texts mean; None while linking is off."""
+        self._settled = settled
         self._index, self._settings = index, settings
         self._draft = SharedDraft(index, draft)
         self._pool, self._progress = pool, progress
@@ -30,13 +38,23 @@ class Derivation:
         index = self._index
         self.tally["your own statements"] += self._draft.apply_user_changes()
         self._progress("Resolving identifiers", 0, None)
+        linking.turn(index, on=self._settled is not None)
         settle_identity(index, self._pool)
         worklist.mark_watchers(index)
+        self._build_all()
+        if self._settled is not None:
+            # No match changes what can be matched, so one more pass is enough.
+            linking.match_texts(index, self._settled, self._progress)
+            index.tidy()
+            settle_awards(index)
+            self._build_all()
+        self._count_citations()
+
+    def _build_all(self) -> None:
         # Works go first: people, organisations and the rest are made of what merged works mention.
         self._build("Merging works", works=True)
-        worklist.collect_dirty(index)
+        worklist.collect_dirty(self._index)
         self._build("Merging people, organisations and subjects", works=False)
-        self._count_citations()
 
     def _build(self, stage: str, *, works: bool) -> None:
         total = worklist.count_dirty(self._index, works=works)
@@ -68,6 +86,8 @@ class Derivation:
             changes.publications,
         )
         self.tally.update(changes.tally)
+        if self._settled is not None:
+            linking.note_changes(index, changes)
 
     def _count_citations(self) -> None:
         """Patch each count that changed. Merging every cited work again would cost far more."""

@@ -64,6 +64,22 @@ CREATE TABLE user_lines (line TEXT, record INTEGER, PRIMARY KEY (line, record)) 
 CREATE INDEX user_lines_by_record ON user_lines (record);
 CREATE TABLE user_stored (line TEXT PRIMARY KEY, is_ours INTEGER NOT NULL) WITHOUT ROWID;
 
+-- Linking is on while `linking` has a row. A text's outcome holds its doubtful candidates, and is null until
+-- it has been matched; `text_words` finds the texts on which a new candidate could have a bearing.
+CREATE TABLE linking (corrections TEXT NOT NULL);
+CREATE TABLE candidates (key TEXT PRIMARY KEY, is_work INTEGER NOT NULL, body BLOB NOT NULL);
+CREATE TABLE texts (
+    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, text TEXT NOT NULL, key TEXT NOT NULL,
+    outcome TEXT, matches TEXT
+);
+CREATE INDEX texts_by_key ON texts (key);
+CREATE INDEX texts_to_match ON texts (id) WHERE outcome IS NULL;
+CREATE TABLE text_uses (text INTEGER, work TEXT, PRIMARY KEY (work, text)) WITHOUT ROWID;
+CREATE INDEX text_uses_by_text ON text_uses (text);
+CREATE VIRTUAL TABLE text_words USING fts5 (
+    words, content = '', detail = none, columnsize = 0, tokenize = ascii
+);
+
 -- The owner is a record's number, "=" and a key for identity, or an entity's key.
 CREATE TABLE findings (owner NOT NULL, action, field, value, reason, record, entity);
 CREATE INDEX findings_by_owner ON findings (owner);
@@ -77,6 +93,10 @@ CREATE TEMP TABLE awards (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TEMP TABLE dirty (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TEMP TABLE user_changed (line TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TEMP TABLE citations (key TEXT NOT NULL, change INTEGER NOT NULL);
+CREATE TEMP TABLE old_candidates (key TEXT, is_work INTEGER, old BLOB, PRIMARY KEY (key, is_work));
+CREATE TEMP TABLE old_uses (text INTEGER, work TEXT, PRIMARY KEY (work, text)) WITHOUT ROWID;
+CREATE TEMP TABLE new_uses (text INTEGER, work TEXT);
+CREATE TEMP TABLE stale (id INTEGER PRIMARY KEY);
 """
 
 EACH = "(SELECT value FROM json_each(?))"
@@ -91,6 +111,8 @@ class Index:
     def __init__(self, path: Path, *, write: bool = False, new: bool = False) -> None:
         self.path = path
         self.is_new = new
+        self.has_links = not new
+        """Whether entities have been made from it, which a change of identity could affect."""
         self.db = connect(path, write=write)
         self.noted: Counter[str] = Counter()
         """The findings that this update has made, by action."""
@@ -224,6 +246,8 @@ class Index:
         unused = "SELECT j.value, d.id FROM descriptions d, json_each(d.links) j WHERE d.count = 0"
         self.db.executemany("DELETE FROM links WHERE target = ? AND description = ?", self.db.execute(unused))
         self.db.execute("DELETE FROM descriptions WHERE count = 0")
+        self._last_description = self.one("SELECT coalesce(max(id), 0) FROM descriptions")
+        self.has_links = True
 
     def commit(self, generation: int) -> None:
         self.db.execute("UPDATE state SET generation = ?", (generation,))

@@ -29,6 +29,8 @@ class LoadReport:
     """The whole graph afterwards: publications, authorships, citations, triples and so on."""
     published: bool = False
     """False if nothing changed, or if `strict` refused the change."""
+    could_link: bool = False
+    """Whether it brought affiliations or funders as text alone, while linking is off."""
     generation: int = 0
     seconds: float = 0.0
 

@@ -19,6 +19,7 @@ _RULE_PACKAGES = (
     "ontology",
     "loaders",
     "resolve",
+    "linking",
     "rdf",
     "validation",
     "search",

@@ -24,7 +24,13 @@ def settle_identity(index: Index, pool: Pool) -> None:
     collect_dirty(index)
     _refresh_inferred(index, pool)
     _resolve_unsettled(index)
+    settle_awards(index)
+
+
+def settle_awards(index: Index) -> None:
+    """The last step, which is taken again when funders' names have been matched."""
     _rekey_awards(index)
+    index.db.execute("DELETE FROM awards")
     _resolve_unsettled(index)
     index.db.execute("INSERT INTO touched SELECT key FROM dirty CROSS JOIN aliases USING (key)")
     collect_dirty(index)
@@ -46,7 +52,7 @@ def _resolve_unsettled(index: Index) -> None:
             "DELETE FROM findings WHERE owner IN (SELECT '=' || value FROM json_each(?))", (listed,)
         )
         index.add_findings(("=" + key, finding) for key, finding in findings)
-        if not index.is_new:
+        if index.has_links:
             _mark_affected(index, changed, old, members, found)
 
 
@@ -112,6 +118,11 @@ def _rekey_awards(index: Index) -> None:
         canonical = dict(
             index.db.execute(f"SELECT key, canonical FROM aliases WHERE key IN {EACH}", (funders,))
         )
+        matched = (
+            f"SELECT key, json_extract(matches, '$[0][0]') FROM texts WHERE key IN {EACH} AND matches NOT "
+            "NULL"
+        )
+        canonical = dict(index.db.execute(matched, (funders,))) | canonical
         changes: Counter[Claim] = Counter()
         rows = index.db.execute(
             f"SELECT weak, strong, grade FROM claims WHERE weak IN {EACH}", (as_json(awards),)

@@ -160,7 +160,8 @@ def _values(job: Job, task: Task, nodes: Nodes) -> list[Value]:
         (body, count) for body, count in task.descriptions if not isinstance(unfile(body), Override)
     ]
     aliases = {key: value for key, value in job.context.aliases.items() if not key.startswith("text:")}
-    context = msgspec.structs.replace(job.context, aliases=aliases)
+    context = msgspec.structs.replace(job.context, aliases=aliases, is_linking=False)
+    unmatched = _nodes(job, task, msgspec.structs.replace(job.context, is_linking=False))
     before = _nodes(job, Task(task.key, task.aliases, uncorrected), context)
 
     # By node where the node is the same, else by value alone: a source may list authors in another order.
@@ -191,7 +192,9 @@ def _values(job: Job, task: Task, nodes: Nodes) -> list[Value]:
                     f"{name} ({n} mention{'s' * (n > 1)})" if n else name
                     for name, n in sorted(credit.items())
                 )
-                if value not in before.get(node, {}).get(predicate, ()):
+                if value not in unmatched.get(node, {}).get(predicate, ()):
+                    sources = ("link",)
+                elif value not in before.get(node, {}).get(predicate, ()):
                     sources = ("correction",)
                 elif predicate in _FROM_IDENTITY and task.aliases:
                     sources = ("identifiers",)

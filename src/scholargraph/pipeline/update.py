@@ -21,6 +21,7 @@ from scholargraph.pipeline.derive import Derivation
 from scholargraph.pipeline.describe import Contribution, decode_stored, describe_stored
 from scholargraph.pipeline.index import Index, is_damage
 from scholargraph.pipeline.inferring import StaleInferences, keep_inferences, stored_reasoner
+from scholargraph.pipeline.link_state import settled_texts
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Pool, WorkerDied, rare_collections
@@ -176,7 +177,9 @@ class Update:
         parent, report, index = self._parent, self.report, self.index
         parent_path = parent and self.folder.generation_path(parent.number) / "graph"
         with closing(Draft(self.folder.generation_path(self._number) / "graph", parent_path)) as draft:
-            derivation = Derivation(index, draft, self.settings, self.pool, self.progress)
+            derivation = Derivation(
+                index, draft, self.settings, self.pool, self.progress, settled_texts(self.archive)
+            )
             derivation.run()
             self.pool.close()
             report.findings, report.entities = dict(index.noted), derivation.entities
@@ -185,6 +188,9 @@ class Update:
                 return None
             tally = Counter(parent.tally if parent else {})
             tally.update(derivation.tally)
+            report.could_link = settled_texts(self.archive) is None and any(
+                derivation.tally[f"unlinked {name}"] > 0 for name in ("affiliations", "funders")
+            )
             reasoner = stored_reasoner(self.archive, index)
             tally["inferred"] += keep_inferences(reasoner, draft, parent, parent_path, self.progress)
             if reasoner and (found := len(reasoner.inconsistencies(draft.store))):

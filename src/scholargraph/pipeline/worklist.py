@@ -1,8 +1,10 @@
 """Which entities must be merged again, and what the index has on each."""
 
+import json
 from collections.abc import Iterator
 
 from scholargraph.model.claims import DIFFERENT
+from scholargraph.model.matches import Match
 from scholargraph.pipeline import filing
 from scholargraph.pipeline.build import Job, Task
 from scholargraph.pipeline.index import EACH, Index, as_json
@@ -112,7 +114,16 @@ def job(index: Index, keys: list[str], settings: Settings) -> Job:
     ):
         tasks[key].old_ledger, tasks[key].old_triples = ledger, triples
     wanted = [task for task in tasks.values() if task.descriptions or task.old_ledger]
-    return Job(settings, _context(index, "[" + ",".join(arrays) + "]"), wanted)
+    context = _context(index, "[" + ",".join(arrays) + "]")
+    if index.one("SELECT 1 FROM linking"):
+        context.is_linking = True
+        for kind, text, matches in index.db.execute(
+            "SELECT kind, t.text, matches FROM text_uses u CROSS JOIN texts t ON id = u.text WHERE "
+            f"work IN {EACH} AND matches NOT NULL",
+            listed,
+        ):
+            context.matches.setdefault(kind, {})[text] = [Match(*one) for one in json.loads(matches)]
+    return Job(settings, context, wanted)
 
 
 def _context(index: Index, links: str) -> Context:

@@ -27,6 +27,8 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
         properties |= _citations(entity, writer)
         if entity.work.taggings or entity.work.terms or entity.work.keywords:
             properties |= _subjects(entity.work, writer)
+        if entity.marks:
+            properties |= _matches(entity, writer)
     return properties
 
 
@@ -217,6 +219,29 @@ def _subjects(work: Work, writer: EntityWriter) -> Properties:
             "prism:keyword": map(string, work.keywords),
         },
     )
+
+
+def _matches(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    """Whatever has a link only because of a match points to that match: the work, an authorship or both."""
+    property, of_work = TERMS["kg:match"], []
+    for name, text, match, position, is_new_to_work in entity.marks:
+        described: dict[str, str | None] = {
+            "rdf:type": TERMS["kg:Match"],
+            "kg:matchedProperty": TERMS[name],
+            "kg:matchedTo": writer.canonical(match.target),
+            "kg:matchedText": string(text),
+            "kg:matchMethod": string(match.method),
+            "kg:matchScore": decimal(match.score),
+        }
+        own = writer.add(
+            writer.own("match", keys.digest(f"{name} {match.target} {text}")[:12]), node(described)
+        )
+        if position and own not in (
+            listed := writer.nodes[writer.own("authorship", position)].setdefault(property, [])
+        ):
+            listed.append(own)
+        of_work += [own] * is_new_to_work
+    return node({}, {"kg:match": of_work})
 
 
 def _count(number: int | None) -> str | None:

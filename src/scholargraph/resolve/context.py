@@ -17,6 +17,7 @@ from scholargraph.model.descriptions import (
     Venue,
     Work,
 )
+from scholargraph.model.matches import Match
 
 WATCH = "?"
 """Before a key in `links`: the entity also depends on whether that work is loaded."""
@@ -34,6 +35,9 @@ class Context(Struct):
     """Pairs of canonical keys that a correction keeps apart, in both orders."""
     loaded: set[str] = set()
     """The watched keys whose works are loaded."""
+    is_linking: bool = False
+    matches: dict[str, dict[str, list[Match]]] = {}
+    """By kind and text."""
 
     def canonical(self, key: str) -> str:
         return self.aliases.get(key, key)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from scholargraph.model.descriptions import Organization, Person, Thing, Work
 from scholargraph.model.findings import Finding
+from scholargraph.model.matches import Match
 
 NO_SUCH_FIELD = "a correction to a field that it does not have"
 
@@ -29,6 +30,18 @@ class Conflict(NamedTuple):
     openalex: str
 
 
+class Mark(NamedTuple):
+    """A link that matching made."""
+
+    property: str
+    text: str
+    match: Match
+    position: int = 0
+    """Of the author whose affiliation it is."""
+    is_new_to_work: bool = True
+    """False if a source gives the work this institution anyway."""
+
+
 class Entity(Struct):
     key: str
     aliases: list[str]
@@ -47,6 +60,9 @@ class WorkEntity(Entity):
     conflicts: list[Conflict]
     mentions: list[Thing]
     """What the merged work still mentions. A description that lost the merge makes no node."""
+    unlinked: list[tuple[str, str]] = []
+    """While linking is on: each kind and text that matching should look at."""
+    marks: list[Mark] = []
 
 
 class ThingEntity(Entity):

@@ -12,6 +12,7 @@ from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.authors import author_lists, merge_authors, reassign
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, Conflict, WorkEntity
+from scholargraph.resolve.matched import apply_matches, unlinked_texts
 from scholargraph.resolve.ranking import ranked
 
 # Every other field is taken from the first description that has it.
@@ -56,7 +57,7 @@ def merge_work(
         work = replace(work, cited_by=cited_by["openalex"])
     is_superseded = any(p == "kg:preprintOf" and target in context.loaded for p, target in work.relations)
     is_notice = work.not_output and "type" not in corrected
-    return WorkEntity(
+    entity = WorkEntity(
         key,
         aliases,
         findings,
@@ -67,8 +68,13 @@ def merge_work(
         cited_by=cited_by,
         is_output=WORK_TYPES[work.type or "other"].is_output and not is_notice and not is_superseded,
         conflicts=_conflicts(works) if len(works) > 1 else [],
-        mentions=[*_mentions(work, authors), *other_venues],
+        mentions=[],
     )
+    if context.is_linking and own:
+        entity.unlinked = unlinked_texts(entity, context)
+        apply_matches(entity, context)
+    entity.mentions = [*_mentions(entity.work, authors), *other_venues]
+    return entity
 
 
 def _combine(works: list[Work]) -> Work:

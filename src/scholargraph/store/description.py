@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store, Triple
 
+from scholargraph.rdf.iris import OWN_NODES
 from scholargraph.rdf.namespaces import PREFIXES
 
 MOST_INCOMING = 200
 # Enough for a work with ten thousand authors. Only the user's own RDF could say more.
 _MOST_OUTGOING = 150_000
-_OWN_NODES = ("authorship", "tagging", "location", "conflict", "citations", "person")
 
 LABEL = NamedNode(PREFIXES["rdfs"] + "label")
 
@@ -31,7 +31,7 @@ class Description(NamedTuple):
 def own_triples(store: Store, subject: NamedNode, base: str) -> list[Triple]:
     """The subject's triples, then those of its own nodes."""
     default = DefaultGraph()
-    own_prefixes = tuple(f"{base}id/{kind}/" for kind in _OWN_NODES)
+    own_prefixes = tuple(f"{base}id/{kind}/" for kind in OWN_NODES)
     outgoing: list[Triple] = []
     nodes: list[NamedNode | BlankNode] = [subject]
     described = set(nodes)

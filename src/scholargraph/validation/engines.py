@@ -9,6 +9,7 @@ from pyoxigraph import Quad, parse
 
 from scholargraph.model.progress import Progress
 from scholargraph.ontology import SHAPES
+from scholargraph.rdf.iris import OWN_NODES
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Properties
 from scholargraph.validation.checker import Breach, Checker
@@ -19,9 +20,7 @@ from scholargraph.validation.shapes import Shapes, compile_shapes
 from scholargraph.validation.values import lexical
 
 _TYPE, _DOI = node_of(TERMS["rdf:type"]), node_of(TERMS["bibo:doi"])
-_OWN_NODES = tuple(
-    f"/id/{kind}/" for kind in ("authorship", "tagging", "location", "conflict", "citations", "person")
-)
+_OWN_NODES = tuple(f"/id/{kind}/" for kind in OWN_NODES)
 
 
 def validate(

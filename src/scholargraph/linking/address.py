@@ -1,0 +1,75 @@
+"""An affiliation as words, with what stands between them and the places that it names."""
+
+import re
+from typing import NamedTuple
+
+from scholargraph.linking.places import countries
+from scholargraph.linking.words import parts_of, words_of
+
+Words = tuple[str, ...]
+
+_MOST_WORDS = 400
+_AND = ("and", "&", "et", "und")
+_OF = ("of", "for", "de", "di", "der", "für")
+
+
+class Place(NamedTuple):
+    start: int
+    end: int
+    country: str | None
+    """None for a city."""
+
+
+class Address:
+    """A position is the gap before the word of that number."""
+
+    def __init__(self, text: str, cities: set[Words]) -> None:
+        self.text = text
+        words: list[str] = []
+        self.commas = {0}
+        """Where a comma or the like stands."""
+        self.breaks = {0}
+        """Those, and where an "and" or an "at" does."""
+        self.listings: set[int] = set()
+        """Where a semicolon or an "and" does."""
+        self.joins: set[int] = set()
+        """Where an "of" does."""
+        for section in re.split("[;；]", text):
+            for part in parts_of(section):
+                for written in part.split():
+                    lower = written.lower()
+                    if lower in _AND:
+                        self.listings.add(len(words))
+                    if lower in _AND or lower == "at":
+                        self.breaks.add(len(words))
+                    elif lower in _OF:
+                        self.joins.add(len(words))
+                    words += words_of(written)
+                self.commas.add(min(len(words), _MOST_WORDS))
+            self.listings.add(len(words))
+        self.breaks |= self.commas
+        self.words = tuple(words[:_MOST_WORDS])
+        self.places = [
+            Place(start, end, countries().get(run))
+            for start in range(len(self.words))
+            for end in range(start + 1, min(start + 4, len(self.words)) + 1)
+            if (run := self.words[start:end]) in countries() or run in cities
+        ]
+
+    def is_alone(self, place: Place) -> bool:
+        """With nothing but a postal code or a state's letters beside it."""
+        beside = (*self.before(place.start), *self.after(place.end))
+        return all(len(word) < 3 or not word.isalpha() for word in beside)
+
+    def before(self, position: int) -> Words:
+        """Back to the last comma."""
+        return self.words[max(at for at in self.commas if at <= position) : position]
+
+    def after(self, position: int) -> Words:
+        return self.words[position : min(at for at in self.commas if at >= position)]
+
+    def has(self, wanted: Words, start: int, end: int) -> bool:
+        """Anywhere outside this run."""
+        size = len(wanted)
+        starts = (at for at in range(len(self.words)) if at + size <= start or at >= end)
+        return bool(size) and any(self.words[at : at + size] == wanted for at in starts)

@@ -1,0 +1,238 @@
+"""From an affiliation as printed to the organisations that it names.
+
+Runs of words are looked up among the names. A run counts only if the words around it do not make it part
+of some other name, and if the address does not place it somewhere else.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scholargraph.linking.address import Address, Words
+from scholargraph.linking.candidates import Organisation
+from scholargraph.linking.directory import Directory
+from scholargraph.linking.places import WITHIN
+from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
+from scholargraph.model.matches import Match, Outcome
+
+ENOUGH = 0.8
+_WORTH_A_LOOK = 0.5
+_CLEARLY_BETTER = 0.025
+_LONGEST_NAME = 14
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")  # ROR writes "Siemens (Germany)"
+_EXACT, _REORDERED, _WITH_CITY, _ACRONYM = "name", "reordered name", "name and city", "acronym"
+_START = {_EXACT: 0.86, _REORDERED: 0.8, _WITH_CITY: 0.72, _ACRONYM: 0.66}
+
+
+class Name(NamedTuple):
+    organisation: Organisation
+    written: str
+    words: Words
+    is_label: bool
+    form: str
+
+
+class _Found(NamedTuple):
+    score: float
+    key: str
+    start: int
+    end: int
+    name: Name
+    method: str
+
+    @property
+    def match(self) -> Match:
+        return Match(self.key, self.method, round(min(self.score, 1), 2))
+
+    @property
+    def is_university(self) -> bool:
+        words = self.name.words
+        return "university" in words and {"hospital", "center"}.isdisjoint(words)
+
+
+def name_forms(organisation: Organisation) -> Iterator[Name]:
+    city = set(words_of(organisation.city or ""))
+    for place, name in enumerate(organisation.names):
+        written = _QUALIFIER.sub("", name)
+        words = words_of(written)
+        if " " not in written and sum(map(str.isupper, written)) > len(written) / 2:
+            if len(written) > 2 and words:
+                yield Name(organisation, written, words, not place, _ACRONYM)
+        elif words:
+            yield Name(organisation, written, words, not place, _EXACT)
+            rest = tuple(word for word in words if word not in city)
+            if 1 < len(rest) < len(words) and city <= set(words):
+                yield Name(organisation, written, rest, not place, _WITH_CITY)
+
+
+class AffiliationMatcher:
+    def __init__(self, directory: Directory) -> None:
+        self._directory = directory
+        self._names: defaultdict[Words, list[Name]] = defaultdict(list)
+        institutions = [one for one in directory.values() if one.is_institution]
+        self._cities = {words_of(one.city) for one in institutions if one.city}
+        for organisation in institutions:
+            for name in name_forms(organisation):
+                self._names[tuple(sorted(name.words))].append(name)
+
+    def match(self, text: str) -> Outcome:
+        address = Address(text, self._cities)
+        accepted: list[_Found] = []
+        doubtful: list[_Found] = []
+        for first, *others in self._runs(address):
+            if all(first.end <= one.start or one.end <= first.start for one in accepted):
+                close = [one for one in others if one.score > first.score - _CLEARLY_BETTER]
+                # Branches that bear their parent's name leave it to the parent.
+                for one in (first, *close) if close else ():
+                    if all(
+                        one is other or one.key in self._directory.above(other.key)
+                        for other in (first, *close)
+                    ):
+                        first, close = one, []
+                        break
+                if first.score >= ENOUGH and not close:
+                    accepted.append(first)
+                elif first.score >= _WORTH_A_LOOK:
+                    doubtful += (first, *close)
+        kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
+        best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
+        ranked = tuple(sorted(best.values(), key=lambda one: (-one.score, one.target)))
+        return Outcome(ranked) if kept else Outcome(doubtful=ranked[:4])
+
+    def _runs(self, address: Address) -> list[list[_Found]]:
+        """For each run that is a name, its bearers, best first. The longest come first, so that
+        "University of Texas at Austin" leaves nothing for "University of Texas"."""
+        runs, words = [], address.words
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
+                bearers: list[_Found] = []
+                for name in self._names.get(tuple(sorted(words[start:end])), ()):
+                    method = (
+                        _REORDERED if name.form == _EXACT and name.words != words[start:end] else name.form
+                    )
+                    key = self._directory.current(name.organisation.key)
+                    if key and _is_possible(address, start, end, name, method):
+                        bearers.append(
+                            _Found(_score(address, start, end, name, method), key, start, end, name, method)
+                        )
+                bearers.sort(key=lambda one: (one.score, one.key, one.method, one.name.words))
+                if best := {one.key: one for one in bearers}:
+                    runs.append(sorted(best.values(), key=lambda one: (-one.score, one.key)))
+        return sorted(runs, key=lambda run: (run[0].start - run[0].end, -run[0].score, run[0].start))
+
+    def _is_unit(self, address: Address, one: _Found, other: _Found) -> bool:
+        """Whether it is given only as a part of something that is named too.
+
+        That is what the registry puts under a named university, or what stands beside one with no "and" or
+        semicolon between them; and a laboratory under anything.
+        """
+        if one.key == other.key or one.key in self._directory.above(other.key):
+            return False
+        is_under = other.key in self._directory.above(one.key)
+        if not other.is_university:
+            return is_under and "laboratory" in one.name.words
+        first, second = sorted((one, other), key=lambda found: found.start)
+        is_listed = any(first.end <= at <= second.start for at in address.listings)
+        return is_under or not (is_listed or one.is_university)
+
+
+def _is_possible(address: Address, start: int, end: int, name: Name, method: str) -> bool:
+    inner = [at for at in range(start + 1, end) if at in address.commas]
+    if method == _ACRONYM:
+        is_place = any(place[:2] == (start, end) for place in address.places)
+        return not is_place and bool(re.search(rf"(?<!\w){re.escape(name.written)}(?!\w)", address.text))
+    if inner and (
+        method != _EXACT
+        or (
+            "university" in address.words[inner[-1] : end] and "," not in name.written and end - inner[-1] > 1
+        )
+    ):
+        return False  # two neighbours in an address, which together only look like a name
+    return method != _WITH_CITY or address.has(words_of(name.organisation.city or ""), start, end)
+
+
+def _score(address: Address, start: int, end: int, name: Name, method: str) -> float:
+    organisation, size = name.organisation, len(name.words)
+    city = words_of(organisation.city or "")
+    outside = [place for place in address.places if place.end <= start or place.start >= end]
+    stated = {
+        one.country
+        for one in outside
+        if one.country and (address.is_alone(one) or one.end == len(address.words))
+    }
+    in_city = address.has(city, start, end)
+    in_country = bool(stated & {organisation.country, WITHIN.get(organisation.country or "")})
+    elsewhere = (
+        bool(city) and not in_city and any(not one.country and address.is_alone(one) for one in outside)
+    )
+
+    score = _START[method] + 0.16 * in_city + 0.04 * in_country + 0.03 * name.is_label
+    score -= 0.04 * (organisation.status in ("inactive", "withdrawn"))
+    if organisation.country and stated and not in_country:
+        score -= 0.2 if in_city else 0.35
+    is_common = COMMON.issuperset(name.words)
+    if is_common:
+        is_distinct = size > 3 and name.words[0] not in UNITS
+        score -= (0.06 if is_distinct else 0.14 if name.words[0] not in UNITS else 0.22) + 0.1 * elsewhere
+    elif size == 1 and method == _EXACT:
+        is_place = any(place[:2] == (start, end) for place in address.places)
+        score -= 0.5 if is_place else 0.12 * (len(address.words) > 1)
+    elif elsewhere:
+        score -= 0.05 if "university" in name.words and name.is_label else 0.11
+    if method == _REORDERED and (KINDS.isdisjoint(name.words) or is_common):
+        score -= 0.2
+    is_weak = (is_common and size < 4) or size == 1
+    own = {word for other in organisation.names if " " not in other for word in words_of(other)}
+    return round(
+        score
+        - _before(address, start, end, city, own, is_weak)
+        - _after(address, start, end, city, own, is_weak),
+        3,
+    )
+
+
+def _before(address: Address, start: int, end: int, city: Words, own: set[str], is_weak: bool) -> float:
+    """How likely the words before the run are to belong to a longer name. `own` has its acronyms."""
+    words = address.before(start)
+    if not words or not words[-1].isalpha() or len(words[-1]) < 2 or words[-1] in own:
+        return 0
+    if start in address.breaks:
+        return 0
+    if is_weak:
+        return 0.3
+    if words[-1] == "hospital" and address.words[start] == "university" and start not in address.joins:
+        return 0.3  # "Hospital Universitario de Navarra" is no university
+    if words[-len(city) :] == city or not (UNITS | {"hospital"}).isdisjoint(words):
+        return 0.02
+    if end - start > 3:
+        return 0.05
+    return 0.15 if address.words[start] in KINDS else 0.3
+
+
+def _after(address: Address, start: int, end: int, city: Words, own: set[str], is_weak: bool) -> float:
+    words = address.after(end)
+    if not words or not words[0].isalpha() or len(words[0]) < 3 or words[0] in own:
+        return 0
+    if city and words[: len(city)] == city:
+        return 0
+    places = [
+        one for one in address.places if one.start == end and (one.country or one.end in address.commas)
+    ]
+    if end in address.breaks:
+        # "… at Buffalo" is a campus, and "… and Pharmacology" goes on with a subject.
+        is_campus = end not in address.listings and any(not one.country for one in places)
+        return 0.15 * (
+            is_campus or (COMMON.issuperset(words) and KINDS.isdisjoint(words) and UNITS.isdisjoint(words))
+        )
+    if is_weak:
+        return 0.3
+    if places:
+        return 0
+    is_whole = end not in address.joins and "university" not in words
+    if is_whole and not UNITS.isdisjoint(words[:3]):
+        return 0.03
+    if "hospital" in words:
+        return 0.15
+    is_complete = end - start > 3 or (address.words[end - 1] == "university" and words[0] not in COMMON)
+    return 0.06 if is_whole and is_complete else 0.32

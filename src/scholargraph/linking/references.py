@@ -1,0 +1,171 @@
+"""From a reference as printed to the loaded work that it cites."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import permutations
+
+from rapidfuzz import fuzz
+
+from scholargraph.linking.candidates import Publication
+from scholargraph.model import keys
+from scholargraph.model.matches import Match, Outcome
+from scholargraph.model.text import fold
+
+ENOUGH = 0.8
+_WORTH_A_LOOK = 0.6
+_RUN = 4
+_DOI = re.compile(r"\b10\.[0-9]{4,9}/[^\s\"]+")
+_ARXIV = re.compile(
+    r"(?i)(?:arxiv(?:\.org/(?:abs|pdf))?|\babs)\W{0,3}(?:preprint\W+arxiv\W+)?([0-9]{4}\.[0-9]{4,5}|[a-z-]+/[0-9]{7})"
+)
+_YEAR = re.compile(r"(1[5-9][0-9]{2}|20[0-9]{2})[a-f]?")
+_ABOUT = frozenset(
+    "reply response comment commentary erratum correction corrigendum retraction "
+    "dataset dryad figshare zenodo".split()
+)
+"""Words that mark a piece about a work, which repeats its title."""
+_ISSUE = re.compile(r"(?<=[0-9]) ?\([0-9]{1,3}(?:[-–][0-9]+)?\)")
+_MOST_NUMBERS = 12
+
+
+def clues(work: Publication) -> Iterator[tuple[str, ...]]:
+    """Sets of words of which a reference must have one in full for this work to be considered."""
+    title = work.title.split()
+    if len(title) >= _RUN:
+        yield tuple(title[:_RUN])
+        yield tuple(title[-_RUN:])
+    if work.volume and work.page:
+        yield work.volume, work.page
+    if work.authors and work.year and len(title) < _RUN:
+        yield work.authors[0], str(work.year)
+
+
+def identifiers(text: str) -> list[str]:
+    """The keys of the DOIs and arXiv ids in it, with and without what may be the sentence's punctuation."""
+    found = [keys.cited_doi(form) for doi in _DOI.findall(text) for form in (doi, doi.rstrip(".,;:)]>"))]
+    return [*filter(None, found), *(f"doi:10.48550/arxiv.{id.lower()}" for id in _ARXIV.findall(text))]
+
+
+class ReferenceMatcher:
+    def __init__(self, works: Iterable[Publication], canonical: Callable[[str], str]) -> None:
+        self._canonical = canonical
+        self._keys = set()
+        self._by_clue: defaultdict[tuple[str, ...], list[Publication]] = defaultdict(list)
+        for work in works:
+            self._keys.add(work.key)
+            for clue in set(clues(work)):
+                self._by_clue[clue].append(work)
+
+    def match(self, text: str) -> Outcome:
+        given = identifiers(text) if "10." in text or "abs" in text or "iv" in text.lower() else []
+        for key in map(self._canonical, given):
+            if key in self._keys:
+                return Outcome((Match(key, "identifier", 1.0),))
+        reference = _Reference(text)
+        considered = {work.key: work for clue in reference.clues() for work in self._by_clue.get(clue, ())}
+        has_doi = any(not key.startswith("doi:10.48550/") for key in given)
+        # A reference with a DOI that is not loaded cites that, however like it another work may look.
+        scored = (
+            reference.compare(work)
+            for work in considered.values()
+            if not (has_doi and work.key.startswith("doi:"))
+        )
+        ranked = sorted(
+            (one for one in scored if one.score >= _WORTH_A_LOOK), key=lambda one: (-one.score, one.target)
+        )
+        if (
+            ranked
+            and ranked[0].score >= ENOUGH
+            and not any(one.score > ranked[0].score - 0.04 for one in ranked[1:])
+        ):
+            return Outcome((ranked[0]._replace(score=min(ranked[0].score, 0.99)),))
+        return Outcome(doubtful=tuple(ranked[:3]))
+
+
+class _Reference:
+    def __init__(self, text: str) -> None:
+        self.text = fold(text)
+        self.words = self.text.split()
+        self.numbers = [
+            word for word in fold(_ISSUE.sub(" ", text)).split() if word[-1].isdigit() or word[0].isdigit()
+        ]
+        self.years = {int(found[1]) for word in self.numbers if (found := _YEAR.fullmatch(word))}
+
+    def clues(self) -> Iterator[tuple[str, ...]]:
+        words = self.words
+        yield from zip(words, words[1:], words[2:], words[3:], strict=False)
+        yield from permutations(self.numbers[-_MOST_NUMBERS:], 2)
+        yield from ((word, str(year)) for year in self.years for word in words[:6])
+
+    def compare(self, work: Publication) -> Match:
+        """Each field that agrees adds to the score, and each that differs takes from it."""
+        words, title = set(self.words), work.title.split()
+        gap = min((abs(year - work.year) for year in self.years), default=None) if work.year else None
+        if gap is not None and gap > 2:
+            return Match(work.key, "", 0)
+        year = 0 if gap is None else (0.15, 0.08, -0.1)[gap]
+        names_nobody = not self.words[0].isalpha()
+        author = 0.12 if names_nobody or not work.authors else -0.12
+        if words.intersection(work.authors):
+            author = 0.25 if work.authors[0] in words else 0.15
+        # Some journals number their volumes by the year, which then says nothing more.
+        figures = [
+            n for n in self.numbers if n not in title and not (_YEAR.fullmatch(n) and n[:4] == str(work.year))
+        ]
+        is_located = sum(not _YEAR.fullmatch(number) for number in figures) > 1
+        has_volume, has_page = (
+            work.volume in figures,
+            work.page in figures and (work.page != work.volume or figures.count(work.page) > 1),
+        )
+        volume = (
+            0.15
+            if has_volume
+            else -0.2
+            if work.volume and is_located and work.volume != str(work.year)
+            else 0
+        )
+        # Page 1 often stands in for an article's number, in records and in references.
+        differs = (
+            work.page
+            and work.page.isdigit()
+            and is_located
+            and (work.page != "1" or has_volume)
+            and figures[-1] != "1"
+        )
+        page = 0.25 if has_page else -0.4 if differs else 0
+        agreed = year + author + volume + page
+        venue = self._has_venue(work.venue)
+        is_about = bool(
+            _ABOUT.intersection(words).symmetric_difference(_ABOUT.intersection(title))
+            - set(work.venue.split())
+        )
+        fits = 0 < len(work.title) < len(self.text) + 10
+        if fits and fuzz.partial_ratio(work.title, self.text, score_cutoff=90 if len(title) >= _RUN else 100):
+            rest = [word for word in words - {*title, *work.authors} if len(word) > 3 and word.isalpha()]
+            weight = min(0.5, 0.22 + 0.06 * len(title))
+            placed = 0.08 if venue else -0.12 if work.venue and not has_page and len(rest) > 1 else 0
+            return Match(
+                work.key, "title", round(weight + agreed + placed - 0.3 * (is_about and not has_page), 2)
+            )
+        prose = sum(len(word) > 3 and word.isalpha() for word in words - {*work.venue.split(), *work.authors})
+        is_alike = len(words.intersection(title)) >= len(set(title)) / 2
+        titled = 0.1 if is_alike and prose > 2 else -0.25 if prose > 6 else 0
+        score = agreed + (0.22 if venue else -0.05) + titled
+        return Match(work.key, "volume and page", round(score if has_page else min(score, _WORTH_A_LOOK), 2))
+
+    def _has_venue(self, venue: str) -> bool:
+        """In full, or with its words shortened."""
+        wanted = [word for word in venue.split() if word not in ("of", "the", "and", "in", "for", "on")]
+        if not wanted:
+            return False
+        if len(wanted) > 2 and "".join(word[0] for word in wanted) in self.words:
+            return True
+        found = sum(
+            any(
+                word.startswith(short) and (len(short) > 2 or word == "journal" or word == short)
+                for short in self.words
+            )
+            for word in wanted
+        )
+        return found >= max(1, 0.6 * len(wanted))

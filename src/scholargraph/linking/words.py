@@ -1,0 +1,124 @@
+"""The words of an organisation's name, with abbreviations and the commonest translations made alike."""
+
+import re
+from functools import lru_cache
+
+from scholargraph.model.text import fold
+
+_ALIKE = """
+university univ uni universiteit universitetet universitatea universitesi universitaet universitaria
+    universitario universitaire universitari universities uniwersytet univerzita univerzitet univerza
+    univeristy unversity univesity
+institute inst instituto istituto institut instituut institutet institutul instytut institutes
+hospital hosp hopital ospedale hospitals hopitaux hospitalier ziekenhuis krankenhaus hastanesi sjukhus sykehus
+center centre ctr centro centrum zentrum centers centres
+department dept dep departamento departement dipartimento departament departments
+faculty fac facultad faculdade faculte facolta fakultat fakultet
+school sch
+college coll
+laboratory lab labs laboratories laboratoire laboratorio laboratorium
+national natl nat nacional nazionale nationale
+international int intl internacional
+academy acad academia academie akademie
+science sci sciences ciencia ciencias scienze
+technology technol tech tecnologia technologie technologies
+technical technische tecnica technicka
+polytechnic polytech politecnico politecnica polytechnique politechnika
+medical med medizinische medica medicine medicina medecine
+research res recherche investigacion investigaciones ricerca ricerche pesquisa pesquisas
+engineering engn eng
+agricultural agr agric agriculture
+general gen
+saint st sankt
+mount mt
+foundation fdn fundacion fundacao fondazione fondation
+association assoc
+ministry minist
+council consejo consiglio
+california calif
+estadual state
+autonomous autonoma
+catholic catolica cattolica catholique katholieke
+pontifical pontificia
+health hlth
+children childrens
+women womens
+people peoples
+mathematics math
+physics phys
+chemistry chem
+"""
+_CANONICAL = {
+    form: forms[0]
+    for forms in (line.split() for line in _ALIKE.replace("\n    ", " ").split("\n"))
+    for form in forms
+}
+_UNSAID = frozenset(
+    "the of and for at in on de del della dell di da do dos das du des la le les l d el degli studi "
+    "der die fur zu zur am und y e et i s".split()
+)
+_COMPANY = frozenset("inc ltd llc corp corporation co gmbh ag limited plc bv company".split())
+
+UNITS = frozenset(
+    "department school faculty college division section unit center institute laboratory program "
+    "programme group chair clinic "
+    "service graduate campus branch library".split()
+)
+"""Words that begin the name of a part of an organisation."""
+KINDS = frozenset(
+    "university hospital college institute center school academy polytechnic foundation laboratory".split()
+)
+_FIELDS_AND_FILLERS = """
+drug translational diagnostic regenerative precision reproductive stem data digital sustainable integrated
+national international science technology technical medical research engineering agricultural general state
+health children women people ministry council association society office agency administration government
+public federal central regional municipal provincial city county district first second third fourth new
+advanced applied basic clinical higher high education educational studies study development management
+business economics economic law art arts social human life natural nature physics physical chemistry
+chemical biology biological biomedical biotechnology biochemistry biophysics mathematics mathematical
+computer computing informatics information systems system materials energy environment environmental earth
+marine ocean water food nutrition plant animal veterinary forest forestry cancer oncology heart cardiology
+eye mental brain neuroscience neurosciences neurology psychology psychiatry surgery pediatrics pharmacy
+pharmaceutical pharmacology nursing dental dentistry genetics genomics molecular cell microbiology
+immunology virology pathology disease diseases control prevention infectious tropical nuclear theoretical
+experimental space astronomy astrophysics geology geophysics geography ecology botany zoology history
+philosophy language languages policy political innovation industry industrial mechanics mechanical
+electrical electronics optics organic inorganic key teaching training community care memorial military army
+defence defense affairs services affiliated normal open free catholic saint independent academic scientific
+fund trust museum observatory hospital clinic north south east west northern southern eastern western
+rehabilitation sport sports statistics finance design quality safety protection resources conservation
+radiology imaging aging ageing metabolism diabetes epidemiology physiology anatomy sociology communication
+communications software automation power transport transportation building structural civil climate global
+world european american network partner one unknown private
+"""
+COMMON = UNITS | KINDS | frozenset(_FIELDS_AND_FILLERS.split())
+"""A name made of these alone could be anywhere."""
+
+_BREAK = re.compile(r"[,;:()\[\]/|\n，；、]|\s[-–]+\s|—|(?<=[a-z]{5})\.\s")
+
+
+# Deposits often lose the space at the edge of an XML element: "Peking UniversityShenzhen", "atGeorg".
+_GLUED = re.compile(r"(?:(?<=[a-z]{4})|(?<=^at)|(?<=^of)|(?<=^the)|(?<=^and))(?=[A-Z][a-z]{2})")
+_UMLAUT = re.compile("(?<=[aou])e")
+
+
+@lru_cache(maxsize=200_000)
+def _word(written: str) -> tuple[str, ...]:
+    words = fold(_GLUED.sub(" ", written).replace("'s", "s").replace("’s", "s")).split()
+    return tuple(_alike(word) for word in words if word not in _UNSAID and word not in _COMPANY)
+
+
+def _alike(word: str) -> str:
+    if word.startswith("univers") and 8 < len(word) < 12 and word != "universal":
+        return "university"
+    known = _CANONICAL.get(word) or (word if word in COMMON else None)
+    return known or _UMLAUT.sub("", word).replace("isation", "ization")
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(word for written in text.split() for word in _word(written))
+
+
+def parts_of(text: str) -> list[str]:
+    """What stands between commas and the like."""
+    return _BREAK.split(text)

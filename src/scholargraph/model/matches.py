@@ -1,0 +1,27 @@
+"""Text that a source left unlinked, and what it was matched to."""
+
+from typing import NamedTuple
+
+from scholargraph.model import keys
+
+AFFILIATION, FUNDER, REFERENCE = "affiliation", "funder", "reference"
+CORRECTION = "correction"
+"""The method of a match that the user made. It is not marked as a match in the graph."""
+
+
+def text_key(kind: str, text: str) -> str:
+    """What a correction knows it by, whatever its case, accents and punctuation."""
+    return keys.named("funder" if kind == FUNDER else "text", text)
+
+
+class Match(NamedTuple):
+    target: str
+    """A canonical key."""
+    method: str
+    score: float
+
+
+class Outcome(NamedTuple):
+    matches: tuple[Match, ...] = ()
+    doubtful: tuple[Match, ...] = ()
+    """Candidates that were not good enough, or not the only ones, best first."""

@@ -1,0 +1,83 @@
+"""Applying matches to a merged work. They add to what the sources say, and never replace it."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from scholargraph.model import keys
+from scholargraph.model.descriptions import Organization
+from scholargraph.model.matches import AFFILIATION, CORRECTION, FUNDER, REFERENCE, Match
+from scholargraph.resolve.context import Context
+from scholargraph.resolve.entities import Author, Mark, WorkEntity
+
+SOURCE = "link"
+
+
+def unlinked_texts(entity: WorkEntity, context: Context) -> list[tuple[str, str]]:
+    """Each kind and text that a match could help with. Ask before `apply_matches`."""
+    found = [(AFFILIATION, text) for author in entity.authors for text in _open_affiliations(author, context)]
+    found += [
+        (FUNDER, funder.name) for funder in entity.work.funders if funder.name and _is_open(funder, context)
+    ]
+    found += [(REFERENCE, text) for text in entity.work.reference_texts]
+    return list(dict.fromkeys(found))
+
+
+def apply_matches(entity: WorkEntity, context: Context) -> None:
+    _match_affiliations(entity, context)
+    _match_funders(entity, context)
+    _match_references(entity, context)
+
+
+def _open_affiliations(author: Author, context: Context) -> list[str]:
+    if any(institution.source != "correction" for institution in author.institutions):
+        return []
+    return [text for text in author.affiliations if keys.named("text", text) not in context.aliases]
+
+
+def _is_open(funder: Organization, context: Context) -> bool:
+    return context.of(funder).startswith("funder:")
+
+
+def _matches(context: Context, kind: str, text: str | None) -> Iterator[Match]:
+    return iter(context.matches.get(kind, {}).get(text or "", ()))
+
+
+def _match_affiliations(entity: WorkEntity, context: Context) -> None:
+    given = (*entity.work.institutions, *(one for author in entity.authors for one in author.institutions))
+    asserted = set(map(context.of, given))
+    for position, author in enumerate(entity.authors, 1):
+        own = set(map(context.of, author.institutions))
+        for text in _open_affiliations(author, context):
+            for match in _matches(context, AFFILIATION, text):
+                if match.target not in own:
+                    author.institutions += (Organization((match.target,), SOURCE),)
+                    entity.marks.append(
+                        Mark("kg:institution", text, match, position, match.target not in asserted)
+                    )
+
+
+def _match_funders(entity: WorkEntity, context: Context) -> None:
+    work = entity.work
+    asserted = set(map(context.of, work.funders))
+    replaced = {}
+    for funder in work.funders:
+        for match in _matches(context, FUNDER, funder.name) if _is_open(funder, context) else ():
+            replaced[funder] = Organization((match.target,), SOURCE, is_funder=True)
+            if match.target not in asserted:
+                entity.marks.append(Mark("frapo:hasFundingAgency", funder.name or "", match))
+    if replaced:
+        entity.work = replace(work, funders=tuple(replaced.get(funder, funder) for funder in work.funders))
+
+
+def _match_references(entity: WorkEntity, context: Context) -> None:
+    work = entity.work
+    found = [(text, match) for text in work.reference_texts for match in _matches(context, REFERENCE, text)]
+    known = {entity.key, *work.cites}
+    new = [(text, match) for text, match in found if match.target not in known]
+    corrected = {match.target for _, match in new if match.method == CORRECTION}
+    entity.marks += [Mark("cito:cites", text, match) for text, match in new if match.target not in corrected]
+    if new:
+        entity.work = replace(
+            work, cites=tuple(dict.fromkeys((*work.cites, *(match.target for _, match in new))))
+        )
