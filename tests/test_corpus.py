@@ -96,10 +96,40 @@ def test_the_citations_are_those_of_the_json(corpus, works):
     assert {unquote(work): count for work, count in stated} == {name: counted[name] for name in works[0]}
 
 
-def test_a_strict_parser_reads_the_export_and_pyshacl_finds_no_violation(corpus, tmp_path):
+def test_a_strict_parser_reads_the_export_and_pyshacl_agrees_on_a_tenth_of_the_works(corpus, tmp_path):
+    """On all of them pySHACL takes six minutes, which benchmarks/reason.py spends."""
     corpus.export(tmp_path / "graph.nt")
     assert sum(1 for _ in parse(path=tmp_path / "graph.nt")) == corpus.status().totals["triples"]
-    reference = corpus.validate(tmp_path / "graph.nt", engine="pyshacl")
-    assert reference.conforms
-    assert sorted(reference.results) == sorted(corpus.validate().results)
-    assert len(reference.results) == corpus.status().findings["warning"]
+    stored = corpus.validate()
+    assert stored.conforms
+    assert len(stored.results) == corpus.status().findings["warning"]
+    tenth = "SELECT ?work { ?work a kg:Publication FILTER(MD5(STR(?work)) < '19') }"
+    corpus.export(tmp_path / "part.nt", query=tenth)
+    reference = corpus.validate(tmp_path / "part.nt", engine="pyshacl")
+    assert len(reference.results) > 200
+    assert sorted(reference.results) == sorted(corpus.validate(tmp_path / "part.nt").results)
+
+
+def test_every_named_query_has_an_answer(corpus):
+    person, paper = "0000-0001-6187-6610", "10.7717/peerj.4375"
+    values = {
+        "person": person,
+        "other": "0000-0003-1613-5981",
+        "institution": "03vek6s52",
+        "venue": "2167-8359",
+        "institutions": ["03vek6s52", "05n911h24"],
+        "work": paper,
+        "works": paper,
+        "id": paper,
+        "text": "open",
+    }
+    needed = {
+        one.name: [name for name, p in one.parameters.items() if p.is_required] for one in corpus.queries()
+    }
+    empty = [
+        name for name, names in needed.items() if not corpus.query(name, {one: values[one] for one in names})
+    ]
+    assert empty == ["retraction-exposure"]
+    assert not corpus.query(
+        "ASK { ?retracted kg:retracted true . ?work cito:cites ?retracted ; a kg:ResearchOutput }"
+    )

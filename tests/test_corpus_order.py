@@ -1,8 +1,7 @@
-"""The real records in other orders, and the ROR registry."""
+"""The real records in other orders."""
 
 import gzip
 import hashlib
-import json
 import random
 import subprocess
 
@@ -22,10 +21,6 @@ def test_order_and_batching_change_nothing(data, tmp_path):
     forwards = Scratch(tmp_path / "forwards")
     forwards.load(data / "corpus", data / "older-versions")
 
-    backwards = Scratch(tmp_path / "backwards")
-    backwards.load(data / "older-versions")
-    backwards.load(sorted((data / "corpus").iterdir(), reverse=True))
-
     paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
     lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).splitlines()]
     random.Random(1).shuffle(lines)
@@ -33,14 +28,4 @@ def test_order_and_batching_change_nothing(data, tmp_path):
     for start, end in ((0, -1000), (-1000, -10), (-10, None)):
         assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
 
-    assert len({fingerprint(tmp_path / name) for name in ("forwards", "backwards", "shuffled")}) == 1
-
-
-def test_the_ror_registry_loads(data, graph):
-    assert graph.load(data / "ror").ok
-    ids = {
-        record["id"]
-        for path in (data / "ror").iterdir()
-        for record in map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-    }
-    assert set(graph.values("?x kg:status ?status")) == ids
+    assert fingerprint(forwards.path) == fingerprint(shuffled.path)

@@ -27,6 +27,7 @@ def blocks(language, *pages):
 
 def test_the_console_examples_print_what_they_show(tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
+    (tmp_path / "library.ttl").write_text(blocks("turtle", ROOT / "docs/reasoning.md")[0])
     steps = re.findall(r"^\$ scholargraph (.*)\n((?:[^$].*\n)*)", "".join(blocks("console")), re.M)
     assert len(steps) > 4
     for command, shown in steps:
@@ -53,6 +54,16 @@ def test_the_corrections_and_the_join_do_what_they_say(graph):
         "?w kg:institution <https://ror.org/05htk5m33> ; bibo:doi ?x"
     )
     assert graph.rows(blocks("sparql", ROOT / "docs/corrections.md")[0]) == []
+
+
+def test_the_page_of_named_queries_lists_each_and_its_own_example_runs(examples, tmp_path):
+    page = ROOT / "docs/questions.md"
+    assert [one.name for one in examples.queries() if f"`{one.name}`" not in page.read_text()] == []
+    (tmp_path / "many.rq").write_text(blocks("rq", page)[0])
+    authors = len(json.loads((EXAMPLES / "openalex-nek5000.json").read_text())["authorships"])
+    assert [
+        row["authors"] for row in examples.query(tmp_path / "many.rq", {"from": 2019, "to": 2019, "least": 1})
+    ] == [authors]
 
 
 def test_the_federated_queries_join_with_a_stand_in(examples):
@@ -96,7 +107,7 @@ def test_links_between_pages_lead_somewhere():
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert os.path.exists(target), (page, path)
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            headings = re.findall(r"^#+ (.*)", target.read_text(errors="ignore"), re.M)
             assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
                 page,
                 anchor,

@@ -1,6 +1,8 @@
 """Matching text, on a small invented registry."""
 
 import csv
+import gzip
+import json
 import random
 
 import pytest
@@ -237,7 +239,11 @@ def test_any_order_of_arrival_and_removal_gives_what_a_rebuild_gives(graph, seed
 
 @pytest.mark.slow
 def test_the_examples_with_the_real_registry(graph, data):
-    graph.load(EXAMPLES, data / "ror")
+    assert graph.load(EXAMPLES, data / "ror").ok
+    lines = (
+        line for path in (data / "ror").iterdir() for line in gzip.decompress(path.read_bytes()).splitlines()
+    )
+    assert set(graph.values("?x kg:status ?status")) == {json.loads(line)["id"] for line in lines}
     graph.link()
     first, second = (
         "<https://doi.org/10.1145/3225058.3225107>",

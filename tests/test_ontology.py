@@ -132,6 +132,13 @@ def test_our_terms_are_documented_and_all_in_use(sample, graph):
         *records(range(3)),
         {**openalex(1), "sustainable_development_goals": [{"id": "https://metadata.un.org/sdg/3"}]},
     )
+    graph.add(crossref("m", funder=[{"name": "Fen Agency"}]), ror("00k4n6c32", "Fen Agency", ["1"]))
+    graph.add(
+        crossref(
+            "n", update_to=[{"DOI": "10.5555/m", "type": "retraction", "updated": {"date-parts": [[2022]]}}]
+        )
+    )
+    graph.link()
     used = {term for term in emitted_terms(sample) | emitted_terms(graph) if term.startswith(KG)}
     assert used == declared - {KG.Tagging, KG.YearlyCitations}
 

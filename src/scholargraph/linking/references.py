@@ -37,7 +37,7 @@ def clues(work: Publication) -> Iterator[tuple[str, ...]]:
         yield tuple(title[-_RUN:])
     if work.volume and work.page:
         yield work.volume, work.page
-    if work.authors and work.year and len(title) < _RUN:
+    if work.authors and work.year and len(title) < 2 * _RUN:  # one misprint could spoil both its ends
         yield work.authors[0], str(work.year)
 
 
