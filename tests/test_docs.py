@@ -107,7 +107,7 @@ def test_links_between_pages_lead_somewhere():
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert os.path.exists(target), (page, path)
-            headings = re.findall(r"^#+ (.*)", target.read_text(errors="ignore"), re.M)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
             assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
                 page,
                 anchor,
