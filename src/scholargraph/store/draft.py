@@ -32,6 +32,7 @@ class Draft:
     """Takes N-Quads to add and N-Triples to remove. Between two calls to `settle`, no line may be both."""
 
     def __init__(self, path: Path, parent: Path | None) -> None:
+        self.path = path
         path.parent.mkdir(parents=True)
         if parent:
             open_published(parent).backup(path)  # hard links, so it costs next to nothing
