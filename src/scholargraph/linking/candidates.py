@@ -39,6 +39,7 @@ class Publication(Struct, frozen=True, array_like=True, tag=True, gc=False):
     volume: str | None
     page: str | None
     venue: str
+    aliases: tuple[str, ...]
 
 
 Candidate = Organisation | Publication
@@ -90,4 +91,5 @@ def _publication(entity: WorkEntity) -> Publication:
         fold(work.volume or "") or None,
         fold(work.first_page or work.number or "") or None,
         fold((work.venue and work.venue.name) or ""),
+        tuple(sorted(key for key in entity.aliases if key.startswith("doi:"))),
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from rapidfuzz import fuzz
@@ -48,20 +48,19 @@ def identifiers(text: str) -> list[str]:
 
 
 class ReferenceMatcher:
-    def __init__(self, works: Iterable[Publication], canonical: Callable[[str], str]) -> None:
-        self._canonical = canonical
-        self._keys = set()
+    def __init__(self, works: Iterable[Publication]) -> None:
+        self._by_identifier: dict[str, str] = {}
         self._by_clue: defaultdict[tuple[str, ...], list[Publication]] = defaultdict(list)
         for work in works:
-            self._keys.add(work.key)
+            self._by_identifier.update(dict.fromkeys((work.key, *work.aliases), work.key))
             for clue in set(clues(work)):
                 self._by_clue[clue].append(work)
 
     def match(self, text: str) -> Outcome:
-        given = identifiers(text) if "10." in text or "abs" in text or "iv" in text.lower() else []
-        for key in map(self._canonical, given):
-            if key in self._keys:
-                return Outcome((Match(key, "identifier", 1.0),))
+        given = identifiers(text)
+        for key in given:
+            if key in self._by_identifier:
+                return Outcome((Match(self._by_identifier[key], "identifier", 1.0),))
         reference = _Reference(text)
         considered = {work.key: work for clue in reference.clues() for work in self._by_clue.get(clue, ())}
         has_doi = any(not key.startswith("doi:10.48550/") for key in given)

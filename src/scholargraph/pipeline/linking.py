@@ -1,7 +1,7 @@
 """Matching text in the index: which texts need another look, and which works must then be merged again."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 import msgspec
 
 from scholargraph.linking import references
-from scholargraph.linking.affiliations import AffiliationMatcher, name_forms
+from scholargraph.linking.affiliations import AffiliationMatcher
+from scholargraph.linking.bearing import indexed_words, organisation_clues, work_clues
 from scholargraph.linking.candidates import Candidate, Organisation, Publication
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.funders import FunderMatcher
-from scholargraph.linking.words import parts_of, words_of
 from scholargraph.model.matches import AFFILIATION, CORRECTION, FUNDER, REFERENCE, Match, Outcome
 from scholargraph.model.progress import Progress
-from scholargraph.model.text import fold
 from scholargraph.pipeline import lookup
 from scholargraph.pipeline.build import Changes
 from scholargraph.pipeline.index import EACH, Index, as_json
@@ -47,7 +46,8 @@ def match_texts(index: Index, corrections: dict[str, str | None], progress: Prog
         "SELECT id, kind, text FROM texts WHERE outcome IS NULL AND kind != ? ORDER BY id", (FUNDER,)
     )
     db.executemany(
-        "INSERT INTO text_words (rowid, words) VALUES (?, ?)", ((id, _words(*text)) for id, *text in new)
+        "INSERT INTO text_words (rowid, words) VALUES (?, ?)",
+        ((id, indexed_words(*text)) for id, *text in new),
     )
     db.execute("INSERT OR IGNORE INTO stale SELECT id FROM texts WHERE outcome IS NULL")
 
@@ -66,7 +66,7 @@ def match_texts(index: Index, corrections: dict[str, str | None], progress: Prog
                     (Match(meant, CORRECTION, 1),) if (meant := settled[key]) and kind == REFERENCE else ()
                 )
             else:
-                outcome = matchers.of(kind)(text)
+                outcome = matchers.match(kind, text)
             matches = as_json(outcome.matches) if outcome.matches else None
             if (doubtful := as_json(outcome.doubtful)) != old or matches != old_matches:
                 updates.append((doubtful, matches, id))
@@ -132,35 +132,31 @@ class _Matchers:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._made: dict[str, Callable[[str], Outcome]] = {}
 
     @cached_property
     def directory(self) -> Directory:
         return Directory(self._candidates(Organisation))
 
-    def of(self, kind: str) -> Callable[[str], Outcome]:
-        if kind not in self._made:
-            if kind == REFERENCE:
-                works = self._candidates(Publication)
-                self._made[kind] = references.ReferenceMatcher(
-                    works, lambda key: lookup.canonical(self._index, key)
-                ).match
-            else:
-                self._made[kind] = (AffiliationMatcher if kind == AFFILIATION else FunderMatcher)(
-                    self.directory
-                ).match
-        return self._made[kind]
+    @cached_property
+    def _affiliations(self) -> AffiliationMatcher:
+        return AffiliationMatcher(self.directory)
+
+    @cached_property
+    def _funders(self) -> FunderMatcher:
+        return FunderMatcher(self.directory)
+
+    @cached_property
+    def _references(self) -> references.ReferenceMatcher:
+        return references.ReferenceMatcher(self._candidates(Publication))
+
+    def match(self, kind: str, text: str) -> Outcome:
+        if kind == REFERENCE:
+            return self._references.match(text)
+        return (self._affiliations if kind == AFFILIATION else self._funders).match(text)
 
     def _candidates(self, kind: type[C]) -> Iterator[C]:
         rows = self._index.db.execute("SELECT body FROM candidates WHERE is_work = ?", (kind is Publication,))
         return (_decode(body) for (body,) in rows)
-
-
-def _words(kind: str, text: str) -> str:
-    """As its matcher sees them."""
-    if kind == AFFILIATION:
-        return " ".join(word for part in parts_of(text) for word in words_of(part))
-    return fold(text) + " 0identified" * bool(references.identifiers(text))
 
 
 def _forget_unused(index: Index) -> None:
@@ -172,7 +168,7 @@ def _forget_unused(index: Index) -> None:
     )
     index.db.executemany(
         "INSERT INTO text_words (text_words, rowid, words) VALUES ('delete', ?, ?)",
-        ((id, _words(*text)) for id, *text in rows),
+        ((id, indexed_words(*text)) for id, *text in rows),
     )
     index.db.execute(f"DELETE FROM texts WHERE {unused}")
 
@@ -203,42 +199,10 @@ def _mark_stale(index: Index, matchers: _Matchers) -> None:
         if len(pairs) > _MANY:
             db.execute("INSERT OR IGNORE INTO stale SELECT id FROM texts WHERE kind = ?", (kind,))
         elif pairs:
-            clues = _work_clues(pairs) if is_work else _organisation_clues(pairs, matchers.directory)
+            clues = work_clues(pairs) if is_work else organisation_clues(pairs, matchers.directory)
             db.executemany(
                 "INSERT OR IGNORE INTO stale SELECT id FROM text_words CROSS JOIN texts ON id = "
                 "text_words.rowid "
                 "WHERE text_words MATCH ? AND kind = ?",
                 ((" ".join(clue), kind) for clue in set(clues) if clue),
             )
-
-
-def _quoted(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(f'"{word}"' for text in words for word in text.split())
-
-
-def _work_clues(pairs: list[list[Publication | None]]) -> Iterator[tuple[str, ...]]:
-    yield _quoted(["0identified"])
-    for work in (work for pair in pairs for work in pair if work):
-        for clue in references.clues(work):
-            # A year may be printed with a letter after it.
-            yield (*_quoted(clue[:-1]), f'"{clue[-1]}"*') if clue[-1] == str(work.year) else _quoted(clue)
-
-
-def _organisation_clues(
-    pairs: list[list[Organisation | None]], directory: Directory
-) -> Iterator[tuple[str, ...]]:
-    def bearing(one: Organisation | None) -> Organisation | None:
-        return one and msgspec.structs.replace(one, acknowledged_as=(), is_funder=False)
-
-    changed = [one for old, new in pairs if bearing(old) != bearing(new) for one in (old, new) if one]
-    keys = {one.key for one in changed}
-    cities = set()
-    for one in directory.values():
-        if one.key not in keys:
-            cities.add(words_of(one.city or "") if one.is_institution else ())
-            if (one.parents or one.successors) and not keys.isdisjoint(directory.above(one.key)):
-                changed.append(one)
-    for one in changed:
-        yield from (_quoted(name.words) for name in name_forms(one))
-        if (city := words_of(one.city or "")) not in cities:  # no other makes it known as a city
-            yield _quoted(city)

@@ -69,9 +69,9 @@ def read_header(name: str, text: str) -> Query:
             parameters[parameter.name] = parameter
         elif line.startswith("group:"):
             group = line.removeprefix("group:").strip()
-        elif line.startswith("chart:"):
+        elif re.match(rf"chart:\s*({'|'.join(_CHARTS)})\b", line):
             chart = tuple(line.removeprefix("chart:").replace("?", "").split())  # type: ignore[assignment]
-            if not chart or len(chart) - 1 not in _CHARTS.get(chart[0], ()):
+            if len(chart) - 1 not in _CHARTS.get(chart[0], ()):
                 raise UsageError(
                     f"{name}: {line!r} is not a chart. Write table, bars LABEL VALUE, columns X VALUE or "
                     "network FROM TO [WEIGHT]."
