@@ -87,7 +87,10 @@ def served(store):
         "--no-access-log",
     ]
     with running([*COMMAND, "serve", "--store", store, *options], port):
-        yield f"http://127.0.0.1:{port}/sparql"
+        endpoint = f"http://127.0.0.1:{port}/sparql"
+        # The worker opens the store at its first query.
+        httpx.post(endpoint, data={"query": "ASK { ?s ?p ?o }"}, timeout=None, trust_env=False)
+        yield endpoint
 
 
 def ask(client, endpoint, text, **more):

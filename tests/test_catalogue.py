@@ -181,6 +181,8 @@ def test_an_identifier_is_taken_in_any_form(graph):
         ({"person": ["A1", "A2"]}, UsageError, "takes one value"),
         ({"person": "A1", "limit": -1}, UsageError, "not a value for limit"),
         ({"person": "A1", "include": "some"}, UsageError, r"outputs \| all"),
+        ({"person": "A1", "limit": 10**30}, UsageError, "not a value for limit"),
+        ({"person": "A1", "from": 2024, "to": 2020}, UsageError, "is after the year to"),
         ({"person": "A1", "year": 2020}, UsageError, "has no parameter year"),
     ],
 )
@@ -213,4 +215,7 @@ def test_a_folder_of_ones_own(world, tmp_path):
     )
     (tmp_path / "bad.rq").write_text("# param n: number\nASK {}")
     assert "bad.rq: 'param n: number' does not declare" in run("query", "bad", *options).stderr
+    for header in ("y: integer = 1", "selection: from"):
+        (tmp_path / "idle.rq").write_text(f"# param {header}\nASK {{ ?w kg:year $yy }}")
+        assert "but does not use it" in run("query", "idle", *options).stderr
     assert "Did you mean top-cited" in run("query", "topcited", *options).stderr

@@ -71,7 +71,7 @@ def test_a_query_comes_as_text_a_file_or_standard_input(examples, tmp_path):
         (["query", COUNT, "--format", "ttl"], 2, "cannot be written as ttl"),
         (["query", "missing.rq"], 2, "cannot be read"),
         (["query", "top-sited"], 2, "top-cited"),
-        (["export", "--format", "pdf"], 2, "not an RDF format"),
+        (["export", "--format", "pdf"], 2, "not a format to export"),
         (["export", "-o", "/no/such/folder/g.nt"], 1, "Could not write"),
         (["load"], 2, "at least one file"),
         (["load", "missing.json"], 1, "no such file"),

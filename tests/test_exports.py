@@ -24,7 +24,11 @@ TITLE = '=HYPERLINK("x") 50% of {DNA} & Ørsted_1, $5'
 
 @pytest.fixture
 def awkward(graph):
-    authors = [person("Åse Moe"), {"name": "Peat and Moss, Ltd"}, {"given": "Jan", "family": "de la Mer"}]
+    authors = [
+        person("Åse Moe"),
+        {"name": "Peat and Moss, Ltd"},
+        {"given": "Jan", "family": "de la Mer", "suffix": "Jr."},
+    ]
     journal = {"ISSN": ["0028-0836"], "container_title": ["@Nature"], "issue": "1-2", "page": "7-9"}
     graph.add(
         crossref("a_1", title=[TITLE], author=authors, **journal),
@@ -44,6 +48,7 @@ def test_bibtex(awkward):
     first, second, third = pybtex.database.parse_bytes(exported(awkward, "bibtex"), "bibtex").entries.values()
     assert (first.type, second.type) == ("article", "incollection")
     assert first.key != second.key
+    assert first.persons["author"][2].lineage_names == ["Jr."]
     assert LatexNodes2Text().latex_to_text(first.fields["title"]) == TITLE
     assert [one.last_names for one in first.persons["author"]] == [["Moe"], ["{Peat and Moss, Ltd}"], ["Mer"]]
     assert [first.fields[name] for name in ("doi", "pages", "year", "month")] == [
@@ -63,7 +68,7 @@ def test_ris(awkward):
         "2021",
         "2021/03/04/",
     )
-    assert first["authors"][::2] == ["Moe, Åse", "de la Mer, Jan"]
+    assert first["authors"] == ["Moe, Åse", "Peat and Moss Ltd,", "de la Mer, Jan, Jr."]
     assert (first["type_of_reference"], second["type_of_reference"]) == ("JOUR", "CHAP")
 
 

@@ -74,6 +74,9 @@ AFFILIATIONS = {
     "Institute of Physics, Marsh, UK": {4},
     "Institute of Physics, Bayou": set(),
     "Old Peat College, Marsh": {2},
+    "Department of Botany Tundra University Fjellvik Norway": set(),
+    "Department of Botany Fenland University Bayou USA": {3},
+    "Tundra University, Fjellvik": set(),
     "Independent researcher, Fjellvik, Norway": set(),
 }
 TITLE = "Carbon storage in northern raised bogs"

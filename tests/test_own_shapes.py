@@ -79,6 +79,12 @@ def test_a_split_shape_reports_what_pyshacl_alone_reports(world, tmp_path):
 @pytest.mark.parametrize(
     ("shapes", "message"),
     [
+        (":S sh:targetClass kg:Publication ; sh:path kg:year ; sh:in 2019 .", "sh:in takes a list"),
+        (
+            """:S sh:targetClass kg:Publication ;
+            sh:sparql [ sh:select 'SELECT $this { FILTER(kg:matches($this, "a")) }' ] .""",
+            "In the shape urn:x:S: .* no function kg:matches",
+        ),
         (":S sh:targetClass kg:Publication ; sh:js [] .", "sh:js, which cannot be run"),
         (":S sh:targetClass kg:Publication ; sh:sparql [ sh:select 'SELECT {' ] .", "could not be applied"),
         (":S sh:targetClass kg:Publication ; sh:property [ sh:minCount 1 ] .", "not valid SHACL"),
@@ -97,6 +103,17 @@ def test_a_misspelt_constraint_is_named(world, tmp_path):
         "sh:minCont is not a term of SHACL 1.0, so it was NOT CHECKED. Did you mean sh:minCount"
         in done.stderr
     )
+
+
+def test_a_shape_that_checks_nothing_is_named_and_integers_compare_as_stored(world, tmp_path):
+    (tmp_path / "s.ttl").write_text(f"""{HEAD} :S sh:targetClass kg:Publicaton ; sh:node :Undefined .
+        :T sh:targetNode <https://doi.org/10.5555/a> ; sh:path kg:year ; sh:hasValue "2019"^^xsd:int .""")
+    report = world.validate(shapes=tmp_path / "s.ttl")
+    assert [note.split(",")[0] for note in report.notes] == [
+        "The shape urn:x:Undefined is not defined",
+        "Nothing is a kg:Publicaton",
+    ]
+    assert report.results == []
 
 
 def stored(graph, case):

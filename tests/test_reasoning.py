@@ -93,6 +93,7 @@ def test_what_is_not_applied_or_inconsistent_is_named(graph):
     ontology = f"""{HEAD}
         <urn:x:> owl:imports <http://127.0.0.1:9/never> .
         :Funded rdfs:subClassOf [ owl:onProperty frapo:isFundedBy ; owl:minCardinality 1 ] .
+        :kindOf rdfs:subPropertyOf rdfs:subClassOf .
         :Draft owl:disjointWith bibo:Document .
         :pages a owl:FunctionalProperty .  :code a owl:InverseFunctionalProperty .
         <{DOI}a> a :Draft ; :pages 3, 4 ; :code "x" ; owl:differentFrom :c .
@@ -101,6 +102,7 @@ def test_what_is_not_applied_or_inconsistent_is_named(graph):
     done = run("reason", "--store", graph.path, "--ontology", graph.file(ontology, "own.ttl"))
     assert done.returncode == 1
     assert "Not applied: <urn:x:Funded> rdfs:subClassOf (frapo:isFundedBy min 1)" in done.stderr
+    assert "rdfs:subClassOf: the axioms that it infers are not applied" in done.stderr
     assert "imports are never fetched" in done.stderr
     assert f"with <urn:x:Draft> owl:disjointWith bibo:Document:\n  <{DOI}a> a <urn:x:Draft>\n" in done.stdout
     assert f"with owl:differentFrom:\n  <{DOI}a> owl:differentFrom <urn:x:c>" in done.stdout
@@ -110,6 +112,8 @@ def test_what_is_not_applied_or_inconsistent_is_named(graph):
         [f'{who} <urn:x:pages> "{n}"^^xsd:integer' for n in (3, 4)] for who in (f"<{DOI}a>", "<urn:x:c>")
     ]
     assert "Inconsistencies with the ontology" in graph.add(crossref("d")).notes[0]
+    graph.remove(graph.path.parent / "own.ttl")
+    assert (graph.reason().ontologies, inferred(graph, "?x a :Draft")) == ([], [])
 
 
 def test_a_derivation_goes_down_to_asserted_triples(graph):

@@ -144,6 +144,14 @@ def rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
+def release_memory() -> None:
+    """glibc keeps what a thread has freed for that thread alone, unless it is asked to give it back."""
+    import ctypes
+
+    with contextlib.suppress(AttributeError, OSError, TypeError):  # other C libraries
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -77,7 +77,9 @@ def _number(entry: Entry, name: str) -> str | None:
 def csl_json(entries: Iterable[Entry]) -> Iterator[str]:
     def names(people: list[Name]) -> list[dict[str, str]]:
         return [
-            {"family": one.family, "given": one.given} if one.given else {"literal": one.family}
+            {"family": one.family, "given": one.given, **({"suffix": one.suffix} if one.suffix else {})}
+            if one.given
+            else {"literal": str(one)}
             for one in people
         ]
 
@@ -151,7 +153,16 @@ def _bibtex_name(name: Name) -> str:
     def guarded(part: str) -> str:
         return f"{{{_tex(part)}}}" if re.search(r"(?i),|\band\b", part) else _tex(part)
 
-    return f"{guarded(name.family)}, {guarded(name.given)}" if name.given else f"{{{_tex(name.family)}}}"
+    return (
+        ", ".join(map(guarded, filter(None, (name.family, name.suffix, name.given))))
+        if name.given
+        else f"{{{_tex(str(name))}}}"
+    )
+
+
+def _ris_name(name: Name) -> str:
+    """A final comma is the convention for a name that must not be taken apart."""
+    return name.family.replace(",", "") + "," if name.is_group else str(name)
 
 
 def ris(entries: Iterable[Entry]) -> Iterator[str]:
@@ -159,8 +170,8 @@ def ris(entries: Iterable[Entry]) -> Iterator[str]:
         one, date = entry.values.one, entry.date_parts
         fields = [
             ("TY", _type(entry).ris),
-            *(("AU", str(name)) for name in entry.authors),
-            *(("A2", str(name)) for name in entry.editors),
+            *(("AU", _ris_name(name)) for name in entry.authors),
+            *(("A2", _ris_name(name)) for name in entry.editors),
             ("TI", one("dcterms:title")),
             ("T2", entry.venue.one("rdfs:label")),
             ("PY", f"{date[0]:04}" if date else None),

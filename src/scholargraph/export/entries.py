@@ -11,7 +11,8 @@ from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 from scholargraph.rdf.namespaces import compact
 
 _PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ten|ter|bin|al|el)"
-_GIVEN_THEN_FAMILY = re.compile(rf"(.+?) ((?:{_PARTICLE} )*\S+(?: (?:Jr|Sr)\.?)?)")
+_GIVEN_THEN_FAMILY = re.compile(rf"(.+?) ((?:{_PARTICLE} )*\S+)")
+_SUFFIX = re.compile(r",? (Jr\.?|Sr\.?|II|III|IV)$")
 _compact = lru_cache(maxsize=1024)(compact)
 
 
@@ -38,9 +39,10 @@ class Name(NamedTuple):
     """The whole name, for a group."""
     given: str = ""
     is_group: bool = False
+    suffix: str = ""
 
     def __str__(self) -> str:
-        return f"{self.family}, {self.given}" if self.given else self.family
+        return ", ".join(filter(None, (self.family, self.given, self.suffix)))
 
 
 class Entry(NamedTuple):
@@ -95,10 +97,13 @@ class Entries:
             return None
         if "foaf:Agent" in map(_compact, known["rdf:type"]):
             return Name(printed, is_group=True)
-        family = known.one("foaf:familyName")
+        family, suffix = known.one("foaf:familyName"), ""
+        if found := _SUFFIX.search(printed):
+            printed, suffix = printed[: found.start()], found[1]
         if family and f" {printed}".endswith(f" {family}"):
-            return Name(family, printed.removesuffix(family).strip())
+            return Name(family, printed.removesuffix(family).strip(), suffix=suffix)
         if ", " in printed:
-            return Name(*printed.split(", ", 1))  # type: ignore[arg-type]
+            family, _, given = printed.partition(", ")
+            return Name(family, given, suffix=suffix)
         parts = _GIVEN_THEN_FAMILY.fullmatch(printed)
-        return Name(parts[2], parts[1]) if parts else Name(printed)
+        return Name(parts[2], parts[1], suffix=suffix) if parts else Name(printed, suffix=suffix)

@@ -73,6 +73,8 @@ def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[s
     works = [value for value in given if _is_publication(store, value)]
     if given and not works:
         raise UsageError(f"The query's ?{column} holds no loaded work. Select the works' IRIs as ?work.")
+    if not given:
+        return [], ["The query selects no works."]
     others = len(given) - len(works)
     return works, [f"Values of ?{column} that are not loaded works were left out ({others:,})."] * bool(
         others

@@ -10,7 +10,7 @@ Words = tuple[str, ...]
 
 _MOST_WORDS = 400
 _AND = ("and", "&", "et", "und")
-_OF = ("of", "for", "de", "di", "der", "für")
+OF = ("of", "for", "de", "di", "der", "für")
 
 
 class Place(NamedTuple):
@@ -42,7 +42,7 @@ class Address:
                         self.listings.add(len(words))
                     if lower in _AND or lower == "at":
                         self.breaks.add(len(words))
-                    elif lower in _OF:
+                    elif lower in OF:
                         self.joins.add(len(words))
                     words += words_of(written)
                 self.commas.add(min(len(words), _MOST_WORDS))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scholargraph.linking.address import Address, Words
+from scholargraph.linking.address import OF, Address, Words
 from scholargraph.linking.candidates import Organisation
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.places import WITHIN
@@ -142,6 +142,12 @@ def _is_possible(address: Address, start: int, end: int, name: Name, method: str
     if method == _ACRONYM:
         is_place = any(place[:2] == (start, end) for place in address.places)
         return not is_place and bool(re.search(rf"(?<!\w){re.escape(name.written)}(?!\w)", address.text))
+    # In "Tongji University Shanghai", the word "University" belongs to what stands before it.
+    is_taken = (
+        start not in address.breaks and address.words[start] in KINDS and start + 1 not in address.joins
+    )
+    if is_taken and (method != _EXACT or not set(OF).isdisjoint(name.written.lower().split())):
+        return False
     if inner and (
         method != _EXACT
         or (

@@ -12,6 +12,7 @@ from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFi
 from scholargraph.model.records import RecordId
 from scholargraph.pipeline import lookup, own_rdf
 from scholargraph.pipeline.describe import contribution, decode_arrivals, describe_items
+from scholargraph.pipeline.inferring import forget_ontology
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.update import Update
 
@@ -90,11 +91,14 @@ def _put_rdf(update: Update, file: RdfFile, graph: str | None) -> None:
 
 
 def remove_entities(update: Update, identifiers: Sequence[str], source: str | None) -> None:
-    """Remove the entities' own records, or files of the user's RDF. What other records say of them stays."""
+    """Remove the entities' own records, or files of RDF. What other records say of them stays."""
     numbers: set[int] = set()
     for identifier in identifiers:
         if files := own_rdf.matching(update.archive, identifier):
             numbers.update(one.number for one in files)
+            continue
+        if forget_ontology(update.archive, identifier):
+            update.report.outcomes["removed"] += 1
             continue
         key = lookup.canonical_key(update.index, identifier)
         records = lookup.own_records(update.index, update.archive, key) if key else []

@@ -81,6 +81,14 @@ def set_reasoning(archive: Archive, given: dict[str, str] | None) -> None:
         archive.set_setting(_SETTING, "")
 
 
+def forget_ontology(archive: Archive, path: str) -> bool:
+    """Whether there was one with this path."""
+    known = _ontologies(archive) or {}
+    if was_known := known.pop(own_rdf.file_name(path), None) is not None:
+        archive.set_setting(_SETTING, json.dumps(known, sort_keys=True))
+    return was_known
+
+
 def stored_reasoner(archive: Archive, index: Index) -> Reasoner | None:
     if (ontologies := _ontologies(archive)) is None:
         return None
@@ -140,7 +148,10 @@ def explain(folder: StoreFolder, generation: Generation, *written: str) -> Deriv
         is_triple = isinstance(triple[0], NamedNode) and isinstance(triple[1], NamedNode)
         if reasoner and is_triple and (found := derive(reasoner, store, triple)):
             return found
-    raise NotFoundError(f"{' '.join(written)} is neither asserted nor inferred. Check the three terms.")
+    raise NotFoundError(
+        f"{' '.join(written)} is neither asserted nor inferred. Check the three terms, and write your "
+        "own as whole IRIs."
+    )
 
 
 def _readings(folder: StoreFolder, generation: Generation, text: str) -> list[Term]:

@@ -33,12 +33,21 @@ def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
         )
     if not query.parameters:
         return query.text
+    _refuse_unused(query)
     terms = {}
     for name, parameter in query.parameters.items():
         if values := _values(parameter, params.get(name)) or _values(parameter, parameter.default):
             terms[name] = " ".join(dict.fromkeys(_term(parameter, value, identify) for value in values))
         elif parameter.is_required:
             raise UsageError(f"{query.name} needs the parameter {parameter}.")
+    if (
+        "from" in terms
+        and "to" in terms
+        and terms["from"].isdigit()
+        and terms["to"].isdigit()
+        and int(terms["from"]) > int(terms["to"])
+    ):
+        raise UsageError(f"The year from, {terms['from']}, is after the year to, {terms['to']}.")
     unset = {f"${name}" for name in query.parameters.keys() - terms.keys()}
     text = _DECLARATIONS.sub("", query.text)
     text = _without_lines(text, [token.start() for token in _TOKEN.finditer(text) if token[0] in unset])
@@ -47,6 +56,20 @@ def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
         lambda token: terms.get(token[0][1:], token[0]) if token[0][0] == "$" else token[0], text
     )
     return _with_selection(text, selection) if selection else text
+
+
+def _refuse_unused(query: Query) -> None:
+    """A value that changed nothing would give a wrong answer that looks right."""
+    used = {token[0][1:] for token in _TOKEN.finditer(query.text) if token[0][0] == "$"}
+    if any(_marks(query.text)):
+        used.update(SELECTION)
+    for name in sorted(query.parameters.keys() - used):
+        fix = (
+            f"End the line that finds the works with `{_MARK}`"
+            if name in SELECTION
+            else f"Write ${name} in it"
+        )
+        raise UsageError(f"{query.name} declares the parameter {name} but does not use it. {fix}.")
 
 
 def _values(parameter: Parameter, given: object) -> list[str]:
@@ -66,7 +89,7 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
         return str(NamedNode(identify(value, parameter.type)))
     try:
         match parameter.type:
-            case "integer" if parameter.name != "limit" or int(value) >= 0:
+            case "integer" if (0 if parameter.name == "limit" else -(2**63)) <= int(value) < 2**63:
                 return str(int(value))
             case "decimal" if abs(Decimal(value)) < 10**18 and Decimal(value).adjusted() > -19:
                 return f"{Decimal(value):f}"
@@ -80,7 +103,8 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
                 return _iri(value) if ":" in value else str(Literal(value))
     except (ValueError, KeyError, ArithmeticError):
         pass
-    raise UsageError(f"{value!r} is not a value for {parameter}.")
+    hint = " Give a number of rows, from 0 up." * (parameter.name == "limit")
+    raise UsageError(f"{value!r} is not a value for {parameter}.{hint}")
 
 
 def _iri(value: str) -> str:

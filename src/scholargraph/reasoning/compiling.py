@@ -11,6 +11,13 @@ from scholargraph.reasoning.schema import Schema
 
 _EVERYTHING = {named("owl:Thing"), named("rdfs:Resource")}
 _LITERALS = {named(name) for name in ("rdfs:Literal", "rdf:PlainLiteral", "rdf:langString", "rdf:XMLLiteral")}
+_AXIOMATIC = {
+    *(named(f"rdfs:{name}") for name in ("subClassOf", "subPropertyOf", "domain", "range")),
+    *(
+        named(f"owl:{name}")
+        for name in ("equivalentClass", "equivalentProperty", "inverseOf", "disjointWith")
+    ),
+}
 _P = Variable("p")
 _EQUALITY = "Things that are the same have the same properties"
 _ALWAYS = (
@@ -64,6 +71,8 @@ class Compiler:
         elif head and head[1] == SAME_AS:
             self._equate(head[0], head[2], body, axiom)
         elif head not in body:
+            if head and head[1] in _AXIOMATIC:
+                self._skip(axiom, "the axioms that it infers are not applied in their turn; state them")
             self.rules.append(Rule(head, body, axiom, *conditions))
 
     def _imply(self, member: Term, kind: Term, body: tuple[Atom, ...], axiom: str) -> None:

@@ -5,14 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any
 
 from pyoxigraph import DefaultGraph, Quad, QueryTriples, RdfFormat, Variable, parse
 
 from scholargraph.model.progress import Progress
+from scholargraph.processes import release_memory
 from scholargraph.reasoning.reasoner import Reasoner
 from scholargraph.reasoning.rules import (
     HIDDEN,
@@ -62,6 +65,7 @@ class _Run:
         self._waiting: dict[Relation, Path] = {}
         self._due: defaultdict[Relation, dict[Rule, None]] = defaultdict(dict)
         self._readers: defaultdict[Relation, list[Rule]] = defaultdict(list)
+        self._remembering = Lock()
         self.inferred = 0
         for rule in rules:
             for atom in rule.body:
@@ -137,9 +141,13 @@ class _Run:
         return f"CONSTRUCT {{ {made} }} {{ {{ SELECT {distinct} {variables} {{ {found} }} }} {unknown} }}"
 
     def _run(self, query: str, file: Path) -> Path:
-        triples = self._draft.store.query(query, default_graph=[DefaultGraph(), *REASONERS])
-        assert isinstance(triples, QueryTriples)
-        triples.serialize(file, RdfFormat.N_TRIPLES)
+        # Such a query holds a whole relation in memory, so they take turns.
+        with self._remembering if " DISTINCT " in query or " MINUS " in query else nullcontext():
+            triples = self._draft.store.query(query, default_graph=[DefaultGraph(), *REASONERS])
+            assert isinstance(triples, QueryTriples)
+            triples.serialize(file, RdfFormat.N_TRIPLES)
+            del triples
+            release_memory()
         return file
 
 

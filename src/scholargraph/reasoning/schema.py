@@ -117,7 +117,8 @@ class Schema:
             property, filler, *more = (
                 self.words(part, depth + 1) if part is not None else "" for part in parts
             )
-            return f"({' '.join([property, _RESTRICTIONS[name], value.value if is_count else filler, *more]).strip()})"
+            words = [property, _RESTRICTIONS[name], value.value if is_count else filler, *more]
+            return f"({' '.join(words).strip()})"
         return "[]"
 
     def _both_ways(self, name: str) -> Iterator[tuple[Term, Term]]:

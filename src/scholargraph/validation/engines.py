@@ -10,7 +10,7 @@ from pyoxigraph import Quad, parse
 from scholargraph.model.progress import Progress
 from scholargraph.ontology import SHAPES
 from scholargraph.rdf.iris import OWN_NODES
-from scholargraph.rdf.namespaces import TERMS
+from scholargraph.rdf.namespaces import TERMS, compact
 from scholargraph.rdf.terms import Properties
 from scholargraph.validation.checker import Breach, Checker
 from scholargraph.validation.data import Data, node_of, nodes
@@ -30,6 +30,11 @@ def validate(
     graph = ShapeGraph(parse(path=SHAPES) if shapes is None else shapes)
     if shapes is not None:
         graph.name_what_would_be_skipped()
+        for name in sorted({one for id in graph.targeted() for one in graph.values(id, "sh:targetClass")}):
+            if next(iter(data.quads(None, None, node_of(name) or _TYPE)), None) is None:
+                graph.notes.append(
+                    f"Nothing is a {compact(name)}, so its shapes checked nothing. Check the name."
+                )
     if data.is_stored:
         graph.fit_to_store()
     seconds: dict[str, float] = Counter()  # type: ignore[assignment]

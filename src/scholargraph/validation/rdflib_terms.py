@@ -46,12 +46,16 @@ def to_term(node: rdflib.term.Node | None) -> str:
 
 @contextmanager
 def quiet_literals() -> Iterator[None]:
-    """rdflib logs a traceback for each ill-typed literal, which is just what a report is for."""
-    logger = logging.getLogger("rdflib.term")
-    was_disabled, logger.disabled = logger.disabled, True
+    """rdflib logs a traceback for each ill-typed literal, and pySHACL each error that it raises."""
+    loggers = {
+        logger: logger.disabled for logger in map(logging.getLogger, ("rdflib.term", "pyshacl-validate"))
+    }
+    for logger in loggers:
+        logger.disabled = True
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
     finally:
-        logger.disabled = was_disabled
+        for logger, was_disabled in loggers.items():
+            logger.disabled = was_disabled

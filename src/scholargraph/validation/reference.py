@@ -10,9 +10,10 @@ from pyoxigraph import Quad
 from pyshacl.errors import ReportableRuntimeError
 from rdflib import RDF, SH, Graph
 from rdflib.plugins.sparql import prepareQuery
+from rdflib.plugins.sparql.algebra import traverse
 
 from scholargraph.errors import InputError
-from scholargraph.rdf.namespaces import PREFIXES, TERMS
+from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
 from scholargraph.rdf.terms import Nodes
 from scholargraph.validation.checker import Breach
 from scholargraph.validation.data import Data
@@ -48,7 +49,10 @@ def check_part(data: Data, shapes: ShapeGraph, part: LeftOver, tick: Callable[[i
     else:
         nodes[_PART] = {p: v for p, v in own.items() if p != TERMS["sh:property"]}
     with quiet_literals():
-        return _run(_LazyStore(data, tick).graph, shapes, nodes, part.shape)
+        try:
+            return _run(_LazyStore(data, tick).graph, shapes, nodes, part.shape)
+        except InputError as error:
+            raise InputError(f"In the shape {shapes.name(part.shape)}: {error}") from error
 
 
 def _copy(quads: Iterable[Quad]) -> Graph:
@@ -102,6 +106,18 @@ def _run(data: Graph, shapes: ShapeGraph, nodes: Nodes, stood_for: str = "") -> 
     return found
 
 
+def _prepare(text: str) -> Any:
+    """rdflib takes a function that it does not know for an error in one row, and so would find no fault."""
+
+    def check(node: Any) -> None:
+        if getattr(node, "name", None) == "Function" and not node.iri.startswith(PREFIXES["xsd"]):
+            raise ValueError(f"SHACL's SPARQL has no function {compact(node.iri)}")
+
+    prepared = prepareQuery(text, initNs=PREFIXES)
+    traverse(prepared.algebra, visitPre=check)
+    return prepared
+
+
 class _LazyStore(rdflib.store.Store):
     context_aware = graph_aware = True
 
@@ -110,7 +126,7 @@ class _LazyStore(rdflib.store.Store):
         self._data, self._tick, self._asked = data, tick, 0
         self.graph = Graph(self, bind_namespaces="none")
         # pySHACL sends a constraint's text again for each node, and parsing it is most of the cost.
-        self._prepared = lru_cache(maxsize=64)(lambda text: prepareQuery(text, initNs=PREFIXES))
+        self._prepared = lru_cache(maxsize=64)(_prepare)
 
     def triples(self, triple_pattern: Any, context: Any = None) -> Iterator[Any]:
         self._asked += 1

@@ -1,5 +1,6 @@
 """A file of shapes: its parameters, its names, and whatever in it no engine would check."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -140,6 +141,15 @@ class ShapeGraph:
         for name in sorted(used & {"js", "jsFunctionName", "entailment"}):
             fix = "Remove it, and use --infer" if name == "entailment" else "Write that constraint in SPARQL"
             raise InputError(f"The shapes use sh:{name}, which cannot be run. {fix}.")
+        for name in ("in", "or", "and", "xone", "languageIn", "ignoredProperties"):
+            for head in self._objects(f"sh:{name}"):
+                if head != TERMS["rdf:nil"] and not self.values(head, "rdf:first"):
+                    raise InputError(f"sh:{name} takes a list, not {compact(head)}. Put the values in ( ).")
+        undefined = {one for name in ("sh:node", "sh:not", "sh:property") for one in self._objects(name)}
+        for one in sorted(undefined - self.nodes.keys()):
+            self.notes += [f"The shape {compact(one)} is not defined, so everything passes it."] * (
+                one[0] == "<"
+            )
         if "rule" in used:
             self.notes.append("The file's sh:rule entries were not run: validation adds no triples.")
         self.notes += [f"{one} was not fetched: imports never are." for one in self._objects("owl:imports")]
@@ -150,7 +160,10 @@ class ShapeGraph:
 
     def fit_to_store(self) -> None:
         """The store keeps every kind of integer as xsd:integer, so those are checked by their range."""
+        derived = re.compile(rf"\^\^<{re.escape(PREFIXES['xsd'])}(?:{'|'.join(_INTEGER_RANGES)})>$")
         for id in list(self.nodes):
+            for values in self.nodes[id].values():
+                values[:] = (derived.sub(f"^^{TERMS['xsd:integer']}", value) for value in values)
             name = "".join(map(compact, self.values(id, "sh:datatype"))).removeprefix("xsd:")
             if name in _INTEGER_RANGES:
                 limits = zip(("sh:minInclusive", "sh:maxInclusive"), _INTEGER_RANGES[name], strict=True)
