@@ -42,6 +42,8 @@ ANSWERS = [
     ("corresponding-apcs institution=P", "works priced list_usd", ["1 0 0"]),
     ("funded-works", "work", ["a", "b", "d"]),
     ("funded-works funder=F1 award=ab12", "work", ["a"]),
+    ("funded-works funder=F2 award=ab12", "work", []),
+    ("funded-works award=AB_12", "work", ["a"]),
     ("funded-not-open", "work access", ["b closed"]),
     ("top-funders", "funder works", ["F1 3", "F2 1", "F3 1"]),
     ("co-funders", "funder cofunder works", ["F1 F2 1"]),

@@ -115,8 +115,7 @@ def test_random_ontologies_agree_with_owlrl_from_scratch_and_after_changes(graph
 
 
 @pytest.mark.slow
-def test_with_the_published_ontologies(graph, data):
-    """One closure serves two checks, since it takes owlrl a minute."""
+def test_the_published_ontologies_state_our_hierarchy_and_give_what_owlrl_gives(graph, data):
     files = [path for path in sorted((data / "vocabularies").iterdir()) if path.suffix in (".ttl", ".nt")]
     published, attributed = Graph(), Graph().parse(HIERARCHY)
     for path in files:

@@ -113,6 +113,9 @@ def test_the_editor(page, site):
 
     page.get_by_label("Examples").select_option("works-per-year")
     expect(page.locator("#result svg.columns rect")).to_have_count(5)
+    page.get_by_label("Include inferred triples").check()
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("alert")).to_contain_text("This store has no inferences")
 
 
 def test_a_question_is_narrowed_in_its_form(page, site):
