@@ -260,4 +260,4 @@ def test_the_examples_with_the_real_registry(graph, data):
     shared = graph.values(
         f"{first} frapo:hasFundingAgency ?f . {second} frapo:hasFundingAgency ?f . ?f rdfs:label ?x"
     )
-    assert "National Natural Science Foundation of China" in shared
+    assert shared == ["National Key R&D Program of China"]
