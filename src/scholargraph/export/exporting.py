@@ -16,7 +16,7 @@ from scholargraph.export.networks import NETWORKS, build_network
 from scholargraph.export.sheets import SHEETS
 from scholargraph.export.table import COLUMNS, table_rows
 from scholargraph.rdf.formats import RDF_FORMATS, rdf_format
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import PREFIXES, named
 from scholargraph.store.datasets import inferred_graph
 from scholargraph.store.description import own_triples
 from scholargraph.store.results import QueryResult
@@ -29,7 +29,7 @@ BIBLIOGRAPHIES = {
 _NETWORK_FILES = {"vosviewer": network_files.vosviewer, "graphml": network_files.graphml}
 _OTHER_FORMATS = (*BIBLIOGRAPHIES, *SHEETS, *_NETWORK_FILES)
 _OTHER_NAMES = {"bib": "bibtex", "csl": "csl-json", "csljson": "csl-json", "vos": "vosviewer"}
-_TYPE = NamedNode(PREFIXES["rdf"] + "type")
+_TYPE = named("rdf:type")
 
 
 @dataclass(frozen=True)
@@ -118,14 +118,14 @@ def _write(output: IO[bytes], parts: Iterable[str]) -> None:
 
 
 def _instances(store: Store, name: str) -> Iterator[str]:
-    for quad in store.quads_for_pattern(None, _TYPE, NamedNode(PREFIXES["kg"] + name), DefaultGraph()):
+    for quad in store.quads_for_pattern(None, _TYPE, named(f"kg:{name}"), DefaultGraph()):
         if isinstance(quad.subject, NamedNode):
             yield quad.subject.value
 
 
 def _is_publication(store: Store, value: object) -> bool:
     try:
-        return Quad(NamedNode(str(value)), _TYPE, NamedNode(PREFIXES["kg"] + "Publication")) in store
+        return Quad(NamedNode(str(value)), _TYPE, named("kg:Publication")) in store
     except ValueError:
         return False
 

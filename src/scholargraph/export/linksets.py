@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store, Triple
 
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 
 _SEMOPENALEX = {
     "W": "work",
@@ -19,9 +19,7 @@ _SEMOPENALEX = {
 
 
 def semopenalex_links(store: Store) -> Iterator[Triple]:
-    same_as = NamedNode(PREFIXES["owl"] + "sameAs")
-    for subject, _, id, _ in store.quads_for_pattern(
-        None, NamedNode(PREFIXES["kg"] + "openalexId"), None, DefaultGraph()
-    ):
+    same_as = named("owl:sameAs")
+    for subject, _, id, _ in store.quads_for_pattern(None, named("kg:openalexId"), None, DefaultGraph()):
         if isinstance(id, Literal) and id.value[1:].isdigit() and (kind := _SEMOPENALEX.get(id.value[0])):
             yield Triple(subject, same_as, NamedNode(f"https://semopenalex.org/{kind}/{id.value}"))

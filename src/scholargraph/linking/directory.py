@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from scholargraph.linking.candidates import Organisation
+from scholargraph.model.reach import reachable
 
 
 class Directory(dict[str, Organisation]):
@@ -21,11 +22,7 @@ class Directory(dict[str, Organisation]):
 
     def above(self, key: str) -> set[str]:
         """Its parents and successors, and theirs."""
-        found: set[str] = set()
-        waiting = [key]
-        while waiting:
-            if one := self.get(waiting.pop()):
-                new = {*one.parents, *one.successors} - found
-                found |= new
-                waiting += new
-        return found - {key}
+        return reachable(key, self._next_above) - {key}
+
+    def _next_above(self, key: str) -> tuple[str, ...]:
+        return (*one.parents, *one.successors) if (one := self.get(key)) else ()

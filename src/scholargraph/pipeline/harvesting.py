@@ -25,7 +25,7 @@ from scholargraph.model.progress import Progress
 from scholargraph.pipeline.changes import load_paths
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.update import Update, change_store, writing
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 from scholargraph.store.draft import open_published
 from scholargraph.store.generations import StoreFolder
 
@@ -123,7 +123,7 @@ def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
 def _retracted(folder: StoreFolder) -> set[str]:
     with suppress(DamagedError), folder.open_current() as generation:
         flags = open_published(generation.graph_path).quads_for_pattern(
-            None, NamedNode(PREFIXES["kg"] + "retracted"), None, DefaultGraph()
+            None, named("kg:retracted"), None, DefaultGraph()
         )
         return {quad.subject.value for quad in flags if isinstance(quad.subject, NamedNode)}
     return set()

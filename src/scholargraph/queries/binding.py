@@ -10,14 +10,12 @@ from scholargraph.errors import UsageError
 from scholargraph.queries.header import SELECTION, THINGS, Parameter, Query
 from scholargraph.queries.selection import selection_lines
 from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.sparql import OPAQUE
 
 Identify = Callable[[str, str], str]
 """From an identifier and the type that is wanted to the thing's IRI."""
 
-# Strings, IRIs and comments are matched too, so that a "$name" or a brace inside one is left alone.
-_TOKEN = re.compile(
-    r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|<[^<>"{}\s]*>|#.*|\$\w+|[{}]'''
-)
+_TOKEN = re.compile(OPAQUE + r"|\$\w+|[{}]")
 # A DOI may hold a comma, so one separates only where the next identifier begins.
 _SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
 _MARK = "# selection"

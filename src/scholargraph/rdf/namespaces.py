@@ -1,5 +1,7 @@
 """The vocabularies that the graph uses. Every query and export has these prefixes."""
 
+from pyoxigraph import NamedNode
+
 PREFIXES = {
     "kg": "https://w3id.org/scholargraph/ontology#",
     "bibo": "http://purl.org/ontology/bibo/",
@@ -38,6 +40,11 @@ class _Terms(dict[str, str]):
 
 TERMS = _Terms()
 """From a prefixed name to its term: ``TERMS["kg:year"]``."""
+
+
+def named(name: str) -> NamedNode:
+    """The same as a node: ``named("kg:year")``."""
+    return NamedNode(TERMS[name][1:-1])
 
 
 def compact(term: str) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Variable
 
-from scholargraph.reasoning.rules import EQUAL, HIDDEN, SAME_AS, TYPE, Atom, Rule, Term, X, Y, Z, named, shown
+from scholargraph.rdf.namespaces import named
+from scholargraph.reasoning.rules import EQUAL, HIDDEN, SAME_AS, TYPE, Atom, Rule, Term, X, Y, Z, shown
 from scholargraph.reasoning.schema import Schema
 
 _EVERYTHING = {named("owl:Thing"), named("rdfs:Resource")}

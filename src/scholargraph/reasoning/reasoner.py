@@ -10,6 +10,7 @@ from pyoxigraph import DefaultGraph, Literal, NamedNode, QuerySolutions, Store, 
 
 from scholargraph.loaders.rdf_files import numbered_blank_nodes
 from scholargraph.ontology import BUILT_IN
+from scholargraph.rdf.namespaces import named
 from scholargraph.reasoning.compiling import Compiler
 from scholargraph.reasoning.rules import (
     EQUAL,
@@ -17,7 +18,6 @@ from scholargraph.reasoning.rules import (
     Relation,
     Rule,
     is_hidden,
-    named,
     pattern,
     relation,
     shown,

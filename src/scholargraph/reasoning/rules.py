@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
+from scholargraph.rdf.namespaces import PREFIXES, compact, named
 
 Term: TypeAlias = Any
 """One of pyoxigraph's terms, or a variable."""
@@ -15,10 +15,6 @@ Relation: TypeAlias = tuple[Term, Term] | None
 
 HIDDEN = "urn:x-scholargraph:"
 """The start of the names that the reasoner makes up. A triple with one belongs in the working graph."""
-
-
-def named(name: str) -> NamedNode:
-    return NamedNode(TERMS[name][1:-1])
 
 
 TYPE, SAME_AS = named("rdf:type"), named("owl:sameAs")

@@ -6,6 +6,7 @@ from itertools import permutations
 
 from pyoxigraph import BlankNode, Literal
 
+from scholargraph.model.reach import reachable
 from scholargraph.rdf.namespaces import compact
 from scholargraph.reasoning.rules import Atom, Term, shown
 
@@ -33,12 +34,7 @@ class Hierarchy:
 
     def above(self, node: Term) -> set[Term]:
         """Itself included."""
-        found, waiting = {node}, [node]
-        while waiting:
-            new = self.parents.get(waiting.pop(), set()) - found
-            found |= new
-            waiting += new
-        return found
+        return reachable(node, lambda one: self.parents.get(one, ()))
 
 
 class Schema:

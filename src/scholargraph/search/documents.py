@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
-from scholargraph.rdf.namespaces import TERMS
+from scholargraph.rdf.namespaces import TERMS, named
 from scholargraph.search.words import indexed
 
 # A thing with several of these types is of the first kind that fits. The rest are of the kind "other".
@@ -34,13 +34,9 @@ Piece = tuple[str, int, str | int]
 """An IRI, a field, and that field's text or the kind's place in KINDS."""
 
 
-def _node(name: str) -> NamedNode:
-    return NamedNode(TERMS[name][1:-1])
-
-
-_TYPE = _node("rdf:type")
-_FIELD_OF = {_node(name): field for name, field in _FIELDS.items()}
-_KIND_OF: dict[object, int] = {_node(name): place for place, name in enumerate(_CLASSES.values())}
+_TYPE = named("rdf:type")
+_FIELD_OF = {named(name): field for name, field in _FIELDS.items()}
+_KIND_OF: dict[object, int] = {named(name): place for place, name in enumerate(_CLASSES.values())}
 
 
 def kinds_of(store: Store, iri: str) -> list[str]:
@@ -55,7 +51,7 @@ def every_piece(store: Store) -> Iterator[Piece]:
             if isinstance(subject, NamedNode) and isinstance(text, Literal):
                 yield subject.value, field, indexed(text.value)
     for place, name in enumerate(_CLASSES.values()):
-        for quad in store.quads_for_pattern(None, _TYPE, _node(name), DefaultGraph()):
+        for quad in store.quads_for_pattern(None, _TYPE, named(name), DefaultGraph()):
             if isinstance(subject := quad.subject, NamedNode):
                 yield subject.value, KIND, place
 

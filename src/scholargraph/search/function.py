@@ -6,10 +6,10 @@ from pathlib import Path
 from pyoxigraph import Literal, NamedNode
 
 from scholargraph.errors import DamagedError
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 from scholargraph.search.searching import matching
 
-MATCHES = NamedNode(PREFIXES["kg"] + "matches")
+MATCHES = named("kg:matches")
 _ANSWERS = (Literal(False), Literal(True))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
 from scholargraph.errors import DamagedError, UsageError
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 from scholargraph.search.documents import KINDS
 from scholargraph.search.words import expression
 
@@ -17,7 +17,7 @@ _MATCHING = "FROM texts CROSS JOIN things ON id = texts.rowid / 2 WHERE texts MA
 # BM25, with a name worth more than an abstract. An author with no identifier has a node for each of their
 # works, so those give way to a namesake who has one.
 _SCORE = "-bm25(texts, 10, 5, 1) * (CASE WHEN iri LIKE '%/id/person/%' THEN 0.5 ELSE 1 END)"
-_LABEL = NamedNode(PREFIXES["rdfs"] + "label")
+_LABEL = named("rdfs:label")
 
 
 class Hit(NamedTuple):

@@ -9,16 +9,13 @@ from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Store
 
 from scholargraph.errors import QueryError
 from scholargraph.rdf.namespaces import INFERRED, WORKING
+from scholargraph.rdf.sparql import OPAQUE
 
 Graph = NamedNode | BlankNode | DefaultGraph
 
 REASONERS = (NamedNode(INFERRED), NamedNode(WORKING))
-# Strings, IRIs, comments and names are matched too, so that a "from" inside one is passed over.
-_FROM = re.compile(
-    r'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|<[^<>"{}\s]*>|#.*|[?$:][\w-]+'''
-    r"|(\bFROM\b(?![\w.-]*:))",
-    re.IGNORECASE,
-)
+# Names are matched too, so that ?from is passed over.
+_FROM = re.compile(OPAQUE + r"|[?$:][\w-]+|(\bFROM\b(?![\w.-]*:))", re.IGNORECASE)
 
 
 class NoSuchDataset(QueryError):

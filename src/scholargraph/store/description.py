@@ -6,13 +6,13 @@ from typing import NamedTuple
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store, Triple
 
 from scholargraph.rdf.iris import OWN_NODES
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 
 MOST_INCOMING = 200
 # Enough for a work with ten thousand authors. Only the user's own RDF could say more.
 _MOST_OUTGOING = 150_000
 
-LABEL = NamedNode(PREFIXES["rdfs"] + "label")
+LABEL = named("rdfs:label")
 
 
 class Description(NamedTuple):

@@ -8,9 +8,10 @@ from functools import cache, lru_cache
 from pyoxigraph import Quad, parse
 
 from scholargraph.model.progress import Progress
+from scholargraph.model.reach import reachable
 from scholargraph.ontology import SHAPES
 from scholargraph.rdf.iris import OWN_NODES
-from scholargraph.rdf.namespaces import TERMS, compact
+from scholargraph.rdf.namespaces import compact, named
 from scholargraph.rdf.terms import Properties
 from scholargraph.validation.checker import Breach, Checker
 from scholargraph.validation.data import Data, node_of, nodes
@@ -19,7 +20,7 @@ from scholargraph.validation.shape_graph import ShapeGraph
 from scholargraph.validation.shapes import Shapes, compile_shapes
 from scholargraph.validation.values import lexical
 
-_TYPE, _DOI = node_of(TERMS["rdf:type"]), node_of(TERMS["bibo:doi"])
+_TYPE, _DOI = named("rdf:type"), named("bibo:doi")
 _OWN_NODES = tuple(f"/id/{kind}/" for kind in OWN_NODES)
 
 
@@ -80,19 +81,10 @@ def _compiled_checks(
 def _superclasses(data: Data) -> Callable[[str], set[str]]:
     """sh:targetClass and sh:class follow the rdfs:subClassOf triples that the data itself has."""
     parents: defaultdict[str, set[str]] = defaultdict(set)
-    for quad in data.quads(None, node_of(TERMS["rdfs:subClassOf"])):
+    for quad in data.quads(None, named("rdfs:subClassOf")):
         parents[str(quad.subject)].add(str(quad.object))
 
-    @cache
-    def above(name: str) -> set[str]:
-        found, waiting = {name}, [name]
-        while waiting:
-            new = parents[waiting.pop()] - found
-            found |= new
-            waiting += new
-        return found
-
-    return above
+    return cache(lambda name: reachable(name, lambda one: parents.get(one, ())))
 
 
 def _doi_of(data: Data) -> Callable[[str], str]:

@@ -9,7 +9,7 @@ from pyoxigraph import DefaultGraph, NamedNode
 
 from scholargraph.export.entries import Values, values_of
 from scholargraph.model.urls import is_iri
-from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
+from scholargraph.rdf.namespaces import PREFIXES, compact, named
 from scholargraph.search.documents import kinds_of
 from scholargraph.server.pages.links import Linker, Shown, is_web, outside
 from scholargraph.server.pages.panels import Panel
@@ -204,7 +204,7 @@ def _incoming(linker: Linker, iri: str, name: str) -> list[Shown]:
 
 
 def _subjects(linker: Linker, iri: str, name: str, most: int) -> list[object]:
-    quads = linker.store.quads_for_pattern(None, NamedNode(TERMS[name][1:-1]), NamedNode(iri), DefaultGraph())
+    quads = linker.store.quads_for_pattern(None, named(name), NamedNode(iri), DefaultGraph())
     return [quad.subject for quad in islice(quads, most)]
 
 
