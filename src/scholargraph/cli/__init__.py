@@ -2,54 +2,34 @@
 
 import os
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 import scholargraph
 from scholargraph.cli import asking, changing, harvesting, linking, reading, reasoning, serving
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
-app = typer.Typer(
-    help="Crossref and OpenAlex records as one merged, validated RDF graph.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+# Click, not Typer: importing Typer takes longer than all the rest of a look-up.
+@click.group(
+    cls=_InOrder,
+    commands=[
+        *(changing.load, harvesting.harvest, harvesting.sync),
+        *(asking.query, asking.search, reading.show, reading.validate, reading.findings),
+        *(reasoning.reason, linking.link, changing.correct, asking.export, serving.serve),
+        *(reading.status, changing.remove, changing.rebuild, changing.backup),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )
-for command in (
-    *(changing.load, harvesting.harvest, harvesting.sync),
-    *(
-        asking.query,
-        asking.search,
-        reading.show,
-        reading.validate,
-        reading.findings,
-        reasoning.reason,
-        linking.link,
-        changing.correct,
-    ),
-    *(asking.export, serving.serve, reading.status, changing.remove, changing.rebuild, changing.backup),
-):
-    # A search may begin with a hyphen.
-    app.command(context_settings={"ignore_unknown_options": command is asking.search})(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"scholargraph {scholargraph.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+@click.version_option(scholargraph.__version__, message="scholargraph %(version)s", help="Print the version.")
+def app() -> None:
+    """Crossref and OpenAlex records as one merged, validated RDF graph."""
 
 
 def main() -> None:
@@ -58,7 +38,12 @@ def main() -> None:
             errors="backslashreplace", **({} if sys.stdout.isatty() else {"encoding": "utf-8"})
         )
     try:
-        app(prog_name="scholargraph")
+        app(prog_name="scholargraph", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
     except ScholarGraphError as error:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

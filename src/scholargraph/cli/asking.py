@@ -1,12 +1,21 @@
 """The commands that get answers out of a store: query, search and export."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from scholargraph.cli.options import Infer, Params, Queries, Store, format_option, one_of, opened, read_params
+from scholargraph.cli.options import (
+    format_option,
+    infer_option,
+    one_of,
+    opened,
+    param_option,
+    queries_option,
+    read_params,
+    store_option,
+)
 from scholargraph.cli.output import default_format, print_rows, print_table, printable, say
 from scholargraph.errors import UsageError
 from scholargraph.export.sheets import write_xlsx
@@ -14,27 +23,33 @@ from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.store.results import QueryResult
 
 
+@click.command()
+@click.argument("text", required=False, metavar="[QUERY]")
+@store_option
+@param_option
+@format_option("table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="Stop the query after this long.")
+@queries_option
+@infer_option
+@click.option(
+    "--list", "listed", is_flag=True, help="Print the named queries; or, given one, its notes and parameters."
+)
+@click.option("--sparql", is_flag=True, help="Print the SPARQL instead of running it.")
 def query(
-    text: Annotated[
-        str | None, typer.Argument(metavar="QUERY", help="SPARQL, an .rq file, a named query, or -.")
-    ] = None,
-    store: Store = None,
-    param: Params = None,
-    format: Annotated[
-        str | None,
-        format_option("table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE."),
-    ] = None,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Stop the query after this long.")
-    ] = None,
-    queries: Queries = None,
-    infer: Infer = False,
-    listed: Annotated[
-        bool, typer.Option("--list", help="Print the named queries; or, given one, its notes and parameters.")
-    ] = False,
-    sparql: Annotated[bool, typer.Option("--sparql", help="Print the SPARQL instead of running it.")] = False,
+    text: str | None,
+    store: Path | None,
+    param: Sequence[str],
+    format: str | None,
+    timeout: float | None,
+    queries: Path | None,
+    infer: bool,
+    listed: bool,
+    sparql: bool,
 ) -> None:
-    """Run a named query, or SPARQL."""
+    """Run a named query, or SPARQL.
+
+    QUERY: SPARQL, an .rq file, a named query, or -.
+    """
     if text is None and not listed:
         raise UsageError(
             "Give a query: SPARQL text, an .rq file, - for standard input, or a name from --list."
@@ -76,21 +91,19 @@ def _refuse_terminal() -> None:
         raise UsageError("A workbook cannot be shown on a terminal. Send it to a file: > answer.xlsx")
 
 
+@click.command(context_settings={"ignore_unknown_options": True})  # a search may begin with a hyphen
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@store_option
+@click.option("--kind", metavar="KIND", help="Only work, person, organization, venue, subject or grant.")
+@click.option("--limit", default=20, metavar="N", help="How many hits to print.")
+@format_option("table, csv, tsv or json.")
 def search(
-    words: Annotated[
-        list[str], typer.Argument(metavar="TEXT", help='Words, "a phrase", a prefix* or an identifier.')
-    ],
-    store: Store = None,
-    kind: Annotated[
-        str | None,
-        typer.Option(
-            "--kind", metavar="KIND", help="Only work, person, organization, venue, subject or grant."
-        ),
-    ] = None,
-    limit: Annotated[int, typer.Option(metavar="N", help="How many hits to print.")] = 20,
-    format: Annotated[str | None, format_option("table, csv, tsv or json.")] = None,
+    words: Sequence[str], store: Path | None, kind: str | None, limit: int, format: str | None
 ) -> None:
-    """Search titles, abstracts and names, best match first."""
+    """Search titles, abstracts and names, best match first.
+
+    TEXT: Words, "a phrase", a prefix* or an identifier.
+    """
     format = one_of(format or default_format(), "table", "csv", "tsv", "json")
     with opened(store) as graph:
         hits = graph.search(" ".join(words), kind=kind, limit=limit)
@@ -100,40 +113,37 @@ def search(
         say("Nothing matches. Every word must occur: try fewer, or end one with *.")
 
 
+@click.command()
+@store_option
+@click.option("--output", "-o", type=Path, metavar="FILE", help="Where to write; .gz compresses.")
+@format_option(
+    "nt, nq, ttl, trig, jsonld, rdfxml; csl-json, bibtex, ris; csv, xlsx; vosviewer, graphml. Default: "
+    "by the file's name, else nt."
+)
+@click.option("--query", metavar="QUERY", help="Only the works in this query's ?work, or first column.")
+@param_option
+@queries_option
+@infer_option
+@click.option(
+    "--network", metavar="KIND", help="coauthorship (the default), citation, co-citation or coupling."
+)
+@click.option("--max-nodes", default=1000, metavar="N", help="Keep a network's heaviest nodes; 0 keeps all.")
+@click.option(
+    "--max-authors", default=25, metavar="N", help="Leave works with more out of co-authorship; 0 keeps all."
+)
+@click.option("--linkset", metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
 def export(
-    store: Store = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write; .gz compresses.")
-    ] = None,
-    format: Annotated[
-        str | None,
-        format_option(
-            "nt, nq, ttl, trig, jsonld, rdfxml; csl-json, bibtex, ris; csv, xlsx; vosviewer, graphml. "
-            "Default: by the file's name, else nt."
-        ),
-    ] = None,
-    query: Annotated[
-        str | None,
-        typer.Option(
-            "--query", metavar="QUERY", help="Only the works in this query's ?work, or first column."
-        ),
-    ] = None,
-    param: Params = None,
-    queries: Queries = None,
-    infer: Infer = False,
-    network: Annotated[
-        str | None,
-        typer.Option(metavar="KIND", help="coauthorship (the default), citation, co-citation or coupling."),
-    ] = None,
-    max_nodes: Annotated[
-        int, typer.Option(metavar="N", help="Keep a network's heaviest nodes; 0 keeps all.")
-    ] = 1000,
-    max_authors: Annotated[
-        int, typer.Option(metavar="N", help="Leave works with more out of co-authorship; 0 keeps all.")
-    ] = 25,
-    linkset: Annotated[
-        str | None, typer.Option(metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
-    ] = None,
+    store: Path | None,
+    output: Path | None,
+    format: str | None,
+    query: str | None,
+    param: Sequence[str],
+    queries: Path | None,
+    infer: bool,
+    network: str | None,
+    max_nodes: int,
+    max_authors: int,
+    linkset: str | None,
 ) -> None:
     """Write the graph as RDF, a bibliography, a table or a network."""
     path = output if output and str(output) != "-" else None

@@ -1,11 +1,13 @@
 """The commands that change a store."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from scholargraph.cli.options import BaseIri, Store, one_of, opened
+from scholargraph.cli.options import base_iri_option, one_of, opened, store_option
 from scholargraph.cli.output import default_format, print_rows, say
 from scholargraph.cli.summaries import say_report
 from scholargraph.errors import UsageError
@@ -16,48 +18,52 @@ if TYPE_CHECKING:
 
 def _conclude(report: "LoadReport", *, strict: bool = False) -> None:
     say_report(report, strict=strict)
-    raise typer.Exit(0 if report.ok else 1)
+    sys.exit(0 if report.ok else 1)
 
 
+@click.command()
+@click.argument("paths", nargs=-1, metavar="PATH...")
+@store_option
+@click.option("--strict", is_flag=True, help="Change nothing if any input is unreadable or invalid.")
+@click.option("--graph", metavar="IRI", help="The named graph for RDF files.")
+@base_iri_option
+@click.option(
+    "--omit",
+    multiple=True,
+    metavar="WHAT",
+    help="Keep `abstracts` out of the graph, or `nothing`. It is remembered.",
+)
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes to use. Default: one a core.")
 def load(
-    paths: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="PATH...", help="Files, folders, archives, or - for standard input."),
-    ] = None,
-    store: Store = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Change nothing if any input is unreadable or invalid.")
-    ] = False,
-    graph: Annotated[str | None, typer.Option(metavar="IRI", help="The named graph for RDF files.")] = None,
-    base_iri: BaseIri = None,
-    omit: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="WHAT", help="Keep `abstracts` out of the graph, or `nothing`. It is remembered."
-        ),
-    ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Processes to use. Default: one a core.")
-    ] = None,
+    paths: Sequence[str],
+    store: Path | None,
+    strict: bool,
+    graph: str | None,
+    base_iri: str | None,
+    omit: Sequence[str],
+    workers: int | None,
 ) -> None:
-    """Add records, or your own RDF, to the store."""
+    """Add records, or your own RDF, to the store.
+
+    PATH: Files, folders, archives, or - for standard input.
+    """
     if not paths and base_iri is None and not omit:
         raise UsageError("Name at least one file or folder to load, or - for standard input.")
     with opened(store, workers) as scholar:
-        report = scholar.load(paths or [], strict=strict, graph=graph, base_iri=base_iri, omit=omit or None)
+        report = scholar.load(paths, strict=strict, graph=graph, base_iri=base_iri, omit=omit or None)
     _conclude(report, strict=strict)
 
 
-def correct(
-    file: Annotated[
-        Path | None,
-        typer.Argument(metavar="FILE", help="A CSV with the columns action, subject, field, value, note."),
-    ] = None,
-    store: Store = None,
-    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take back the file's corrections.")] = False,
-    listed: Annotated[bool, typer.Option("--list", help="Print the corrections in force.")] = False,
-) -> None:
-    """Apply corrections that outlast reloads."""
+@click.command()
+@click.argument("file", type=Path, required=False, metavar="[FILE]")
+@store_option
+@click.option("--withdraw", is_flag=True, help="Take back the file's corrections.")
+@click.option("--list", "listed", is_flag=True, help="Print the corrections in force.")
+def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool) -> None:
+    """Apply corrections that outlast reloads.
+
+    FILE: A CSV with the columns action, subject, field, value, note.
+    """
     if listed == bool(file):
         raise UsageError("Name a file of corrections, or pass --list.")
     with opened(store) as graph:
@@ -71,18 +77,15 @@ def correct(
     _conclude(report)
 
 
-def remove(
-    identifiers: Annotated[
-        list[str],
-        typer.Argument(metavar="ID...", help="Identifiers, or paths of RDF files that were loaded."),
-    ],
-    store: Store = None,
-    source: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Remove only the record from crossref, openalex or ror."),
-    ] = None,
-) -> None:
-    """Remove records from the archive, and so from the graph."""
+@click.command()
+@click.argument("identifiers", nargs=-1, required=True, metavar="ID...")
+@store_option
+@click.option("--source", metavar="NAME", help="Remove only the record from crossref, openalex or ror.")
+def remove(identifiers: Sequence[str], store: Path | None, source: str | None) -> None:
+    """Remove records from the archive, and so from the graph.
+
+    ID: Identifiers, or paths of RDF files that were loaded.
+    """
     with opened(store) as graph:
         report = graph.remove(
             *identifiers, source=source and one_of(source, "crossref", "openalex", "ror", "csl")
@@ -90,18 +93,23 @@ def remove(
     _conclude(report)
 
 
-def rebuild(store: Store = None) -> None:
+@click.command()
+@store_option
+def rebuild(store: Path | None) -> None:
     """Make the graph afresh from the archive."""
     with opened(store) as graph:
         report = graph.rebuild()
     _conclude(report)
 
 
-def backup(
-    destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new or empty folder.")],
-    store: Store = None,
-) -> None:
-    """Copy the archive, from which all else can be rebuilt."""
+@click.command()
+@click.argument("destination", type=Path, metavar="DEST")
+@store_option
+def backup(destination: Path, store: Path | None) -> None:
+    """Copy the archive, from which all else can be rebuilt.
+
+    DEST: A new or empty folder.
+    """
     with opened(store) as graph:
         graph.backup(destination)
     say(f"Backed up to {destination}. Use it with --store; it builds its graph on first use.")

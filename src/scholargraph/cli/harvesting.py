@@ -1,12 +1,13 @@
 """The commands that fetch from the services."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from scholargraph.cli.options import Store, one_of, opened
+from scholargraph.cli.options import format_option, one_of, opened, store_option
 from scholargraph.cli.output import default_format, print_json, print_rows, printable, say
 from scholargraph.cli.summaries import counted, say_report
 from scholargraph.errors import UsageError
@@ -18,60 +19,75 @@ if TYPE_CHECKING:
 _TITLES = {"crossref": "Crossref", "openalex": "OpenAlex"}
 _MOST_NAMED = 50
 
-Format = Annotated[
-    str,
-    typer.Option(
-        "--format", "-f", metavar="F", help="text, or json for the whole report on standard output."
-    ),
-]
 
-
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
-
-
+@click.command()
+@store_option
+@click.option("--doi", multiple=True, metavar="DOI", help="A work. This and the next six can be repeated.")
+@click.option(
+    "--from-file",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="The DOIs in a text list, BibTeX, RIS or a CSV.",
+)
+@click.option("--orcid", multiple=True, metavar="ID", help="A researcher's works.")
+@click.option("--ror", multiple=True, metavar="ID", help="An institution's works, with its sub-units'.")
+@click.option("--issn", multiple=True, metavar="ISSN", help="A journal's works.")
+@click.option(
+    "--funder", multiple=True, metavar="ID", help="A funder's works, by Funder ID, ROR id or OpenAlex id."
+)
+@click.option(
+    "--topic", multiple=True, metavar="ID", help="Works on an OpenAlex topic, subfield, field or domain."
+)
+@click.option("--search", metavar="TEXT", help="Works that a search finds.")
+@click.option("--filter", metavar="TEXT", help="A filter in OpenAlex's or Crossref's own syntax.")
+@click.option("--year", type=int, metavar="YYYY", help="Only works of this year.")
+@click.option("--from-year", type=int, metavar="YYYY", help="Only works of this year or later.")
+@click.option("--to-year", type=int, metavar="YYYY", help="Only works of this year or earlier.")
+@click.option("--limit", type=int, metavar="N", help="At most this many works.")
+@click.option(
+    "--source", default="both", metavar="crossref|openalex|both", help="Where to fetch each work from."
+)
+@click.option(
+    "--expand",
+    multiple=True,
+    metavar="references|citations",
+    help="Also fetch what they cite, or what cites them.",
+)
+@click.option("--depth", default=1, metavar="N", help="How many steps to expand.")
+@click.option("--cap", default=1000, metavar="N", help="The most works that expansion may add.")
+@click.option(
+    "--related",
+    multiple=True,
+    metavar="KINDS",
+    help="Also fetch the mentioned institutions, funders, authors, sources, concepts, topics, or all.",
+)
+@click.option("--ror-dump", is_flag=True, help="Also fetch the whole ROR registry.")
+@click.option("--dry-run", is_flag=True, help="Only say what it would take.")
+@format_option("text, or json for the whole report on standard output.", "text")
 def harvest(
-    store: Store = None,
-    doi: Annotated[
-        list[str] | None,
-        typer.Option("--doi", metavar="DOI", help="A work. This and the next six can be repeated."),
-    ] = None,
-    from_file: Annotated[
-        list[Path] | None, _option("FILE", "The DOIs in a text list, BibTeX, RIS or a CSV.")
-    ] = None,
-    orcid: Annotated[list[str] | None, _option("ID", "A researcher's works.")] = None,
-    ror: Annotated[list[str] | None, _option("ID", "An institution's works, with its sub-units'.")] = None,
-    issn: Annotated[
-        list[str] | None, typer.Option("--issn", metavar="ISSN", help="A journal's works.")
-    ] = None,
-    funder: Annotated[
-        list[str] | None, _option("ID", "A funder's works, by Funder ID, ROR id or OpenAlex id.")
-    ] = None,
-    topic: Annotated[
-        list[str] | None, _option("ID", "Works on an OpenAlex topic, subfield, field or domain.")
-    ] = None,
-    search: Annotated[str | None, _option("TEXT", "Works that a search finds.")] = None,
-    filter: Annotated[str | None, _option("TEXT", "A filter in OpenAlex's or Crossref's own syntax.")] = None,
-    year: Annotated[int | None, _option("YYYY", "Only works of this year.")] = None,
-    from_year: Annotated[int | None, _option("YYYY", "Only works of this year or later.")] = None,
-    to_year: Annotated[int | None, _option("YYYY", "Only works of this year or earlier.")] = None,
-    limit: Annotated[int | None, _option("N", "At most this many works.")] = None,
-    source: Annotated[str, _option("crossref|openalex|both", "Where to fetch each work from.")] = "both",
-    expand: Annotated[
-        list[str] | None, _option("references|citations", "Also fetch what they cite, or what cites them.")
-    ] = None,
-    depth: Annotated[int, _option("N", "How many steps to expand.")] = 1,
-    cap: Annotated[int, _option("N", "The most works that expansion may add.")] = 1000,
-    related: Annotated[
-        list[str] | None,
-        _option(
-            "KINDS",
-            "Also fetch the mentioned institutions, funders, authors, sources, concepts, topics, or all.",
-        ),
-    ] = None,
-    ror_dump: Annotated[bool, typer.Option("--ror-dump", help="Also fetch the whole ROR registry.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would take.")] = False,
-    format: Format = "text",
+    store: Path | None,
+    doi: Sequence[str],
+    from_file: Sequence[Path],
+    orcid: Sequence[str],
+    ror: Sequence[str],
+    issn: Sequence[str],
+    funder: Sequence[str],
+    topic: Sequence[str],
+    search: str | None,
+    filter: str | None,
+    year: int | None,
+    from_year: int | None,
+    to_year: int | None,
+    limit: int | None,
+    source: str,
+    expand: Sequence[str],
+    depth: int,
+    cap: int,
+    related: Sequence[str],
+    ror_dump: bool,
+    dry_run: bool,
+    format: str,
 ) -> None:
     """Fetch works from Crossref and OpenAlex, and load them."""
     format = one_of(format, "text", "json")
@@ -97,7 +113,7 @@ def harvest(
         "related": related,
         "ror_dump": ror_dump,
     }
-    criteria = {name: value for name, value in criteria.items() if value is not None}
+    criteria = {name: value for name, value in criteria.items() if value not in (None, ())}
     if dry_run:
         with opened(store) as graph:
             estimate = graph.estimate(**criteria)
@@ -108,17 +124,13 @@ def harvest(
         _fetch(store, lambda graph: graph.harvest(**criteria), format)
 
 
-def sync(
-    store: Store = None,
-    full: Annotated[
-        bool, typer.Option("--full", help="Fetch everything again, which also shows all that has gone.")
-    ] = False,
-    listed: Annotated[
-        bool, typer.Option("--list", help="Print the harvests that the store remembers.")
-    ] = False,
-    forget: Annotated[int | None, _option("N", "Stop repeating this harvest. Its works stay.")] = None,
-    format: Format = "text",
-) -> None:
+@click.command()
+@store_option
+@click.option("--full", is_flag=True, help="Fetch everything again, which also shows all that has gone.")
+@click.option("--list", "listed", is_flag=True, help="Print the harvests that the store remembers.")
+@click.option("--forget", type=int, metavar="N", help="Stop repeating this harvest. Its works stay.")
+@format_option("text, or json for the whole report on standard output.", "text")
+def sync(store: Path | None, full: bool, listed: bool, forget: int | None, format: str) -> None:
     """Bring every earlier harvest up to date."""
     if not listed and forget is None:
         _fetch(store, lambda graph: graph.sync(full=full), one_of(format, "text", "json"))
@@ -139,7 +151,7 @@ def _fetch(store: Path | None, fetch: Callable[[Any], "HarvestReport"], format: 
             report = fetch(graph)
     except KeyboardInterrupt:
         say("Stopped. What arrived is kept, and the same command will go on from there.")
-        raise typer.Exit(130) from None
+        sys.exit(130)
     if not report.harvests:
         say("The store remembers no harvest. Make one with `scholargraph harvest`.")
     for outcome in report.harvests:
@@ -164,7 +176,7 @@ def _fetch(store: Path | None, fetch: Callable[[Any], "HarvestReport"], format: 
                 "requests": report.requests,
             }
         )
-    raise typer.Exit(0 if report.ok else 1)
+    sys.exit(0 if report.ok else 1)
 
 
 def _some(names: Sequence[str], most: int = _MOST_NAMED) -> str:

@@ -1,21 +1,18 @@
 """The command that turns the matching of text on."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from scholargraph.cli.options import Store, opened
+from scholargraph.cli.options import opened, store_option
 from scholargraph.cli.output import say
 
 
-def link(
-    store: Store = None,
-    off: Annotated[bool, typer.Option("--off", help="Remove every match.")] = False,
-    review: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the uncertain texts as a CSV for `correct`.")
-    ] = None,
-) -> None:
+@click.command()
+@store_option
+@click.option("--off", is_flag=True, help="Remove every match.")
+@click.option("--review", type=Path, metavar="FILE", help="Write the uncertain texts as a CSV for `correct`.")
+def link(store: Path | None, off: bool, review: Path | None) -> None:
     """Match affiliations, funders and references by their text, from now on."""
     with opened(store) as graph:
         report = graph.link(off=off, review=review)

@@ -1,37 +1,37 @@
 """Options that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
-import typer
+import click
 
 from scholargraph.cli.output import progress_display
 from scholargraph.errors import UsageError
 from scholargraph.graph import ScholarGraph
 
-Store = Annotated[
-    Path | None,
-    typer.Option(
-        "--store",
-        metavar="DIR",
-        help="The store's folder. Default: $SCHOLARGRAPH_STORE, else ./scholargraph-data.",
-    ),
-]
-Queries = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="A folder of .rq files to add by name. Default: $SCHOLARGRAPH_QUERIES."),
-]
-Params = Annotated[
-    list[str] | None,
-    typer.Option("--param", "-p", metavar="NAME=VALUE", help="A value for a query's parameter."),
-]
-Infer = Annotated[bool, typer.Option("--infer", help="See inferred triples too; `reason` makes them.")]
-BaseIri = Annotated[
-    str | None,
-    typer.Option(metavar="IRI", help="The address under which the store mints IRIs. It is remembered."),
-]
+F = TypeVar("F", bound=Callable[..., Any])
+
+store_option = click.option(
+    "--store",
+    type=Path,
+    metavar="DIR",
+    help="The store's folder. Default: $SCHOLARGRAPH_STORE, else ./scholargraph-data.",
+)
+queries_option = click.option(
+    "--queries",
+    type=Path,
+    metavar="DIR",
+    help="A folder of .rq files to add by name. Default: $SCHOLARGRAPH_QUERIES.",
+)
+param_option = click.option(
+    "--param", "-p", multiple=True, metavar="NAME=VALUE", help="A value for a query's parameter."
+)
+infer_option = click.option("--infer", is_flag=True, help="See inferred triples too; `reason` makes them.")
+base_iri_option = click.option(
+    "--base-iri", metavar="IRI", help="The address under which the store mints IRIs. It is remembered."
+)
 
 
 @contextmanager
@@ -45,13 +45,13 @@ def opened(
         yield graph
 
 
-def format_option(choices: str) -> Any:
-    return typer.Option("--format", "-f", metavar="F", help=choices)
+def format_option(choices: str, default: str | None = None) -> Callable[[F], F]:
+    return click.option("--format", "-f", default=default, metavar="F", help=choices)
 
 
-def read_params(pairs: list[str] | None) -> dict[str, list[str]]:
+def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
     params: dict[str, list[str]] = {}
-    for pair in pairs or ():
+    for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals or not value.strip():  # an unset shell variable must not select the whole graph
             raise UsageError(f"--param takes NAME=VALUE, not {pair!r}.")

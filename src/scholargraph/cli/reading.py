@@ -4,11 +4,11 @@ import sys
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from scholargraph.cli.options import Infer, Store, format_option, one_of, opened
+from scholargraph.cli.options import format_option, infer_option, one_of, opened, store_option
 from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
 from scholargraph.cli.summaries import counted, status_lines, trace_lines
 from scholargraph.rdf.formats import RDF_FORMATS
@@ -20,14 +20,15 @@ _MOST_ALIKE = 20
 _SLOW_SECONDS = 2
 
 
-def show(
-    identifier: Annotated[
-        str, typer.Argument(metavar="ID", help="A DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI.")
-    ],
-    store: Store = None,
-    format: Annotated[str, format_option("text, or json, which adds the raw records.")] = "text",
-) -> None:
-    """Print one entity with the source of each value."""
+@click.command()
+@click.argument("identifier", metavar="ID")
+@store_option
+@format_option("text, or json, which adds the raw records.", "text")
+def show(identifier: str, store: Path | None, format: str) -> None:
+    """Print one entity with the source of each value.
+
+    ID: A DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI.
+    """
     from msgspec import structs
 
     format = one_of(format, "text", "table", "json")
@@ -43,30 +44,26 @@ def show(
         print(printable("\n".join(trace_lines(trace))))
 
 
+@click.command()
+@click.argument("files", type=Path, nargs=-1, metavar="[FILE]...")
+@store_option
+@click.option("--shapes", type=Path, metavar="FILE", help="SHACL to use instead of the built-in shapes.")
+@click.option("--engine", default="auto", metavar="auto|pyshacl", help="pyshacl runs the reference engine.")
+@infer_option
+@format_option("table, csv or json; or an RDF format for a sh:ValidationReport.", "table")
 def validate(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="RDF files to check instead of the store."),
-    ] = None,
-    store: Store = None,
-    shapes: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="SHACL to use instead of the built-in shapes.")
-    ] = None,
-    engine: Annotated[
-        str, typer.Option(metavar="auto|pyshacl", help="pyshacl runs the reference engine.")
-    ] = "auto",
-    infer: Infer = False,
-    format: Annotated[
-        str, format_option("table, csv or json; or an RDF format for a sh:ValidationReport.")
-    ] = "table",
+    files: Sequence[Path], store: Path | None, shapes: Path | None, engine: str, infer: bool, format: str
 ) -> None:
-    """Check the store, or RDF files, against SHACL shapes."""
+    """Check the store, or RDF files, against SHACL shapes.
+
+    FILE: RDF files to check instead of the store.
+    """
     from scholargraph.rdf.formats import rdf_format
     from scholargraph.validation.report import ValidationResult
 
     format = one_of(format, "table", "csv", "tsv", "json", *RDF_FORMATS, "turtle")
     with opened(store) as graph:
-        report = graph.validate(*files or (), shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
+        report = graph.validate(*files, shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
         held_back = 0 if files or shapes else graph.status().totals.get("held back", 0)
     results = report.results
     if format == "json":
@@ -96,7 +93,7 @@ def validate(
             f"Not checked, because they were held back from the graph: {held_back:,}. `scholargraph "
             "findings` says why."
         )
-    raise typer.Exit(0 if report.conforms else 1)
+    sys.exit(0 if report.conforms else 1)
 
 
 def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
@@ -114,13 +111,11 @@ def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
                 print(f"    and {len(rows) - _MOST_ALIKE:,} more, which --format csv lists")
 
 
-def findings(
-    store: Store = None,
-    action: Annotated[
-        str | None, typer.Option(metavar="WHAT", help="Only held-back, dropped, repaired, warning or noted.")
-    ] = None,
-    format: Annotated[str | None, format_option("table, csv, tsv or json.")] = None,
-) -> None:
+@click.command()
+@store_option
+@click.option("--action", metavar="WHAT", help="Only held-back, dropped, repaired, warning or noted.")
+@format_option("table, csv, tsv or json.")
+def findings(store: Path | None, action: str | None, format: str | None) -> None:
     """List what was dropped, repaired or held back, and why."""
     format = one_of(format or default_format(), "table", "csv", "tsv", "json")
     action = action and one_of(
@@ -136,7 +131,10 @@ def findings(
         print_rows(columns, ([getattr(one, name) for name in columns] for one in found), format)
 
 
-def status(store: Store = None, format: Annotated[str, format_option("text or json.")] = "text") -> None:
+@click.command()
+@store_option
+@format_option("text or json.", "text")
+def status(store: Path | None, format: str) -> None:
     """Say what the store holds."""
     format = one_of(format, "text", "table", "json")
     with opened(store) as graph:

@@ -1,11 +1,12 @@
 """The command that turns inference on, and explains it."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from scholargraph.cli.options import Store, format_option, one_of, opened
+from scholargraph.cli.options import format_option, one_of, opened, store_option
 from scholargraph.cli.output import print_json, printable, say
 from scholargraph.cli.summaries import counted
 from scholargraph.errors import UsageError
@@ -13,19 +14,20 @@ from scholargraph.errors import UsageError
 _MOST_SHOWN = 30
 
 
+@click.command()
+@store_option
+@click.option(
+    "--ontology",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="An RDFS or OWL ontology to add. It is remembered.",
+)
+@click.option("--off", is_flag=True, help="Remove the inferences, and forget the ontologies.")
+@click.option("--explain", nargs=3, metavar="S P O", help="Print how a triple was derived.")
+@format_option("text, or json, which lists everything.", "text")
 def reason(
-    store: Store = None,
-    ontology: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="An RDFS or OWL ontology to add. It is remembered."),
-    ] = None,
-    off: Annotated[
-        bool, typer.Option("--off", help="Remove the inferences, and forget the ontologies.")
-    ] = False,
-    explain: Annotated[
-        tuple[str, str, str] | None, typer.Option(metavar="S P O", help="Print how a triple was derived.")
-    ] = None,
-    format: Annotated[str, format_option("text, or json, which lists everything.")] = "text",
+    store: Path | None, ontology: Sequence[Path], off: bool, explain: tuple[str, str, str] | None, format: str
 ) -> None:
     """Make inferences, and keep them current from now on."""
     format = one_of(format, "text", "json")
@@ -35,7 +37,7 @@ def reason(
                 raise UsageError("--explain changes nothing, so it takes neither --ontology nor --off.")
             print(printable(graph.explain(*explain)))
             return
-        report = graph.reason(*ontology or (), off=off)
+        report = graph.reason(*ontology, off=off)
     if format == "json":
         print_json({**vars(report), "inconsistencies": [one._asdict() for one in report.inconsistencies]})
     else:
@@ -59,4 +61,4 @@ def reason(
         if found_count
         else "No inconsistency was found. Query with --infer."
     )
-    raise typer.Exit(1 if found_count else 0)
+    sys.exit(1 if found_count else 0)

@@ -1,50 +1,72 @@
 """The command that serves a store."""
 
-from typing import Annotated
+import sys
+from collections.abc import Sequence
+from pathlib import Path
 
-import typer
+import click
 
-from scholargraph.cli.options import BaseIri, Queries, Store, opened
+from scholargraph.cli.options import (
+    base_iri_option,
+    opened,
+    queries_option,
+    store_option,
+)
 from scholargraph.cli.summaries import say_report
 from scholargraph.graph import ScholarGraph
 
 
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@store_option
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=7878, metavar="N", help="The port; 0 takes a free one."
+)
+@click.option("--timeout", type=float, default=30, metavar="SECONDS", help="How long a query may run.")
+@base_iri_option
+@queries_option
+@click.option(
+    "--workers", type=int, metavar="N", help="Queries that run at once. Default: the cores and two."
+)
+@click.option("--queue", default=64, metavar="N", help="Queries that may wait; more get a 503.")
+@click.option("--memory-mb", default=2048, metavar="MB", help="Memory for each worker (Linux only).")
+@click.option("--max-result-mb", default=1024, metavar="MB", help="The largest result.")
+@click.option("--cache-mb", default=64, metavar="MB", help="Memory for repeated answers; 0 turns it off.")
+@click.option("--allow-service", multiple=True, metavar="URL", help="An endpoint that SERVICE may call.")
+@click.option(
+    "--cors-origin", multiple=True, metavar="ORIGIN", help="A site whose pages may query. Default: all."
+)
+@click.option(
+    "--access-log/--no-access-log", default=True, help="Write a line for each request to standard error."
+)
 def serve(
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Files or folders to load first.")
-    ] = None,
-    store: Store = None,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes a free one.")
-    ] = 7878,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="How long a query may run.")] = 30,
-    base_iri: BaseIri = None,
-    queries: Queries = None,
-    workers: Annotated[
-        int | None, typer.Option(metavar="N", help="Queries that run at once. Default: the cores and two.")
-    ] = None,
-    queue: Annotated[int, typer.Option(metavar="N", help="Queries that may wait; more get a 503.")] = 64,
-    memory_mb: Annotated[int, typer.Option(metavar="MB", help="Memory for each worker (Linux only).")] = 2048,
-    max_result_mb: Annotated[int, typer.Option(metavar="MB", help="The largest result.")] = 1024,
-    cache_mb: Annotated[
-        int, typer.Option(metavar="MB", help="Memory for repeated answers; 0 turns it off.")
-    ] = 64,
-    allow_service: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="An endpoint that SERVICE may call.")
-    ] = None,
-    cors_origin: Annotated[
-        list[str] | None, typer.Option(metavar="ORIGIN", help="A site whose pages may query. Default: all.")
-    ] = None,
-    access_log: Annotated[bool, typer.Option(help="Write a line for each request to standard error.")] = True,
+    paths: Sequence[str],
+    store: Path | None,
+    host: str,
+    port: int,
+    timeout: float,
+    base_iri: str | None,
+    queries: Path | None,
+    workers: int | None,
+    queue: int,
+    memory_mb: int,
+    max_result_mb: int,
+    cache_mb: int,
+    allow_service: Sequence[str],
+    cors_origin: Sequence[str],
+    access_log: bool,
 ) -> None:
-    """Serve the graph over SPARQL and as linked data."""
+    """Serve the graph over SPARQL and as linked data.
+
+    PATH: Files or folders to load first.
+    """
     if paths or base_iri:
         with opened(store) as graph:
-            report = graph.load(paths or [], base_iri=base_iri)
+            report = graph.load(paths, base_iri=base_iri)
         say_report(report)
         if not report.ok and not report.totals:
-            raise typer.Exit(1)
+            sys.exit(1)
     ScholarGraph(store, queries=queries).serve(
         host,
         port,
@@ -54,7 +76,7 @@ def serve(
         memory_mb=memory_mb,
         max_result_mb=max_result_mb,
         cache_mb=cache_mb,
-        allow_service=allow_service or (),
+        allow_service=allow_service,
         cors_origin=cors_origin or ("*",),
         access_log=access_log,
     )
