@@ -14,6 +14,7 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
 
@@ -26,6 +27,11 @@ R = TypeVar("R")
 
 LENGTH = struct.Struct("<Q")
 _MOST_WORKERS = 8  # beyond this the one process that writes to SQLite is the limit
+
+# Otherwise glibc hands each batch's memory back to the kernel, which must clear it again for the next.
+_KEEP_MEMORY = (
+    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=134217728:glibc.malloc.hugetlb=1"
+)
 
 
 class WorkerDied(Exception):
@@ -42,6 +48,12 @@ def command(module: str, function: str) -> list[str]:
 def frame(message: object) -> bytes:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(data)) + data
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    pipe.writelines((LENGTH.pack(len(data)), data))
+    pipe.flush()
 
 
 def receive(pipe: IO[bytes]) -> Any:
@@ -61,10 +73,7 @@ def answer_requests(answer: Callable[[Any, Callable[[object], None]], object]) -
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not corrupt the replies
 
-    def send(message: object) -> None:
-        replies.write(frame(message))
-        replies.flush()
-
+    send = partial(_send, replies)
     with contextlib.suppress(WorkerDied, BrokenPipeError):
         while True:
             send(answer(receive(sys.stdin.buffer), send))
@@ -74,13 +83,16 @@ def answer_requests(answer: Callable[[Any, Callable[[object], None]], object]) -
 class Process:
     """One worker, as its parent sees it."""
 
-    def __init__(self, module: str, function: str, stderr: int | None = None) -> None:
+    def __init__(
+        self, module: str, function: str, stderr: int | None = None, env: dict[str, str] | None = None
+    ) -> None:
         # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
         self._process = subprocess.Popen(
             command(module, function),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=stderr,
+            env=env,
             start_new_session=True,
         )
         assert self._process.stdin
@@ -96,8 +108,7 @@ class Process:
 
     def call(self, request: object) -> Any:
         try:
-            self._requests.write(frame(request))
-            self._requests.flush()
+            _send(self._requests, request)
         except (OSError, ValueError) as error:
             raise WorkerDied from error
         return self.receive()
@@ -202,7 +213,9 @@ class Pool:
 
         self._idle = SimpleQueue()
         for _ in range(self._size):
-            self._processes.append(Process(__name__, "run_functions"))
+            self._processes.append(
+                Process(__name__, "run_functions", env={"GLIBC_TUNABLES": _KEEP_MEMORY, **os.environ})
+            )
             self._idle.put(self._processes[-1])
         self._threads = ThreadPoolExecutor(self._size)
         return self._threads

@@ -5,8 +5,6 @@ import unicodedata
 
 from scholargraph.model.markup import strip_markup
 
-# Anything that calls for more than collapsing spaces.
-_SUSPECT = re.compile(r"[<&\\\x00-\x08\x0e-\x1f\x7f]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff]")
 # UTF-8 that was read as Latin-1 or Windows-1252, or Windows-1252 that was read as Latin-1.
 _MOJIBAKE = re.compile(r"[\x80-\x9f]|[ÂÃÄÅÎÐÑ][\xa0-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|â[€ˆ‰„]")
@@ -17,13 +15,17 @@ _NOT_SORTED = re.compile(r"^\x98([^\x98\x9c]{1,8})\x9c")
 _INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _NOT_WORD = re.compile(r"[\W_]+")
-_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
+_UNDECOMPOSED = (("ø", "o"), ("ł", "l"), ("đ", "d"), ("ı", "i"), ("æ", "ae"), ("œ", "oe"), ("ð", "d"))
 
 
 def plain(raw: str) -> tuple[str, str | None]:
     """One line of text with no markup, and the reason if its characters had to be repaired."""
-    if raw.isascii() and not _SUSPECT.search(raw):
-        return " ".join(raw.split()), None
+    # Nearly all text needs nothing, and these tests are several times quicker than a pattern.
+    if raw.isprintable() and "<" not in raw and "&" not in raw and "\\" not in raw and "  " not in raw:
+        if raw.isascii():
+            return raw.strip(), None
+        if not _MOJIBAKE.search(raw):
+            return unicodedata.normalize("NFC", raw.strip()), None
     text, repair = raw, None
     if "<" in text or "&" in text:
         text = strip_markup(text)
@@ -51,7 +53,11 @@ def fold(text: str) -> str:
 
 def without_accents(text: str) -> str:
     """In lower case, and decomposed."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold().translate(_UNDECOMPOSED)
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    if not text.isascii():
+        for letter, plainer in _UNDECOMPOSED:  # str.translate looks up every character
+            text = text.replace(letter, plainer)
+    return text
 
 
 def join_title(title: str | None, subtitle: str | None) -> str | None:

@@ -14,16 +14,17 @@ from scholargraph.model.compression import compress, decompress
 from scholargraph.model.descriptions import Organization, Thing, Work
 from scholargraph.model.findings import Finding, excerpt
 from scholargraph.model.matches import text_key
-from scholargraph.pipeline.filing import Filed, Reference, encode, file_mention, unfile
+from scholargraph.pipeline.filing import Filed, Reference, encode, file, file_mention, unfile
 from scholargraph.pipeline.settings import Settings
 from scholargraph.rdf.iris import iri_of
 from scholargraph.rdf.mapping import entity_nodes
 from scholargraph.rdf.namespaces import compact
-from scholargraph.rdf.terms import lines
+from scholargraph.rdf.terms import Nodes, lines
 from scholargraph.resolve.context import Context, nested
 from scholargraph.resolve.entities import ThingEntity, WorkEntity
 from scholargraph.resolve.inference import inferred_claims
 from scholargraph.resolve.merge import merge
+from scholargraph.search.documents import Document, affected_by, documents_in
 from scholargraph.validation.checker import Breach, built_in_checker
 from scholargraph.validation.values import lexical
 
@@ -77,6 +78,10 @@ class Changes(Struct, array_like=True):
     publications: list[tuple[str, bool]] = []
     """Keys that became, or ceased to be, publications in the graph."""
     tally: dict[str, int] = field(default_factory=Counter)
+    documents: bytes = b""
+    """For the search index: the documents of the new entities, encoded."""
+    retold: list[str] = []
+    """Likewise: the IRIs whose documents have changed."""
     candidates: list[tuple[str, bool, bytes]] = []
     """While linking is on: the key of each, whether it is a work, and what the matchers should know."""
     unlinked: list[tuple[str, int, str, str, str]] = []
@@ -126,6 +131,7 @@ class _Builder:
         self._job = job
         self._changes = Changes()
         self._added: list[bytes] = []
+        self._documents: list[Document] = []
         self._filed: dict[Reference, Filed] = {}
         self._mentions: Counter[Reference] = Counter()
         self._citations: Counter[str] = Counter()
@@ -135,7 +141,8 @@ class _Builder:
         changes, key = self._changes, task.key
         entity = merged(task, self._job.context, self._job.settings)
         iri = iri_of(key, self._job.settings.base_iri) if entity else ""
-        new_lines, ledger = self._validated(entity, iri) if entity else ([], _NOTHING)
+        nodes = entity_nodes(entity, self._job.context, self._job.settings.base_iri) if entity else {}
+        new_lines, ledger = self._validated(entity, nodes, iri) if entity else ([], _NOTHING)
         text = "".join(new_lines).encode()
         if ledger is not _NOTHING:
             changes.entities.append((key, iri, encode(ledger), _packed(text)))
@@ -144,19 +151,23 @@ class _Builder:
         old = _NOTHING
         if task.old_ledger is None:
             self._added.append(text)
+            self._documents += documents_in(nodes) if text else ()
         else:
             old = decode_entity_ledger(task.old_ledger)
             before = set(stored_lines(task.old_triples))
-            self._added.append("".join([line for line in new_lines if line not in before]).encode())
-            changes.removed += before.difference(new_lines)
+            added, removed = [line for line in new_lines if line not in before], before.difference(new_lines)
+            self._added.append("".join(added).encode())
+            changes.removed += removed
+            changes.retold += affected_by((*added, *removed))
             changes.rewritten.append(key)
             if ledger is _NOTHING:
                 changes.gone.append(key)
             self._mentions.subtract(old.mentions)
             self._citations.subtract(old.cites)
             self._tally.subtract(old.tally)
-        self._mentions.update(ledger.mentions)
-        self._citations.update(ledger.cites)
+        if ledger.mentions or ledger.cites:
+            self._mentions.update(ledger.mentions)
+            self._citations.update(ledger.cites)
         for name, count in ledger.tally.items():
             self._tally[name] += count
         if ("publications" in ledger.tally) != ("publications" in old.tally):
@@ -172,8 +183,9 @@ class _Builder:
             id = int(keys.digest(f"{kind} {text}")[:15], 16) + 1
             self._changes.unlinked.append((entity.key, id, kind, text, text_key(kind, text)))
 
-    def _validated(self, entity: WorkEntity | ThingEntity, iri: str) -> tuple[list[str], EntityLedger]:
-        nodes = entity_nodes(entity, self._job.context, self._job.settings.base_iri)
+    def _validated(
+        self, entity: WorkEntity | ThingEntity, nodes: Nodes, iri: str
+    ) -> tuple[list[str], EntityLedger]:
         breaches = built_in_checker().check_entity(nodes)
         if breaches or entity.findings:
             record = entity.work.record if isinstance(entity, WorkEntity) and entity.is_loaded else ""
@@ -199,7 +211,7 @@ class _Builder:
         """A work's mentions, each once however many of its authors share it."""
         context, filed = self._job.context, {}
         for mention in mentions:
-            filed.update(_with_nested(mention, context.filed_key(mention)))
+            filed.update(_with_nested(encode(mention), context.filed_key(mention)))
         self._filed.update(filed)
         return list(filed)
 
@@ -209,13 +221,16 @@ class _Builder:
         changes.mentions = [(self._filed[one], count) for one, count in self._mentions.items() if count > 0]
         changes.unmentions = [(one, -count) for one, count in self._mentions.items() if count < 0]
         changes.citations = {key: count for key, count in self._citations.items() if count}
+        changes.documents = encode(self._documents)
         changes.tally = dict(self._tally)
         return changes
 
 
 @lru_cache(maxsize=20_000)
-def _with_nested(mention: Thing, key: str) -> dict[Reference, Filed]:
-    filed = [file_mention(mention, key), *(file_mention(inner, inner.keys[0]) for inner in nested(mention))]
+def _with_nested(encoded: bytes, key: str) -> dict[Reference, Filed]:
+    """Encoding a description and hashing that is quicker than hashing the description."""
+    mention = unfile(encoded)
+    filed = [file(mention, key), *(file_mention(inner, inner.keys[0]) for inner in nested(mention))]
     return {(one.key, one.digest): one for one in filed}
 
 

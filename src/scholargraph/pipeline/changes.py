@@ -10,7 +10,7 @@ from scholargraph.loaders import corrections
 from scholargraph.loaders.containers.files import list_files, read_file
 from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.model.records import RecordId
-from scholargraph.pipeline import lookup, own_rdf
+from scholargraph.pipeline import lookup, own_rdf, worklist
 from scholargraph.pipeline.describe import contribution, decode_arrivals, describe_items
 from scholargraph.pipeline.inferring import forget_ontology
 from scholargraph.pipeline.report import LoadReport
@@ -101,7 +101,7 @@ def remove_entities(update: Update, identifiers: Sequence[str], source: str | No
             update.report.outcomes["removed"] += 1
             continue
         key = lookup.canonical_key(update.index, identifier)
-        records = lookup.own_records(update.index, update.archive, key) if key else []
+        records = worklist.own_records(update.index, update.archive, key) if key else []
         found = [
             one.number
             for one in records

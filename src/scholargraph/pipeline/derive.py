@@ -6,6 +6,7 @@ from scholargraph.model.progress import Progress
 from scholargraph.pipeline import linking, worklist
 from scholargraph.pipeline.build import Changes, build_entities, decode_changes
 from scholargraph.pipeline.index import EACH, Index, as_json
+from scholargraph.pipeline.searchable import Searchable
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.settle import settle_awards, settle_identity
 from scholargraph.pipeline.sharing import SharedDraft
@@ -33,6 +34,7 @@ class Derivation:
         self.tally: Counter[str] = Counter()
         """By how much each of the graph's totals has changed."""
         self.entities = 0
+        self.searchable = Searchable(index)
 
     def run(self) -> None:
         index = self._index
@@ -86,6 +88,7 @@ class Derivation:
             changes.publications,
         )
         self.tally.update(changes.tally)
+        self.searchable.note(changes)
         if self._settled is not None:
             linking.note_changes(index, changes)
 

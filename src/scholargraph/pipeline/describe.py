@@ -9,28 +9,10 @@ from scholargraph.loaders.containers.json_records import is_too_deep
 from scholargraph.loaders.containers.json_text import TOO_DEEP
 from scholargraph.loaders.dispatch import load_record
 from scholargraph.loaders.recognition import recognise
-from scholargraph.model.claims import Claim
-from scholargraph.model.findings import Finding
 from scholargraph.model.records import RecordId
 from scholargraph.pipeline import own_rdf
-from scholargraph.pipeline.filing import Filed, Reference, encode, file, file_mention
+from scholargraph.pipeline.filing import Contribution, RecordLedger, encode, file, file_mention
 from scholargraph.resolve.context import nested
-
-
-class RecordLedger(msgspec.Struct, array_like=True, gc=False):
-    """What a record added to the index, so that it can be taken out again."""
-
-    descriptions: list[Reference]
-    claims: list[Claim]
-
-
-class Contribution(msgspec.Struct, array_like=True, gc=False):
-    descriptions: list[Filed]
-    claims: list[Claim]
-    findings: list[Finding]
-    ledger: bytes
-    quads: bytes = b""
-    """For a file of the user's own RDF, its N-Quads."""
 
 
 class Arrivals(msgspec.Struct, array_like=True, gc=False):
@@ -38,7 +20,6 @@ class Arrivals(msgspec.Struct, array_like=True, gc=False):
     problems: list[Problem]
 
 
-decode_ledger = msgspec.msgpack.Decoder(RecordLedger).decode
 decode_arrivals = msgspec.msgpack.Decoder(Arrivals).decode
 decode_stored = msgspec.msgpack.Decoder(list[tuple[int, Contribution | None]]).decode
 

@@ -1,4 +1,4 @@
-"""Descriptions in the form that the index keeps them."""
+"""What a record contributes, in the form that the index keeps."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -8,7 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from scholargraph.model import descriptions
+from scholargraph.model.claims import Claim
 from scholargraph.model.descriptions import LEAVE_OUT, Description, Override, Work
+from scholargraph.model.findings import Finding
 from scholargraph.resolve.context import links
 from scholargraph.resolve.inference import may_infer
 
@@ -32,6 +34,25 @@ class Filed(NamedTuple):
     links: str | None
     """A JSON array, which SQLite can join on."""
     body: bytes
+
+
+class RecordLedger(msgspec.Struct, array_like=True, gc=False):
+    """What a record added to the index, so that it can be taken out again."""
+
+    descriptions: list[Reference]
+    claims: list[Claim]
+
+
+class Contribution(msgspec.Struct, array_like=True, gc=False):
+    descriptions: list[Filed]
+    claims: list[Claim]
+    findings: list[Finding]
+    ledger: bytes
+    quads: bytes = b""
+    """For a file of the user's own RDF, its N-Quads."""
+
+
+decode_ledger = msgspec.msgpack.Decoder(RecordLedger).decode
 
 
 def file(description: Description, key: str) -> Filed:

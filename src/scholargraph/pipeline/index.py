@@ -17,8 +17,7 @@ from scholargraph.archive.database import connect
 from scholargraph.errors import DamagedError
 from scholargraph.model.claims import DIFFERENT, Claim
 from scholargraph.model.findings import Finding
-from scholargraph.pipeline.describe import Contribution, decode_ledger
-from scholargraph.pipeline.filing import Filed, Reference
+from scholargraph.pipeline.filing import Contribution, Filed, Reference, decode_ledger
 from scholargraph.pipeline.report import MOST_LISTED
 
 _SCHEMA = f"""
@@ -97,6 +96,7 @@ CREATE TEMP TABLE old_candidates (key TEXT, is_work INTEGER, old BLOB, PRIMARY K
 CREATE TEMP TABLE old_uses (text INTEGER, work TEXT, PRIMARY KEY (work, text)) WITHOUT ROWID;
 CREATE TEMP TABLE new_uses (text INTEGER, work TEXT);
 CREATE TEMP TABLE stale (id INTEGER PRIMARY KEY);
+CREATE TEMP TABLE documents (encoded BLOB NOT NULL);
 """
 
 EACH = "(SELECT value FROM json_each(?))"
@@ -145,7 +145,7 @@ class Index:
         return [row[0] for row in self.db.execute(sql, arguments)]
 
     def enlist(self, work_list: str, keys: Iterable[str]) -> None:
-        if listed := list(keys):
+        if listed := sorted(keys):  # a B-tree takes keys faster in order
             self.db.execute(
                 f"INSERT OR IGNORE INTO {work_list} SELECT value FROM json_each(?)", (as_json(listed),)
             )
@@ -196,7 +196,7 @@ class Index:
         self.db.executemany(
             "INSERT INTO descriptions (key, digest, flags, links, body, count) VALUES (?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (key, digest) DO UPDATE SET count = count + excluded.count",
-            [(*one, count) for one, count in more],
+            sorted([(*one, count) for one, count in more]),
         )
         self.db.executemany(
             "UPDATE descriptions SET count = count - ? WHERE key = ? AND digest = ?",
@@ -205,7 +205,7 @@ class Index:
         self.enlist("touched", {*(one.key for one, _ in more), *(key for (key, _), _ in fewer)})
 
     def count_claims(self, changes: Counter[Claim]) -> None:
-        changed = [(*claim, count) for claim, count in changes.items() if count]
+        changed = sorted([(*claim, count) for claim, count in changes.items() if count])
         self.db.executemany(
             "INSERT INTO claims VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT (weak, strong, grade, label) DO UPDATE SET count = count + excluded.count",

@@ -1,11 +1,7 @@
 """Finding things in the index by the identifiers that people use."""
 
-from scholargraph.archive.records import Archive, Stored
-from scholargraph.model import descriptions, keys
-from scholargraph.pipeline import worklist
-from scholargraph.pipeline.filing import unfile
+from scholargraph.model import keys
 from scholargraph.pipeline.index import Index
-from scholargraph.pipeline.settings import Settings
 
 
 def key_of(index: Index, identifier: str) -> str | None:
@@ -36,11 +32,3 @@ def is_known(index: Index, key: str) -> bool:
     """Whether any record describes it, links to it or makes a claim about it."""
     places = ("descriptions WHERE key", "links WHERE target", "aliases WHERE key", "aliases WHERE canonical")
     return any(index.one(f"SELECT 1 FROM {place} = ?", key) for place in places)
-
-
-def own_records(index: Index, archive: Archive, key: str) -> list[Stored]:
-    """The records that are about this entity, and the corrections to its fields."""
-    tasks = worklist.job(index, [key], Settings()).tasks
-    described = [unfile(body) for task in tasks for body, _ in task.descriptions]
-    names = sorted({one.record for one in described if one.level <= descriptions.PARTIAL})
-    return [one for name in names for one in archive.find(*name.split(":", 1)) if one.record.kind != "merge"]

@@ -16,7 +16,7 @@ from scholargraph.loaders import corrections
 from scholargraph.model import claims, descriptions, keys
 from scholargraph.model.descriptions import Description, Override
 from scholargraph.model.findings import Finding
-from scholargraph.pipeline import lookup, worklist
+from scholargraph.pipeline import worklist
 from scholargraph.pipeline.build import Job, Task, decode_entity_ledger, merged
 from scholargraph.pipeline.filing import unfile
 from scholargraph.pipeline.index import EACH, Index, as_json
@@ -88,7 +88,7 @@ def trace(index: Index, archive: Archive, key: str) -> Trace:
     described = [unfile(body) for body, _ in task.descriptions]
     made = _claims(index, [key, *aliases])
     stored = [
-        *lookup.own_records(index, archive, key),
+        *worklist.own_records(index, archive, key),
         *_link_corrections(archive, {key, *aliases}, described),
     ]
     values = _values(job, task, _nodes(job, task)) if entity else []

@@ -18,16 +18,16 @@ from scholargraph.archive.records import Archive, Packed
 from scholargraph.errors import DamagedError, StoreError
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline.derive import Derivation
-from scholargraph.pipeline.describe import Contribution, decode_stored, describe_stored
+from scholargraph.pipeline.describe import decode_stored, describe_stored
+from scholargraph.pipeline.filing import Contribution
 from scholargraph.pipeline.index import Index, is_damage
 from scholargraph.pipeline.inferring import StaleInferences, keep_inferences, stored_reasoner
 from scholargraph.pipeline.link_state import settled_texts
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Pool, WorkerDied, rare_collections
-from scholargraph.search.indexing import update_index, write_index
-from scholargraph.store.draft import Draft, open_published
-from scholargraph.store.generations import SEARCH_FILE, Generation, Manifest, StoreFolder
+from scholargraph.store.draft import Draft
+from scholargraph.store.generations import GRAPH_FOLDER, Generation, Manifest, StoreFolder
 
 # Compacting rewrites the whole store, so it waits until this share of it has changed.
 _COMPACT_AFTER = 0.2
@@ -175,8 +175,10 @@ class Update:
     def _derive(self, *, strict: bool) -> Manifest | None:
         """Write the next generation's graph. None if `strict` refuses it."""
         parent, report, index = self._parent, self.report, self.index
-        parent_path = parent and self.folder.generation_path(parent.number) / "graph"
-        with closing(Draft(self.folder.generation_path(self._number) / "graph", parent_path)) as draft:
+        path = self.folder.generation_path(self._number)
+        parent_path = parent and self.folder.generation_path(parent.number)
+        parent_graph = parent_path and parent_path / GRAPH_FOLDER
+        with closing(Draft(path / GRAPH_FOLDER, parent_graph)) as draft:
             derivation = Derivation(
                 index, draft, self.settings, self.pool, self.progress, settled_texts(self.archive)
             )
@@ -192,7 +194,7 @@ class Update:
                 derivation.tally[f"unlinked {name}"] > 0 for name in ("affiliations", "funders")
             )
             reasoner = stored_reasoner(self.archive, index)
-            tally["inferred"] += keep_inferences(reasoner, draft, parent, parent_path, self.progress)
+            tally["inferred"] += keep_inferences(reasoner, draft, parent, parent_graph, self.progress)
             if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
                 report.notes.append(
                     f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
@@ -200,7 +202,9 @@ class Update:
             unoptimized = draft.changed + (parent.unoptimized if parent else 0)
             compact = unoptimized > _COMPACT_AFTER * (tally["triples"] + tally["inferred"])
             self.progress("Writing the graph", 0, None)
-            draft.finish(optimize=compact, meanwhile=lambda: self._index_text_and_tidy(draft))
+            with draft.finishing(optimize=compact):
+                derivation.searchable.write(path, draft.store, parent_path)
+                index.tidy()
         return Manifest(
             self._number,
             archive=self.archive.setting("id") or "",
@@ -214,17 +218,6 @@ class Update:
             files={},
             reasoning=reasoner.fingerprint if reasoner else "",
         )
-
-    def _index_text_and_tidy(self, draft: Draft) -> None:
-        path = self.folder.generation_path(self._number) / SEARCH_FILE
-        if self._parent and draft.journal is not None:
-            parent = self.folder.generation_path(self._parent.number)
-            update_index(
-                path, draft.store, parent / SEARCH_FILE, open_published(parent / "graph"), draft.journal
-            )
-        else:
-            write_index(path, draft.store)
-        self.index.tidy()
 
     def _commit(self, manifest: Manifest | None) -> None:
         if manifest:

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 
+from scholargraph.archive.records import Archive, Stored
+from scholargraph.model import descriptions
 from scholargraph.model.claims import DIFFERENT
 from scholargraph.model.matches import Match
 from scholargraph.pipeline import filing
@@ -11,7 +13,7 @@ from scholargraph.pipeline.index import EACH, Index, as_json
 from scholargraph.pipeline.settings import Settings
 from scholargraph.resolve.context import WATCH, Context
 
-_WORKS_IN_JOB = 200
+_WORKS_IN_JOB = 300
 _OTHERS_IN_JOB = 1500
 
 # Each of the keys in a JSON array, as `entity`, with itself and each of its aliases as `key`.
@@ -29,7 +31,7 @@ def collect_dirty(index: Index) -> None:
     """Turn touched keys into dirty entities."""
     index.db.execute(
         "INSERT OR IGNORE INTO dirty SELECT coalesce(canonical, key) "
-        "FROM touched LEFT JOIN aliases USING (key)"
+        "FROM (SELECT key FROM touched GROUP BY key) LEFT JOIN aliases USING (key) ORDER BY 1"
     )
     index.db.execute("DELETE FROM touched")
 
@@ -147,3 +149,11 @@ def _context(index: Index, links: str) -> Context:
     ):
         context.apart |= {(first, second), (second, first)}
     return context
+
+
+def own_records(index: Index, archive: Archive, key: str) -> list[Stored]:
+    """The records that are about this entity, and the corrections to its fields."""
+    tasks = job(index, [key], Settings()).tasks
+    described = [filing.unfile(body) for task in tasks for body, _ in task.descriptions]
+    names = sorted({one.record for one in described if one.level <= descriptions.PARTIAL})
+    return [one for name in names for one in archive.find(*name.split(":", 1)) if one.record.kind != "merge"]

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
+from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from scholargraph.rdf.namespaces import TERMS, named
+from scholargraph.rdf.terms import Nodes, Properties
 from scholargraph.search.words import indexed
+from scholargraph.validation.values import lexical
 
 # A thing with several of these types is of the first kind that fits. The rest are of the kind "other".
 _CLASSES = {
@@ -17,49 +19,60 @@ _CLASSES = {
     "grant": "frapo:Grant",
 }
 KINDS = (*_CLASSES, "other")
-LABEL, OTHER_NAME, ABSTRACT, KIND = range(4)
+LABEL, OTHER_NAME, ABSTRACT = range(3)
 _FIELDS = {
-    "rdfs:label": LABEL,
-    "skos:altLabel": OTHER_NAME,
-    "dcterms:alternative": OTHER_NAME,
-    "frapo:hasGrantNumber": OTHER_NAME,
-    "kg:acronym": OTHER_NAME,
-    "dcterms:abstract": ABSTRACT,
-    "dcterms:description": ABSTRACT,
+    TERMS["rdfs:label"]: LABEL,
+    TERMS["skos:altLabel"]: OTHER_NAME,
+    TERMS["dcterms:alternative"]: OTHER_NAME,
+    TERMS["frapo:hasGrantNumber"]: OTHER_NAME,
+    TERMS["kg:acronym"]: OTHER_NAME,
+    TERMS["dcterms:abstract"]: ABSTRACT,
+    TERMS["dcterms:description"]: ABSTRACT,
 }
-PREDICATES = frozenset(TERMS[name] for name in (*_FIELDS, "rdf:type"))
-"""A change to any other leaves the documents as they are."""
+_TYPE = TERMS["rdf:type"]
+_KIND_OF = {TERMS[name]: place for place, name in enumerate(_CLASSES.values())}
+_FIELD_PREDICATES = _FIELDS.keys()
+# A word that no search asks for, so that a phrase cannot run from one name into the next.
+_BETWEEN = " \u0301 "
 
-Piece = tuple[str, int, str | int]
-"""An IRI, a field, and that field's text or the kind's place in KINDS."""
-
-
-_TYPE = named("rdf:type")
-_FIELD_OF = {named(name): field for name, field in _FIELDS.items()}
-_KIND_OF: dict[object, int] = {named(name): place for place, name in enumerate(_CLASSES.values())}
+Document = tuple[str, int, str, str, str]
+"""An IRI, its kind's place in KINDS, and its labels, other names and abstracts."""
 
 
 def kinds_of(store: Store, iri: str) -> list[str]:
-    types = store.quads_for_pattern(NamedNode(iri), _TYPE, None, DefaultGraph())
-    return [KINDS[place] for place in sorted(_KIND_OF[one.object] for one in types if one.object in _KIND_OF)]
+    quads = store.quads_for_pattern(NamedNode(iri), named("rdf:type"), None, DefaultGraph())
+    return [KINDS[place] for place in _kinds(str(quad.object) for quad in quads)]
 
 
-def every_piece(store: Store) -> Iterator[Piece]:
-    for predicate, field in _FIELD_OF.items():
-        for quad in store.quads_for_pattern(None, predicate, None, DefaultGraph()):
-            subject, text = quad.subject, quad.object
-            if isinstance(subject, NamedNode) and isinstance(text, Literal):
-                yield subject.value, field, indexed(text.value)
-    for place, name in enumerate(_CLASSES.values()):
-        for quad in store.quads_for_pattern(None, _TYPE, named(name), DefaultGraph()):
-            if isinstance(subject := quad.subject, NamedNode):
-                yield subject.value, KIND, place
+def documents_in(nodes: Nodes) -> Iterator[Document]:
+    for subject, properties in nodes.items():
+        if _FIELD_PREDICATES.isdisjoint(properties):
+            continue
+        fields: tuple[list[str], ...] = ([], [], [])
+        for predicate, field in _FIELDS.items():
+            if predicate in properties:
+                fields[field].extend(
+                    [indexed(lexical(term)) for term in properties[predicate] if term[0] == '"']
+                )
+        if fields[LABEL] or fields[ABSTRACT]:
+            kinds = _kinds(properties.get(_TYPE, ()))
+            labels, other_names, abstracts = [_BETWEEN.join(sorted(texts)) for texts in fields]
+            yield subject[1:-1], kinds[0] if kinds else len(_CLASSES), labels, other_names, abstracts
 
 
-def pieces_of(store: Store, iris: Iterable[str]) -> Iterator[Piece]:
+def stored_documents(store: Store, iris: Iterable[str]) -> Iterator[Document]:
     for iri in iris:
-        for _, predicate, value, _ in store.quads_for_pattern(NamedNode(iri), None, None, DefaultGraph()):
-            if predicate in _FIELD_OF and isinstance(value, Literal):
-                yield iri, _FIELD_OF[predicate], indexed(value.value)
-            elif predicate == _TYPE and value in _KIND_OF:
-                yield iri, KIND, _KIND_OF[value]
+        properties: Properties = {}
+        for quad in store.quads_for_pattern(NamedNode(iri), None, None, DefaultGraph()):
+            properties.setdefault(str(quad.predicate), []).append(str(quad.object))
+        yield from documents_in({f"<{iri}>": properties})
+
+
+def affected_by(lines: Iterable[str]) -> set[str]:
+    """The IRIs whose documents can change when these lines of N-Triples come or go."""
+    parts = (line.split(" ", 2) for line in lines if line.startswith("<"))
+    return {subject[1:-1] for subject, predicate, _ in parts if predicate in _FIELDS or predicate == _TYPE}
+
+
+def _kinds(types: Iterable[str]) -> list[int]:
+    return sorted([_KIND_OF[type] for type in types if type in _KIND_OF])

@@ -5,54 +5,31 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from itertools import groupby
-from operator import itemgetter
+from itertools import islice
 from pathlib import Path
 
-from pyoxigraph import Store
-
-from scholargraph.search import documents
-from scholargraph.search.documents import Piece
+from scholargraph.search.documents import Document
 from scholargraph.search.words import TOKENIZER
 
 # The text itself is not kept, since the graph has it. A thing has the row 2 * id for its label alone, and the
 # next for all its text, if it has more: BM25 would otherwise rank a title lower for having an abstract.
 _SCHEMA = f"""
-CREATE TABLE things (id INTEGER PRIMARY KEY, iri TEXT NOT NULL UNIQUE, kind INTEGER NOT NULL);
+CREATE TABLE things (id INTEGER PRIMARY KEY, iri TEXT NOT NULL, kind INTEGER NOT NULL);
 CREATE VIRTUAL TABLE texts USING fts5 (label, other_names, abstract, content = '', tokenize = "{TOKENIZER}");
 INSERT INTO texts (texts, rank) VALUES ('hashsize', 16000000);
 """
-# A word that no search asks for, so that a phrase cannot run from one name into the next.
-_BETWEEN = " \u0301 "
-
-Document = tuple[str, int, tuple[str, str, str]]
+_BATCH = 10_000
 
 
-def write_index(path: Path, store: Store) -> None:
+def write_index(path: Path, parent: Path | None, old: Iterable[Document], new: Iterable[Document]) -> None:
+    """`old` is what the parent's index must forget. Having no content, it must be told what that said."""
+    if parent:
+        shutil.copyfile(parent, path)
     with _writing(path) as db:
-        db.executescript(_SCHEMA + "BEGIN")
-        _add(db, documents.every_piece(store))
-
-
-def update_index(path: Path, store: Store, parent_path: Path, parent: Store, changed: Iterable[str]) -> None:
-    """`changed` holds the N-Triples lines by which `store` may differ from `parent`."""
-    parts = (line.split(" ", 2) for line in changed if line.startswith("<"))
-    iris = {subject[1:-1] for subject, predicate, _ in parts if predicate in documents.PREDICATES}
-    shutil.copyfile(parent_path, path)
-    with _writing(path) as db:
-        db.execute("BEGIN")
-        # An index without content can forget a document only when told what it said.
-        old = [
-            row
-            for iri, _, texts in _documents(db, documents.pieces_of(parent, iris))
-            for row in _rows(db.execute("SELECT id FROM things WHERE iri = ?", (iri,)).fetchone()[0], texts)
-        ]
-        db.executemany("DELETE FROM things WHERE id = ? / 2", [row[:1] for row in old])
-        db.executemany(
-            "INSERT INTO texts (texts, rowid, label, other_names, abstract) VALUES ('delete', ?, ?, ?, ?)",
-            sorted(old),  # FTS5 writes a segment each time the ids go down
-        )
-        _add(db, documents.pieces_of(store, iris))
+        db.executescript("BEGIN" if parent else _SCHEMA + "BEGIN")
+        _remove(db, iter(old))
+        _add(db, iter(new))
+        db.execute("CREATE UNIQUE INDEX IF NOT EXISTS things_by_iri ON things (iri)")
 
 
 @contextmanager
@@ -66,40 +43,29 @@ def _writing(path: Path) -> Iterator[sqlite3.Connection]:
         os.fsync(file.fileno())
 
 
-def _add(db: sqlite3.Connection, pieces: Iterable[Piece]) -> None:
+def _remove(db: sqlite3.Connection, documents: Iterator[Document]) -> None:
+    find = "SELECT id FROM things WHERE iri = ?"
+    while some := list(islice(documents, _BATCH)):
+        rows = [row for one in some for row in _rows(db.execute(find, one[:1]).fetchone()[0], one)]
+        db.executemany("DELETE FROM things WHERE iri = ?", [one[:1] for one in some])
+        db.executemany(
+            "INSERT INTO texts (texts, rowid, label, other_names, abstract) VALUES ('delete', ?, ?, ?, ?)",
+            sorted(rows),  # FTS5 writes a segment each time the ids go down
+        )
+
+
+def _add(db: sqlite3.Connection, documents: Iterator[Document]) -> None:
     (last,) = db.execute("SELECT coalesce(max(id), 0) FROM things").fetchone()
-    things: list[tuple[int, str, int]] = []
-    texts: list[tuple[int, str, str, str]] = []
-
-    def flush() -> None:
-        db.executemany("INSERT INTO things VALUES (?, ?, ?)", things)
-        db.executemany("INSERT INTO texts (rowid, label, other_names, abstract) VALUES (?, ?, ?, ?)", texts)
-        things.clear()
-        texts.clear()
-
-    for id, (iri, kind, fields) in enumerate(_documents(db, pieces), last + 1):
-        things.append((id, iri, kind))
-        texts.extend(_rows(id, fields))
-        if len(things) == 10_000:
-            flush()
-    flush()
+    numbered = enumerate(documents, last + 1)
+    while some := list(islice(numbered, _BATCH)):
+        db.executemany("INSERT INTO things VALUES (?, ?, ?)", [(id, *one[:2]) for id, one in some])
+        db.executemany(
+            "INSERT INTO texts (rowid, label, other_names, abstract) VALUES (?, ?, ?, ?)",
+            [row for id, one in some for row in _rows(id, one)],
+        )
 
 
-def _rows(id: int, texts: tuple[str, str, str]) -> list[tuple[int, str, str, str]]:
-    alone = (2 * id, texts[0], "", "")
-    return [alone, (2 * id + 1, *texts)] if texts[1] or texts[2] else [alone]
-
-
-def _documents(db: sqlite3.Connection, pieces: Iterable[Piece]) -> Iterator[Document]:
-    """SQLite does the grouping, since a large graph's abstracts would not fit in memory."""
-    db.execute("CREATE TEMP TABLE pieces (iri, field, value)")
-    db.executemany("INSERT INTO pieces VALUES (?, ?, ?)", pieces)
-    for iri, rows in groupby(db.execute("SELECT * FROM pieces ORDER BY 1, 2, 3"), itemgetter(0)):
-        fields: tuple[list[str], ...] = ([], [], [], [])
-        for _, field, value in rows:
-            fields[field].append(value)
-        labels, other_names, abstracts, kinds = fields
-        if labels or abstracts:
-            kind = int(kinds[0]) if kinds else len(documents.KINDS) - 1
-            yield iri, kind, (_BETWEEN.join(labels), _BETWEEN.join(other_names), _BETWEEN.join(abstracts))
-    db.execute("DROP TABLE pieces")
+def _rows(id: int, document: Document) -> list[tuple[int, str, str, str]]:
+    _, _, labels, other_names, abstracts = document
+    alone = (2 * id, labels, "", "")
+    return [alone, (2 * id + 1, labels, other_names, abstracts)] if other_names or abstracts else [alone]

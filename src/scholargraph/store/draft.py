@@ -104,12 +104,13 @@ class Draft:
         while self._loading:
             self._loading.popleft().result()
 
-    def finish(self, *, optimize: bool, meanwhile: Callable[[], None]) -> None:
-        """Make the store whole on disk. That leaves a core idle, which `meanwhile` can use."""
+    @contextmanager
+    def finishing(self, *, optimize: bool) -> Iterator[None]:
+        """Make the store whole on disk. That leaves a core idle, which the body can use."""
         self.settle()
         self.drain()
         finishing = self._threads.submit(self._flush, optimize)
-        meanwhile()
+        yield
         finishing.result()
         self.close()
 

@@ -17,7 +17,7 @@ from scholargraph.errors import DamagedError, StoreError
 from scholargraph.model.format import check_format
 
 _MANIFEST = "generation.json"
-SEARCH_FILE = "search.sqlite"
+GRAPH_FOLDER, SEARCH_FILE = "graph", "search.sqlite"
 _OURS = {"archive.sqlite", "generations", "indexes", "CURRENT", "CURRENT.new", "writer.lock"}
 
 
@@ -45,7 +45,7 @@ class Generation:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.graph_path, self.search_path = path / "graph", path / SEARCH_FILE
+        self.graph_path, self.search_path = path / GRAPH_FOLDER, path / SEARCH_FILE
         self._pin = (path / _MANIFEST).open("rb")
         try:
             _lock(self._pin, exclusive=False)
@@ -157,7 +157,7 @@ class StoreFolder:
         path = self.generation_path(manifest.number)
         files = {
             file.relative_to(path).as_posix(): file.stat().st_size
-            for file in (*(path / "graph").iterdir(), path / SEARCH_FILE)
+            for file in (*(path / GRAPH_FOLDER).iterdir(), path / SEARCH_FILE)
             if file.suffix in (".sst", ".sqlite") or file.name.startswith(("MANIFEST", "CURRENT"))
         }
         _write_durably(path / _MANIFEST, json.dumps(manifest._replace(files=files)._asdict(), indent=1))

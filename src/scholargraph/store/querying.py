@@ -24,6 +24,10 @@ class QueryRunner:
         while self._idle:
             self._idle.pop().stop()
 
+    def prepare(self) -> None:
+        """Let a worker start while the caller is still busy."""
+        self._idle.append(self._worker())
+
     def run(
         self, generation: Generation, query: str, timeout: float | None, infer: bool = False
     ) -> QueryResult:
