@@ -103,13 +103,30 @@ class ScholarGraph:
 
         if graph is not None and not is_iri(graph):
             raise UsageError(f"{graph!r} cannot name a graph. Give an IRI such as https://example.org/staff.")
-        settings = checked_settings(
-            base_iri, None if omit is None else [omit] if isinstance(omit, str) else list(omit)
-        )
+        settings = checked_settings(base_iri, omit)
         given = _flat(paths)
         if not self._folder.archive_path.exists() and (refused := nothing_to_load(given, self.path)):
             return refused  # a mistyped path should not leave an empty store behind
         return self._change(lambda update: load_paths(update, given, graph), strict=strict, settings=settings)
+
+    def convert(
+        self,
+        *paths: StrPath | Iterable[StrPath],
+        output: StrPath,
+        scheduler: str | None = None,
+        partitions: int | None = None,
+        base_iri: str | None = None,
+        omit: Iterable[str] | None = None,
+    ) -> LoadReport:
+        """Write the triples that `load` would make as gzipped parts in `output`. The store is not touched.
+
+        It runs on the Dask cluster at `scheduler`, or else on a local one. Paths may be fsspec URLs.
+        """
+        from scholargraph.cluster.converting import convert
+        from scholargraph.pipeline.settings import Settings, checked_settings
+
+        settings = Settings.named(checked_settings(base_iri, omit).get)
+        return convert(_flat(paths), output, settings, scheduler, self._workers, partitions, self._progress)
 
     def harvest(self, *, from_file: StrPath | Iterable[StrPath] = (), **criteria: Any) -> HarvestReport:
         """Fetch works and load them, or resume the same harvest where it stopped.

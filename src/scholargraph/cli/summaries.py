@@ -56,7 +56,7 @@ def _findings(counts: Mapping[str, int]) -> str:
     )
 
 
-def say_report(report: "LoadReport", *, strict: bool = False) -> None:
+def _say_input(report: "LoadReport") -> None:
     for problem in report.problems[: 5 * _MOST_SHOWN]:
         say(f"Not read: {problem}")
     if report.problem_count > 5 * _MOST_SHOWN:
@@ -73,6 +73,18 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
             "Records: "
             f"{', '.join(f'{n:,} {_OUTCOMES.get(name, name)}' for name, n in report.outcomes.items())}."
         )
+
+
+def say_conversion(report: "LoadReport") -> None:
+    _say_input(report)
+    if report.findings:
+        say(f"Findings: {_findings(report.findings)}. The folder findings lists them.")
+    say(f"Graph: {_graph(report.totals)}.")
+    say(f"Wrote the parts and manifest.json in {report.seconds:.1f} s; {_held_back(report)}.")
+
+
+def say_report(report: "LoadReport", *, strict: bool = False) -> None:
+    _say_input(report)
     if strict and not report.ok:
         say("The store was not changed, because of --strict.")
         return
@@ -86,9 +98,13 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
             counted(report.totals.get(f"unlinked {name}", 0), name) for name in ("affiliations", "funders")
         )
         say(f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations.")
-    held = report.totals.get("held back", 0)
     outcome = f"Published generation {report.generation}" if report.published else "Nothing changed"
-    say(f"{outcome} in {report.seconds:.1f} s; {f'{held:,}' if held else 'nothing'} held back.")
+    say(f"{outcome} in {report.seconds:.1f} s; {_held_back(report)}.")
+
+
+def _held_back(report: "LoadReport") -> str:
+    held = report.totals.get("held back", 0)
+    return f"{held:,} held back" if held else "nothing held back"
 
 
 def status_lines(status: "Status") -> Iterator[str]:

@@ -19,6 +19,8 @@ SCHEMES = (
 _STRENGTH = {name: rank for rank, name in enumerate(SCHEMES)}
 
 FUNDER_ID = "doi:10.13039/"
+OF_WORKS = ("doi:", "openalex:W")
+"""How the keys that can name a work begin."""
 
 # OpenAlex's "Deleted Work", its catch-all author and its two deleted-author markers.
 PLACEHOLDERS = frozenset(

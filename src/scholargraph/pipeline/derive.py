@@ -4,8 +4,8 @@ from collections import Counter
 
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline import linking, worklist
-from scholargraph.pipeline.build import Changes, build_entities, decode_changes
 from scholargraph.pipeline.index import EACH, Index, as_json
+from scholargraph.pipeline.jobs import Changes, decode_changes, run_job
 from scholargraph.pipeline.searchable import Searchable
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.settle import settle_awards, settle_identity
@@ -55,21 +55,21 @@ class Derivation:
     def _build_all(self) -> None:
         # Works go first: people, organisations and the rest are made of what merged works mention.
         self._build("Merging works", works=True)
-        worklist.collect_dirty(self._index)
-        self._build("Merging people, organisations and subjects", works=False)
+        # A work that is filed under a journal's ISSN comes up only here, and brings more mentions.
+        while worklist.count_dirty(self._index, works=False):
+            self._build("Merging people, organisations and subjects", works=False)
 
     def _build(self, stage: str, *, works: bool) -> None:
         total = worklist.count_dirty(self._index, works=works)
         done = 0
-        for encoded in self._pool.map(
-            build_entities, worklist.jobs(self._index, self._settings, works=works)
-        ):
+        for encoded in self._pool.map(run_job, worklist.jobs(self._index, self._settings, works=works)):
             changes = decode_changes(encoded)
             self._apply(changes)
             done += len(changes.entities) + len(changes.gone)
             self._progress(stage, done, total)
         self.entities += done
         self._draft.settle()
+        worklist.collect_dirty(self._index)
 
     def _apply(self, changes: Changes) -> None:
         index = self._index

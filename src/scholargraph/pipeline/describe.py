@@ -37,6 +37,10 @@ def contribution(record: RecordId, stamp: str, body: bytes) -> Contribution:
 
 def describe_items(items: list[Item]) -> bytes:
     """Encoded `Arrivals`: msgpack crosses between processes several times faster than a pickle."""
+    return encode(arrivals_of(items))
+
+
+def arrivals_of(items: list[Item]) -> Arrivals:
     arrivals = Arrivals([], [])
     for origin, body, record, stamp in items:
         try:
@@ -59,7 +63,7 @@ def describe_items(items: list[Item]) -> bytes:
             arrivals.problems.append(
                 Problem(origin, f"the record could not be read ({error!s:.100}). Fetch it again")
             )
-    return encode(arrivals)
+    return arrivals
 
 
 def describe_stored(records: list[Stored]) -> bytes:

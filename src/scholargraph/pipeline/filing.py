@@ -69,6 +69,16 @@ def file(description: Description, key: str) -> Filed:
     return Filed(key, digest, flags, msgspec.json.encode(linked).decode() if linked else None, body)
 
 
+def can_infer(flags: int) -> bool:
+    """Given the flags of all an entity's descriptions."""
+    return bool(flags & INFERS_DEPOSITED and flags & INFERS_OPENALEX)
+
+
+def is_loaded(flags: int) -> bool:
+    """Likewise: whether it is a work with a record of its own."""
+    return flags & (WORK | LEFT_OUT) == WORK
+
+
 def unfile(body: bytes) -> Description:
     return _decode(body)
 

@@ -17,8 +17,8 @@ from scholargraph.linking.funders import FunderMatcher
 from scholargraph.model.matches import AFFILIATION, CORRECTION, FUNDER, REFERENCE, Match, Outcome
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline import lookup
-from scholargraph.pipeline.build import Changes
 from scholargraph.pipeline.index import EACH, Index, as_json
+from scholargraph.pipeline.jobs import Changes
 
 C = TypeVar("C", Organisation, Publication)
 

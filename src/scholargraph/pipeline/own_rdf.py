@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from scholargraph.archive.records import Archive, Stored
 from scholargraph.errors import InputError
@@ -45,6 +45,12 @@ def canonical_lines(quads: list[Quad]) -> bytes:
     store.extend(quads)
     lines = (store.dump(format=RdfFormat.N_QUADS) or b"").split(b"\n")[:-1]
     return b"".join(line + b"\n" for line in sorted(lines))
+
+
+def default_graph_lines(body: bytes) -> list[str]:
+    """Of a record that `as_record` made."""
+    quads = zip(body.decode().split("\n"), parse(body, RdfFormat.N_QUADS), strict=False)
+    return [line + "\n" for line, quad in quads if quad.graph_name == DefaultGraph()]
 
 
 def matching(archive: Archive, given: str) -> list[Stored]:

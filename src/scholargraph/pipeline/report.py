@@ -8,7 +8,7 @@ from scholargraph.model.findings import Finding
 
 @dataclass
 class LoadReport:
-    """The outcome of `load`, `remove`, `correct` or `rebuild`."""
+    """The outcome of `load`, `remove`, `correct`, `rebuild` or `convert`."""
 
     files: int = 0
     read: dict[str, int] = field(default_factory=Counter)

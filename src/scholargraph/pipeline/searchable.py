@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 from pyoxigraph import Store
 
-from scholargraph.pipeline.build import Changes
 from scholargraph.pipeline.index import Index, as_json
+from scholargraph.pipeline.jobs import Changes
 from scholargraph.search.documents import Document, affected_by, stored_documents
 from scholargraph.search.indexing import write_index
 from scholargraph.store.draft import open_published

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -34,9 +35,11 @@ class Settings(Struct, frozen=True, array_like=True):
 
     @classmethod
     def of(cls, archive: Archive) -> "Settings":
-        return cls(
-            archive.setting("base_iri") or DEFAULT_BASE, tuple((archive.setting("omit") or "").split())
-        )
+        return cls.named(archive.setting)
+
+    @classmethod
+    def named(cls, setting: Callable[[str], str | None]) -> "Settings":
+        return cls(setting("base_iri") or DEFAULT_BASE, tuple((setting("omit") or "").split()))
 
     @property
     def rules(self) -> str:
@@ -44,7 +47,7 @@ class Settings(Struct, frozen=True, array_like=True):
         return blake2b(_code() + repr(self).encode(), digest_size=8).hexdigest()
 
 
-def checked_settings(base_iri: str | None, omit: list[str] | None) -> dict[str, str]:
+def checked_settings(base_iri: str | None, omit: Iterable[str] | None) -> dict[str, str]:
     """The settings that were asked for, as the archive keeps them."""
     settings = {}
     if base_iri is not None:
@@ -54,9 +57,10 @@ def checked_settings(base_iri: str | None, omit: list[str] | None) -> dict[str, 
             )
         settings["base_iri"] = base_iri.rstrip("/") + "/"
     if omit is not None:
-        if unknown := set(omit) - {*OMITTABLE, "nothing"}:
+        omitted = {omit} if isinstance(omit, str) else set(omit)
+        if unknown := omitted - {*OMITTABLE, "nothing"}:
             raise UsageError(f"{min(unknown)!r} cannot be omitted. Choose {', '.join(OMITTABLE)} or nothing.")
-        settings["omit"] = " ".join(sorted(set(omit) - {"nothing"}))
+        settings["omit"] = " ".join(sorted(omitted - {"nothing"}))
     return settings
 
 

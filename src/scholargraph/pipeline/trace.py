@@ -17,9 +17,10 @@ from scholargraph.model import claims, descriptions, keys
 from scholargraph.model.descriptions import Description, Override
 from scholargraph.model.findings import Finding
 from scholargraph.pipeline import worklist
-from scholargraph.pipeline.build import Job, Task, decode_entity_ledger, merged
+from scholargraph.pipeline.build import Task, merged
 from scholargraph.pipeline.filing import unfile
 from scholargraph.pipeline.index import EACH, Index, as_json
+from scholargraph.pipeline.jobs import Job, decode_entity_ledger
 from scholargraph.pipeline.settings import Settings
 from scholargraph.rdf.iris import iri_of
 from scholargraph.rdf.mapping import entity_nodes

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from scholargraph.archive.records import Archive, Stored
 from scholargraph.model import descriptions
 from scholargraph.model.claims import DIFFERENT
+from scholargraph.model.keys import OF_WORKS
 from scholargraph.model.matches import Match
 from scholargraph.pipeline import filing
-from scholargraph.pipeline.build import Job, Task
+from scholargraph.pipeline.build import Task
 from scholargraph.pipeline.index import EACH, Index, as_json
+from scholargraph.pipeline.jobs import Job
 from scholargraph.pipeline.settings import Settings
 from scholargraph.resolve.context import WATCH, Context
 
@@ -66,15 +68,13 @@ def _dirty(index: Index, size: int, condition: str = "1") -> Iterator[list[str]]
         last = keys[-1]
 
 
-# Only these keys can name a work.
-_MAYBE_WORK = "(key GLOB 'doi:*' OR key GLOB 'openalex:W*')"
+_MAYBE_WORK = "(" + " OR ".join(f"key GLOB '{start}*'" for start in OF_WORKS) + ")"
 
 
 def inference_batches(index: Index) -> Iterator[list[tuple[str, list[bytes]]]]:
-    both = filing.INFERS_DEPOSITED | filing.INFERS_OPENALEX
     batch: dict[str, list[bytes]] = {}
     for keys in _dirty(index, _WORKS_IN_JOB, _MAYBE_WORK):
-        wanted = as_json([key for key, flags in _flags(index, keys).items() if flags & both == both])
+        wanted = as_json([key for key, flags in _flags(index, keys).items() if filing.can_infer(flags)])
         for key, body in index.db.execute(
             f"{_MEMBERS} SELECT entity, body FROM {_DESCRIBED} WHERE flags", (wanted,)
         ):
@@ -140,9 +140,7 @@ def _context(index: Index, links: str) -> Context:
             "SELECT substr(value, 2) FROM json_each(?) WHERE substr(value, 1, 1) = ?", links, WATCH
         )
         flags = _flags(index, list({context.canonical(key) for key in watched}))
-        context.loaded = {
-            key for key, found in flags.items() if found & (filing.WORK | filing.LEFT_OUT) == filing.WORK
-        }
+        context.loaded = {key for key, found in flags.items() if filing.is_loaded(found)}
     for first, second in index.db.execute(
         "SELECT coalesce(a.canonical, weak), coalesce(b.canonical, strong) FROM claims "
         f"LEFT JOIN aliases a ON a.key = weak LEFT JOIN aliases b ON b.key = strong WHERE grade = {DIFFERENT}"

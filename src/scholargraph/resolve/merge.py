@@ -1,5 +1,6 @@
 """From all the descriptions that share a canonical key to one entity."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 from scholargraph.model import descriptions
@@ -10,6 +11,11 @@ from scholargraph.resolve.entities import ThingEntity, WorkEntity
 from scholargraph.resolve.ranking import ranked
 from scholargraph.resolve.things import merge_thing
 from scholargraph.resolve.works import merge_work
+
+
+def kind_of(described: Iterable[Description]) -> type[Description]:
+    """A book is also its chapters' venue, and sources can disagree on whether a DOI is a journal's."""
+    return type(ranked(described)[0])
 
 
 def merge(
@@ -29,8 +35,7 @@ def merge(
 
     lost: list[Description] = []
     if len(kinds) > 1:
-        # A book is also its chapters' venue, and sources can disagree on whether a DOI is a journal's.
-        kind = type(ranked(one for one, _ in counted)[0])
+        kind = kind_of(one for one, _ in counted)
         lost = [one for one, _ in counted if type(one) is not kind and one.level != descriptions.MENTION]
         counted = [(one, count) for one, count in counted if type(one) is kind]
     entity: WorkEntity | ThingEntity

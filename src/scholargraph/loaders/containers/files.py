@@ -7,9 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from pyoxigraph import Quad, RdfFormat
 
@@ -74,10 +74,23 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str | Problem]:
 def read_file(
     path: str, on_read: Callable[[int], None], *, rdf_only: bool = False
 ) -> Iterator[Item | RdfFile | Problem]:
-    name = "standard input" if path == STANDARD_INPUT else path
+    if path == STANDARD_INPUT:
+        return read_source(
+            "standard input", lambda: nullcontext(sys.stdin.buffer), on_read, rdf_only=rdf_only
+        )
+    return read_source(path, lambda: open(path, "rb"), on_read, rdf_only=rdf_only)
+
+
+def read_source(
+    name: str,
+    opened: Callable[[], AbstractContextManager[IO[bytes]]],
+    on_read: Callable[[int], None],
+    *,
+    rdf_only: bool = False,
+) -> Iterator[Item | RdfFile | Problem]:
     meter = Meter(on_read)
     try:
-        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb") as file:
+        with opened() as file:
             for found in unwrap(name, Stream(file, meter.packed), meter):
                 if isinstance(found, Problem):
                     yield found
@@ -86,7 +99,7 @@ def read_file(
     except InputError as error:
         yield Problem(name, str(error))
     except OSError as error:
-        yield Problem(name, f"cannot be read ({error.strerror}). Check the path and its permissions")
+        yield Problem(name, f"cannot be read ({error.strerror or error}). Check the path and its permissions")
 
 
 def _printable(name: str) -> str:

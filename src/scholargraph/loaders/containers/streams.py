@@ -139,7 +139,7 @@ def unwrap(name: str, stream: Stream, meter: Meter, depth: int = 0) -> Iterator[
         )
 
 
-def _wanted(member: str) -> bool:
+def is_wanted(member: str) -> bool:
     return not any(is_passed_over(part) for part in PurePosixPath(member).parts if part != "..")
 
 
@@ -148,7 +148,7 @@ def _tar_members(
 ) -> Iterator[tuple[str, Stream] | Problem]:
     with tarfile.open(fileobj=io.BufferedReader(stream, MEGABYTE), mode="r|") as archive:
         while member := archive.next():
-            if member.isfile() and _wanted(member.name):
+            if member.isfile() and is_wanted(member.name):
                 # A sparse member expands without any decompressor.
                 inner = Stream(archive.extractfile(member), meter.unpacked if member.issparse() else None)
                 yield from unwrap(f"{name}/{member.name}", inner, meter, depth + 1)
@@ -162,7 +162,7 @@ def _zip_members(
     with tempfile.SpooledTemporaryFile(16 * MEGABYTE) as copy:
         shutil.copyfileobj(stream, copy, MEGABYTE)
         with zipfile.ZipFile(copy) as archive:
-            members = [one for one in archive.namelist() if not one.endswith("/") and _wanted(one)]
+            members = [one for one in archive.namelist() if not one.endswith("/") and is_wanted(one)]
             if "[Content_Types].xml" in members or "content.xml" in members:
                 yield Problem(name, "a spreadsheet or office document. Save the sheet as CSV (UTF-8)")
                 return

@@ -1,0 +1,189 @@
+"""Merging as shuffles: first the works, and then everything that merged works mention."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import msgspec
+
+from scholargraph.cluster.described import Counted, described_rows, flags_of
+from scholargraph.cluster.lookups import answers_in, as_dict, look_up, questions
+from scholargraph.cluster.output import Output, Written
+from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
+from scholargraph.model.descriptions import Work
+from scholargraph.model.findings import Finding
+from scholargraph.pipeline import filing
+from scholargraph.pipeline.build import Task, build
+from scholargraph.pipeline.filing import Filed, encode, unfile
+from scholargraph.pipeline.settings import Settings
+from scholargraph.rdf.iris import term_of
+from scholargraph.rdf.works import citation_count_line
+from scholargraph.resolve.context import WATCH, Context
+from scholargraph.resolve.merge import kind_of
+
+# Each row of an entity is one of its aliases or one of its descriptions.
+_decode_member = msgspec.msgpack.Decoder(str | Counted).decode
+_decode_links = msgspec.json.Decoder(list[str]).decode
+_IS_PUBLICATION = b""
+
+
+@dataclass(frozen=True)
+class Shared:
+    output: Output
+    settings: Settings
+
+
+class _Entity(NamedTuple):
+    key: str
+    aliases: list[str]
+    described: list[Counted]
+
+
+def write_entities(
+    tables: Tables, described: Table, aliases: Table, shared: Shared, own: object
+) -> list[Written]:
+    """`described` and `aliases` must be shuffled. `own` stands for the lines of the user's own RDF."""
+    numbers, how = range(tables.partitions), {"shared": shared, "own": own}
+    entities = tables.shuffle(
+        tables.step(_by_entity, described, aliases), tables.step(_alias_members, aliases)
+    )
+    known = tables.shuffle(aliases, tables.step(_loaded, entities))
+    answers = look_up(tables, tables.step(_ask_for_works, entities), known)
+    mentions, citations, works = tables.split(tables.step(_write_works, entities, answers, numbers, **how), 3)
+    counts = tables.step(_write_counts, tables.shuffle(citations), numbers, **how)
+    mentions = tables.shuffle(tables.step(_by_entity, tables.shuffle(mentions), aliases))
+    answers = look_up(tables, tables.step(_ask_for_things, entities, mentions), known)
+    things = tables.step(_write_things, entities, mentions, answers, numbers, **how)
+    return [
+        *tables.gather("Merging works", works),
+        *tables.gather("Merging people, organisations and subjects", things + counts),
+    ]
+
+
+def _by_entity(described: Rows, aliases: Rows) -> Rows:
+    canonical = as_dict(aliases)
+    return rows((canonical.get(key, key), value) for key, value in pairs(described))
+
+
+def _alias_members(aliases: Rows) -> Rows:
+    return rows((canonical, encode(key)) for key, canonical in as_dict(aliases).items())
+
+
+def _entities(*partitions: Rows) -> Iterator[_Entity]:
+    members: dict[str, list[str | Counted]] = {}
+    for partition in partitions:
+        for key, some in by_key(partition, _decode_member).items():
+            members.setdefault(key, []).extend(some)
+    for key in sorted(members):
+        found = members.pop(key)
+        counts: Counter[Filed] = Counter()
+        for one in found:
+            if isinstance(one, Counted):
+                counts[one.filed] += one.count
+        described = [Counted(filed, counts[filed]) for filed in sorted(counts, key=lambda one: one[:2])]
+        if described:
+            yield _Entity(key, sorted(one for one in found if isinstance(one, str)), described)
+
+
+def _is_work(entity: _Entity) -> bool:
+    """Whether its own record makes it a work. Then no mention can change it."""
+    if not flags_of(entity.described) & filing.WORK:
+        return False
+    is_plain = all(one.filed.flags & filing.WORK for one in entity.described)
+    return is_plain or kind_of(unfile(one.filed.body) for one in entity.described) is Work
+
+
+def _works(entities: Rows) -> Iterator[_Entity]:
+    return filter(_is_work, _entities(entities))
+
+
+def _things(entities: Rows, mentions: Rows) -> Iterator[_Entity]:
+    return (entity for entity in _entities(entities, mentions) if not _is_work(entity))
+
+
+def _loaded(entities: Rows) -> Rows:
+    """The answers for watched keys."""
+    loaded = (one for one in _entities(entities) if filing.is_loaded(flags_of(one.described)))
+    return rows((WATCH + key, one.key.encode()) for one in loaded for key in (one.key, *one.aliases))
+
+
+def _links(entities: Iterable[_Entity]) -> Iterator[str]:
+    arrays = (one.filed.links for entity in entities for one in entity.described)
+    return chain.from_iterable(_decode_links(links) for links in arrays if links)
+
+
+def _ask_for_works(entities: Rows) -> Rows:
+    return questions(_links(_works(entities)), entities)
+
+
+def _ask_for_things(entities: Rows, mentions: Rows) -> Rows:
+    return questions(_links(_things(entities, mentions)), entities if len(entities) else mentions)
+
+
+class _Building:
+    def __init__(self, answers: Rows, shared: Shared, own: frozenset[str]) -> None:
+        found = answers_in(answers)
+        loaded = {canonical for key, canonical in found.items() if key.startswith(WATCH)}
+        self._context = Context(found, loaded=loaded)
+        self._shared, self._own = shared, own
+        self._findings: list[Finding] = []
+        self._tally: Counter[str] = Counter()
+        self.mentions: Counter[Filed] = Counter()
+        self.cited: Counter[str] = Counter()
+        self.publications: list[str] = []
+
+    def write(self, name: str, entities: Iterable[_Entity]) -> Written:
+        written = Written()
+        self._shared.output.write_part(name, map(self._lines, entities), written)
+        self._shared.output.write_findings(name, self._findings, written)
+        written.report.totals = self._tally
+        return written
+
+    def _lines(self, entity: _Entity) -> list[str]:
+        task = Task(entity.key, entity.aliases, [(one.filed.body, one.count) for one in entity.described])
+        built = build(task, self._context, self._shared.settings)
+        self._findings += built.findings
+        for name, count in built.tally.items():
+            self._tally[name] += count
+        if "publications" in built.tally:
+            self.publications.append(entity.key)
+            self.mentions.update(built.mentions.values())
+            self.cited.update(built.cites)
+        return _not_among(self._own, built.lines)
+
+
+def _not_among(own: frozenset[str], lines: list[str]) -> list[str]:
+    """Sorted, since a worker's sets have an order of their own."""
+    return sorted(set(lines) - own if own else lines)
+
+
+def _write_works(
+    entities: Rows, answers: Rows, number: int, *, shared: Shared, own: frozenset[str]
+) -> tuple[Rows, Rows, Written]:
+    building = _Building(answers, shared, own)
+    written = building.write(f"works-{number:05}", _works(entities))
+    citations = chain(
+        ((key, b"%d" % count) for key, count in building.cited.items()),
+        ((key, _IS_PUBLICATION) for key in building.publications),
+    )
+    return described_rows(building.mentions), rows(citations), written
+
+
+def _write_things(
+    entities: Rows, mentions: Rows, answers: Rows, number: int, *, shared: Shared, own: frozenset[str]
+) -> Written:
+    return _Building(answers, shared, own).write(f"things-{number:05}", _things(entities, mentions))
+
+
+def _write_counts(citations: Rows, number: int, *, shared: Shared, own: frozenset[str]) -> Written:
+    lines = [
+        citation_count_line(term_of(key, shared.settings.base_iri), sum(map(int, filter(None, counts))))
+        for key, counts in by_key(citations, bytes).items()
+        if _IS_PUBLICATION in counts
+    ]
+    written = Written()
+    shared.output.write_part(f"counts-{number:05}", [_not_among(own, lines)], written)
+    written.report.totals = {"triples": len(lines)}
+    return written

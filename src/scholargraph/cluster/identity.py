@@ -1,0 +1,98 @@
+"""Identity as shuffles, in the three passes of `pipeline.settle`: stated, inferred, and re-keyed awards."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from scholargraph.cluster.components import centres, connected, star_rows
+from scholargraph.cluster.described import claim_rows, decode_counted, flags_of
+from scholargraph.cluster.lookups import answers_in, as_dict, look_up, questions
+from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
+from scholargraph.model import claims, keys
+from scholargraph.model.claims import Claim
+from scholargraph.model.findings import Finding
+from scholargraph.pipeline.filing import can_infer, unfile
+from scholargraph.resolve.identity import rekeyed_award, resolve_identity
+from scholargraph.resolve.inference import inferred_claims
+
+_decode_claim = msgspec.msgpack.Decoder(Claim).decode
+
+
+class Resolved(NamedTuple):
+    claims: Table
+    """By their weak key."""
+    stars: Table
+    aliases: Table
+    """Each key that is not canonical, with the one that is."""
+    findings: Table
+    """A list for each partition."""
+
+
+def settle_identity(tables: Tables, described: Table, stated: Table) -> Resolved:
+    """`described` must be shuffled."""
+    resolved = _resolve(tables, stated, None)
+    works = tables.shuffle(tables.step(_own_records, described, resolved.aliases))
+    resolved = _resolve(tables, tables.step(_infer, works), resolved)
+    funders = look_up(tables, tables.step(_ask_for_funders, resolved.claims), resolved.aliases)
+    return _resolve(tables, tables.step(_rekey, resolved.claims, funders), resolved)
+
+
+def _resolve(tables: Tables, new: Table, before: Resolved | None) -> Resolved:
+    """Bring each component's claims together, and weigh them there."""
+    edges = tables.step(_edges, new)
+    stars = connected(tables, edges, before.stars) if before else connected(tables, edges)
+    made = tables.shuffle(new, before.claims) if before else tables.shuffle(new)
+    components = tables.shuffle(tables.step(_by_component, made, stars))
+    aliases, findings = tables.split(tables.step(_weigh, components), 2)
+    return Resolved(made, stars, tables.shuffle(aliases), findings)
+
+
+def _claims(partition: Rows) -> set[Claim]:
+    return {_decode_claim(value) for _, value in pairs(partition)}
+
+
+def _edges(made: Rows) -> Rows:
+    return star_rows((claim.weak, claim.strong) for claim in _claims(made))
+
+
+def _by_component(made: Rows, stars: Rows) -> Rows:
+    centre = centres(stars)
+    return rows((centre.get(key, key), value) for key, value in set(pairs(made)))
+
+
+def _weigh(components: Rows) -> tuple[Rows, list[Finding]]:
+    aliases, findings = resolve_identity(_claims(components))
+    return rows((key, canonical.encode()) for key, canonical in aliases.items()), [one for _, one in findings]
+
+
+def _own_records(described: Rows, aliases: Rows) -> Rows:
+    canonical = as_dict(aliases)
+    return rows(
+        (canonical.get(key, key), value)
+        for key, value in pairs(described)
+        if decode_counted(value).filed.flags
+    )
+
+
+def _infer(works: Rows) -> Rows:
+    return claim_rows(
+        claim
+        for key, counted in by_key(works, decode_counted).items()
+        if key.startswith(keys.OF_WORKS) and can_infer(flags_of(counted))
+        for claim in inferred_claims([unfile(one.filed.body) for one in counted])
+    )
+
+
+def _awards(made: Rows) -> dict[str, str]:
+    """Each award that is in use, with its funder."""
+    return {one.weak: keys.award_parts(one.weak)[0] for one in _claims(made) if one.grade == claims.AWARD}
+
+
+def _ask_for_funders(made: Rows) -> Rows:
+    return questions(_awards(made).values(), made)
+
+
+def _rekey(made: Rows, answers: Rows) -> Rows:
+    canonical = answers_in(answers)
+    rekeyed = (rekeyed_award(award, canonical.get(funder, funder)) for award, funder in _awards(made).items())
+    return claim_rows(filter(None, rekeyed))

@@ -1,0 +1,52 @@
+"""From pieces of input to descriptions and claims, keeping the newest version of each record."""
+
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+
+from scholargraph.archive.records import Archive, Packed
+from scholargraph.cluster.described import claim_rows, described_rows
+from scholargraph.cluster.output import Output, Written
+from scholargraph.cluster.places import Place
+from scholargraph.cluster.sources import items_in
+from scholargraph.cluster.tables import Rows, pairs, rows
+from scholargraph.pipeline.describe import arrivals_of
+from scholargraph.pipeline.filing import Contribution, encode
+
+_decode = msgspec.msgpack.Decoder(tuple[Packed, Contribution]).decode
+
+
+def describe(pieces: list[Place]) -> tuple[Rows, Written]:
+    """Rows by the record's name, which its other versions and its deletion share."""
+    found, written = [], Written()
+    for piece in pieces:
+        arrivals = arrivals_of(items_in(piece))
+        found += [(one[0].record.name, encode(one)) for one in arrivals.records]
+        for problem in arrivals.problems:
+            written.report.add_problem(problem)
+    return rows(found), written
+
+
+def keep_newest(records: Rows, number: int, *, output: Output) -> tuple[Rows, Rows, Written]:
+    """An archive of the partition's own decides, as the store's would."""
+    kept: dict[int, tuple[str, Contribution]] = {}
+    written = Written()
+    with closing(Archive(Path(":memory:"), write=True)) as archive:
+        for _, encoded in sorted(pairs(records)):
+            packed, contribution = _decode(encoded)
+            outcome, row, deleted = archive.put(packed)
+            written.report.read[f"{packed.record.source} {packed.record.kind}"] += 1
+            if outcome in ("new", "updated"):
+                kept[row] = packed.origin, contribution
+            for other in deleted:
+                del kept[other]
+    findings = [
+        msgspec.structs.replace(finding, origin=origin)
+        for origin, one in kept.values()
+        for finding in one.findings
+    ]
+    output.write_findings(f"records-{number:05}", findings, written)
+    described = Counter(filed for _, one in kept.values() for filed in one.descriptions)
+    return described_rows(described), claim_rows(c for _, one in kept.values() for c in one.claims), written

@@ -1,0 +1,138 @@
+"""Finding the input through fsspec, and cutting it into pieces that any worker can read.
+
+A compressed file can only be read from its start, so one task streams it. Its records go to the
+work folder a piece at a time, which keeps even one huge file out of memory.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from glob import has_magic
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from scholargraph.cluster.places import Place
+from scholargraph.errors import InputError
+from scholargraph.loaders.containers.files import STANDARD_INPUT, list_files, read_source
+from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
+from scholargraph.loaders.containers.streams import is_wanted
+from scholargraph.model.compression import compress, decompress
+from scholargraph.pipeline import own_rdf
+from scholargraph.pipeline.filing import encode
+from scholargraph.pipeline.report import LoadReport
+
+_PIECE_BYTES = 8 * MEGABYTE
+_TASK_BYTES = 4 * MEGABYTE  # of packed input, so that small files share a task
+_TASK_FILES = 1000
+_IN_NAMED_GRAPH = (
+    "has named graphs, which N-Triples cannot hold, so they were left out. Load it beside the parts"
+)
+_decode = msgspec.msgpack.Decoder(list[Item]).decode
+
+
+class Cut(NamedTuple):
+    pieces: list[tuple[Place, int]]
+    """Each with the size of its records."""
+    own_lines: set[str]
+    """The triples of the user's own RDF."""
+    report: LoadReport
+
+
+def find_files(
+    paths: Iterable[str | os.PathLike[str]], output: Place, report: LoadReport
+) -> list[list[Place]]:
+    """The files, in groups that are each worth a task."""
+    groups: list[list[Place]] = []
+    size = _TASK_BYTES
+    for path in paths:
+        for found in _files(os.fspath(path), output):
+            if isinstance(found, Problem):
+                report.add_problem(found)
+                continue
+            if size >= _TASK_BYTES or len(groups[-1]) >= _TASK_FILES:
+                groups.append([])
+                size = 0
+            groups[-1].append(found[0])
+            size += found[1]
+            report.files += 1
+    return groups
+
+
+def _files(given: str, output: Place) -> Iterator[tuple[Place, int] | Problem]:
+    if given == STANDARD_INPUT:
+        yield Problem("standard input", "a cluster cannot read it. Save it as a file")
+        return
+    place = Place.of(given)
+    is_pattern = has_magic(place.path) and not place.exists()
+    for path in (sorted(place.system.glob(place.path)) if is_pattern else ()) or [place.path]:
+        if place.is_local:
+            for found in list_files([path], skip=Path(output.path)):
+                if isinstance(found, Problem):
+                    yield found
+                else:
+                    yield Place(place.system, found), os.path.getsize(found) if os.path.isfile(found) else 0
+        else:
+            yield from _remote_files(Place(place.system, path), output)
+
+
+def _remote_files(place: Place, output: Place) -> Iterator[tuple[Place, int] | Problem]:
+    listed = place.system.find(place.path, detail=True)
+    found = [(Place(place.system, path), about.get("size") or 0) for path, about in sorted(listed.items())]
+    wanted = [
+        (file, size)
+        for file, size in found
+        if is_wanted(file.path.removeprefix(place.path))
+        and not file.path.endswith("/")  # the marker of a folder
+        and not file.name.startswith(output.name + "/")
+    ]
+    yield from wanted
+    if not wanted:
+        yield Problem(place.name, "no such file, or no files to load. Check the path")
+
+
+def cut(files: list[Place], number: int, *, work: Place, base_iri: str) -> Cut:
+    done = Cut([], set(), LoadReport())
+    batch: list[Item] = []
+    size = 0
+
+    def put_down() -> None:
+        nonlocal size
+        piece = work / f"piece-{number}-{len(done.pieces)}"
+        with piece.replacing(work) as file:
+            file.write(compress(encode(batch)))
+        done.pieces.append((piece, size))
+        batch.clear()
+        size = 0
+
+    for file in files:
+        for found in read_source(file.name, partial(file.system.open, file.path, "rb"), lambda count: None):
+            if isinstance(found, Problem):
+                done.report.add_problem(found)
+            elif isinstance(found, RdfFile):
+                _take_rdf(found, base_iri, done)
+            else:
+                batch.append(found)
+                size += len(found.body)
+                if size >= _PIECE_BYTES:
+                    put_down()
+    if batch:
+        put_down()
+    return done
+
+
+def items_in(piece: Place) -> list[Item]:
+    return _decode(decompress(piece.system.cat_file(piece.path)))
+
+
+def _take_rdf(file: RdfFile, base_iri: str, done: Cut) -> None:
+    try:
+        body, graphs = own_rdf.as_record(file, own_rdf.file_name(file.origin), None, base_iri)
+    except InputError as error:
+        done.report.add_problem(Problem(file.origin, str(error)))
+        return
+    if graphs:
+        done.report.add_problem(Problem(file.origin, _IN_NAMED_GRAPH))
+    done.own_lines.update(own_rdf.default_graph_lines(body))
+    done.report.read[f"{own_rdf.SOURCE} {own_rdf.KIND}"] += 1
