@@ -4,10 +4,12 @@ import io
 import json
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -63,9 +65,17 @@ class Scratch(ScholarGraph):
     def found(self, action=None):
         return {(finding.field, finding.value) for finding in self.findings(action)}
 
+    def indexed_words(self):
+        path = self.path / "generations" / (self.path / "CURRENT").read_text().strip() / "search.sqlite"
+        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+            db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, texts, instance)")
+            sql = "SELECT iri, kind, doc % 2, col, offset, term FROM words LEFT JOIN things ON id = doc / 2"
+            return set(db.execute(sql))
+
     def assert_equals_rebuild(self):
         def state():
-            return self.lines(), sorted(map(repr, self.findings())), self.status().totals
+            findings = sorted(map(repr, self.findings()))
+            return self.lines(), findings, self.status().totals, self.indexed_words()
 
         before = state()
         self.rebuild()

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import pytest
 from pyoxigraph import parse
 
+from dask_cluster import Cluster, assert_as_loaded
 from support import Scratch, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("corpus")]
@@ -133,3 +134,11 @@ def test_every_named_query_has_an_answer(corpus):
     assert not corpus.query(
         "ASK { ?retracted kg:retracted true . ?work cito:cites ?retracted ; a kg:ResearchOutput }"
     )
+
+
+@pytest.mark.parametrize("kill_at", [None, "Merging works"])
+def test_a_cluster_writes_the_same_triples_even_if_a_worker_dies(corpus, data, tmp_path, kill_at):
+    with Cluster(tmp_path) as cluster:
+        cluster.convert(data / "corpus", output=tmp_path / "out", kill_at=kill_at)
+        assert cluster.living() == (1 if kill_at else 2)
+    assert_as_loaded(tmp_path / "out", corpus)
