@@ -6,6 +6,7 @@ breaks notebooks and scripts without a guard, and forking is unsafe once RocksDB
 
 import contextlib
 import gc
+import glob
 import os
 import pickle
 import struct
@@ -26,6 +27,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 LENGTH = struct.Struct("<Q")
+_NICE = 10  # about a tenth of a busy core, so that it cannot starve
 _MOST_WORKERS = 8  # beyond this the one process that writes to SQLite is the limit
 
 # Otherwise glibc hands each batch's memory back to the kernel, which must clear it again for the next.
@@ -161,6 +163,14 @@ def release_memory() -> None:
 
     with contextlib.suppress(AttributeError, OSError, TypeError):  # other C libraries
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def give_way(thread_name: str) -> None:
+    """Lower the priority of this process's threads of that name. Only Linux can."""
+    for name in glob.glob("/proc/self/task/*/comm"):
+        with contextlib.suppress(OSError), open(name) as file:
+            if file.read().startswith(thread_name):
+                os.setpriority(os.PRIO_PROCESS, int(name.split("/")[-2]), _NICE)
 
 
 def usable_cores() -> int:

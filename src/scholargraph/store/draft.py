@@ -9,6 +9,7 @@ from pathlib import Path
 from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
 
 from scholargraph.errors import DamagedError
+from scholargraph.processes import give_way
 
 # One call to bulk_load holds all its triples in memory, and uses one core well.
 _CHUNK_LINES = 50_000
@@ -37,6 +38,8 @@ class Draft:
         if parent:
             open_published(parent).backup(path)  # hard links, so it costs next to nothing
         self._store: Store | None = Store(path)
+        # Left alone, RocksDB compacts the same data again after every few chunks.
+        give_way("rocksdb:low")
         self._threads = ThreadPoolExecutor(_THREADS)
         self._loading: deque[Future[None]] = deque()
         self._additions: list[bytes] = []
