@@ -252,7 +252,6 @@ class ScholarGraph:
         if timeout is not None and not timeout > 0:
             raise UsageError("A timeout is a number of seconds above 0.")
         found = self._catalogue.find(query)
-        self._runner.prepare()
         return self._read(
             lambda generation: self._runner.run(
                 generation, self._bound(generation, found, params), timeout, infer

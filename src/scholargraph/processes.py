@@ -6,13 +6,10 @@ breaks notebooks and scripts without a guard, and forking is unsafe once RocksDB
 
 import contextlib
 import gc
-import glob
 import os
 import pickle
 import struct
-import subprocess
 import sys
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -27,6 +24,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 LENGTH = struct.Struct("<Q")
+_THREADS = "/proc/self/task"
 _NICE = 10  # about a tenth of a busy core, so that it cannot starve
 _MOST_WORKERS = 8  # beyond this the one process that writes to SQLite is the limit
 
@@ -86,14 +84,16 @@ class Process:
     """One worker, as its parent sees it."""
 
     def __init__(
-        self, module: str, function: str, stderr: int | None = None, env: dict[str, str] | None = None
+        self, module: str, function: str, *, quiet: bool = False, env: dict[str, str] | None = None
     ) -> None:
+        import subprocess  # slow to import, and a worker has no use for it
+
         # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
         self._process = subprocess.Popen(
             command(module, function),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=stderr,
+            stderr=subprocess.DEVNULL if quiet else None,
             env=env,
             start_new_session=True,
         )
@@ -140,6 +140,8 @@ def run_functions() -> None:
         try:
             return True, function(argument)
         except Exception:
+            import traceback
+
             return False, traceback.format_exc()
 
     with rare_collections():
@@ -167,10 +169,10 @@ def release_memory() -> None:
 
 def give_way(thread_name: str) -> None:
     """Lower the priority of this process's threads of that name. Only Linux can."""
-    for name in glob.glob("/proc/self/task/*/comm"):
-        with contextlib.suppress(OSError), open(name) as file:
-            if file.read().startswith(thread_name):
-                os.setpriority(os.PRIO_PROCESS, int(name.split("/")[-2]), _NICE)
+    for thread in os.listdir(_THREADS) if os.path.isdir(_THREADS) else ():
+        with contextlib.suppress(OSError), open(f"{_THREADS}/{thread}/comm", "rb") as name:
+            if name.read().startswith(thread_name.encode()):
+                os.setpriority(os.PRIO_PROCESS, int(thread), _NICE)
 
 
 def usable_cores() -> int:

@@ -32,7 +32,7 @@ def app() -> None:
     """Crossref and OpenAlex records as one merged, validated RDF graph."""
 
 
-def main() -> None:
+def run() -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(
             errors="backslashreplace", **({} if sys.stdout.isatty() else {"encoding": "utf-8"})

@@ -1,8 +1,13 @@
 """The release's version, and the version of the store's format, which is the layout of its archive."""
 
-from pathlib import Path
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from scholargraph.errors import StoreError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 VERSION = "0.1.0"
 FORMAT_VERSION = 1

@@ -249,6 +249,12 @@ class Index:
         self._last_description = self.one("SELECT coalesce(max(id), 0) FROM descriptions")
         self.has_links = True
 
+    def write_ahead(self) -> None:
+        """Do now the writing that `commit` would wait for, if no reader could see it."""
+        if self.is_new:
+            self.db.execute("COMMIT")
+            self.db.execute("BEGIN")
+
     def commit(self, generation: int) -> None:
         self.db.execute("UPDATE state SET generation = ?", (generation,))
         self.db.execute("COMMIT")

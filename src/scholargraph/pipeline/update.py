@@ -205,6 +205,7 @@ class Update:
             with draft.finishing(optimize=compact):
                 derivation.searchable.write(path, draft.store, parent_path)
                 index.tidy()
+                index.write_ahead()
         return Manifest(
             self._number,
             archive=self.archive.setting("id") or "",

@@ -13,7 +13,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, Store
@@ -23,7 +22,6 @@ from scholargraph.processes import answer_requests
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.store.datasets import Datasets, NoSuchDataset
-from scholargraph.store.generations import SEARCH_FILE
 from scholargraph.store.service_guard import ServiceRefused, guard_services
 from scholargraph.store.syntax_errors import syntax_message
 
@@ -154,7 +152,10 @@ def _functions(request: Request) -> Iterator[dict[NamedNode, Any]]:
     if "matches" not in request.query:
         yield {}
         return
+    from pathlib import Path
+
     from scholargraph.search.function import MATCHES, Matches
+    from scholargraph.store.generations import SEARCH_FILE
 
     matches = Matches(Path(request.graph[0]).with_name(SEARCH_FILE))
     yield {MATCHES: matches}

@@ -1,6 +1,5 @@
 """Running a query from Python or the command line, in a worker that can be stopped."""
 
-import subprocess
 import tempfile
 import threading
 
@@ -12,6 +11,16 @@ from scholargraph.store.query_worker import Reply, Request
 from scholargraph.store.results import QueryResult
 
 _IN_MEMORY = 1 << 22
+_spares: list[Process] = []
+
+
+def start_spare() -> None:
+    """Start a worker for the first query to come. Unused, it ends with this process."""
+    _spares.append(_started())
+
+
+def _started() -> Process:
+    return Process(query_worker.__name__, "serve_queries", quiet=True)
 
 
 class QueryRunner:
@@ -23,10 +32,6 @@ class QueryRunner:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
-
-    def prepare(self) -> None:
-        """Let a worker start while the caller is still busy."""
-        self._idle.append(self._worker())
 
     def run(
         self, generation: Generation, query: str, timeout: float | None, infer: bool = False
@@ -52,7 +57,7 @@ class QueryRunner:
             while not (process := self._idle.pop()).is_alive():
                 process.stop()
         except IndexError:
-            return Process(query_worker.__name__, "serve_queries", stderr=subprocess.DEVNULL)
+            return _spares.pop() if _spares else _started()
         return process
 
     def _ask(self, request: Request, spool: "tempfile.SpooledTemporaryFile[bytes]") -> Reply:
