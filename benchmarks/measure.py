@@ -5,7 +5,9 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from generate import write_folder
@@ -21,17 +23,26 @@ def some_records(scratch):
     if (DATA / "corpus").is_dir():
         return DATA / "corpus"
     print("The real corpus is absent, so this uses 20,000 generated works.")
-    write_folder(scratch / "records", 20_000)
-    return scratch / "records"
+    return generated_records(scratch, 20_000)
+
+
+def _kept(scratch, name):
+    """With $SCHOLARGRAPH_BENCH_DIR set, what is generated is kept there for the next run."""
+    return Path(os.environ.get("SCHOLARGRAPH_BENCH_DIR") or scratch) / name
+
+
+def generated_records(scratch, works):
+    records = _kept(scratch, f"records-{works}")
+    if not records.exists():
+        write_folder(records.with_suffix(".partial"), works)
+        records.with_suffix(".partial").rename(records)
+    return records
 
 
 def generated_store(scratch, works):
-    """A store of generated works. With $SCHOLARGRAPH_BENCH_DIR set, it is kept there for the next run."""
-    folder = Path(os.environ.get("SCHOLARGRAPH_BENCH_DIR") or scratch)
-    records, store = folder / f"records-{works}", folder / f"store-{works}"
+    store = _kept(scratch, f"store-{works}")
     if not (store / "CURRENT").exists():
-        write_folder(records, works)
-        timed("load", records, "--store", store)
+        timed("load", generated_records(scratch, works), "--store", store)
     return store
 
 
@@ -49,14 +60,48 @@ def timed(*arguments):
     return time.perf_counter() - started
 
 
+@contextmanager
+def highest(measure):
+    """A list whose one item is the most that `measure` has given, asked five times a second."""
+    most, stopped = [0], threading.Event()
+
+    def watch():
+        while not stopped.wait(0.2):
+            most[0] = max(most[0], measure())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield most
+    finally:
+        stopped.set()
+        watcher.join()
+
+
+def resident_mb(pid):
+    """Of a process and all its descendants. Pages that they share count for each."""
+    try:
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = [
+            child
+            for path in Path(f"/proc/{pid}/task").glob("*/children")
+            for child in path.read_text().split()
+        ]
+    except OSError:
+        return 0
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_mb, children))
+
+
 def with_peak(*arguments):
-    """Seconds, and the peak resident MB of the process that uses most."""
+    """Seconds, and the peak resident MB of all the command's processes together."""
     started = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stderr=subprocess.DEVNULL)
-    _, code, usage = os.wait4(process.pid, 0)
-    if code:
-        sys.exit(f"scholargraph {arguments[0]} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
+    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+    with highest(lambda: resident_mb(process.pid)) as peak:
+        said = process.communicate()[1]
+        seconds = time.perf_counter() - started
+    if process.returncode:
+        sys.exit(said)
+    return seconds, peak[0]
 
 
 def status(store):
