@@ -27,8 +27,9 @@ from scholargraph.ontology import SHAPES
 from measure import COMMAND, generated_records, judge, some_records, status, timed, with_peak
 
 BARE = """
-import sys, pyoxigraph
-pyoxigraph.Store.read_only(sys.argv[1]).query(sys.argv[2]).serialize(sys.stdout.buffer, pyoxigraph.QueryResultsFormat.CSV)
+import sys
+from pyoxigraph import QueryResultsFormat, Store
+Store.read_only(sys.argv[1]).query(sys.argv[2]).serialize(sys.stdout.buffer, QueryResultsFormat.CSV)
 """
 
 

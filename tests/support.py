@@ -17,9 +17,8 @@ import httpx
 
 from scholargraph import ScholarGraph
 
-from measure import DATA
+from measure import DATA as DATA
 
-__all__ = ["DATA"]
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"

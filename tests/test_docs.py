@@ -12,9 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from pyoxigraph import QueryResultsFormat, Store
 
+import reference
 from support import EXAMPLES, ROOT, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language, *pages):
@@ -100,6 +101,17 @@ def test_the_federated_queries_join_with_a_stand_in(examples):
         [(concept["id"], concept["display_name"])],
         [("https://semopenalex.org/work/W1", None)],
     ]
+
+
+def test_the_generated_pages_are_current():
+    assert [page.name for page, text in reference.pages() if page.read_text() != text] == [], (
+        "run `make docs`"
+    )
+
+
+def test_the_readme_lists_every_page():
+    listed = (ROOT / "README.md").read_text()
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in listed] == []
 
 
 def test_links_between_pages_lead_somewhere():

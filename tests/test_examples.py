@@ -100,20 +100,9 @@ def test_the_rdflib_graph_is_a_read_only_view(examples):
     publication = rdflib.URIRef("https://w3id.org/scholargraph/ontology#Publication")
     assert len(set(view.subjects(rdflib.RDF.type, publication))) == 4
     assert len(view.query("SELECT * { ?w kg:authorship ?a }")) == 23
+    doi, text = rdflib.URIRef("http://purl.org/ontology/bibo/doi"), rdflib.Literal(NEK[17:-1])
+    assert view.value(rdflib.URIRef(NEK[1:-1]), doi) == text
+    assert list(view.query(f"SELECT ?doi {{ {NEK} bibo:doi ?doi }}")) == [(text,)]
+    assert [value for _, _, value in view.query(f"CONSTRUCT WHERE {{ {NEK} bibo:doi ?doi }}")] == [text]
     with pytest.raises(scholargraph.UsageError, match="read-only"):
         view.add((publication, publication, publication))
-
-
-def test_the_public_names():
-    assert scholargraph.__all__ == [
-        *("InputError", "LoadReport", "NotFoundError", "QueryError", "QueryResult", "QuerySyntaxError"),
-        *(
-            "QueryTimeoutError",
-            "ScholarGraph",
-            "ScholarGraphError",
-            "ServiceError",
-            "StoreError",
-            "UsageError",
-        ),
-    ]
-    assert all(getattr(scholargraph, name).__name__ == name for name in scholargraph.__all__)

@@ -244,6 +244,22 @@ def test_a_version_1_archive_opens_whole(graph):
     assert graph.status().base_iri == "https://graph.example/"
 
 
+def test_a_version_1_archive_with_every_feature_opens_whole(graph, services):
+    """formats/1-featured has a harvest, a correction, RDF, an ontology and linking. Never write it again."""
+    shutil.copytree(ROOT / "tests" / "formats" / "1-featured", graph.path)
+    work = "<https://doi.org/10.5555/a>"
+    assert graph.values(f"{work} kg:year ?x") == [2017]
+    assert graph.values(f"{work} kg:match/kg:matchedTo ?x") == ["https://ror.org/02mhbdp94"]
+    assert graph.query(f"ASK {{ {work} a <urn:x:Reported> }}", infer=True)
+    assert graph.values(f"{work} dcterms:abstract ?x") == []
+    assert [(one.label, one.is_unfinished) for one in graph.harvests()] == [
+        ("2 DOIs, source crossref", False)
+    ]
+    services.add(crossref("a", 2026, title=["Revised"]), crossref("b", 2026))
+    assert graph.sync().ok
+    assert graph.values(f"{work} dcterms:title ?x") == ["Revised"]
+
+
 def test_a_folder_of_other_files_is_not_made_a_store(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(StoreError, match="holds other files"):

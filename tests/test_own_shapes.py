@@ -5,7 +5,6 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from pyoxigraph import RdfFormat
 from rdflib import RDF, SH, BNode, Graph, Namespace
 from rdflib.collection import Collection
 from test_reasoning import HEAD
@@ -189,7 +188,7 @@ def test_the_w3c_core_tests(data, graph, monkeypatch):
                 report = graph.validate(file, shapes=shapes, engine=engine)
                 engines[report.engine] += engine == "auto"
                 with quiet_literals():
-                    found = Graph().parse(data=report.serialize(RdfFormat.N_TRIPLES), format="nt")
+                    found = Graph().parse(data=report.serialize("nt"), format="nt")
                 if outcome(found, found.value(None, RDF.type, SH.ValidationReport)) != outcome(
                     manifest, manifest.value(test, MF.result)
                 ):

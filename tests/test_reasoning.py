@@ -53,7 +53,7 @@ def test_the_built_in_ontology(graph):
     assert inferred(graph, "GRAPH ?x { ?s ?p ?o } ?s ?p ?o FILTER NOT EXISTS { GRAPH ?x { ?s ?p ?o } }") == []
     assert not graph.query(f"ASK FROM <{INFERRED}> FROM NAMED <urn:g> {{ ?w a kg:Publication }}")
     assert not graph.reason(off=True).is_on
-    assert (graph.lines(), "inferred" in graph.status().totals) == (before[0], False)
+    assert (graph.lines(), graph.status().totals["inferred"]) == (before[0], 0)
 
 
 def test_no_inference_outlives_its_premises_and_none_repeats_a_triple(graph):

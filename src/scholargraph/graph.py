@@ -7,20 +7,18 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar, Unpack
 
 from scholargraph.errors import DamagedError, UsageError
-from scholargraph.queries.binding import bind
+from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
+from scholargraph.pipeline.asking import Asker
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.store.generations import Generation, StoreFolder
-from scholargraph.store.querying import QueryRunner
 
 if TYPE_CHECKING:
     import rdflib
-    from pyoxigraph import Store
 
     from scholargraph.harvest.report import Estimate
     from scholargraph.model.findings import Finding
@@ -39,7 +37,6 @@ if TYPE_CHECKING:
     from scholargraph.validation.report import ValidationReport
 
 T = TypeVar("T")
-StrPath = str | os.PathLike[str]
 
 
 class ScholarGraph:
@@ -67,8 +64,8 @@ class ScholarGraph:
         self._workers = workers
         queries = queries or os.environ.get("SCHOLARGRAPH_QUERIES")
         self._catalogue = Catalogue(Path(queries).expanduser().absolute() if queries else None)
-        self._runner = QueryRunner()
-        weakref.finalize(self, self._runner.close)
+        self._asker = Asker(self._folder)
+        weakref.finalize(self, self._asker.close)
 
     def __enter__(self) -> Self:
         return self
@@ -81,15 +78,15 @@ class ScholarGraph:
 
     def close(self) -> None:
         """Stop the process that runs queries. The graph can still be used, and will start another."""
-        self._runner.close()
+        self._asker.close()
 
     def load(
         self,
-        *paths: StrPath | Iterable[StrPath],
+        *paths: Paths,
         strict: bool = False,
         graph: str | None = None,
         base_iri: str | None = None,
-        omit: Iterable[str] | None = None,
+        omit: Several | None = None,
     ) -> LoadReport:
         """Add files, folders, archives or "-" for standard input.
 
@@ -97,26 +94,22 @@ class ScholarGraph:
         or violation leaves the store unchanged. `graph` is the named graph for RDF files.
         `base_iri` and `omit` are settings of the store, which last until they are given again.
         """
-        from scholargraph.model.urls import is_iri
-        from scholargraph.pipeline.changes import load_paths, nothing_to_load
+        from scholargraph.pipeline.changes import checked_graph, load_paths, nothing_to_load
         from scholargraph.pipeline.settings import checked_settings
 
-        if graph is not None and not is_iri(graph):
-            raise UsageError(f"{graph!r} cannot name a graph. Give an IRI such as https://example.org/staff.")
-        settings = checked_settings(base_iri, omit)
-        given = _flat(paths)
-        if not self._folder.archive_path.exists() and (refused := nothing_to_load(given, self.path)):
-            return refused  # a mistyped path should not leave an empty store behind
-        return self._change(lambda update: load_paths(update, given, graph), strict=strict, settings=settings)
+        given, target, settings = flat(paths), checked_graph(graph), checked_settings(base_iri, omit)
+        return nothing_to_load(given, self._folder) or self._change(
+            lambda update: load_paths(update, given, target), strict=strict, settings=settings
+        )
 
     def convert(
         self,
-        *paths: StrPath | Iterable[StrPath],
+        *paths: Paths,
         output: StrPath,
         scheduler: str | None = None,
         partitions: int | None = None,
         base_iri: str | None = None,
-        omit: Iterable[str] | None = None,
+        omit: Several | None = None,
     ) -> LoadReport:
         """Write the triples that `load` would make as gzipped parts in `output`. The store is not touched.
 
@@ -126,32 +119,20 @@ class ScholarGraph:
         from scholargraph.pipeline.settings import Settings, checked_settings
 
         settings = Settings.named(checked_settings(base_iri, omit).get)
-        return convert(_flat(paths), output, settings, scheduler, self._workers, partitions, self._progress)
+        return convert(flat(paths), output, settings, scheduler, self._workers, partitions, self._progress)
 
-    def harvest(self, *, from_file: StrPath | Iterable[StrPath] = (), **criteria: Any) -> HarvestReport:
-        """Fetch works and load them, or resume the same harvest where it stopped.
-
-        The criteria are the options of `scholargraph harvest`: doi, orcid, ror, issn, funder, topic,
-        expand and related, each one value or several; search, filter, from_year, to_year, limit,
-        source, depth, cap and ror_dump.
-        """
+    def harvest(self, *, from_file: Paths = (), **options: Unpack[HarvestOptions]) -> HarvestReport:
+        """Fetch works and load them, or resume the same harvest where it stopped."""
         from scholargraph.pipeline import harvesting
 
-        selection, notes = harvesting.read_selection(map(Path, _flat([from_file])), criteria)
-        report = harvesting.harvest(
-            self._folder, selection, self._progress, self._workers, changes_only=False
-        )
-        report.harvests[0].notes += notes
-        return report
+        asked = harvesting.read_selection(from_file, options)
+        return harvesting.harvest(self._folder, asked, self._progress, self._workers, changes_only=False)
 
-    def estimate(self, *, from_file: StrPath | Iterable[StrPath] = (), **criteria: Any) -> Estimate:
+    def estimate(self, *, from_file: Paths = (), **options: Unpack[HarvestOptions]) -> Estimate:
         """How many works, requests and OpenAlex credits `harvest` would take. The store is not touched."""
         from scholargraph.pipeline import harvesting
 
-        selection, notes = harvesting.read_selection(map(Path, _flat([from_file])), criteria)
-        found = harvesting.dry_run(selection)
-        found.notes.extend(notes)
-        return found
+        return harvesting.dry_run(harvesting.read_selection(from_file, options))
 
     def sync(self, *, full: bool = False) -> HarvestReport:
         """Repeat every earlier harvest: for its changes where a service can tell them, or in `full`."""
@@ -249,13 +230,9 @@ class ScholarGraph:
         infer: bool = False,
     ) -> QueryResult:
         """Run SPARQL text, an .rq file or a named query. With `infer` it sees inferred triples too."""
-        if timeout is not None and not timeout > 0:
-            raise UsageError("A timeout is a number of seconds above 0.")
         found = self._catalogue.find(query)
         return self._read(
-            lambda generation: self._runner.run(
-                generation, self._bound(generation, found, params), timeout, infer
-            )
+            lambda generation: self._asker.answer(generation, found, params, infer=infer, timeout=timeout)
         )
 
     def queries(self) -> list[Query]:
@@ -265,7 +242,7 @@ class ScholarGraph:
     def sparql(self, query: StrPath, params: Mapping[str, object] | None = None) -> str:
         """The text that `query` would run."""
         found = self._catalogue.find(query)
-        return self._read(lambda generation: self._bound(generation, found, params))
+        return self._read(lambda generation: self._asker.sparql(generation, found, params))
 
     def search(self, text: str, *, kind: str | None = None, limit: int = 20) -> list[Hit]:
         """The best matches in titles, abstracts and names. "Quotes" make a phrase, and a final * a prefix.
@@ -275,7 +252,7 @@ class ScholarGraph:
         from scholargraph.pipeline.identifying import find
 
         return self._read(
-            lambda generation: find(self._folder, generation, _opened(generation), text, kind, limit)
+            lambda generation: find(self._folder, generation, generation.open_store(), text, kind, limit)
         )
 
     def show(self, identifier: str) -> Trace:
@@ -291,6 +268,7 @@ class ScholarGraph:
         return self._read(lambda generation: findings(self._folder, generation, action))
 
     def status(self) -> Status:
+        """What the store holds."""
         from scholargraph.pipeline.inspection import status
 
         return self._read(lambda generation: status(self._folder, generation))
@@ -306,22 +284,12 @@ class ScholarGraph:
 
         It sees asserted triples only, unless `infer` adds the store's inferences.
         """
-        from scholargraph.loaders.containers.files import read_rdf
-        from scholargraph.pipeline.inspection import validate_store
-        from scholargraph.validation.data import ParsedData
-        from scholargraph.validation.engines import validate
+        from scholargraph.pipeline.validating import Validator
 
-        if engine not in ("auto", "pyshacl"):
-            raise UsageError(f"{engine!r} is not an engine. Choose auto or pyshacl.")
-        if files and infer:
-            raise UsageError("Only a store has inferences. Load the files, and validate that.")
-        given = read_rdf(Path(shapes)) if shapes else None
-        how: dict[str, Any] = {"reference": engine == "pyshacl", "progress": self._progress}
+        validator = Validator(Path(shapes) if shapes else None, engine, self._progress, infer=infer)
         if files:
-            return validate(ParsedData(quad for file in files for quad in read_rdf(Path(file))), given, **how)
-        return self._read(
-            lambda generation: validate_store(self._folder, generation, given, infer=infer, **how)
-        )
+            return validator.of_files(list(map(Path, files)))
+        return self._read(lambda generation: validator.of_store(self._folder, generation))
 
     def export(
         self,
@@ -330,33 +298,24 @@ class ScholarGraph:
         *,
         query: StrPath | None = None,
         params: Mapping[str, object] | None = None,
-        **options: Any,
+        **options: Unpack[ExportOptions],
     ) -> list[str]:
         """Write the graph, or the works that a query selects. Returns notes on anything that was left out.
 
         The format follows the file's name: RDF (nt, nq, ttl, trig, jsonld, rdfxml), a bibliography
         (csl-json, bibtex, ris), a table (csv, xlsx) or a network (vosviewer, graphml). `params` alone go
-        to the query "works". The options are those of `scholargraph export`: network, max_nodes,
-        max_authors, linkset and infer.
+        to the query "works".
         """
-        from scholargraph.export.dumps import whole_file
-        from scholargraph.export.exporting import Export, export_format, selected_works, write_export
+        from scholargraph.export.exporting import Export, export_format, export_to
 
-        path = Path(output) if isinstance(output, str | os.PathLike) else None
-        export = Export(export_format(format, path, options.get("network")), **options)
+        export = Export(export_format(format, output, options.get("network")), **options)
         selecting = self._catalogue.find(query or "works") if query or params else None
 
         def write(generation: Generation) -> list[str]:
-            store = _opened(generation)
-            works: list[str] | None = None
-            notes: list[str] = []
-            if selecting:
-                result = self._runner.run(
-                    generation, self._bound(generation, selecting, params), None, export.infer
-                )
-                works, notes = selected_works(store, result)
-            with whole_file(path) if path else nullcontext(output) as file:
-                return notes + write_export(store, file, export, works, generation.manifest.base_iri)  # type: ignore[arg-type]
+            answer = (
+                self._asker.answer(generation, selecting, params, infer=export.infer) if selecting else None
+            )
+            return export_to(output, export, generation, answer)
 
         return self._read(write)
 
@@ -366,25 +325,17 @@ class ScholarGraph:
 
         return self._read(lambda generation: rdflib_view(Generation(generation.path)))
 
-    def serve(self, host: str = "127.0.0.1", port: int = 7878, **limits: Any) -> None:
-        """Serve SPARQL and linked data until interrupted. `limits` are those of `scholargraph serve`."""
+    def serve(self, host: str = "127.0.0.1", port: int = 7878, **options: Unpack[ServeOptions]) -> None:
+        """Serve SPARQL and linked data until interrupted."""
         from scholargraph.server.options import Options
         from scholargraph.server.running import listening, serve
 
-        options = Options(**limits)
+        checked = Options(**options)
         with listening(host, port) as socket:
             self.status()  # which rebuilds whatever the server could not use
             self.queries()  # a mistake in one of the user's is better reported now
             self.close()
-            serve(self._folder, socket, options, self._catalogue)
-
-    def _bound(self, generation: Generation, query: Query, params: Mapping[str, object] | None) -> str:
-        def identify(given: str, wanted: str) -> str:
-            from scholargraph.pipeline.identifying import identifier
-
-            return identifier(self._folder, generation, _opened(generation))(given, wanted)
-
-        return bind(query, params or {}, identify)
+            serve(self._folder, socket, checked, self._catalogue)
 
     def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
         from scholargraph.pipeline.update import change_store
@@ -401,13 +352,3 @@ class ScholarGraph:
             self.rebuild()
         with self._folder.open_current() as generation:
             return read(generation)
-
-
-def _opened(generation: Generation) -> Store:
-    from scholargraph.store.draft import open_published
-
-    return open_published(generation.graph_path)
-
-
-def _flat(paths: Iterable[StrPath | Iterable[StrPath]]) -> list[StrPath]:
-    return [path for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]

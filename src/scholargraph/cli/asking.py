@@ -3,17 +3,18 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from scholargraph.cli.options import (
     format_option,
     infer_option,
-    one_of,
     opened,
     param_option,
     queries_option,
     read_params,
+    rows_format_option,
     store_option,
 )
 from scholargraph.cli.output import default_format, print_rows, print_table, printable, say
@@ -27,7 +28,14 @@ from scholargraph.store.results import QueryResult
 @click.argument("text", required=False, metavar="[QUERY]")
 @store_option
 @param_option
-@format_option("table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE.")
+@format_option(
+    "table",
+    *RESULT_FORMATS,
+    "xlsx",
+    *RDF_FORMATS,
+    "turtle",
+    help="table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE.",
+)
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop the query after this long.")
 @queries_option
 @infer_option
@@ -54,7 +62,6 @@ def query(
         raise UsageError(
             "Give a query: SPARQL text, an .rq file, - for standard input, or a name from --list."
         )
-    format = format and one_of(format, "table", *RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
     text = sys.stdin.read() if text == "-" else text or ""
     with opened(store, queries=queries) as graph:
         if not listed:
@@ -96,7 +103,7 @@ def _refuse_terminal() -> None:
 @store_option
 @click.option("--kind", metavar="KIND", help="Only work, person, organization, venue, subject or grant.")
 @click.option("--limit", default=20, metavar="N", help="How many hits to print.")
-@format_option("table, csv, tsv or json.")
+@rows_format_option
 def search(
     words: Sequence[str], store: Path | None, kind: str | None, limit: int, format: str | None
 ) -> None:
@@ -104,10 +111,9 @@ def search(
 
     TEXT: Words, "a phrase", a prefix* or an identifier.
     """
-    format = one_of(format or default_format(), "table", "csv", "tsv", "json")
     with opened(store) as graph:
         hits = graph.search(" ".join(words), kind=kind, limit=limit)
-    if hits or format != "table":
+    if hits or (format or default_format()) != "table":
         print_rows(("iri", "label", "kind", "score"), hits, format)
     if not hits:
         say("Nothing matches. Every word must occur: try fewer, or end one with *.")
@@ -116,9 +122,12 @@ def search(
 @click.command()
 @store_option
 @click.option("--output", "-o", type=Path, metavar="FILE", help="Where to write; .gz compresses.")
-@format_option(
-    "nt, nq, ttl, trig, jsonld, rdfxml; csl-json, bibtex, ris; csv, xlsx; vosviewer, graphml. Default: "
-    "by the file's name, else nt."
+@click.option(
+    "--format",
+    "-f",
+    metavar="F",
+    help="nt, nq, ttl, trig, jsonld, rdfxml; csl-json, bibtex, ris; csv, xlsx; vosviewer, graphml. Default: "
+    "by the file's name, else nt.",
 )
 @click.option("--query", metavar="QUERY", help="Only the works in this query's ?work, or first column.")
 @param_option
@@ -139,11 +148,7 @@ def export(
     query: str | None,
     param: Sequence[str],
     queries: Path | None,
-    infer: bool,
-    network: str | None,
-    max_nodes: int,
-    max_authors: int,
-    linkset: str | None,
+    **options: Any,
 ) -> None:
     """Write the graph as RDF, a bibliography, a table or a network."""
     path = output if output and str(output) != "-" else None
@@ -155,11 +160,7 @@ def export(
             format,
             query=sys.stdin.read() if query == "-" else query,
             params=read_params(param),
-            network=network,
-            max_nodes=max_nodes,
-            max_authors=max_authors,
-            linkset=linkset,
-            infer=infer,
+            **options,
         )
     for note in notes:
         say(f"Note: {note}")

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scholargraph.cli.options import base_iri_option, one_of, opened, store_option
-from scholargraph.cli.output import default_format, print_rows, say
+from scholargraph.cli.options import (
+    base_iri_option,
+    choice,
+    opened,
+    report_format_option,
+    rows_format_option,
+    store_option,
+)
+from scholargraph.cli.output import print_report, print_rows, say
 from scholargraph.cli.summaries import say_report
 from scholargraph.errors import UsageError
 
@@ -34,6 +41,7 @@ def _conclude(report: "LoadReport", *, strict: bool = False) -> None:
     help="Keep `abstracts` out of the graph, or `nothing`. It is remembered.",
 )
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes to use. Default: one a core.")
+@report_format_option
 def load(
     paths: Sequence[str],
     store: Path | None,
@@ -42,6 +50,7 @@ def load(
     base_iri: str | None,
     omit: Sequence[str],
     workers: int | None,
+    format: str,
 ) -> None:
     """Add records, or your own RDF, to the store.
 
@@ -51,6 +60,8 @@ def load(
         raise UsageError("Name at least one file or folder to load, or - for standard input.")
     with opened(store, workers) as scholar:
         report = scholar.load(paths, strict=strict, graph=graph, base_iri=base_iri, omit=omit or None)
+    if format == "json":
+        print_report(report)
     _conclude(report, strict=strict)
 
 
@@ -59,7 +70,8 @@ def load(
 @store_option
 @click.option("--withdraw", is_flag=True, help="Take back the file's corrections.")
 @click.option("--list", "listed", is_flag=True, help="Print the corrections in force.")
-def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool) -> None:
+@rows_format_option
+def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool, format: str | None) -> None:
     """Apply corrections that outlast reloads.
 
     FILE: A CSV with the columns action, subject, field, value, note.
@@ -69,9 +81,7 @@ def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool)
     with opened(store) as graph:
         if file is None:
             columns = ("action", "subject", "field", "value", "note", "origin")
-            print_rows(
-                columns, ([row[name] for name in columns] for row in graph.corrections()), default_format()
-            )
+            print_rows(columns, ([row[name] for name in columns] for row in graph.corrections()), format)
             return
         report = graph.correct(file, withdraw=withdraw)
     _conclude(report)
@@ -80,16 +90,19 @@ def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool)
 @click.command()
 @click.argument("identifiers", nargs=-1, required=True, metavar="ID...")
 @store_option
-@click.option("--source", metavar="NAME", help="Remove only the record from crossref, openalex or ror.")
+@click.option(
+    "--source",
+    type=choice("crossref", "openalex", "ror", "csl"),
+    metavar="NAME",
+    help="Remove only the record from crossref, openalex or ror.",
+)
 def remove(identifiers: Sequence[str], store: Path | None, source: str | None) -> None:
     """Remove records from the archive, and so from the graph.
 
     ID: Identifiers, or paths of RDF files that were loaded.
     """
     with opened(store) as graph:
-        report = graph.remove(
-            *identifiers, source=source and one_of(source, "crossref", "openalex", "ror", "csl")
-        )
+        report = graph.remove(*identifiers, source=source)
     _conclude(report)
 
 

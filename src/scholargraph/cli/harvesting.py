@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scholargraph.cli.options import format_option, one_of, opened, store_option
-from scholargraph.cli.output import default_format, print_json, print_rows, printable, say
+from scholargraph.cli.options import (
+    opened,
+    report_format_option,
+    store_option,
+)
+from scholargraph.cli.output import default_format, print_report, print_rows, printable, say
 from scholargraph.cli.summaries import counted, say_report
-from scholargraph.errors import UsageError
 
 if TYPE_CHECKING:
     from scholargraph.harvest.report import Estimate, Outcome
@@ -22,7 +25,7 @@ _MOST_NAMED = 50
 
 @click.command()
 @store_option
-@click.option("--doi", multiple=True, metavar="DOI", help="A work. This and the next six can be repeated.")
+@click.option("--doi", multiple=True, metavar="DOI", help="A work.")
 @click.option(
     "--from-file",
     type=Path,
@@ -64,64 +67,21 @@ _MOST_NAMED = 50
 )
 @click.option("--ror-dump", is_flag=True, help="Also fetch the whole ROR registry.")
 @click.option("--dry-run", is_flag=True, help="Only say what it would take.")
-@format_option("text, or json for the whole report on standard output.", "text")
-def harvest(
-    store: Path | None,
-    doi: Sequence[str],
-    from_file: Sequence[Path],
-    orcid: Sequence[str],
-    ror: Sequence[str],
-    issn: Sequence[str],
-    funder: Sequence[str],
-    topic: Sequence[str],
-    search: str | None,
-    filter: str | None,
-    year: int | None,
-    from_year: int | None,
-    to_year: int | None,
-    limit: int | None,
-    source: str,
-    expand: Sequence[str],
-    depth: int,
-    cap: int,
-    related: Sequence[str],
-    ror_dump: bool,
-    dry_run: bool,
-    format: str,
-) -> None:
-    """Fetch works from Crossref and OpenAlex, and load them."""
-    format = one_of(format, "text", "json")
-    if year and (from_year or to_year):
-        raise UsageError("Give --year, or --from-year and --to-year, but not both.")
-    criteria: dict[str, Any] = {
-        "doi": doi,
-        "from_file": from_file,
-        "orcid": orcid,
-        "ror": ror,
-        "issn": issn,
-        "funder": funder,
-        "topic": topic,
-        "search": search,
-        "filter": filter,
-        "from_year": from_year or year,
-        "to_year": to_year or year,
-        "limit": limit,
-        "source": source,
-        "expand": expand,
-        "depth": depth,
-        "cap": cap,
-        "related": related,
-        "ror_dump": ror_dump,
-    }
-    criteria = {name: value for name, value in criteria.items() if value not in (None, ())}
-    if dry_run:
-        with opened(store) as graph:
-            estimate = graph.estimate(**criteria)
-        print_json(vars(estimate)) if format == "json" else print(
-            printable("\n".join(_estimate_lines(estimate)))
-        )
+@report_format_option
+def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> None:
+    """Fetch works from Crossref and OpenAlex, and load them.
+
+    Different options must all hold, and a repeated option gives alternatives.
+    """
+    if not dry_run:
+        _fetch(store, lambda graph: graph.harvest(**options), format)
+        return
+    with opened(store) as graph:
+        estimate = graph.estimate(**options)
+    if format == "json":
+        print_report(estimate)
     else:
-        _fetch(store, lambda graph: graph.harvest(**criteria), format)
+        print(printable("\n".join(_estimate_lines(estimate))))
 
 
 @click.command()
@@ -129,11 +89,11 @@ def harvest(
 @click.option("--full", is_flag=True, help="Fetch everything again, which also shows all that has gone.")
 @click.option("--list", "listed", is_flag=True, help="Print the harvests that the store remembers.")
 @click.option("--forget", type=int, metavar="N", help="Stop repeating this harvest. Its works stay.")
-@format_option("text, or json for the whole report on standard output.", "text")
+@report_format_option
 def sync(store: Path | None, full: bool, listed: bool, forget: int | None, format: str) -> None:
     """Bring every earlier harvest up to date."""
     if not listed and forget is None:
-        _fetch(store, lambda graph: graph.sync(full=full), one_of(format, "text", "json"))
+        _fetch(store, lambda graph: graph.sync(full=full), format)
         return
     with opened(store) as graph:
         if forget is not None:
@@ -165,17 +125,7 @@ def _fetch(store: Path | None, fetch: Callable[[Any], "HarvestReport"], format: 
         say(f"Requests: {_by_service(report.requests)}.")
     say_report(report.load)
     if format == "json":
-        harvests = [
-            {**vars(one), "listed": [listed._asdict() for listed in one.listed]} for one in report.harvests
-        ]
-        print_json(
-            {
-                "ok": report.ok,
-                "harvests": harvests,
-                "retracted": report.retracted,
-                "requests": report.requests,
-            }
-        )
+        print_report(report)
     sys.exit(0 if report.ok else 1)
 
 

@@ -4,18 +4,21 @@ from pathlib import Path
 
 import click
 
-from scholargraph.cli.options import opened, store_option
-from scholargraph.cli.output import say
+from scholargraph.cli.options import opened, report_format_option, store_option
+from scholargraph.cli.output import print_report, say
 
 
 @click.command()
 @store_option
 @click.option("--off", is_flag=True, help="Remove every match.")
 @click.option("--review", type=Path, metavar="FILE", help="Write the uncertain texts as a CSV for `correct`.")
-def link(store: Path | None, off: bool, review: Path | None) -> None:
-    """Match affiliations, funders and references by their text, from now on."""
+@report_format_option
+def link(store: Path | None, off: bool, review: Path | None, format: str) -> None:
+    """Match affiliations, funders and references by their text."""
     with opened(store) as graph:
         report = graph.link(off=off, review=review)
+    if format == "json":
+        print_report(report)
     if not report.is_on:
         say("Linking is off.")
         return

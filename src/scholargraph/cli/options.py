@@ -45,8 +45,20 @@ def opened(
         yield graph
 
 
-def format_option(choices: str, default: str | None = None) -> Callable[[F], F]:
-    return click.option("--format", "-f", default=default, metavar="F", help=choices)
+def choice(*choices: str) -> "click.Choice[str]":
+    return click.Choice(choices, case_sensitive=False)
+
+
+def format_option(*choices: str, help: str, default: str | None = None) -> Callable[[F], F]:
+    return click.option("--format", "-f", type=choice(*choices), default=default, metavar="F", help=help)
+
+
+rows_format_option = format_option(
+    "table", "csv", "tsv", "json", help="table, csv, tsv or json. Default: table on a terminal, else csv."
+)
+report_format_option = format_option(
+    "text", "json", default="text", help="text, or json for the whole report on standard output."
+)
 
 
 def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
@@ -57,9 +69,3 @@ def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
             raise UsageError(f"--param takes NAME=VALUE, not {pair!r}.")
         params.setdefault(name, []).append(value)
     return params
-
-
-def one_of(given: str, *allowed: str) -> str:
-    if given.lower() not in allowed:
-        raise UsageError(f"{given!r} is not a choice here. Choose one of {', '.join(allowed)}.")
-    return given.lower()

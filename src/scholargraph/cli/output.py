@@ -47,8 +47,9 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         some, is_first = list(islice(rows, _TABLE_ROWS)), False
 
 
-def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format: str) -> None:
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format: str | None) -> None:
     """As a table, JSON, or CSV or TSV in which no cell runs as a formula."""
+    format = format or default_format()
     if format == "table":
         print_table(columns, rows)
     elif format == "json":
@@ -63,6 +64,18 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format:
 def print_json(value: object) -> None:
     json.dump(value, sys.stdout, indent=2, ensure_ascii=False)
     print()
+
+
+def print_report(report: object) -> None:
+    print_json(_plain(report))
+
+
+def _plain(value: Any) -> object:
+    """Reports are made of dataclasses, named tuples and structs, and each becomes a JSON object."""
+    kinds = ("__dataclass_fields__", "_fields", "__struct_fields__")
+    if names := next(filter(None, (getattr(value, kind, None) for kind in kinds)), None):
+        return {name: _plain(getattr(value, name)) for name in (*names, *["ok"] * hasattr(value, "ok"))}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def default_format() -> str:

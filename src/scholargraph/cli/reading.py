@@ -8,8 +8,24 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scholargraph.cli.options import format_option, infer_option, one_of, opened, store_option
-from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
+from scholargraph.cli.options import (
+    choice,
+    format_option,
+    infer_option,
+    opened,
+    report_format_option,
+    rows_format_option,
+    store_option,
+)
+from scholargraph.cli.output import (
+    default_format,
+    print_json,
+    print_report,
+    print_rows,
+    print_table,
+    printable,
+    say,
+)
 from scholargraph.cli.summaries import counted, status_lines, trace_lines
 from scholargraph.rdf.formats import RDF_FORMATS
 
@@ -23,23 +39,16 @@ _SLOW_SECONDS = 2
 @click.command()
 @click.argument("identifier", metavar="ID")
 @store_option
-@format_option("text, or json, which adds the raw records.", "text")
+@report_format_option
 def show(identifier: str, store: Path | None, format: str) -> None:
     """Print one entity with the source of each value.
 
     ID: A DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI.
     """
-    from msgspec import structs
-
-    format = one_of(format, "text", "table", "json")
     with opened(store) as graph:
         trace = graph.show(identifier)
     if format == "json":
-        lists = {
-            name: [one._asdict() for one in getattr(trace, name)]
-            for name in ("values", "aliases", "conflicts", "records")
-        }
-        print_json({**vars(trace), **lists, "findings": [structs.asdict(one) for one in trace.findings]})
+        print_report(trace)
     else:
         print(printable("\n".join(trace_lines(trace))))
 
@@ -50,7 +59,16 @@ def show(identifier: str, store: Path | None, format: str) -> None:
 @click.option("--shapes", type=Path, metavar="FILE", help="SHACL to use instead of the built-in shapes.")
 @click.option("--engine", default="auto", metavar="auto|pyshacl", help="pyshacl runs the reference engine.")
 @infer_option
-@format_option("table, csv or json; or an RDF format for a sh:ValidationReport.", "table")
+@format_option(
+    "table",
+    "csv",
+    "tsv",
+    "json",
+    *RDF_FORMATS,
+    "turtle",
+    default="table",
+    help="table, csv, tsv or json; or an RDF format for a sh:ValidationReport.",
+)
 def validate(
     files: Sequence[Path], store: Path | None, shapes: Path | None, engine: str, infer: bool, format: str
 ) -> None:
@@ -58,10 +76,8 @@ def validate(
 
     FILE: RDF files to check instead of the store.
     """
-    from scholargraph.rdf.formats import rdf_format
     from scholargraph.validation.report import ValidationResult
 
-    format = one_of(format, "table", "csv", "tsv", "json", *RDF_FORMATS, "turtle")
     with opened(store) as graph:
         report = graph.validate(*files, shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
         held_back = 0 if files or shapes else graph.status().totals.get("held back", 0)
@@ -75,7 +91,7 @@ def validate(
             }
         )
     elif format not in ("table", "csv", "tsv"):
-        sys.stdout.buffer.write(report.serialize(format=rdf_format(format)))
+        sys.stdout.buffer.write(report.serialize(format))
     elif format == "table":
         _print_by_shape(results)
     else:
@@ -113,17 +129,18 @@ def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
 
 @click.command()
 @store_option
-@click.option("--action", metavar="WHAT", help="Only held-back, dropped, repaired, warning or noted.")
-@format_option("table, csv, tsv or json.")
+@click.option(
+    "--action",
+    type=choice("held-back", "dropped", "repaired", "warning", "noted"),
+    metavar="WHAT",
+    help="Only held-back, dropped, repaired, warning or noted.",
+)
+@rows_format_option
 def findings(store: Path | None, action: str | None, format: str | None) -> None:
     """List what was dropped, repaired or held back, and why."""
-    format = one_of(format or default_format(), "table", "csv", "tsv", "json")
-    action = action and one_of(
-        action.replace(" ", "-"), "held-back", "dropped", "repaired", "warning", "noted"
-    ).replace("-", " ")
     with opened(store) as graph:
-        found = graph.findings(action)
-    if format == "table":
+        found = graph.findings(action and action.replace("-", " "))
+    if (format or default_format()) == "table":
         rows = ((one.action, one.record or one.entity, one.field, one.value, one.reason) for one in found)
         print_table(("action", "about", "field", "value", "reason"), rows)
     else:
@@ -133,13 +150,12 @@ def findings(store: Path | None, action: str | None, format: str | None) -> None
 
 @click.command()
 @store_option
-@format_option("text or json.", "text")
+@report_format_option
 def status(store: Path | None, format: str) -> None:
     """Say what the store holds."""
-    format = one_of(format, "text", "table", "json")
     with opened(store) as graph:
         found = graph.status()
     if format == "json":
-        print_json(vars(found))
+        print_report(found)
     else:
         print(printable("\n".join(status_lines(found))))

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import click
 
-from scholargraph.cli.options import format_option, one_of, opened, store_option
-from scholargraph.cli.output import print_json, printable, say
+from scholargraph.cli.options import (
+    opened,
+    report_format_option,
+    store_option,
+)
+from scholargraph.cli.output import print_report, printable, say
 from scholargraph.cli.summaries import counted
 from scholargraph.errors import UsageError
 
@@ -25,12 +29,11 @@ _MOST_SHOWN = 30
 )
 @click.option("--off", is_flag=True, help="Remove the inferences, and forget the ontologies.")
 @click.option("--explain", nargs=3, metavar="S P O", help="Print how a triple was derived.")
-@format_option("text, or json, which lists everything.", "text")
+@report_format_option
 def reason(
     store: Path | None, ontology: Sequence[Path], off: bool, explain: tuple[str, str, str] | None, format: str
 ) -> None:
     """Make inferences, and keep them current from now on."""
-    format = one_of(format, "text", "json")
     with opened(store) as graph:
         if explain:
             if ontology or off:
@@ -39,7 +42,7 @@ def reason(
             return
         report = graph.reason(*ontology, off=off)
     if format == "json":
-        print_json({**vars(report), "inconsistencies": [one._asdict() for one in report.inconsistencies]})
+        print_report(report)
     else:
         for axiom in report.unapplied[:_MOST_SHOWN]:
             say(f"Not applied: {axiom}")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -35,27 +36,13 @@ from scholargraph.graph import ScholarGraph
 @click.option("--cache-mb", default=64, metavar="MB", help="Memory for repeated answers; 0 turns it off.")
 @click.option("--allow-service", multiple=True, metavar="URL", help="An endpoint that SERVICE may call.")
 @click.option(
-    "--cors-origin", multiple=True, metavar="ORIGIN", help="A site whose pages may query. Default: all."
+    "--cors-origin", multiple=True, default=["*"], metavar="ORIGIN", help="A site whose pages may query."
 )
 @click.option(
     "--access-log/--no-access-log", default=True, help="Write a line for each request to standard error."
 )
 def serve(
-    paths: Sequence[str],
-    store: Path | None,
-    host: str,
-    port: int,
-    timeout: float,
-    base_iri: str | None,
-    queries: Path | None,
-    workers: int | None,
-    queue: int,
-    memory_mb: int,
-    max_result_mb: int,
-    cache_mb: int,
-    allow_service: Sequence[str],
-    cors_origin: Sequence[str],
-    access_log: bool,
+    paths: Sequence[str], store: Path | None, base_iri: str | None, queries: Path | None, **options: Any
 ) -> None:
     """Serve the graph over SPARQL and as linked data.
 
@@ -65,18 +52,6 @@ def serve(
         with opened(store) as graph:
             report = graph.load(paths, base_iri=base_iri)
         say_report(report)
-        if not report.ok and not report.totals:
+        if not report.ok and not report.generation:
             sys.exit(1)
-    ScholarGraph(store, queries=queries).serve(
-        host,
-        port,
-        timeout=timeout,
-        workers=workers,
-        queue=queue,
-        memory_mb=memory_mb,
-        max_result_mb=max_result_mb,
-        cache_mb=cache_mb,
-        allow_service=allow_service,
-        cors_origin=cors_origin or ("*",),
-        access_log=access_log,
-    )
+    ScholarGraph(store, queries=queries).serve(**options)

@@ -1,7 +1,6 @@
 """A conversion from start to finish."""
 
 import math
-import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,13 +16,12 @@ from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.places import Place
 from scholargraph.cluster.tables import Tables
 from scholargraph.errors import InputError, ServiceError, StoreError, UsageError
+from scholargraph.keywords import StrPath
 from scholargraph.loaders.containers.items import MEGABYTE
 from scholargraph.model.findings import Finding
 from scholargraph.model.progress import Progress
-from scholargraph.pipeline.report import MOST_LISTED, LoadReport
+from scholargraph.pipeline.report import MOST_LISTED, LoadReport, all_totals
 from scholargraph.pipeline.settings import Settings
-
-StrPath = str | os.PathLike[str]
 
 # A partition's records, as JSON. Small ones keep a small input's workers busy; the largest takes
 # about 1 GB of a worker's memory.
@@ -54,7 +52,7 @@ def convert(
             results = _run(client, groups, Shared(output, settings), partitions, progress)
         for written in results:
             _add(report, written.report)
-        report.totals = {name: count for name, count in report.totals.items() if count}
+        report.totals = all_totals(report.totals)
         output.finish([file for written in results for file in written.files], report, settings)
     report.seconds, report.published = time.monotonic() - started, True
     return report

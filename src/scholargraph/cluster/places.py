@@ -10,6 +10,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from scholargraph.errors import UsageError
+from scholargraph.keywords import StrPath
 
 
 class Place(NamedTuple):
@@ -17,7 +18,7 @@ class Place(NamedTuple):
     path: str
 
     @classmethod
-    def of(cls, given: str | os.PathLike[str]) -> "Place":
+    def of(cls, given: StrPath) -> "Place":
         try:
             return cls(*fsspec.core.url_to_fs(os.fspath(given)))
         except (ImportError, ValueError) as error:

@@ -14,6 +14,7 @@ from scholargraph.cluster.sources import items_in
 from scholargraph.cluster.tables import Rows, pairs, rows
 from scholargraph.pipeline.describe import arrivals_of
 from scholargraph.pipeline.filing import Contribution, encode
+from scholargraph.pipeline.report import add_problem
 
 _decode = msgspec.msgpack.Decoder(tuple[Packed, Contribution]).decode
 
@@ -25,7 +26,7 @@ def describe(pieces: list[Place]) -> tuple[Rows, Written]:
         arrivals = arrivals_of(items_in(piece))
         found += [(one[0].record.name, encode(one)) for one in arrivals.records]
         for problem in arrivals.problems:
-            written.report.add_problem(problem)
+            add_problem(written.report, problem)
     return rows(found), written
 
 

@@ -15,13 +15,14 @@ import msgspec
 
 from scholargraph.cluster.places import Place
 from scholargraph.errors import InputError
+from scholargraph.keywords import StrPath
 from scholargraph.loaders.containers.files import STANDARD_INPUT, list_files, read_source
 from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.loaders.containers.streams import is_wanted
 from scholargraph.model.compression import compress, decompress
 from scholargraph.pipeline import own_rdf
 from scholargraph.pipeline.filing import encode
-from scholargraph.pipeline.report import LoadReport
+from scholargraph.pipeline.report import LoadReport, add_problem
 
 _PIECE_BYTES = 8 * MEGABYTE
 _TASK_BYTES = 4 * MEGABYTE  # of packed input, so that small files share a task
@@ -40,16 +41,14 @@ class Cut(NamedTuple):
     report: LoadReport
 
 
-def find_files(
-    paths: Iterable[str | os.PathLike[str]], output: Place, report: LoadReport
-) -> list[list[Place]]:
+def find_files(paths: Iterable[StrPath], output: Place, report: LoadReport) -> list[list[Place]]:
     """The files, in groups that are each worth a task."""
     groups: list[list[Place]] = []
     size = _TASK_BYTES
     for path in paths:
         for found in _files(os.fspath(path), output):
             if isinstance(found, Problem):
-                report.add_problem(found)
+                add_problem(report, found)
                 continue
             if size >= _TASK_BYTES or len(groups[-1]) >= _TASK_FILES:
                 groups.append([])
@@ -109,7 +108,7 @@ def cut(files: list[Place], number: int, *, work: Place, base_iri: str) -> Cut:
     for file in files:
         for found in read_source(file.name, partial(file.system.open, file.path, "rb"), lambda count: None):
             if isinstance(found, Problem):
-                done.report.add_problem(found)
+                add_problem(done.report, found)
             elif isinstance(found, RdfFile):
                 _take_rdf(found, base_iri, done)
             else:
@@ -130,9 +129,9 @@ def _take_rdf(file: RdfFile, base_iri: str, done: Cut) -> None:
     try:
         body, graphs = own_rdf.as_record(file, own_rdf.file_name(file.origin), None, base_iri)
     except InputError as error:
-        done.report.add_problem(Problem(file.origin, str(error)))
+        add_problem(done.report, Problem(file.origin, str(error)))
         return
     if graphs:
-        done.report.add_problem(Problem(file.origin, _IN_NAMED_GRAPH))
+        add_problem(done.report, Problem(file.origin, _IN_NAMED_GRAPH))
     done.own_lines.update(own_rdf.default_graph_lines(body))
     done.report.read[f"{own_rdf.SOURCE} {own_rdf.KIND}"] += 1

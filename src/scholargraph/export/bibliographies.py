@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from scholargraph.export.entries import Entry, Name
+from scholargraph.model.dates import MONTHS
 from scholargraph.model.text import fold
 
 
@@ -39,7 +40,6 @@ _TYPES = {
     "bibo:Standard": _Type("standard", "misc", "STAND", "howpublished"),
 }
 _OTHER = _Type("document", "misc", "GEN", "howpublished")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 # BibTeX counts braces even after a backslash, so a lone one has to be spelt out.
 _TEX = str.maketrans(
     {
@@ -140,7 +140,7 @@ def bibtex(entries: Iterable[Entry]) -> Iterator[str]:
         }
         lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
         if len(date) > 1 and 1 <= date[1] <= 12:
-            lines.append(f"  month = {_MONTHS[date[1] - 1]},\n")
+            lines.append(f"  month = {MONTHS[date[1] - 1]},\n")
         yield f"@{kind.bibtex}{{{key}{f'-{used[key]}' if used[key] > 1 else ''},\n{''.join(lines)}}}\n\n"
 
 

@@ -1,6 +1,8 @@
 """Choosing an export's format and its works, and writing it."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -10,16 +12,20 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple, serialize
 
 from scholargraph.errors import UsageError
 from scholargraph.export import bibliographies, network_files
-from scholargraph.export.dumps import dump
+from scholargraph.export.dumps import dump, whole_file
 from scholargraph.export.entries import Entries
 from scholargraph.export.networks import NETWORKS, build_network
 from scholargraph.export.sheets import SHEETS
 from scholargraph.export.table import COLUMNS, table_rows
+from scholargraph.keywords import StrPath
 from scholargraph.rdf.formats import RDF_FORMATS, rdf_format
 from scholargraph.rdf.namespaces import PREFIXES, named
 from scholargraph.store.datasets import inferred_graph
 from scholargraph.store.description import own_triples
+from scholargraph.store.generations import Generation
 from scholargraph.store.results import QueryResult
+
+Output = StrPath | IO[bytes]
 
 BIBLIOGRAPHIES = {
     "csl-json": bibliographies.csl_json,
@@ -44,16 +50,16 @@ class Export:
     def __post_init__(self) -> None:
         if self.network and self.format not in _NETWORK_FILES:
             raise UsageError(f"A network is written as {' or '.join(_NETWORK_FILES)}, not as {self.format}.")
+        is_limited = (self.max_nodes, self.max_authors) != (Export.max_nodes, Export.max_authors)
+        if is_limited and self.format not in _NETWORK_FILES:
+            raise UsageError(f"The limits on nodes and authors are for networks, not for {self.format}.")
         if self.linkset and self.format in _OTHER_FORMATS:
             raise UsageError(f"A linkset is RDF, so it cannot be written as {self.format}.")
 
 
-def export_format(format: str | None, path: Path | None, network: str | None) -> str:
+def export_format(format: str | None, output: Output, network: str | None) -> str:
     """The format that was asked for, else the one that the file's name suggests, else N-Triples."""
-    suffixes = Path(path.name.lower().removesuffix(".gz")).suffixes if path else []
-    if not format and suffixes[-1:] == [".json"] and (network or suffixes[-2:-1] in ([".csl"], [".vos"])):
-        return "vosviewer" if network else _OTHER_NAMES[suffixes[-2][1:]]
-    name = (format or "".join(suffixes[-1:])[1:] or ("graphml" if network else "nt")).lower()
+    name = (format or _suggested_format(output, network)).lower()
     name = _OTHER_NAMES.get(name, name)
     if name not in _OTHER_FORMATS:
         try:
@@ -62,6 +68,25 @@ def export_format(format: str | None, path: Path | None, network: str | None) ->
             choices = ", ".join((*RDF_FORMATS, *_OTHER_FORMATS))
             raise UsageError(f"{name!r} is not a format to export. Choose one of {choices}.") from None
     return name
+
+
+def _suggested_format(output: Output, network: str | None) -> str:
+    name = Path(output).name.lower().removesuffix(".gz") if isinstance(output, str | os.PathLike) else ""
+    if name.endswith(".vos.json") or (network and name.endswith(".json")):
+        return "vosviewer"
+    if name.endswith(".csl.json"):
+        return "csl-json"
+    return Path(name).suffix[1:] or ("graphml" if network else "nt")
+
+
+def export_to(
+    output: Output, export: Export, generation: Generation, selecting: QueryResult | None
+) -> list[str]:
+    """The whole graph, or the works in a query's answer. Returns notes on what was left out."""
+    store = generation.open_store()
+    works, notes = (None, []) if selecting is None else selected_works(store, selecting)
+    with whole_file(Path(output)) if isinstance(output, str | os.PathLike) else nullcontext(output) as file:
+        return notes + write_export(store, file, export, works, generation.manifest.base_iri)
 
 
 def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[str]]:

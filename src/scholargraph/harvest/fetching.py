@@ -118,7 +118,7 @@ class Fetcher:
         lists = [one for one in self._ledger.lists("open") if one.number not in self._given_up]
         lists = [one for one in lists if decode_listing(one.listing).service not in self._stopped]
         # Under a limit the lists take turns, so that which works are kept does not depend on timing.
-        for one in lists[:1] if lists and self._room(lists[0].depth) is not None else lists:
+        for one in lists[:1] if lists and self.room(lists[0].depth) is not None else lists:
             if one.number not in held and decode_listing(one.listing).service == service:
                 return self._page_job(one)
         # A service's own list may yet bring what the other has made us want.
@@ -131,9 +131,10 @@ class Fetcher:
     def _most(self, depth: int) -> int | None:
         return self._selection.cap if depth else self._selection.limit
 
-    def _room(self, depth: int) -> int | None:
+    def room(self, depth: int) -> int | None:
+        """For more works at this depth; None if it has no limit."""
         most = self._most(depth)
-        return None if most is None else most - self._ledger.count_works(expanded=depth > 0)
+        return None if most is None else max(0, most - self._ledger.count_works(expanded=depth > 0))
 
     def _page_job(self, one: OpenList) -> _Job:
         listing = decode_listing(one.listing)
@@ -160,7 +161,7 @@ class Fetcher:
                 )
             return
         del self._repeats[one.number]
-        room, is_limited = self._room(one.depth), False
+        room, is_limited = self.room(one.depth), False
         for record in new:
             if listing.only and not has_role(record.fields, listing.only):
                 continue
@@ -245,18 +246,12 @@ class Fetcher:
                 self._ledger.set_state(service, [key], harvests.FOUND)
                 self._intake.take(service, record, wanted[key])
                 absent.discard(key)
+        if_absent = harvests.FOUND if state == harvests.RECHECK else harvests.MISSING  # unchanged, or unknown
         for key in absent:
             # Strangers may mean an answer to another question, so then absence proves nothing.
             is_unsure = has_strangers or (state != harvests.RECHECK and self._services[service].may_hide(key))
             if self._ledger.state(service, key) == state:
-                verdict = (
-                    harvests.ALONE
-                    if is_unsure
-                    else harvests.FOUND
-                    if state == harvests.RECHECK
-                    else harvests.MISSING
-                )
-                self._ledger.set_state(service, [key], verdict)
+                self._ledger.set_state(service, [key], harvests.ALONE if is_unsure else if_absent)
 
     def _batch_failed(self, service: str, batch: list[str], error: FetchError) -> None:
         """One identifier may be to blame, so each gets a chance of its own."""

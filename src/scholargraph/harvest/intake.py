@@ -11,11 +11,10 @@ from scholargraph.archive.records import Archive, pack
 from scholargraph.errors import InputError
 from scholargraph.harvest.selection import Selection
 from scholargraph.loaders.containers.json_records import is_too_deep
+from scholargraph.loaders.openalex.works import LIST_CUT
 from scholargraph.loaders.recognition import recognise
 from scholargraph.model import keys
 from scholargraph.model.records import RecordId
-
-_LIST_CUT = 100
 
 
 class Fetched(NamedTuple):
@@ -101,5 +100,5 @@ class Intake:
 def _may_be_cut(work: dict[str, Any]) -> bool:
     authorships = work.get("authorships")
     return bool(work.get("is_authors_truncated")) or (
-        isinstance(authorships, list) and len(authorships) == _LIST_CUT
+        isinstance(authorships, list) and len(authorships) == LIST_CUT
     )

@@ -20,13 +20,10 @@ class Ror(Client):
 
     def with_sub_units(self, top: list[str]) -> list[str]:
         found = list(top)
-        route = (
-            ""
-            if self.base.path.endswith("organizations/")
-            else "organizations/"
-            if "/v2" in self.base.path
-            else "v2/organizations/"
-        )
+        # A mirror's address may already hold part of the route.
+        route = "" if self.base.path.endswith("organizations/") else "organizations/"
+        if route and "/v2" not in self.base.path:
+            route = "v2/" + route
         for key in found:  # which grows
             found += [
                 child

@@ -117,9 +117,6 @@ class Run:
                 return False
         return True
 
-    def _room(self) -> int:
-        return self._selection.cap - self._ledger.count_works(expanded=True)
-
     def _follow_references(self, depth: int) -> bool:
         # OpenAlex's go first: once they are here their DOIs are known, and Crossref's do not count twice.
         ledger = self._ledger
@@ -128,7 +125,7 @@ class Run:
             while cited := [
                 key for key in cited if not ledger.state(service, key) and not ledger.has_work(key)
             ]:
-                if (room := self._room()) <= 0:
+                if not (room := self._fetcher.room(depth + 1)):
                     self._note_cap()
                     return True
                 for other in self._selection.services if service == "crossref" else (service,):
@@ -140,7 +137,7 @@ class Run:
     def _follow_citations(self, depth: int) -> bool:
         cited = sorted(map(keys.value, self._ledger.records("openalex", depth)))
         for start in range(0, len(cited), _CITED_IN_FILTER):
-            if self._room() <= 0:
+            if not self._fetcher.room(depth + 1):
                 self._note_cap()
                 break
             self._add_list(

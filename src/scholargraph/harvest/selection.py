@@ -1,11 +1,12 @@
 """What a harvest asks for, checked and in one spelling, so that the same command finds the same harvest."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct, json, structs
 
 from scholargraph.errors import UsageError
+from scholargraph.keywords import Several
 from scholargraph.model import keys
 
 SERVICES = ("openalex", "crossref")
@@ -19,7 +20,6 @@ RELATED = {
 }
 DEFAULT_CAP = 1000
 
-Several = str | Iterable[str]
 Strings = tuple[str, ...]
 
 # Filter names that only Crossref has; so has any with a hyphen.
@@ -93,6 +93,7 @@ def select(
     topic: Several = (),
     search: str | None = None,
     filter: str | None = None,
+    year: int | None = None,
     from_year: int | None = None,
     to_year: int | None = None,
     limit: int | None = None,
@@ -103,6 +104,8 @@ def select(
     related: Several = (),
     ror_dump: bool = False,
 ) -> Selection:
+    if year and (from_year or to_year):
+        raise UsageError("Give --year, or --from-year and --to-year, but not both.")
     (source,) = _choices("source", source, ("both", *SERVICES))
     kinds = _choices("related", related, (*RELATED, "all"))
     selection = Selection(
@@ -118,8 +121,8 @@ def select(
         ),
         " ".join((search or "").split()),
         (filter or "").strip().removeprefix("filter="),
-        from_year,
-        to_year,
+        year or from_year,
+        year or to_year,
         limit,
         SERVICES if source == "both" else (source,),
         _choices("expand", expand, ("references", "citations")),

@@ -117,13 +117,8 @@ class _Reference:
             work.volume in figures,
             work.page in figures and (work.page != work.volume or figures.count(work.page) > 1),
         )
-        volume = (
-            0.15
-            if has_volume
-            else -0.2
-            if work.volume and is_located and work.volume != str(work.year)
-            else 0
-        )
+        has_other_volume = work.volume and is_located and work.volume != str(work.year)
+        volume = 0.15 if has_volume else -0.2 if has_other_volume else 0
         # Page 1 often stands in for an article's number, in records and in references.
         differs = (
             work.page

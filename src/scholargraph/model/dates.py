@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ISO = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})(?:[T ].*)?)?)?")
 _NUMERIC = re.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4})(?: .*)?")
 _DAY_FIRST = re.compile(r"(?:([0-9]{1,2})[ -])?([A-Za-z]{3})[A-Za-z]*\.?,?[ -]([0-9]{4})(?:,? .*)?")
@@ -40,9 +40,9 @@ def parts_of(text: str) -> list[int]:
         month, day, year = match.groups()
     else:
         return []
-    if month.lower() not in _MONTHS:
+    if month.lower() not in MONTHS:
         return []
-    return [int(year), _MONTHS.index(month.lower()) + 1, *([int(day)] if day else [])]
+    return [int(year), MONTHS.index(month.lower()) + 1, *([int(day)] if day else [])]
 
 
 def stamp(moment: object) -> str:

@@ -2,49 +2,57 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from scholargraph.archive.records import pack
-from scholargraph.errors import InputError, NotFoundError
+from scholargraph.errors import InputError, NotFoundError, UsageError
+from scholargraph.keywords import StrPath
 from scholargraph.loaders import corrections
 from scholargraph.loaders.containers.files import list_files, read_file
 from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.model.records import RecordId
+from scholargraph.model.urls import is_iri
 from scholargraph.pipeline import lookup, own_rdf, worklist
 from scholargraph.pipeline.describe import contribution, decode_arrivals, describe_items
 from scholargraph.pipeline.inferring import forget_ontology
-from scholargraph.pipeline.report import LoadReport
+from scholargraph.pipeline.report import LoadReport, add_problem
 from scholargraph.pipeline.update import Update
+from scholargraph.store.generations import StoreFolder
 
 _BATCH_BYTES = 2 * MEGABYTE
 _BATCH_ITEMS = 2000
 
 
-def load_paths(update: Update, paths: Sequence[str | os.PathLike[str]], graph: str | None) -> None:
+def load_paths(update: Update, paths: Sequence[StrPath], graph: str | None) -> None:
     for encoded in update.pool.map(describe_items, _batches(update, paths, graph)):
         arrivals = decode_arrivals(encoded)
         update.put(arrivals.records)
         for problem in arrivals.problems:
-            update.report.add_problem(problem)
+            add_problem(update.report, problem)
     if graph and not update.report.read.get(f"{own_rdf.SOURCE} {own_rdf.KIND}"):
         update.report.notes.append(
             "--graph applies to RDF files, and none was read. Records go to the default graph."
         )
 
 
-def nothing_to_load(paths: Sequence[str | os.PathLike[str]], store: Path) -> LoadReport | None:
-    """A report, if paths were given and none of them leads to a file."""
+def checked_graph(graph: str | None) -> str | None:
+    if graph is not None and not is_iri(graph):
+        raise UsageError(f"{graph!r} cannot name a graph. Give an IRI such as https://example.org/staff.")
+    return graph
+
+
+def nothing_to_load(paths: Sequence[StrPath], folder: StoreFolder) -> LoadReport | None:
+    """A report, if no path leads to a file and there is no store: a typo should not leave an empty one."""
+    if folder.archive_path.exists():
+        return None
     report = LoadReport()
-    for found in list_files(paths, skip=store):
+    for found in list_files(paths, skip=folder.path):
         if not isinstance(found, Problem):
             return None
-        report.add_problem(found)
+        add_problem(report, found)
     return None if report.ok else report
 
 
-def _batches(
-    update: Update, paths: Sequence[str | os.PathLike[str]], graph: str | None
-) -> Iterator[list[Item]]:
+def _batches(update: Update, paths: Sequence[StrPath], graph: str | None) -> Iterator[list[Item]]:
     files = list(list_files(paths, skip=update.folder.path))
     total = sum(os.path.getsize(file) for file in files if isinstance(file, str) and os.path.isfile(file))
     done = size = 0
@@ -58,7 +66,7 @@ def _batches(
         update.report.files += isinstance(file, str)
         for found in [file] if isinstance(file, Problem) else read_file(file, on_read):
             if isinstance(found, Problem):
-                update.report.add_problem(found)
+                add_problem(update.report, found)
                 continue
             if isinstance(found, RdfFile):
                 _put_rdf(update, found, graph)
@@ -78,7 +86,7 @@ def _put_rdf(update: Update, file: RdfFile, graph: str | None) -> None:
     try:
         body, graphs = own_rdf.as_record(file, name, graph, update.settings.base_iri)
     except InputError as error:
-        update.report.add_problem(Problem(file.origin, str(error)))
+        add_problem(update.report, Problem(file.origin, str(error)))
         return
     record = RecordId(own_rdf.SOURCE, own_rdf.KIND, name)
     update.put([(pack(record, "", file.origin, body), contribution(record, "", body))], replace=True)

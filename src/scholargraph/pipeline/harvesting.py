@@ -1,11 +1,11 @@
 """Harvesting and syncing: fetch into the archive, then publish whatever arrived."""
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from pyoxigraph import DefaultGraph, NamedNode
@@ -20,13 +20,13 @@ from scholargraph.harvest.report import Estimate, Outcome
 from scholargraph.harvest.ror import RorDump
 from scholargraph.harvest.run import Run
 from scholargraph.harvest.selection import Selection, select, several
+from scholargraph.keywords import HarvestOptions, Paths, flat
 from scholargraph.loaders.doi_lists import read_dois
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline.changes import load_paths
 from scholargraph.pipeline.report import LoadReport
 from scholargraph.pipeline.update import Update, change_store, writing
 from scholargraph.rdf.namespaces import named
-from scholargraph.store.draft import open_published
 from scholargraph.store.generations import StoreFolder
 
 
@@ -56,29 +56,36 @@ class Harvest(NamedTuple):
     is_unfinished: bool
 
 
-def read_selection(files: Iterable[Path], criteria: dict[str, Any]) -> tuple[Selection, list[str]]:
-    """The selection, and notes on the entries of its files that have no DOI."""
-    dois, notes = several(criteria.pop("doi", ())), []
-    for path in files:
+class Asked(NamedTuple):
+    selection: Selection
+    notes: list[str]
+    """On the entries of its files that have no DOI."""
+
+
+def read_selection(files: Paths, options: HarvestOptions) -> Asked:
+    dois, notes = several(options.get("doi", ())), []
+    for path in map(Path, flat([files])):
         found = read_dois(path)
         dois += found.dois
         if found.without:
             lines = ", ".join(map(str, found.without[:20])) + ", …" * (len(found.without) > 20)
             notes.append(f"{path}: entries with no DOI: {len(found.without):,}, at line {lines}.")
-    return select(doi=dois, **criteria), notes
+    return Asked(select(**(options | {"doi": dois})), notes)
 
 
-def dry_run(selection: Selection) -> Estimate:
+def dry_run(asked: Asked) -> Estimate:
     with Services() as services:
         try:
-            return estimate(selection, services)
+            found = estimate(asked.selection, services)
         except FetchError as error:
             raise ServiceError(f"{error}.") from None
+    found.notes.extend(asked.notes)
+    return found
 
 
 def harvest(
     folder: StoreFolder,
-    selection: Selection | None,
+    asked: Asked | None,
     progress: Progress,
     workers: int | None,
     *,
@@ -91,8 +98,8 @@ def harvest(
         pass  # which checks the environment before the store is touched
     with writing(folder) as archive:
         selections = (
-            [selection]
-            if selection
+            [asked.selection]
+            if asked
             else [_selection(one.selection) for one in remembered(archive.connection)]
         )
         for one in selections:
@@ -100,6 +107,8 @@ def harvest(
                 outcomes.append(Run(archive, one, services, progress).run(changes_only=changes_only))
                 for name in requests:
                     requests[name] += services[name].requests
+    if asked:
+        outcomes[0].notes += asked.notes
     before = _retracted(folder)
     wants_dump = [outcome for one, outcome in zip(selections, outcomes, strict=True) if one.ror_dump]
     report = change_store(folder, _load_ror_dump(wants_dump), progress=progress, workers=workers)
@@ -122,9 +131,7 @@ def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
 
 def _retracted(folder: StoreFolder) -> set[str]:
     with suppress(DamagedError), folder.open_current() as generation:
-        flags = open_published(generation.graph_path).quads_for_pattern(
-            None, named("kg:retracted"), None, DefaultGraph()
-        )
+        flags = generation.open_store().quads_for_pattern(None, named("kg:retracted"), None, DefaultGraph())
         return {quad.subject.value for quad in flags if isinstance(quad.subject, NamedNode)}
     return set()
 

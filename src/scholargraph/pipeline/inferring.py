@@ -23,8 +23,8 @@ from scholargraph.reasoning.materialising import materialise
 from scholargraph.reasoning.reasoner import Inconsistency, Reasoner
 from scholargraph.reasoning.rules import Atom, Term
 from scholargraph.store.datasets import inferred_graph
-from scholargraph.store.draft import Draft, open_published
-from scholargraph.store.generations import Generation, Manifest, StoreFolder
+from scholargraph.store.draft import Draft
+from scholargraph.store.generations import Generation, Manifest, StoreFolder, open_published
 
 # Its value is a JSON object of each ontology's path and N-Triples, or empty while reasoning is off.
 _SETTING = "reasoning"
@@ -123,8 +123,7 @@ def keep_inferences(
         return 0
     if not parent:
         draft.store.optimize()  # or each look-up would visit every file of the load
-    with draft.unjournalled():
-        return materialise(reasoner, draft, progress)
+    return materialise(reasoner, draft, progress)
 
 
 def reasoning_report(folder: StoreFolder, generation: Generation, done: LoadReport) -> ReasoningReport:
@@ -132,14 +131,14 @@ def reasoning_report(folder: StoreFolder, generation: Generation, done: LoadRepo
         reasoner, names = stored_reasoner(archive, index), list(_ontologies(archive) or ())
     if not reasoner:
         return ReasoningReport(False, 0, [], [], [], done.seconds)
-    found = reasoner.inconsistencies(open_published(generation.graph_path))
+    found = reasoner.inconsistencies(generation.open_store())
     return ReasoningReport(
         True, generation.manifest.tally["inferred"], names, reasoner.unapplied, found, done.seconds
     )
 
 
 def explain(folder: StoreFolder, generation: Generation, *written: str) -> Derivation:
-    store = open_published(generation.graph_path)
+    store = generation.open_store()
     inferred_graph(store)
     with reading(folder, generation) as (index, archive):
         reasoner = stored_reasoner(archive, index)

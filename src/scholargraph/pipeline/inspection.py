@@ -9,24 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pyoxigraph import Quad, RdfFormat, parse
-
 from scholargraph.archive.records import Archive
 from scholargraph.errors import DamagedError, NotFoundError, StoreError
 from scholargraph.loaders import corrections
 from scholargraph.model.findings import Finding
 from scholargraph.model.format import FORMAT_VERSION
-from scholargraph.model.progress import Progress
 from scholargraph.pipeline import lookup
 from scholargraph.pipeline.index import Index, damage_translated
+from scholargraph.pipeline.report import all_totals
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.trace import Trace, trace, with_origin
-from scholargraph.store.datasets import inferred_graph
-from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
-from scholargraph.validation.data import StoredData
-from scholargraph.validation.engines import validate
-from scholargraph.validation.report import ValidationReport
 
 
 @dataclass(frozen=True)
@@ -67,7 +60,7 @@ def status(folder: StoreFolder, generation: Generation) -> Status:
             manifest.base_iri,
             Settings.of(archive).omit,
             archive.counts(),
-            manifest.tally,
+            all_totals(manifest.tally),
             dict(index.db.execute("SELECT action, count(*) FROM findings GROUP BY action")),
             folder.size(),
         )
@@ -159,23 +152,3 @@ def back_up(folder: StoreFolder, destination: Path) -> None:
     finally:
         if not StoreFolder(destination).archive_path.exists():
             shutil.rmtree(destination, ignore_errors=True)
-
-
-def validate_store(
-    folder: StoreFolder,
-    generation: Generation,
-    shapes: list[Quad] | None,
-    *,
-    reference: bool,
-    infer: bool,
-    progress: Progress,
-) -> ValidationReport:
-    """The user's shapes see the whole default graph; the built-in ones see only what records gave."""
-    theirs: set[Quad] = set()
-    if shapes is None and generation.manifest.tally.get("your own statements"):
-        with reading(folder, generation) as (index, _):
-            lines = index.column("SELECT line FROM user_stored WHERE NOT is_ours")
-        theirs.update(parse("".join(lines), RdfFormat.N_QUADS))
-    store = open_published(generation.graph_path)
-    data = StoredData(store, theirs, [inferred_graph(store)] if infer else ())
-    return validate(data, shapes, reference=reference, progress=progress)

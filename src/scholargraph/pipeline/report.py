@@ -1,9 +1,17 @@
 """What a change to the store did."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from scholargraph.model.findings import Finding
+
+MOST_LISTED = 1000
+_TOTALS = (
+    *("publications", "in both sources", "authorships", "citations", "conflicts", "matches"),
+    *("people", "organisations", "venues", "grants", "subjects", "conferences"),
+    *("unlinked affiliations", "unlinked funders", "held back", "triples", "your own statements", "inferred"),
+)
 
 
 @dataclass
@@ -25,7 +33,7 @@ class LoadReport:
     notes: list[str] = field(default_factory=list)
     entities: int = 0
     """How many entities were merged again."""
-    totals: dict[str, int] = field(default_factory=dict)
+    totals: dict[str, int] = field(default_factory=lambda: all_totals({}))
     """The whole graph afterwards: publications, authorships, citations, triples and so on."""
     published: bool = False
     """False if nothing changed, or if `strict` refused the change."""
@@ -39,10 +47,13 @@ class LoadReport:
         """Whether all input was read and nothing was held back."""
         return not self.problem_count and not self.held_back
 
-    def add_problem(self, problem: object) -> None:
-        self.problem_count += 1
-        if len(self.problems) < MOST_LISTED:
-            self.problems.append(str(problem))
+
+def add_problem(report: LoadReport, problem: object) -> None:
+    report.problem_count += 1
+    if len(report.problems) < MOST_LISTED:
+        report.problems.append(str(problem))
 
 
-MOST_LISTED = 1000
+def all_totals(tally: Mapping[str, int]) -> dict[str, int]:
+    """With the zeros too, so that a script can ask for any."""
+    return {name: tally.get(name, 0) for name in _TOTALS}

@@ -23,7 +23,7 @@ from scholargraph.pipeline.filing import Contribution
 from scholargraph.pipeline.index import Index, is_damage
 from scholargraph.pipeline.inferring import StaleInferences, keep_inferences, stored_reasoner
 from scholargraph.pipeline.link_state import settled_texts
-from scholargraph.pipeline.report import LoadReport
+from scholargraph.pipeline.report import LoadReport, all_totals
 from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Pool, WorkerDied, rare_collections
 from scholargraph.store.draft import Draft
@@ -127,7 +127,7 @@ class Update:
     def finish(self, *, strict: bool) -> None:
         report = self.report
         if self._published:
-            report.totals, report.generation = self._published.tally, self._published.number
+            report.totals, report.generation = all_totals(self._published.tally), self._published.number
         if (self._parent and self._parent.revision == self.archive.revision) or (strict and not report.ok):
             return
         for _attempt in range(2):
@@ -178,7 +178,8 @@ class Update:
         path = self.folder.generation_path(self._number)
         parent_path = parent and self.folder.generation_path(parent.number)
         parent_graph = parent_path and parent_path / GRAPH_FOLDER
-        with closing(Draft(path / GRAPH_FOLDER, parent_graph)) as draft:
+        has_inferences = bool(parent and parent.reasoning)
+        with closing(Draft(path / GRAPH_FOLDER, parent_graph, journalled=has_inferences)) as draft:
             derivation = Derivation(
                 index, draft, self.settings, self.pool, self.progress, settled_texts(self.archive)
             )
@@ -227,7 +228,7 @@ class Update:
             self.index.commit(manifest.number)
             self.folder.publish(manifest.number)
             self.report.totals, self.report.generation, self.report.published = (
-                manifest.tally,
+                all_totals(manifest.tally),
                 manifest.number,
                 True,
             )

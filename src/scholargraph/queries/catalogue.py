@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from scholargraph.errors import UsageError
+from scholargraph.keywords import StrPath
 from scholargraph.queries.header import Query, read_header
 
 _OURS = Path(__file__).parent
@@ -30,7 +31,7 @@ class Catalogue:
     def listed(self) -> list[Query]:
         return [_read(file) for file in self.files().values()]
 
-    def find(self, query: str | os.PathLike[str]) -> Query:
+    def find(self, query: StrPath) -> Query:
         """A named query, a file or SPARQL text."""
         text = os.fspath(query)
         if isinstance(query, os.PathLike) or re.fullmatch(r"[^{}<\n]*\.(rq|sparql)", text):

@@ -1,6 +1,6 @@
 """Why a triple holds: a shallow derivation, down to asserted triples and the ontology."""
 
-from collections.abc import Iterator
+from textwrap import indent
 from typing import NamedTuple
 
 from pyoxigraph import Store
@@ -16,13 +16,9 @@ class Derivation(NamedTuple):
     """"asserted", or the axiom that gives it from the premises."""
     premises: tuple["Derivation", ...] = ()
 
-    def lines(self, depth: int = 0) -> Iterator[str]:
-        yield f"{'  ' * depth}{' '.join(self.triple)}  [{self.reason}]"
-        for premise in self.premises:
-            yield from premise.lines(depth + 1)
-
     def __str__(self) -> str:
-        return "\n".join(self.lines())
+        premises = (indent(str(one), "  ") for one in self.premises)
+        return "\n".join([f"{' '.join(self.triple)}  [{self.reason}]", *premises])
 
 
 def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:

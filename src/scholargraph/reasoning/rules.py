@@ -1,5 +1,6 @@
 """Rules over triples, and their form in SPARQL."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -64,10 +65,6 @@ def where(rule: Rule, body: Iterable[Atom]) -> str:
 def shown(term: Term) -> str:
     """As one would write it in a query."""
     if not isinstance(term, NamedNode):
-        return (
-            str(term)
-            .replace(f"^^<{PREFIXES['xsd']}", "^^xsd:")
-            .removesuffix(">" * ('"^^<' + PREFIXES["xsd"] in str(term)))
-        )
+        return re.sub(rf'"\^\^<{re.escape(PREFIXES["xsd"])}(\w+)>$', r'"^^xsd:\1', str(term))
     short = compact(term.value)
     return "a" if term == TYPE else str(term) if short == term.value else short

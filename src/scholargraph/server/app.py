@@ -28,7 +28,7 @@ from scholargraph.store.query_worker import READ_ONLY
 Handler = Callable[[Site, Request], Awaitable[Response]]
 
 _FOR_THE_LAYERS = frozenset((b"origin", b"accept-encoding"))
-_HANDLERS: dict[str, Handler] = {
+HANDLERS: dict[str, Handler] = {
     "/sparql": protocol.sparql,
     "/sparql/": protocol.sparql,
     "/store": protocol.graph_store,
@@ -59,7 +59,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
         finally:
             await site.workers.stop()
 
-    routes = [Route(path, _Endpoint(site, handler)) for path, handler in _HANDLERS.items()]
+    routes = [Route(path, _Endpoint(site, handler)) for path, handler in HANDLERS.items()]
     static = Mount("/static", ExceptionMiddleware(StaticFiles(directory=STATIC)))
     app: ASGIApp = Router([*routes, static], redirect_slashes=False, lifespan=lifespan)
     app = GZipMiddleware(app, minimum_size=1024, compresslevel=3)

@@ -26,7 +26,6 @@ from scholargraph.server.options import MEGABYTE, Options
 from scholargraph.server.refusal import Refusal
 from scholargraph.server.workers import Workers
 from scholargraph.store import query_worker
-from scholargraph.store.draft import open_published
 from scholargraph.store.generations import Generation, StoreFolder
 
 Formats = tuple[str | None, str | None]
@@ -48,7 +47,7 @@ class Served:
     @cached_property
     def store(self) -> Store:
         """For bounded look-ups only. Queries go to the workers."""
-        return open_published(self.generation.graph_path)
+        return self.generation.open_store()
 
     def tag(self, *parts: object) -> str:
         identity = repr((VERSION, self.generation.identity, parts))

@@ -8,31 +8,22 @@ from pathlib import Path
 
 from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
 
-from scholargraph.errors import DamagedError
 from scholargraph.processes import give_way
+from scholargraph.store.generations import open_published
 
 # One call to bulk_load holds all its triples in memory, and uses one core well.
 _CHUNK_LINES = 50_000
 _THREADS = 2
 # Fewer go through the log: a bulk load would make a set of files just for them.
 _FEW_LINES = 2000
-# Beyond this, what is derived from the graph is made afresh.
+# Beyond this, the inferences are made afresh.
 _MOST_IN_JOURNAL = 1_000_000
-
-
-def open_published(path: Path) -> Store:
-    try:
-        return Store.read_only(str(path))
-    except (OSError, RuntimeError) as error:
-        raise DamagedError(
-            f"The graph in {path} is damaged ({error}). Run `scholargraph rebuild`."
-        ) from error
 
 
 class Draft:
     """Takes N-Quads to add and N-Triples to remove. Between two calls to `settle`, no line may be both."""
 
-    def __init__(self, path: Path, parent: Path | None) -> None:
+    def __init__(self, path: Path, parent: Path | None, *, journalled: bool) -> None:
         self.path = path
         path.parent.mkdir(parents=True)
         if parent:
@@ -46,8 +37,8 @@ class Draft:
         self._addition_lines = 0
         self._removals: list[str] = []
         self.changed = 0
-        self.journal: list[str] | None = [] if parent else None
-        """The lines by which the default graph may differ from the parent's; None if they are too many."""
+        self.journal: list[str] | None = [] if journalled else None
+        """The lines by which the default graph may differ from the parent's; None if unwanted or too many."""
 
     @property
     def store(self) -> Store:
@@ -86,13 +77,6 @@ class Draft:
         for graph in {quad.graph_name for quad in quads} - {DefaultGraph()}:
             if next(self.store.quads_for_pattern(None, None, None, graph), None) is None:
                 self.store.remove_graph(graph)
-
-    @contextmanager
-    def unjournalled(self) -> Iterator[None]:
-        """For adding lines that are not in the default graph."""
-        journal, self.journal = self.journal, None
-        yield
-        self.journal = journal
 
     def settle(self) -> None:
         """Order what came before this call ahead of what comes after it."""

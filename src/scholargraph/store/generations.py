@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
+from pyoxigraph import Store
+
 from scholargraph.errors import DamagedError, StoreError
 from scholargraph.model.format import check_format
 
@@ -40,6 +42,15 @@ class Manifest(NamedTuple):
     """A fingerprint of the rules that made its inferences; empty if it has none."""
 
 
+def open_published(path: Path) -> Store:
+    try:
+        return Store.read_only(str(path))
+    except (OSError, RuntimeError) as error:
+        raise DamagedError(
+            f"The graph in {path} is damaged ({error}). Run `scholargraph rebuild`."
+        ) from error
+
+
 class Generation:
     """A published generation, which no writer will delete until this is closed."""
 
@@ -58,6 +69,9 @@ class Generation:
             raise
         self.identity = f"{self.manifest.archive}/{self.manifest.number}/{self.manifest.published}"
         self.for_worker = (str(self.graph_path), self.identity)
+
+    def open_store(self) -> Store:
+        return open_published(self.graph_path)
 
     def close(self) -> None:
         self._pin.close()

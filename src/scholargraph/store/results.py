@@ -31,8 +31,9 @@ _CONVERTERS: dict[str, Callable[[str], object]] = {
 class QueryResult:
     """The whole answer to a query. A large one waits in a temporary file, not in memory.
 
-    Iterating gives a dict for each row. IRIs are strings; numbers, booleans and full dates are
-    Python's own; a year or a month stays text; an unbound variable is None. A CONSTRUCT or
+    Iterating gives a dict for each row. IRIs are strings; numbers, booleans, full dates and timestamps are
+    Python's own, a decimal being a float; a year or a month stays text; an unbound variable is None.
+    A CONSTRUCT or
     DESCRIBE has the columns subject, predicate and object. For an ASK, use ``bool(result)``.
     """
 

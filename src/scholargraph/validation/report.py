@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from pyoxigraph import RdfFormat, serialize
+from pyoxigraph import serialize
 
+from scholargraph.rdf.formats import rdf_format
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
 from scholargraph.rdf.terms import node, string
 from scholargraph.validation.checker import Breach
@@ -64,8 +65,8 @@ class ValidationReport:
         self.conforms = not any(breach.is_violation for breach in self._breaches)
         """Whether there is no violation. Warnings do not count here, though they do for sh:conforms."""
 
-    def serialize(self, format: RdfFormat) -> bytes:
-        """A standard sh:ValidationReport."""
+    def serialize(self, format: str = "ttl") -> bytes:
+        """A standard sh:ValidationReport, in an RDF format."""
         results = {
             f"_:result{number}": node(
                 {
@@ -88,7 +89,7 @@ class ValidationReport:
         paths = {one.path for one in self._breaches if one.path}
         parts = {id: found for path in paths for id, found in self._shapes.blank_part(path).items()}
         triples = quads_of({"_:report": report, **results, **parts})
-        return serialize(triples, format=format, prefixes=PREFIXES) or b""
+        return serialize(triples, format=rdf_format(format), prefixes=PREFIXES) or b""
 
     def __repr__(self) -> str:
         violations = sum(breach.is_violation for breach in self._breaches)

@@ -14,6 +14,7 @@ from typing import IO, TextIO
 from pyoxigraph import Quad, RdfFormat
 
 from scholargraph.errors import InputError
+from scholargraph.keywords import StrPath
 from scholargraph.loaders.containers import openalex_tables
 from scholargraph.loaders.containers.items import MAX_RDF_BYTES, MEGABYTE, Item, Problem, RdfFile
 from scholargraph.loaders.containers.json_records import json_records
@@ -40,7 +41,7 @@ _MANIFEST = re.compile(
 )
 
 
-def list_files(paths: Iterable[str | os.PathLike[str]], skip: Path) -> Iterator[str | Problem]:
+def list_files(paths: Iterable[StrPath], skip: Path) -> Iterator[str | Problem]:
     """The files to read, in a fixed order. `skip` is the store, which may lie in a folder that is loaded."""
     for given in (os.fspath(path) for path in paths):
         if given != STANDARD_INPUT and not os.path.exists(given):

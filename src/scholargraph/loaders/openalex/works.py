@@ -17,7 +17,7 @@ from scholargraph.model.urls import escape_path
 _ARTICLE_IN = {"journal": "journal-article", "series": "proceedings-article"}
 _WORK_URL = re.compile(r"https://openalex\.org/W[0-9]+")
 # Lists cut authors here. Since 2026 they may do so without setting is_authors_truncated.
-_LIST_CUT = 100
+LIST_CUT = 100
 
 
 def load_work(body: bytes, reading: Reading) -> list[Description]:
@@ -111,7 +111,7 @@ def _is_cut(raw: schema.Work) -> bool:
     if raw.is_authors_truncated is not None:
         return raw.is_authors_truncated
     listed = raw.authorships or []
-    return len(listed) == _LIST_CUT and listed[-1].author_position != "last"
+    return len(listed) == LIST_CUT and listed[-1].author_position != "last"
 
 
 def _dollars(apc: schema.Apc | None) -> int | None:

@@ -17,6 +17,7 @@ from scholargraph.server.site import Served, Site
 _PATIENCE = 1.0
 _ROWS = 10
 _DRAWN = 400
+_SHOWN_WHOLE = ("completeness",)  # a row for each field, and none matters less
 
 
 class Panel(NamedTuple):
@@ -49,7 +50,7 @@ async def fill(
     except (UsageError, Refusal) as error:
         return Filled(panel, error=error.message if isinstance(error, Refusal) else str(error))
     table = await run_in_threadpool(
-        read_table, answer, linker, _ROWS if is_list and query.group != "Quality" else _DRAWN
+        read_table, answer, linker, _ROWS if is_list and query.name not in _SHOWN_WHOLE else _DRAWN
     )
     return Filled(
         panel,

@@ -1,0 +1,54 @@
+"""The keyword arguments that `ScholarGraph` passes on. Each is the command's option of the same name."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TypedDict
+
+StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
+Several = str | Iterable[str]
+
+
+class HarvestOptions(TypedDict, total=False):
+    doi: Several
+    orcid: Several
+    ror: Several
+    issn: Several
+    funder: Several
+    topic: Several
+    search: str | None
+    filter: str | None
+    year: int | None
+    from_year: int | None
+    to_year: int | None
+    limit: int | None
+    source: str
+    expand: Several
+    depth: int
+    cap: int
+    related: Several
+    ror_dump: bool
+
+
+class ExportOptions(TypedDict, total=False):
+    infer: bool
+    network: str | None
+    max_nodes: int
+    max_authors: int
+    linkset: str | None
+
+
+class ServeOptions(TypedDict, total=False):
+    timeout: float
+    workers: int | None
+    queue: int
+    memory_mb: int
+    max_result_mb: int
+    cache_mb: int
+    allow_service: Sequence[str]
+    cors_origin: Sequence[str]
+    access_log: bool
+
+
+def flat(paths: Iterable[Paths]) -> list[StrPath]:
+    return [path for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]
