@@ -19,7 +19,6 @@ from scholargraph import ScholarGraph
 
 from measure import DATA as DATA
 
-
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
 CASES = ROOT / "tests" / "cases"

@@ -28,6 +28,12 @@ class Schema(msgspec.Struct, gc=False):
     """The base of the source schemas. They name the fields that we map; the rest is skipped unread."""
 
 
+class Redirect(Schema):
+    """How the archive keeps an id that has given way to another, from either source."""
+
+    merge_into_id: str | None = None
+
+
 def decode(body: bytes, schema: type[T], reading: Reading) -> T:
     try:
         return _decoder(schema).decode(body)  # type: ignore[no-any-return, arg-type]

@@ -88,13 +88,9 @@ def nodes(data: Data) -> Iterator[tuple[str, Properties]]:
 
 def node_of(term: str) -> NamedNode | BlankNode | None:
     """From N-Triples syntax; None for a literal."""
-    return (
-        NamedNode(term[1:-1])
-        if term[0] == "<" and term[1] != "<"
-        else BlankNode(term[2:])
-        if term[0] == "_"
-        else None
-    )
+    if term[0] == "_":
+        return BlankNode(term[2:])
+    return NamedNode(term[1:-1]) if term[0] == "<" and term[1] != "<" else None
 
 
 def _grouped(quads: Iterable[Quad]) -> Iterator[tuple[Any, Iterator[Quad]]]:

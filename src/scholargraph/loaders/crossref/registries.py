@@ -1,7 +1,7 @@
 """Crossref's records of funders, journals and members, and its aliased DOIs."""
 
 from scholargraph.loaders.crossref import schema, venues
-from scholargraph.loaders.decoding import decode
+from scholargraph.loaders.decoding import Redirect, decode
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import Description, Organization, Venue
@@ -42,7 +42,7 @@ def load_journal(body: bytes, reading: Reading) -> list[Description]:
 
 
 def load_alias(body: bytes, reading: Reading) -> list[Description]:
-    prime = reading.key("merge_into_id", decode(body, schema.Alias, reading).merge_into_id, keys.doi, "DOI")
+    prime = reading.key("merge_into_id", decode(body, Redirect, reading).merge_into_id, keys.doi, "DOI")
     reading.alias("doi:" + reading.record.id, prime, claims.ALIASED)
     return []
 

@@ -187,11 +187,5 @@ class Member(Kebab):
     names: list[str] | None = None
 
 
-class Alias(Schema):
-    """Our own note of a redirect, in the shape of a row of OpenAlex's merge log."""
-
-    merge_into_id: str | None = None
-
-
 def listed(value: list[str] | str | None) -> list[str]:
     return [value] if isinstance(value, str) else value or []

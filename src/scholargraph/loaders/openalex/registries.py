@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from scholargraph.loaders.decoding import Schema, decode
+from scholargraph.loaders.decoding import Redirect, decode
 from scholargraph.loaders.openalex import mentions, parties, schema
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import claims, keys
@@ -146,12 +146,8 @@ def load_award(body: bytes, reading: Reading) -> list[Description]:
     ]
 
 
-class _Merge(Schema):
-    merge_into_id: str | None = None
-
-
 def load_merge(body: bytes, reading: Reading) -> list[Description]:
-    survivor = decode(body, _Merge, reading).merge_into_id
+    survivor = decode(body, Redirect, reading).merge_into_id
     key = mentions.own_id("merge_into_id", survivor, reading.record.id[0], reading)
     reading.alias(_key(reading), key, claims.MERGED)
     return []
