@@ -15,6 +15,7 @@ _NOT_SORTED = re.compile(r"^\x98([^\x98\x9c]{1,8})\x9c")
 _INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _ACCENTS = re.compile(r"[\u0300-\u036f]+")
 _NOT_WORD = re.compile(r"[\W_]+")
+_ASCII_FOLDED = bytes(code if chr(code).isalnum() else 32 for code in range(256)).lower()
 _UNDECOMPOSED = (("ø", "o"), ("ł", "l"), ("đ", "d"), ("ı", "i"), ("æ", "ae"), ("œ", "oe"), ("ð", "d"))
 
 
@@ -46,9 +47,9 @@ def plain(raw: str) -> tuple[str, str | None]:
 
 def fold(text: str) -> str:
     """Words alone, without case, accents or punctuation: for comparing, never for showing."""
-    if not text.isascii():
-        text = without_accents(text)
-    return _NOT_WORD.sub(" ", text.lower()).strip()
+    if text.isascii():
+        return " ".join(text.encode().translate(_ASCII_FOLDED).decode().split())
+    return _NOT_WORD.sub(" ", without_accents(text).lower()).strip()
 
 
 def without_accents(text: str) -> str:

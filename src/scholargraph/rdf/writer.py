@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from scholargraph.model import keys
 from scholargraph.model.descriptions import Described, Person
 from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of
 from scholargraph.rdf.namespaces import TERMS
@@ -50,12 +49,12 @@ class EntityWriter:
 
     def values(self, scheme: str) -> list[str]:
         """The entity's identifiers in one scheme, as literals."""
-        known = (self._entity.key, *self._entity.aliases)
-        return [string(key[len(scheme) + 1 :]) for key in known if keys.scheme(key) == scheme]
+        known, start = (self._entity.key, *self._entity.aliases), scheme + ":"
+        return [string(key[len(start) :]) for key in known if key.startswith(start)]
 
     def identifiers(self) -> Properties:
-        if not self._entity.aliases and not self._entity.key.startswith("openalex:"):
-            return {}
+        if not self._entity.aliases:
+            return {TERMS["kg:openalexId"]: ids} if (ids := self.values("openalex")) else {}
         same = [term_of(key, self._base) for key in self._entity.aliases if key.startswith(SAME_AS_SCHEMES)]
         return node({}, {"owl:sameAs": same, "kg:openalexId": self.values("openalex")})
 

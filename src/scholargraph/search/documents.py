@@ -31,7 +31,7 @@ _FIELDS = {
 }
 _TYPE = TERMS["rdf:type"]
 _KIND_OF = {TERMS[name]: place for place, name in enumerate(_CLASSES.values())}
-_FIELD_PREDICATES = _FIELDS.keys()
+_FIELD_PREDICATES = frozenset(_FIELDS)
 # A word that no search asks for, so that a phrase cannot run from one name into the next.
 _BETWEEN = " \u0301 "
 
@@ -49,14 +49,13 @@ def documents_in(nodes: Nodes) -> Iterator[Document]:
         if _FIELD_PREDICATES.isdisjoint(properties):
             continue
         fields: tuple[list[str], ...] = ([], [], [])
-        for predicate, field in _FIELDS.items():
-            if predicate in properties:
-                fields[field].extend(
-                    [indexed(lexical(term)) for term in properties[predicate] if term[0] == '"']
-                )
+        for predicate in _FIELD_PREDICATES.intersection(properties):
+            for term in properties[predicate]:
+                if term[0] == '"':
+                    fields[_FIELDS[predicate]].append(indexed(lexical(term)))
         if fields[LABEL] or fields[ABSTRACT]:
             kinds = _kinds(properties.get(_TYPE, ()))
-            labels, other_names, abstracts = [_BETWEEN.join(sorted(texts)) for texts in fields]
+            labels, other_names, abstracts = map(_BETWEEN.join, map(sorted, fields))
             yield subject[1:-1], kinds[0] if kinds else len(_CLASSES), labels, other_names, abstracts
 
 
