@@ -16,6 +16,7 @@ ANSWERS = [
     ("works include=all person=Ann", "work", ["a", "b", "e", "p"]),
     ("works institution=U", "work", ["a", "b"]),
     ("works institution=D to=2019", "work", ["a"]),
+    ("works year=2020", "work", ["b"]),
     ("works funder=F1", "work", ["a", "b", "d"]),
     ("works topic=field from=2020", "work", ["b", "c", "d"]),
     ("works venue=J2 person=Bo institution=P", "work", ["c"]),
@@ -185,7 +186,7 @@ def test_an_identifier_is_taken_in_any_form(graph):
         ({"person": "A1", "include": "some"}, UsageError, r"outputs \| all"),
         ({"person": "A1", "limit": 10**30}, UsageError, "not a value for limit"),
         ({"person": "A1", "from": 2024, "to": 2020}, UsageError, "is after the year to"),
-        ({"person": "A1", "year": 2020}, UsageError, "has no parameter year"),
+        ({"person": "A1", "decade": 2020}, UsageError, "has no parameter decade"),
     ],
 )
 def test_a_wrong_parameter_is_explained(world, params, error, message):

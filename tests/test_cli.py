@@ -8,6 +8,7 @@ import pty
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 
 from generate import write_file
@@ -122,3 +123,22 @@ def test_a_script_needs_no_main_guard(tmp_path):
     )
     (tmp_path / "script.py").write_text(script)
     assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path).split() == [b"350"]
+
+
+def test_an_answer_goes_to_a_file_in_the_format_of_its_name(examples, tmp_path):
+    def ask(name):
+        return run(
+            "query", "works-per-year", "-p", "year=2019", "-o", tmp_path / name, "--store", examples.path
+        )
+
+    assert [ask(name).returncode for name in ("a.csv", "a.xlsx", "a.docx")] == [0, 0, 2]
+    assert (tmp_path / "a.csv").read_text().split() == ["year,works", "2019,1"]
+    assert list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.values) == [("year", "works"), (2019, 1)]
+    assert not (tmp_path / "a.docx").exists()
+
+
+def test_reports_come_as_json(tmp_path):
+    store = ("--store", tmp_path / "store", "--format", "json")
+    loaded = json.loads(run("load", EXAMPLES, *store).stdout)
+    assert (loaded["ok"], loaded["totals"]["publications"], loaded["totals"]["held back"]) == (True, 4, 0)
+    assert json.loads(run("link", *store).stdout)["affiliations"].keys() == {"texts", "matched", "uncertain"}

@@ -12,8 +12,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from pyoxigraph import QueryResultsFormat, Store
 
+from scholargraph import ScholarGraph
+
 import reference
-from support import EXAMPLES, ROOT, run
+from support import DOI, EXAMPLES, ROOT, cites, crossref, run
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -26,15 +28,32 @@ def blocks(language, *pages):
     ]
 
 
-def test_the_console_examples_print_what_they_show(tmp_path):
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks("console", page)], ids=lambda page: page.stem
+)
+def test_the_console_examples_print_what_they_show(page, tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    (tmp_path / "library.ttl").write_text(blocks("turtle", ROOT / "docs/reasoning.md")[0])
-    steps = re.findall(r"^\$ scholargraph (.*)\n((?:[^$].*\n)*)", "".join(blocks("console")), re.M)
-    assert len(steps) > 4
+    ScholarGraph(tmp_path / "scholargraph-data").load(EXAMPLES)
+    for name, text in re.findall(r"`(\w+\.ttl)`[^`]*```turtle\n(.*?)```", page.read_text(), re.S):
+        (tmp_path / name).write_text(text)
+    steps = re.findall(r"^\$ scholargraph (.*)\n((?:[^$].*\n)*)", "".join(blocks("console", page)), re.M)
+    assert steps
     for command, shown in steps:
         done = run(*shlex.split(command), cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         assert done.stdout == shown or not shown
+
+
+def test_the_tutorials_retraction_check(services, tmp_path):
+    services.add(crossref("sound", reference=cites("withdrawn")))
+    services.add(crossref("withdrawn", updated_by=[{"DOI": "10.5555/notice", "type": "retraction"}]))
+    entries = (f"@article{{{name}, doi = {{10.5555/{name}}}}}\n" for name in ("sound", "withdrawn"))
+    (tmp_path / "thesis.bib").write_text("".join(entries))
+    commands = blocks("sh", ROOT / "docs/tutorial.md")[0].splitlines()
+    harvest, retracted, exposed = (run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands)
+    assert f"Retracted: {DOI}withdrawn" in harvest.stderr
+    assert [line.split(",")[0] for line in retracted.stdout.split("\n")[1:-1]] == [DOI + "withdrawn"]
+    assert [line.split(",")[0] for line in exposed.stdout.split("\n")[1:-1]] == [DOI + "sound"]
 
 
 @pytest.mark.parametrize("script", blocks("python"))

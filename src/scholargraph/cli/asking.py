@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -20,20 +21,28 @@ from scholargraph.cli.options import (
 from scholargraph.cli.output import default_format, print_rows, print_table, printable, say
 from scholargraph.errors import UsageError
 from scholargraph.export.sheets import write_xlsx
+from scholargraph.export.whole import whole_file
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.store.results import QueryResult
+
+_ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
+_output_option = click.option(
+    "--output",
+    "-o",
+    type=Path,
+    metavar="FILE",
+    help="Where to write. Its name tells the format, and .gz compresses.",
+)
 
 
 @click.command()
 @click.argument("text", required=False, metavar="[QUERY]")
 @store_option
 @param_option
+@_output_option
 @format_option(
     "table",
-    *RESULT_FORMATS,
-    "xlsx",
-    *RDF_FORMATS,
-    "turtle",
+    *_ANSWER_FORMATS,
     help="table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE.",
 )
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop the query after this long.")
@@ -47,6 +56,7 @@ def query(
     text: str | None,
     store: Path | None,
     param: Sequence[str],
+    output: Path | None,
     format: str | None,
     timeout: float | None,
     queries: Path | None,
@@ -62,13 +72,19 @@ def query(
         raise UsageError(
             "Give a query: SPARQL text, an .rq file, - for standard input, or a name from --list."
         )
+    if output := _destination(output, format):
+        format = format or _named_format(output)
+        if format == "table" or listed or sparql:
+            raise UsageError("A table, --list and --sparql go to standard output. Leave --output out.")
     text = sys.stdin.read() if text == "-" else text or ""
     with opened(store, queries=queries) as graph:
         if not listed:
             if sparql:
                 print(graph.sparql(text, read_params(param)).rstrip())
             else:
-                _print_result(graph.query(text, read_params(param), timeout=timeout, infer=infer), format)
+                _write_result(
+                    graph.query(text, read_params(param), timeout=timeout, infer=infer), format, output
+                )
         elif not text:
             print(printable("\n".join(f"{one.name:23} {one.question}" for one in graph.queries())))
         elif found := next((one for one in graph.queries() if one.name == text), None):
@@ -78,24 +94,37 @@ def query(
             raise UsageError(f"No query is named {text!r}. `scholargraph query --list` prints the names.")
 
 
-def _print_result(result: QueryResult, format: str | None) -> None:
+def _named_format(output: Path) -> str:
+    suffix = Path(output.name.lower().removesuffix(".gz")).suffix[1:]
+    if (format := {"rdf": "rdfxml"}.get(suffix, suffix)) not in _ANSWER_FORMATS:
+        raise UsageError(
+            f"The name {output} does not tell the format. End it with .csv or .xlsx, or add --format."
+        )
+    return format
+
+
+def _write_result(result: QueryResult, format: str | None, output: Path | None) -> None:
     format = format or ("ttl" if result.kind == "triples" else default_format())
-    if result.kind == "boolean" and format in ("table", "csv", "tsv"):
-        print(str(bool(result)).lower())
-    elif format == "table":
-        print_table(result.columns, (list(row.values()) for row in result))
-    elif format == "xlsx":
-        _refuse_terminal()
-        write_xlsx(sys.stdout.buffer, result.columns, (list(row.values()) for row in result))
-    else:
-        result.write(sys.stdout.buffer, format)
-        if format in ("json", "xml", "jsonld", "rdfxml"):
-            sys.stdout.buffer.write(b"\n")
+    rows = (list(row.values()) for row in result)
+    with whole_file(output) if output else nullcontext(sys.stdout.buffer) as file:
+        if result.kind == "boolean" and format in ("table", "csv", "tsv"):
+            file.write(b"true\n" if result else b"false\n")
+        elif format == "table":
+            print_table(result.columns, rows)
+        elif format == "xlsx":
+            write_xlsx(file, result.columns, rows)
+        else:
+            result.write(file, format)
+            file.write(b"\n" * (format in ("json", "xml", "jsonld", "rdfxml")))
 
 
-def _refuse_terminal() -> None:
-    if sys.stdout.isatty():
-        raise UsageError("A workbook cannot be shown on a terminal. Send it to a file: > answer.xlsx")
+def _destination(output: Path | None, format: str | None) -> Path | None:
+    """None for standard output."""
+    if output and str(output) != "-":
+        return output
+    if (format or "").lower() == "xlsx" and sys.stdout.isatty():
+        raise UsageError("A workbook cannot be shown on a terminal. Send it to a file: -o answer.xlsx")
+    return None
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # a search may begin with a hyphen
@@ -121,7 +150,7 @@ def search(
 
 @click.command()
 @store_option
-@click.option("--output", "-o", type=Path, metavar="FILE", help="Where to write; .gz compresses.")
+@_output_option
 @click.option(
     "--format",
     "-f",
@@ -151,9 +180,7 @@ def export(
     **options: Any,
 ) -> None:
     """Write the graph as RDF, a bibliography, a table or a network."""
-    path = output if output and str(output) != "-" else None
-    if not path and (format or "").lower() == "xlsx":
-        _refuse_terminal()
+    path = _destination(output, format)
     with opened(store, queries=queries) as graph:
         notes = graph.export(
             path or sys.stdout.buffer,

@@ -1,16 +1,11 @@
 """RDF dumps, streamed from the store."""
 
-import gzip
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from itertools import chain
-from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from pyoxigraph import DefaultGraph, RdfFormat, Store, serialize
 
-from scholargraph.errors import StoreError, UsageError
+from scholargraph.errors import UsageError
 from scholargraph.export.linksets import semopenalex_links
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.store.datasets import Graph, has_inferences, inferred_graph, own_graphs
@@ -37,25 +32,3 @@ def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None
     else:
         raise UsageError(f"There is no linkset {linkset!r}. Choose semopenalex.")
     return []
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears under its name only when it is complete. A name ending in .gz compresses it."""
-    is_regular = path.is_file() or not path.exists()  # /dev/stdout and pipes cannot be renamed over
-    target = path.resolve() if is_regular else path
-    draft = target.with_name(f".{target.name}.{os.getpid()}.partial") if is_regular else path
-    try:
-        with draft.open("wb") as file:
-            packer = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else nullcontext(file)
-            with packer as output:
-                yield cast("IO[bytes]", output)
-        if is_regular:
-            draft.replace(target)
-    except OSError as error:
-        raise StoreError(
-            f"Could not write {path} ({error.strerror or error}). Check the folder and its free space."
-        ) from error
-    finally:
-        if is_regular:
-            draft.unlink(missing_ok=True)

@@ -12,11 +12,12 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple, serialize
 
 from scholargraph.errors import UsageError
 from scholargraph.export import bibliographies, network_files
-from scholargraph.export.dumps import dump, whole_file
+from scholargraph.export.dumps import dump
 from scholargraph.export.entries import Entries
 from scholargraph.export.networks import NETWORKS, build_network
 from scholargraph.export.sheets import SHEETS
 from scholargraph.export.table import COLUMNS, table_rows
+from scholargraph.export.whole import whole_file
 from scholargraph.keywords import StrPath
 from scholargraph.rdf.formats import RDF_FORMATS, rdf_format
 from scholargraph.rdf.namespaces import PREFIXES, named

@@ -10,8 +10,8 @@ import msgspec
 
 from scholargraph.archive.records import Archive
 from scholargraph.errors import UsageError
-from scholargraph.export.dumps import whole_file
 from scholargraph.export.sheets import write_csv
+from scholargraph.export.whole import whole_file
 from scholargraph.linking.candidates import Candidate, Publication
 from scholargraph.loaders import corrections
 from scholargraph.model.matches import AFFILIATION, FUNDER, REFERENCE, Match

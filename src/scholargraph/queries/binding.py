@@ -25,6 +25,7 @@ _DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
 
 def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
     """Plain SPARQL. A line that uses an optional parameter which has no value is left out."""
+    params = _with_year(query, params)
     if unknown := params.keys() - query.parameters.keys():
         raise UsageError(
             f"{query.name} has no parameter {min(unknown)}. It has: {', '.join(query.parameters) or 'none'}."
@@ -54,6 +55,16 @@ def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
         lambda token: terms.get(token[0][1:], token[0]) if token[0][0] == "$" else token[0], text
     )
     return _with_selection(text, selection) if selection else text
+
+
+def _with_year(query: Query, params: Mapping[str, object]) -> Mapping[str, object]:
+    """`year` stands for both `from` and `to`."""
+    if "year" not in params or "year" in query.parameters or not query.parameters.keys() >= {"from", "to"}:
+        return params
+    if params.keys() & {"from", "to"}:
+        raise UsageError("Give year, or from and to, but not both.")
+    others = {name: value for name, value in params.items() if name != "year"}
+    return others | dict.fromkeys(("from", "to"), params["year"])
 
 
 def _refuse_unused(query: Query) -> None:
