@@ -27,10 +27,16 @@ FILES = {
         f'@book{{b, title = "None"}}\n@misc{{c, url = "https://doi.org/{IN_TEX}"}}',
         [6],
     ),
+    "BibTeX with comments": (
+        "@misc{a, title = {None}}\n%@article{b,\n%  doi = {10.5555/no}\n%}\n"
+        "@book(c, title = {None (2)}\n)\n@comment{d, doi = {10.5555/no}}\n"
+        "@book{e, title = {One too many}},\n % doi = {10.5555/no},\n doi = {10.5555/\n   a_1}}\n"
+        f"@book(f, title = {{Peat (2)\n}}, url = {{https://x.example/file?id={OLD}&type=printable}})",
+        [1, 5],
+    ),
     "RIS": (
         "TY  - JOUR\nAB  - After 10.5555/cited\nDO  - 10.5555/a_1\nER  -\nTY  - BOOK\nER  -\n"
-        f"TY  - "
-        f"JOUR\nUR  - https://doi.org/{OLD}\nER  -",
+        f"DO  - 10.5555/after-the-end\nTY  - JOUR\nUR  - https://doi.org/{OLD}\nER  -",
         [5],
     ),
     "CSV": (

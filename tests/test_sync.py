@@ -57,7 +57,7 @@ def test_what_is_new_changed_merged_gone_and_retracted(harvested, services, grap
     report = json.loads(done.stdout)
     (outcome,) = report["harvests"]
     assert (outcome["new"], outcome["changed"]) == (["10.5555/new"], ["10.5555/a", "10.5555/filled"])
-    assert (outcome["merged"], outcome["gone"], report["retracted"]) == (
+    assert (outcome["merged"], outcome["gone"], report["newly_retracted"]) == (
         {"W4": "W5"},
         ["W6"],
         [DOI + "filled"],
@@ -66,8 +66,28 @@ def test_what_is_new_changed_merged_gone_and_retracted(harvested, services, grap
     assert graph.show("W4").iri == OA + "W5"
     assert OA + "W6" in graph.values("?x a kg:Publication")
     again = graph.sync()
-    assert (again.harvests[0].gone, again.harvests[0].merged, again.retracted) == ([], {}, [])
+    assert (again.harvests[0].gone, again.harvests[0].merged, again.newly_retracted) == ([], {}, [])
+    assert again.harvests[0].retracted == ["10.5555/filled"]
     graph.assert_equals_rebuild()
+
+
+def test_every_run_names_the_selections_own_retracted_and_doubted_works(services, graph):
+    def updated(name, *kinds, **fields):
+        return crossref(name, updated_by=[{"DOI": f"10.5555/{one}", "type": one} for one in kinds], **fields)
+
+    services.add(
+        updated("both", "expression_of_concern", "retraction"),
+        updated("doubted", "expression_of_concern", reference=[{"DOI": "10.5555/cited"}]),
+        updated("cited", "retraction"),
+        crossref("flagged"),
+        openalex(1, "flagged", is_retracted=True),
+    )
+    listed = graph.file("10.5555/both\n10.5555/doubted\n10.5555/flagged", "dois.txt")
+    for _ in range(2):
+        said = run("harvest", "--from-file", listed, "--expand", "references", "--store", graph.path).stderr
+        assert "  Retracted (2): 10.5555/both, 10.5555/flagged\n" in said
+        assert "  With an expression of concern (1): 10.5555/doubted\n" in said
+    assert DOI + "cited" in graph.values("?x kg:retracted true")
 
 
 @pytest.mark.parametrize(("key", "with_filter", "without"), [(PAID_KEY, 1, 0), (KEY, 1, 1), ("", 0, 1)])

@@ -71,6 +71,12 @@ def remembered(db: sqlite3.Connection) -> list[Remembered]:
     return [Remembered(*row) for row in db.execute("SELECT * FROM harvests ORDER BY number")]
 
 
+def selected_works(db: sqlite3.Connection, harvest: int) -> set[str]:
+    """Without those that expansion added."""
+    sql = "SELECT work FROM harvest_items WHERE harvest = ? AND depth = 0 AND work NOT NULL"
+    return {work for (work,) in db.execute(sql, (harvest,))}
+
+
 class HarvestLedger:
     """One harvest's rows."""
 

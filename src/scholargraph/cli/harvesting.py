@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scholargraph.cli.options import (
+    format_option,
     opened,
     report_format_option,
     store_option,
 )
-from scholargraph.cli.output import default_format, print_report, print_rows, printable, say
+from scholargraph.cli.output import print_report, print_rows, printable, say
 from scholargraph.cli.summaries import counted, say_report
+from scholargraph.errors import UsageError
 
 if TYPE_CHECKING:
     from scholargraph.harvest.report import Estimate, Outcome
@@ -89,20 +91,26 @@ def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> N
 @click.option("--full", is_flag=True, help="Fetch everything again, which also shows all that has gone.")
 @click.option("--list", "listed", is_flag=True, help="Print the harvests that the store remembers.")
 @click.option("--forget", type=int, metavar="N", help="Stop repeating this harvest. Its works stay.")
-@report_format_option
+@format_option(
+    *("text", "json", "table", "csv", "tsv"),
+    default="text",
+    help="text, or json for the whole report on standard output. With --list, also table, csv or tsv.",
+)
 def sync(store: Path | None, full: bool, listed: bool, forget: int | None, format: str) -> None:
-    """Bring every earlier harvest up to date."""
+    """Bring every earlier harvest up to date.
+
+    It does not read a --from-file again. If the file has changed, repeat its harvest.
+    """
     if not listed and forget is None:
+        if format not in ("text", "json"):
+            raise UsageError(f"--format {format} goes with --list. Choose text or json.")
         _fetch(store, lambda graph: graph.sync(full=full), format)
         return
     with opened(store) as graph:
         if forget is not None:
             graph.forget_harvest(forget)
-        print_rows(
-            ("number", "harvest", "completed", "unfinished"),
-            graph.harvests(),
-            "json" if format == "json" else default_format(),
-        )
+        columns = ("number", "label", "completed", "is_unfinished")
+        print_rows(columns, graph.harvests(), None if format == "text" else format)
 
 
 def _fetch(store: Path | None, fetch: Callable[[Any], "HarvestReport"], format: str) -> None:
@@ -116,11 +124,8 @@ def _fetch(store: Path | None, fetch: Callable[[Any], "HarvestReport"], format: 
         say("The store remembers no harvest. Make one with `scholargraph harvest`.")
     for outcome in report.harvests:
         say("\n".join(_outcome_lines(outcome)))
-    if report.retracted:
-        say(
-            f"{'R' if all(one.is_first for one in report.harvests) else 'Newly r'}etracted: "
-            f"{_some(report.retracted)}"
-        )
+    if report.newly_retracted and not all(one.is_first for one in report.harvests):
+        say(f"Newly retracted: {_some(report.newly_retracted)}")
     if any(report.requests.values()):
         say(f"Requests: {_by_service(report.requests)}.")
     say_report(report.load)
@@ -158,8 +163,12 @@ def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
         **{f"Not in {_TITLES[name]} ({len(found):,})": found for name, found in outcome.lacking.items()},
     }
     yield from (f"  {title}: {_some(found, 10)}" for title, found in named.items() if found)
-    if outcome.not_found:
-        yield f"  Not found ({len(outcome.not_found):,}): {_some(outcome.not_found)}"
+    to_check = {
+        "Retracted": outcome.retracted,
+        "With an expression of concern": outcome.concerns,
+        "Not found": outcome.not_found,
+    }
+    yield from (f"  {title} ({len(found):,}): {_some(found)}" for title, found in to_check.items() if found)
     yield from (f"  Note: {note}" for note in outcome.notes)
     yield from (f"  Problem: {problem}." for problem in outcome.problems[:10])
     if not outcome.is_complete:

@@ -31,6 +31,10 @@ class Outcome:
     """Identifiers that were asked for, and that no service has."""
     lacking: dict[str, list[str]] = field(default_factory=dict)
     """For each service, what else it was asked for and does not have."""
+    retracted: list[str] = field(default_factory=list)
+    """The selection's works that are retracted, since whenever; not those that expansion added."""
+    concerns: list[str] = field(default_factory=list)
+    """Likewise, those that have an expression of concern and are not retracted."""
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

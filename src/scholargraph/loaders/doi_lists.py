@@ -17,7 +17,7 @@ _DOI = re.compile(
     r"(?<![0-9A-Za-z.])10\.[0-9]{4,9}(?:\.[0-9]+)*(?:/|%2[Ff])(?:(?![,;|](?:doi:|http|10\.[0-9]{4}))[^\s\"])+"
 )
 _IN_URL = re.compile(r"(?:https?://|doi\.org/)\S*$")
-_PAGE_OF_ARTICLE = re.compile(r"(?:\?.*|/(?:full|abstract|pdf|epdf|meta|html)|\.pdf)$")
+_PAGE_OF_ARTICLE = re.compile(r"(?:\?.*|&\w+=.*|/(?:full|abstract|pdf|epdf|meta|html)|\.pdf)$")
 _PAIRS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _DOI_COLUMNS = (
     "doi",
@@ -33,6 +33,9 @@ _BIBTEX_ENTRY = re.compile(r"^[ \t]*@(?!comment|string|preamble)\w+\s*[{(]", re.
 _BIBTEX_FIELD = re.compile(
     r'\b(doi|url|note|howpublished|ee)\s*=\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|"([^"]*)")', re.IGNORECASE
 )
+_BIBTEX_COMMENT = re.compile(r"^[ \t]*%.*", re.MULTILINE)
+_WRAPPED = re.compile(r"(?<=\S)[ \t\r]*\n\s*(?!10\.[0-9]{4}|http|doi:)(?=\S+\s*$)")
+_RIS_END = re.compile(r"^ER {1,2}-", re.MULTILINE)
 _RIS_ENTRY = re.compile(r"^TY {1,2}- ", re.MULTILINE)
 _RIS_FIELD = re.compile(r"^(DO|DI|M3|UR|L3|N1) {1,2}- (.*)", re.MULTILINE)
 
@@ -61,16 +64,12 @@ def _entries(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each entry's line and DOIs. In a bibliography: its own DOI, not those in its abstract."""
     if _BIBTEX_ENTRY.search(text):
         for line, entry in _split(text, _BIBTEX_ENTRY):
-            fields = [
-                (name.lower() != "doi", _without_tex(a or b)) for name, a, b in _BIBTEX_FIELD.findall(entry)
-            ]
-            yield line, _first(fields)
+            fields = _BIBTEX_FIELD.findall(_to_its_end(_BIBTEX_COMMENT.sub("", entry)))
+            yield line, _first((name.lower() != "doi", _without_tex(a or b)) for name, a, b in fields)
     elif _RIS_ENTRY.search(text):
         for line, entry in _split(text, _RIS_ENTRY):
-            yield (
-                line,
-                _first([(name not in ("DO", "DI"), value) for name, value in _RIS_FIELD.findall(entry)]),
-            )
+            fields = _RIS_FIELD.findall(_RIS_END.split(entry)[0])
+            yield line, _first((name not in ("DO", "DI"), value) for name, value in fields)
     elif (table := read_table(io.StringIO(text), _is_header)) and len(table.columns) > 1:
         own = [name for name in _DOI_COLUMNS if name in table.columns]
         links = [name for name in ("url", "link") if name in table.columns]
@@ -118,6 +117,16 @@ def _split(text: str, start: re.Pattern[str]) -> Iterator[tuple[int, str]]:
         yield line, text[begin:end]
 
 
+def _to_its_end(entry: str) -> str:
+    """What follows a BibTeX entry is no part of it. A brace with a field after it was one too many."""
+    is_round, depth = bool(re.match(r"[^{(]*\(", entry)), 0
+    for mark in re.finditer(r"\\.|[{}]|\)[ \t\r]*$", entry, re.MULTILINE):
+        depth += (mark[0] == "{") - (mark[0] == "}")
+        if depth <= 0 and mark[0][0] == "})"[is_round] and not re.match(r"\s*,", entry[mark.end() :]):
+            return entry[: mark.end()]
+    return entry
+
+
 def _first(fields: Iterable[tuple[bool, str]]) -> list[str]:
     return next(
         (found[:1] for _, value in sorted(fields, key=lambda field: field[0]) if (found := _find(value))), []
@@ -125,6 +134,7 @@ def _first(fields: Iterable[tuple[bool, str]]) -> list[str]:
 
 
 def _without_tex(value: str) -> str:
+    value = _WRAPPED.sub("", value) if len(value.split()) == 2 else value
     for command, character in (("textunderscore", "_"), ("textless", "<"), ("textgreater", ">")):
         value = re.sub(rf"\\{command}\s*", character, value)
     return re.sub(r"\\url|[\\{}$]", "", value)

@@ -2,17 +2,16 @@
 
 import tempfile
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from pyoxigraph import DefaultGraph, NamedNode
 
-from scholargraph.archive.harvests import HarvestLedger, remembered
+from scholargraph.archive.harvests import HarvestLedger, remembered, selected_works
 from scholargraph.archive.records import Archive
-from scholargraph.errors import DamagedError, NotFoundError, ServiceError
+from scholargraph.errors import NotFoundError, ServiceError
 from scholargraph.harvest.client import FetchError
 from scholargraph.harvest.estimating import estimate
 from scholargraph.harvest.planning import Services
@@ -22,11 +21,12 @@ from scholargraph.harvest.run import Run
 from scholargraph.harvest.selection import Selection, select, several
 from scholargraph.keywords import HarvestOptions, Paths, flat
 from scholargraph.loaders.doi_lists import read_dois
+from scholargraph.model import keys
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline.changes import load_paths
 from scholargraph.pipeline.report import LoadReport
+from scholargraph.pipeline.retractions import flagged
 from scholargraph.pipeline.update import Update, change_store, writing
-from scholargraph.rdf.namespaces import named
 from scholargraph.store.generations import StoreFolder
 
 
@@ -35,8 +35,8 @@ class HarvestReport:
     """The outcome of `harvest` or `sync`."""
 
     harvests: list[Outcome]
-    retracted: list[str]
-    """The IRIs of the works that are retracted now, and were not before."""
+    newly_retracted: list[str]
+    """The IRIs of all works in the store that are retracted now, and were not before."""
     requests: dict[str, int]
     load: LoadReport
 
@@ -107,12 +107,20 @@ def harvest(
                 outcomes.append(Run(archive, one, services, progress).run(changes_only=changes_only))
                 for name in requests:
                     requests[name] += services[name].requests
+        selected = [selected_works(archive.connection, outcome.number) for outcome in outcomes]
     if asked:
         outcomes[0].notes += asked.notes
-    before = _retracted(folder)
+    before = flagged(folder).retracted
     wants_dump = [outcome for one, outcome in zip(selections, outcomes, strict=True) if one.ror_dump]
     report = change_store(folder, _load_ror_dump(wants_dump), progress=progress, workers=workers)
-    return HarvestReport(outcomes, sorted(_retracted(folder) - before), requests, report)
+    now = flagged(folder)
+    for outcome, works in zip(outcomes, selected, strict=True):
+        outcome.retracted, outcome.concerns = (_among(works, some) for some in now)
+    return HarvestReport(outcomes, sorted(now.retracted.keys() - before), requests, report)
+
+
+def _among(works: set[str], some: dict[str, set[str]]) -> list[str]:
+    return sorted(keys.value(min(found)) for known in some.values() if (found := known & works))
 
 
 def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
@@ -127,13 +135,6 @@ def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
                 wanted_by[0].problems.append(f"The ROR registry could not be fetched: {error}")
 
     return change
-
-
-def _retracted(folder: StoreFolder) -> set[str]:
-    with suppress(DamagedError), folder.open_current() as generation:
-        flags = generation.open_store().quads_for_pattern(None, named("kg:retracted"), None, DefaultGraph())
-        return {quad.subject.value for quad in flags if isinstance(quad.subject, NamedNode)}
-    return set()
 
 
 def _selection(text: str) -> Selection:
