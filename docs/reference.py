@@ -50,10 +50,8 @@ def table(head, rows):
 def commands():
     for name, command in app.commands.items():
         arguments = [one.metavar for one in command.params if isinstance(one, click.Argument)]
-        yield (
-            "## "
-            f"{name}\n\n`{' '.join(['scholargraph', name, *arguments])}`\n\n{inspect.cleandoc(command.help)}\n"
-        )
+        usage = " ".join(["scholargraph", name, *arguments])
+        yield f"## {name}\n\n`{usage}`\n\n{inspect.cleandoc(command.help)}\n"
         yield table(
             ("Option", "Meaning"),
             map(_option, (one for one in command.params if isinstance(one, click.Option))),

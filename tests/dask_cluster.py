@@ -92,4 +92,4 @@ def assert_as_loaded(folder, graph):
     written = Counter(tuple(map(json.loads(line).get, fields)) for line in listed_lines(folder, "findings"))
     assert written == Counter(tuple(getattr(one, name) for name in fields) for one in graph.findings())
     assert json.loads((folder / "manifest.json").read_text())["totals"] == graph.status().totals
-    assert {path.name for path in folder.iterdir()} <= {"manifest.json", "parts", "findings"}
+    assert {path.name for path in folder.glob("[!.]*")} <= {"manifest.json", "parts", "findings"}

@@ -38,6 +38,13 @@ ANSWERS = [
         [*(f"{one} 1 16.7" for one in ("gold", "closed", "green", "hybrid")), "unknown 2 33.3"],
     ),
     ("open-access institution=U", "route percent", ["gold 50", "closed 50"]),
+    (
+        "open-access-share from=2019",
+        "year works open closed unknown unknown_with_cc percent",
+        ["2019 1 1 0 0 0 100", "2020 1 0 1 0 0 0", "2021 3 2 0 1 0 100"],
+    ),
+    ("open-access-share to=2017", "works unknown percent", ["1 1 None"]),
+    ("matches", "work", []),  # test_linking.py has some
     ("licences institution=U", "licence works percent", [f"{CC_BY} 1 50"]),
     ("corresponding-apcs institution=U", "name works priced list_usd paid_usd", ["Fjord Press 1 1 1000 900"]),
     ("corresponding-apcs institution=P", "works priced list_usd", ["1 0 0"]),
@@ -46,11 +53,14 @@ ANSWERS = [
     ("funded-works funder=F2 award=ab12", "work", []),
     ("funded-works award=AB_12", "work", ["a"]),
     ("funded-not-open", "work access", ["b closed"]),
-    ("top-funders", "funder works", ["F1 3", "F2 1", "F3 1"]),
+    ("top-funders", "funder works direct", ["F1 3 2", "F2 1 1", "F3 1 1"]),
+    ("top-funders roll_up=false", "funder works", ["F1 2", "F2 1", "F3 1"]),
     ("co-funders", "funder cofunder works", ["F1 F2 1"]),
     ("co-funders funder=F2", "funder cofunder works", ["F2 F1 1"]),
     ("co-funded-topics", "topic works", ["T1 1"]),
-    ("top-institutions", "institution works", ["P 5", "Q 2", "U 2", "D 2", "L 1"]),
+    ("top-institutions", "institution works direct", ["P 5 4", "Q 2 2", "U 2 1", "D 2 1", "L 1 1"]),
+    ("top-institutions roll_up=no limit=all", "institution works", ["P 4", "Q 2", "U 1", "D 1", "L 1"]),
+    ("fractional-counts roll_up=no from=2021", "institution fractional", ["P 2", "Q 0.5"]),
     ("top-institutions topic=T2 limit=1", "institution works", ["P 2"]),
     # P has 1/2 of a, 2/3 of b, c, 1/2 of d and e. U has 1/2 of a, through two units, and 1/3 of b.
     ("fractional-counts", "institution fractional", ["P 3.667", "Q 0.833", "U 0.833", "D 0.583", "L 0.333"]),
@@ -60,7 +70,9 @@ ANSWERS = [
         ["P 5 3.667 1.5 1", "U 2 0.833 1.5 1", "D 2 0.583 1.5 1"],
     ),
     ("peer-comparison institutions=Q from=2021", "institution whole fractional mean_fwci", ["Q 1 0.5 None"]),
-    ("partner-institutions institution=D", "partner works", ["P 2", "Q 1"]),
+    ("partner-institutions institution=D", "partner works direct", ["P 2 2", "Q 1 1"]),
+    ("partner-institutions institution=P", "partner works direct", ["U 2 1", "D 2 1", "L 1 1"]),
+    ("partner-institutions institution=P roll_up=no", "partner works", ["U 1", "D 1", "L 1"]),
     ("partner-countries institution=U", "country works", ["DE 2"]),
     ("partner-countries", "country works", ["DE 5", "NO 2"]),
     ("sub-units institution=U", "unit works", ["D 1", "L 1"]),
@@ -158,6 +170,22 @@ def test_each_query_has_an_answer_above_and_a_chart_of_its_own_columns(world):
 def test_what_is_missing_is_what_is_not_complete(world):
     for row in world.query("completeness"):
         assert len(world.query("missing", {"field": row["field"]})) == row["missing"]
+
+
+def test_an_unknown_route_with_an_open_licence_is_told_apart(graph):
+    licence = {"URL": "https://creativecommons.org/licenses/by/4.0/", "content-version": "vor"}
+    graph.add(crossref("a", license=[licence]), crossref("b"))
+    (row,) = graph.query("open-access-share")
+    assert (row["unknown"], row["unknown_with_cc"], row["percent"]) == (2, 1, None)
+
+
+def test_the_command_says_when_a_list_is_cut(graph):
+    graph.add(*(crossref(f"w{n}", is_referenced_by_count=n) for n in range(21)))
+    cut, whole = (
+        run("query", "top-cited", *more, "--store", graph.path) for more in ((), ("-p", "limit=all"))
+    )
+    assert (cut.stdout.count("\n"), whole.stdout.count("\n"), whole.stderr) == (21, 22, "")
+    assert "the first 20 rows" in cut.stderr
 
 
 def test_every_query_that_needs_no_parameter_runs_on_an_empty_graph(graph):

@@ -119,7 +119,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script = (
         "import pathlib, sys; sys.path.append(pathlib.Path())\n"
         "from scholargraph import ScholarGraph\nprint(ScholarGraph('s', "
-        "workers=2).load('records.gz').totals['in both sources'])"
+        "workers=2).load('records.gz').totals['in_both_sources'])"
     )
     (tmp_path / "script.py").write_text(script)
     assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path).split() == [b"350"]
@@ -140,5 +140,5 @@ def test_an_answer_goes_to_a_file_in_the_format_of_its_name(examples, tmp_path):
 def test_reports_come_as_json(tmp_path):
     store = ("--store", tmp_path / "store", "--format", "json")
     loaded = json.loads(run("load", EXAMPLES, *store).stdout)
-    assert (loaded["ok"], loaded["totals"]["publications"], loaded["totals"]["held back"]) == (True, 4, 0)
+    assert (loaded["ok"], loaded["totals"]["publications"], loaded["totals"]["held_back"]) == (True, 4, 0)
     assert json.loads(run("link", *store).stdout)["affiliations"].keys() == {"texts", "matched", "uncertain"}

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import shutil
 import subprocess
 import sys
 from itertools import pairwise
@@ -105,7 +106,7 @@ def test_an_organisation_that_every_work_mentions_reaches_its_worker_as_a_few_ro
 
     monkeypatch.setattr(Tables, "shuffle", watched)
     report = cluster.convert(graph.file(json_lines(works)), output=tmp_path / "out", partitions=3)
-    assert (report.totals["publications"], report.totals["organisations"]) == (300, 1)
+    assert (report.totals["publications"], report.totals["organizations"]) == (300, 1)
     assert max(largest) < 10
 
 
@@ -126,6 +127,7 @@ def test_input_and_output_on_s3(bucket, cluster, examples, tmp_path):
     for path in EXAMPLES.glob("*.json"):
         bucket.pipe_file(f"dumps/in/{path.name}.gz", gzip.compress(path.read_bytes()))
     bucket.pipe_file("dumps/in/README.txt", b"Notes that come with a download.")
+    cluster.convert("s3://dumps/in", output="s3://dumps/in/earlier", base_iri="https://old.example/")
     report = cluster.convert("s3://dumps/in", "s3://dumps/none", output="s3://dumps/out", partitions=2)
     assert report.problems == ["s3://dumps/none: no such file, or no files to load. Check the path."]
     bucket.invalidate_cache()
@@ -149,6 +151,18 @@ def test_an_unfinished_run_has_no_manifest_and_can_be_run_again(cluster, example
     assert_as_loaded(out, examples)
     with pytest.raises(StoreError, match="holds a finished conversion"):
         cluster.convert(EXAMPLES, output=out)
+
+
+def test_an_earlier_output_among_the_input_is_not_taken_for_ones_own_rdf(cluster, graph, examples, tmp_path):
+    given, out = shutil.copytree(EXAMPLES, tmp_path / "in"), tmp_path / "out"
+    cluster.convert(given, output=given / "earlier", base_iri="https://old.example/")
+    out.mkdir()
+    (out / ".DS_Store").touch()
+    cluster.convert(given, output=out)
+    assert_as_loaded(out, examples)
+    assert graph.load(given).totals["own_triples"] == 0
+    with pytest.raises(InputError, match="earlier: the output of a conversion"):
+        cluster.convert(given / "earl*", output=tmp_path / "other")
 
 
 def test_a_script_with_no_guard_gets_a_local_cluster_and_the_same_bytes(cluster, tmp_path):

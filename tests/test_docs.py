@@ -51,7 +51,7 @@ def test_the_tutorials_retraction_check(services, tmp_path):
     (tmp_path / "thesis.bib").write_text("".join(entries))
     commands = blocks("sh", ROOT / "docs/tutorial.md")[0].splitlines()
     harvest, retracted, exposed = (run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands)
-    assert f"Retracted: {DOI}withdrawn" in harvest.stderr
+    assert "Retracted (1): 10.5555/withdrawn" in harvest.stderr
     assert [line.split(",")[0] for line in retracted.stdout.split("\n")[1:-1]] == [DOI + "withdrawn"]
     assert [line.split(",")[0] for line in exposed.stdout.split("\n")[1:-1]] == [DOI + "sound"]
 

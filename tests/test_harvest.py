@@ -109,7 +109,7 @@ def world(services):
 )
 def test_each_way_of_selecting(world, graph, criteria, expected, in_both):
     report = graph.harvest(**criteria)
-    assert (report.ok, works(graph), report.load.totals.get("in both sources", 0)) == (
+    assert (report.ok, works(graph), report.load.totals.get("in_both_sources", 0)) == (
         True,
         expected,
         in_both,
@@ -129,7 +129,7 @@ def test_a_thousand_dois_take_under_forty_requests_as_the_dry_run_said(services,
     )
     services.asked.clear()
     report = graph.harvest(from_file=path)
-    assert report.load.totals["in both sources"] == 1000
+    assert report.load.totals["in_both_sources"] == 1000
     assert Counter(one.service for one in services.asked) == report.requests == estimate.requests
     assert len(services.asked) <= 40
 
@@ -160,7 +160,7 @@ def test_awkward_aliased_and_unknown_dois(services, graph):
         {"10.5555/old": "10.5555/prime"},
     )
     assert outcome.lacking["openalex"] == ["10.5555/only", "10.5555/pre,print"]
-    assert (report.load.totals["publications"], report.load.totals["in both sources"]) == (8, 6)
+    assert (report.load.totals["publications"], report.load.totals["in_both_sources"]) == (8, 6)
     assert graph.values("?w cito:cites ?x") == [graph.show("10.5555/old").iri] == [DOI + "prime"]
     assert not graph.harvest(doi="10.5555/nowhere").ok
     assert graph.harvest(ror=FJELL).harvests[0].not_found == [FJELL]

@@ -149,6 +149,20 @@ def test_each_match_is_marked_so_that_a_query_can_leave_it_out(linked):
     assert linked.validate().conforms
 
 
+def test_a_query_lists_the_matches_behind_a_count(graph):
+    texts = "Sphagnum Lab., Fjellvik", "Fenland University, England"
+    graph.add(*REGISTRY, at("a", *texts, funder=[{"name": "Bogland Research Council"}]))
+    graph.link()
+
+    def listed(**params):
+        return {row["text"] for row in graph.query("matches", params)}
+
+    assert listed() == {*texts, "Bogland Research Council"}
+    assert listed(institution=ROR + "0aaaaa001") == {texts[0]}
+    assert listed(funder=ROR + "0aaaaa007") == {"Bogland Research Council"}
+    assert listed(institution=ROR + "0aaaaa002", funder=ROR + "0aaaaa007") == listed() - {texts[0]}
+
+
 def test_a_match_never_overrides_or_doubles_what_a_source_says(graph):
     text, reference = next(iter(AFFILIATIONS)), next(iter(REFERENCES))
     author = authorship("Ann Moe", institutions=[{"id": OA + "I1", "display_name": "Elsewhere"}])

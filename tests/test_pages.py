@@ -7,7 +7,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import DOI, Server, crossref, openalex, person
+from scholargraph import NotFoundError
+
+from support import DOI, ORCIDS, Server, crossref, openalex, person
 from world import iri
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -67,7 +69,7 @@ def test_every_page_fits_a_phone_in_the_dark(page, site):
 def test_from_a_search_by_keyboard_to_a_profile_and_the_query_of_a_panel(page, site):
     page.goto(site.url)
     expect(panel(page, "Leading institutions").locator("tbody tr").first).to_have_text(
-        "Institute P 5", use_inner_text=True
+        "Institute P 5 4", use_inner_text=True
     )
     while page.evaluate("document.activeElement.name") != "q":
         page.keyboard.press("Tab")
@@ -191,3 +193,32 @@ def test_a_named_query_over_http(site):
         "queries/x.rq",
     )
     assert [site.http.get(path).status_code for path in wrong] == [400, 400, 404, 404, 404]
+
+
+def test_a_staff_list_shows_on_the_pages(page, graph):
+    staff = f"""
+        @prefix : <https://library.example/graph/> . @prefix foaf: <http://xmlns.com/foaf/0.1/> .
+        <{ORCIDS[0]}> :memberOf :peat ; :jobTitle "<b>Reader</b>" .
+        <{ORCIDS[1]}> a foaf:Person ; foaf:name "Bo Lie" ; :memberOf :peat .
+        :peat a foaf:Organization ; foaf:name "Peat Unit" .
+    """
+    graph.add(crossref("a", author=[person("Ann Moe", ORCIDS[0])]))
+    graph.load(graph.file(staff, "staff.ttl"), base_iri="https://library.example/graph/")
+    assert [hit.iri for hit in graph.search("Bo Lie")] == [ORCIDS[1]]
+    with pytest.raises(NotFoundError, match="only your own RDF"):
+        graph.show(ORCIDS[1])
+    with Server(graph.path, "--title", "Research at <Fen>") as site:
+        page.goto(site.url)
+        expect(page.locator("h1")).to_have_text("Research at <Fen>")
+        page.goto(site.url + "graph/peat")
+        expect(page.locator("dl.facts")).to_have_text("Member of this Ann Moe; Bo Lie", use_inner_text=True)
+        page.get_by_role("link", name="Ann Moe").click()
+        expect(page.locator("dl.facts")).to_have_text(
+            "Job title <b>Reader</b> Member of Peat Unit", use_inner_text=True
+        )
+        assert site.http.get("graph/nothing").status_code == 404
+
+
+def test_a_search_as_json_keeps_to_its_limit(site):
+    assert len(site.http.get("search?q=study&format=json&limit=2").json()) == 2
+    assert site.http.get("search?q=study&format=csv").status_code == 400

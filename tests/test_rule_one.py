@@ -114,7 +114,7 @@ def test_worker_count_changes_nothing_and_an_update_stays_small(tmp_path):
         assert one.load(path).ok
         full = three.load(path)
         assert one.lines() == three.lines()
-        assert full.totals["in both sources"] == 450
+        assert full.totals["in_both_sources"] == 450
         assert three.add(*records([40], version=1)).entities < 20 < full.entities
         three.assert_equals_rebuild()
 

@@ -155,12 +155,13 @@ class ScholarGraph:
         self._folder.require()
         harvesting.forget(self._folder, number)
 
-    def remove(self, *identifiers: str, source: str | None = None) -> LoadReport:
+    def remove(self, *identifiers: Paths, source: str | None = None) -> LoadReport:
         """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
         from scholargraph.pipeline.changes import remove_entities
 
         self._folder.require()
-        return self._change(lambda update: remove_entities(update, list(map(os.fspath, identifiers)), source))
+        given = [os.fspath(one) for one in flat(identifiers)]
+        return self._change(lambda update: remove_entities(update, given, source))
 
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
         """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
@@ -191,7 +192,7 @@ class ScholarGraph:
             lambda generation: link_state.link_report(self._folder, generation, done.seconds, path)
         )
 
-    def reason(self, *ontologies: StrPath, off: bool = False) -> ReasoningReport:
+    def reason(self, *ontologies: Paths, off: bool = False) -> ReasoningReport:
         """Turn inference on, with the built-in ontology, those added before, and these.
 
         Later loads keep it current. `off` removes the inferences and forgets the ontologies.
@@ -199,7 +200,7 @@ class ScholarGraph:
         from scholargraph.pipeline import inferring
 
         self._folder.require()
-        given = inferring.read_ontologies(map(Path, ontologies), off=off)
+        given = inferring.read_ontologies(map(Path, flat(ontologies)), off=off)
         done = self._change(lambda update: inferring.set_reasoning(update.archive, given))
         return self._read(lambda generation: inferring.reasoning_report(self._folder, generation, done))
 
@@ -275,7 +276,7 @@ class ScholarGraph:
 
     def validate(
         self,
-        *files: StrPath,
+        *files: Paths,
         shapes: StrPath | None = None,
         engine: Literal["auto", "pyshacl"] = "auto",
         infer: bool = False,
@@ -288,7 +289,7 @@ class ScholarGraph:
 
         validator = Validator(Path(shapes) if shapes else None, engine, self._progress, infer=infer)
         if files:
-            return validator.of_files(list(map(Path, files)))
+            return validator.of_files(list(map(Path, flat(files))))
         return self._read(lambda generation: validator.of_store(self._folder, generation))
 
     def export(

@@ -48,6 +48,7 @@ class ServeOptions(TypedDict, total=False):
     allow_service: Sequence[str]
     cors_origin: Sequence[str]
     access_log: bool
+    title: str
 
 
 def flat(paths: Iterable[Paths]) -> list[StrPath]:

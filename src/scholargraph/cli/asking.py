@@ -1,7 +1,8 @@
 """The commands that get answers out of a store: query, search and export."""
 
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -18,10 +19,11 @@ from scholargraph.cli.options import (
     rows_format_option,
     store_option,
 )
-from scholargraph.cli.output import default_format, print_rows, print_table, printable, say
+from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
 from scholargraph.errors import UsageError
 from scholargraph.export.sheets import write_xlsx
 from scholargraph.export.whole import whole_file
+from scholargraph.queries.header import Query, described
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.store.results import QueryResult
 
@@ -78,20 +80,44 @@ def query(
             raise UsageError("A table, --list and --sparql go to standard output. Leave --output out.")
     text = sys.stdin.read() if text == "-" else text or ""
     with opened(store, queries=queries) as graph:
-        if not listed:
-            if sparql:
-                print(graph.sparql(text, read_params(param)).rstrip())
-            else:
-                _write_result(
-                    graph.query(text, read_params(param), timeout=timeout, infer=infer), format, output
-                )
-        elif not text:
-            print(printable("\n".join(f"{one.name:23} {one.question}" for one in graph.queries())))
-        elif found := next((one for one in graph.queries() if one.name == text), None):
-            parameters = (f"  --param {one}" for one in found.parameters.values())
-            print(printable("\n".join(filter(None, (found.question, found.notes, *parameters)))))
+        params = read_params(param)
+        if listed:
+            _print_queries(graph.queries(), text, format)
+        elif sparql:
+            print(graph.sparql(text, params).rstrip())
         else:
-            raise UsageError(f"No query is named {text!r}. `scholargraph query --list` prints the names.")
+            result = graph.query(text, params, timeout=timeout, infer=infer)
+            _write_result(result, format, output)
+            if re.fullmatch(r"[\w-]+", text):
+                _say_doubts(next((one for one in graph.queries() if one.name == text), None), params, result)
+
+
+def _print_queries(queries: Sequence[Query], name: str, format: str | None) -> None:
+    if name and not (queries := [one for one in queries if one.name == name]):
+        raise UsageError(f"No query is named {name!r}. `scholargraph query --list` prints the names.")
+    if format == "json":
+        print_json(list(map(described, queries)))
+    elif format in ("table", "csv", "tsv"):
+        print_rows(("name", "question", "notes"), (one[:3] for one in queries), format)
+    elif format:
+        raise UsageError(f"The list cannot be written as {format}. Choose table, csv, tsv or json.")
+    elif name:
+        parameters = (f"  --param {one}" for one in queries[0].parameters.values())
+        print(printable("\n".join(filter(None, (queries[0].question, queries[0].notes, *parameters)))))
+    else:
+        print(printable("\n".join(f"{one.name:23} {one.question}" for one in queries)))
+
+
+def _say_doubts(query: Query | None, params: Mapping[str, object], result: QueryResult) -> None:
+    """Where an answer could be taken for more than it is."""
+    limit = query.parameters.get("limit") if query and "limit" not in params else None
+    if limit and limit.default and limit.default == str(len(result)):
+        say(f"Note: these are the first {limit.default} rows. For every row, add -p limit=all")
+    elif params.keys() & {"institution", "funder"} and not result:
+        say(
+            "Note: no rows. Unless ROR's registry is loaded, an organisation can have one id as an "
+            "institution and another as a funder. `scholargraph search NAME` shows both."
+        )
 
 
 def _named_format(output: Path) -> str:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from scholargraph.cli.options import (
-    choice,
     format_option,
     infer_option,
     opened,
@@ -80,7 +79,7 @@ def validate(
 
     with opened(store) as graph:
         report = graph.validate(*files, shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
-        held_back = 0 if files or shapes else graph.status().totals.get("held back", 0)
+        held_back = 0 if files or shapes else graph.status().totals.get("held_back", 0)
     results = report.results
     if format == "json":
         print_json(
@@ -131,7 +130,6 @@ def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
 @store_option
 @click.option(
     "--action",
-    type=choice("held-back", "dropped", "repaired", "warning", "noted"),
     metavar="WHAT",
     help="Only held-back, dropped, repaired, warning or noted.",
 )
@@ -139,7 +137,7 @@ def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
 def findings(store: Path | None, action: str | None, format: str | None) -> None:
     """List what was dropped, repaired or held back, and why."""
     with opened(store) as graph:
-        found = graph.findings(action and action.replace("-", " "))
+        found = graph.findings(action)
     if (format or default_format()) == "table":
         rows = ((one.action, one.record or one.entity, one.field, one.value, one.reason) for one in found)
         print_table(("action", "about", "field", "value", "reason"), rows)

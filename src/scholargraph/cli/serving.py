@@ -26,6 +26,9 @@ from scholargraph.graph import ScholarGraph
 )
 @click.option("--timeout", type=float, default=30, metavar="SECONDS", help="How long a query may run.")
 @base_iri_option
+@click.option(
+    "--title", default="Scholarly graph", metavar="TEXT", help="The name on the home page and in VoID."
+)
 @queries_option
 @click.option(
     "--workers", type=int, metavar="N", help="Queries that run at once. Default: the cores and two."

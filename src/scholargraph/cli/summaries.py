@@ -18,7 +18,7 @@ _SOURCES = {
     "user": "",
     "correction": "",
 }
-_TOTALS = ("authorships", "citations", "people", "organisations", "venues", "grants", "subjects", "matches")
+_TOTALS = ("authorships", "citations", "people", "organizations", "venues", "grants", "subjects", "matches")
 _SINGULARS = {"people": "person", "matches": "match"}
 _OUTCOMES = {"older": "older than the store's", "deleted": "already deleted by OpenAlex"}
 _ACTIONS = ("held back", "dropped", "repaired", "warning", "noted")
@@ -29,22 +29,27 @@ def counted(number: int, plural: str) -> str:
     return f"{number:,} {_SINGULARS.get(plural, plural.removesuffix('s')) if number == 1 else plural}"
 
 
+def _spelt(name: str) -> str:
+    """Names follow FOAF's spelling, and prose is British."""
+    return name.replace("organization", "organisation")
+
+
 def _records(counts: Mapping[str, int]) -> str:
     ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     names = []
     for name, count in ordered:
-        source, kind = name.replace("organization", "organisation").split(" ", 1)
+        source, kind = _spelt(name).split(" ", 1)
         names.append(counted(count, f"{_SOURCES[source]} {kind}s".strip()))
     return ", ".join(names)
 
 
 def _graph(totals: Mapping[str, int]) -> str:
     both = (
-        f" ({totals['in both sources']:,} merged from both sources)" if totals.get("in both sources") else ""
+        f" ({totals['in_both_sources']:,} merged from both sources)" if totals.get("in_both_sources") else ""
     )
     parts = [counted(totals.get("publications", 0), "publications") + both]
-    parts += [counted(totals[name], name) for name in _TOTALS if totals.get(name)]
-    own = f", and {totals['your own statements']:,} of your own" if totals.get("your own statements") else ""
+    parts += [counted(totals[name], _spelt(name)) for name in _TOTALS if totals.get(name)]
+    own = f", and {totals['own_triples']:,} of your own" if totals.get("own_triples") else ""
     inferred = f"; {totals['inferred']:,} inferred" if totals.get("inferred") else ""
     return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triples')}{own}{inferred}"
 
@@ -95,7 +100,7 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
     say(f"Graph: {_graph(report.totals)}.")
     if report.could_link:
         texts = (
-            counted(report.totals.get(f"unlinked {name}", 0), name) for name in ("affiliations", "funders")
+            counted(report.totals.get(f"unlinked_{name}", 0), name) for name in ("affiliations", "funders")
         )
         say(f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations.")
     outcome = f"Published generation {report.generation}" if report.published else "Nothing changed"
@@ -103,13 +108,13 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
 
 
 def _held_back(report: "LoadReport") -> str:
-    held = report.totals.get("held back", 0)
+    held = report.totals.get("held_back", 0)
     return f"{held:,} held back" if held else "nothing held back"
 
 
 def status_lines(status: "Status") -> Iterator[str]:
     yield f"Store       {status.path} (format {status.format}, {status.bytes / 1e6:,.1f} MB)"
-    yield f"Generation  {status.generation}, published {status.published}"
+    yield f"Generation  {status.generation}, published {status.published_at}"
     yield f"Base IRI    {status.base_iri}"
     if status.omit:
         yield f"Omitted     {', '.join(status.omit)}"

@@ -14,7 +14,7 @@ from scholargraph.pipeline.settings import Settings
 from scholargraph.processes import Process, answer_requests, usable_cores
 
 _CONNECT_SECONDS = 10
-_WORKER_SECONDS = 120
+_WORKER_SECONDS = 60
 
 
 @contextmanager

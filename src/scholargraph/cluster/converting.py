@@ -48,6 +48,7 @@ def convert(
             raise InputError(" ".join(report.problems) or "Name at least one file or folder to convert.")
         output.begin()
         with connected_client(scheduler, workers) as client:
+            progress("Waiting for a worker", 0, None)
             check_workers(client, output, settings)
             results = _run(client, groups, Shared(output, settings), partitions, progress)
         for written in results:
@@ -83,7 +84,7 @@ def _run(
     )
     own = frozenset(line for cut in cuts for line in cut.own_lines)
     results += write_entities(tables, described, aliases, shared, client.submit(frozenset, own, pure=False))
-    results.append(Written(LoadReport(totals={"your own statements": len(own)})))
+    results.append(Written(LoadReport(totals={"own_triples": len(own)})))
     output.write_part("own", [sorted(own)], results[-1])
     return results
 

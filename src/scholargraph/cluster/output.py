@@ -12,13 +12,13 @@ import msgspec
 
 from scholargraph.cluster.places import Place
 from scholargraph.errors import StoreError
+from scholargraph.loaders.containers.files import CONVERTED
 from scholargraph.model.findings import Finding
 from scholargraph.model.format import VERSION
 from scholargraph.pipeline.report import MOST_LISTED, LoadReport
 from scholargraph.pipeline.settings import Settings
 
 _PARTS, _FINDINGS, _WORK, _MANIFEST = "parts", "findings", "unfinished", "manifest.json"
-_MARKER = "scholargraph-convert"
 
 
 class File(NamedTuple):
@@ -39,7 +39,7 @@ class Written:
 class Output:
     def __init__(self, folder: Place) -> None:
         self.folder, self.work = folder, folder / _WORK
-        self.marker = self.work / _MARKER
+        self.marker = folder / CONVERTED
 
     def begin(self) -> None:
         """Take a new or empty folder, or clear one that an unfinished run left."""
@@ -48,11 +48,11 @@ class Output:
             raise StoreError(f"{folder.name} holds a finished conversion. Give a new or empty folder.")
         if self.marker.exists():
             self._remove(_PARTS, _FINDINGS, _WORK)
-        elif folder.exists() and (not system.isdir(folder.path) or system.find(folder.path)):
+        elif folder.exists() and (not system.isdir(folder.path) or self._has_visible_files()):
             raise StoreError(f"{folder.name} already holds files. Give a new or empty folder.")
         for name in (_PARTS, _FINDINGS, _WORK):
             system.makedirs((folder / name).path, exist_ok=True)
-        system.pipe_file(self.marker.path, b"The conversion in this folder has not finished.\n")
+        system.pipe_file(self.marker.path, b"A conversion is finished when it has a manifest.json.\n")
 
     def write_part(self, name: str, batches: Iterable[list[str]], written: Written) -> None:
         chunks = ("".join(lines).encode() for lines in batches)
@@ -96,6 +96,11 @@ class Output:
                     packed.write(chunk)
                     lines += chunk.count(b"\n")
         written.files.append(File(path, lines, summed.size, summed.digest.hexdigest()))
+
+    def _has_visible_files(self) -> bool:
+        """A file manager leaves hidden ones in any folder that it shows."""
+        found = self.folder.system.find(self.folder.path)
+        return any(not path.removeprefix(self.folder.path).lstrip("/").startswith(".") for path in found)
 
     def _remove(self, *names: str) -> None:
         for place in (self.folder / name for name in names):

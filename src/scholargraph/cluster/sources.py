@@ -16,7 +16,7 @@ import msgspec
 from scholargraph.cluster.places import Place
 from scholargraph.errors import InputError
 from scholargraph.keywords import StrPath
-from scholargraph.loaders.containers.files import STANDARD_INPUT, list_files, read_source
+from scholargraph.loaders.containers.files import CONVERTED, STANDARD_INPUT, list_files, read_source
 from scholargraph.loaders.containers.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.loaders.containers.streams import is_wanted
 from scholargraph.model.compression import compress, decompress
@@ -30,6 +30,7 @@ _TASK_FILES = 1000
 _IN_NAMED_GRAPH = (
     "has named graphs, which N-Triples cannot hold, so they were left out. Load it beside the parts"
 )
+_IS_OUTPUT = "the output of a conversion, not records. Leave it out"
 _decode = msgspec.msgpack.Decoder(list[Item]).decode
 
 
@@ -66,28 +67,37 @@ def _files(given: str, output: Place) -> Iterator[tuple[Place, int] | Problem]:
     place = Place.of(given)
     is_pattern = has_magic(place.path) and not place.exists()
     for path in (sorted(place.system.glob(place.path)) if is_pattern else ()) or [place.path]:
-        if place.is_local:
-            for found in list_files([path], skip=Path(output.path)):
-                if isinstance(found, Problem):
-                    yield found
-                else:
-                    yield Place(place.system, found), os.path.getsize(found) if os.path.isfile(found) else 0
+        if (one := Place(place.system, path)).name != output.name or not is_pattern:
+            yield from (_local_files if place.is_local else _remote_files)(one, output)
+
+
+def _local_files(place: Place, output: Place) -> Iterator[tuple[Place, int] | Problem]:
+    if os.path.exists((place / CONVERTED).path):
+        yield Problem(place.name, _IS_OUTPUT)
+        return
+    for found in list_files([place.path], skip=Path(output.path)):
+        if isinstance(found, Problem):
+            yield found
         else:
-            yield from _remote_files(Place(place.system, path), output)
+            yield Place(place.system, found), os.path.getsize(found) if os.path.isfile(found) else 0
 
 
 def _remote_files(place: Place, output: Place) -> Iterator[tuple[Place, int] | Problem]:
     listed = place.system.find(place.path, detail=True)
     found = [(Place(place.system, path), about.get("size") or 0) for path, about in sorted(listed.items())]
+    converted = tuple(path.removesuffix(CONVERTED) for path in listed if path.endswith("/" + CONVERTED))
     wanted = [
         (file, size)
         for file, size in found
         if is_wanted(file.path.removeprefix(place.path))
         and not file.path.endswith("/")  # the marker of a folder
+        and not file.path.startswith(converted)
         and not file.name.startswith(output.name + "/")
     ]
     yield from wanted
-    if not wanted:
+    if (place / CONVERTED).path in listed:
+        yield Problem(place.name, _IS_OUTPUT)
+    elif not wanted:
         yield Problem(place.name, "no such file, or no files to load. Check the path")
 
 

@@ -23,7 +23,7 @@ from scholargraph.validation.values import lexical
 
 _KINDS = {
     "Person": "people",
-    "Organization": "organisations",
+    "Organization": "organizations",
     "Venue": "venues",
     "Grant": "grants",
     "Subject": "subjects",
@@ -76,7 +76,7 @@ def build(task: Task, context: Context, settings: Settings) -> Built:
     breaches = built_in_checker().check_entity(nodes)
     findings = _findings(entity, breaches, iri) if breaches or entity.findings else []
     if breaches and any(breach.is_violation for breach in breaches):
-        return Built(entity, iri, findings, {"held back": 1})
+        return Built(entity, iri, findings, {"held_back": 1})
     built = Built(entity, iri, findings, {}, nodes, lines(nodes))
     if built.lines or entity.findings:
         built.tally["triples"] = len(built.lines)
@@ -102,15 +102,15 @@ def _work_tally(entity: WorkEntity) -> dict[str, int]:
     work: Work = entity.work
     return {
         "publications": 1,
-        "in both sources": int("crossref" in entity.sources and "openalex" in entity.sources),
+        "in_both_sources": int("crossref" in entity.sources and "openalex" in entity.sources),
         "authorships": len(entity.authors),
         "citations": len(work.cites),
         "conflicts": len(entity.conflicts),
         "matches": len({(mark.property, mark.match.target) for mark in entity.marks if mark.is_new_to_work}),
-        "unlinked affiliations": sum(
+        "unlinked_affiliations": sum(
             bool(one.affiliations) and not one.institutions for one in entity.authors
         ),
-        "unlinked funders": sum(one.keys[0].startswith("funder:") for one in work.funders),
+        "unlinked_funders": sum(one.keys[0].startswith("funder:") for one in work.funders),
     }
 
 

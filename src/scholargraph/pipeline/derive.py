@@ -38,7 +38,7 @@ class Derivation:
 
     def run(self) -> None:
         index = self._index
-        self.tally["your own statements"] += self._draft.apply_user_changes()
+        self.tally["own_triples"] += self._draft.apply_user_changes()
         self._progress("Resolving identifiers", 0, None)
         linking.turn(index, on=self._settled is not None)
         settle_identity(index, self._pool)

@@ -1,24 +1,27 @@
 """Reading a store's archive and index: findings, traces, counts, validation and backups."""
 
 import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from scholargraph.archive.records import Archive
-from scholargraph.errors import DamagedError, NotFoundError, StoreError
+from scholargraph.errors import DamagedError, NotFoundError, StoreError, UsageError
 from scholargraph.loaders import corrections
-from scholargraph.model.findings import Finding
+from scholargraph.model.findings import Action, Finding
 from scholargraph.model.format import FORMAT_VERSION
 from scholargraph.pipeline import lookup
+from scholargraph.pipeline.identifying import occurs
 from scholargraph.pipeline.index import Index, damage_translated
 from scholargraph.pipeline.report import all_totals
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.trace import Trace, trace, with_origin
+from scholargraph.rdf.iris import iri_of
 from scholargraph.store.generations import Generation, StoreFolder
 
 
@@ -29,7 +32,7 @@ class Status:
     path: str
     format: int
     generation: int
-    published: str
+    published_at: str
     base_iri: str
     omit: tuple[str, ...]
     records: dict[str, int]
@@ -68,6 +71,8 @@ def status(folder: StoreFolder, generation: Generation) -> Status:
 
 def findings(folder: StoreFolder, generation: Generation, action: str | None) -> list[Finding]:
     """The gravest first."""
+    if action is not None and (action := re.sub("[-_]", " ", action.lower())) not in get_args(Action):
+        raise UsageError(f"{action!r} is not an action. Choose one of {', '.join(get_args(Action))}.")
     order = "ORDER BY instr('held back dropped repaired warning noted', action), record, entity, field, value"
     with reading(folder, generation) as (index, archive):
         return [
@@ -117,6 +122,10 @@ def show(folder: StoreFolder, generation: Generation, identifier: str) -> Trace:
                 "ISSN or IRI."
             )
         if not lookup.is_known(index, key):
+            if occurs(generation.open_store(), iri := iri_of(key, generation.manifest.base_iri)):
+                raise NotFoundError(
+                    f"No record has {identifier}: only your own RDF does. Query it with DESCRIBE <{iri}>."
+                )
             raise NotFoundError(
                 f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
             )

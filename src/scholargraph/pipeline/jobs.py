@@ -105,7 +105,7 @@ class _Gathering:
             ledger = encode(EntityLedger(built.tally, mentions, built.cites))
             changes.entities.append((key, built.iri, ledger, _packed(text)))
         if built.entity and self._job.context.is_linking:
-            self._offer(built.entity, task, is_held_back="held back" in built.tally)
+            self._offer(built.entity, task, is_held_back="held_back" in built.tally)
         was_publication = False
         if task.old_ledger is None:
             self._added.append(text)

@@ -8,9 +8,9 @@ from scholargraph.model.findings import Finding
 
 MOST_LISTED = 1000
 _TOTALS = (
-    *("publications", "in both sources", "authorships", "citations", "conflicts", "matches"),
-    *("people", "organisations", "venues", "grants", "subjects", "conferences"),
-    *("unlinked affiliations", "unlinked funders", "held back", "triples", "your own statements", "inferred"),
+    *("publications", "in_both_sources", "authorships", "citations", "conflicts", "matches"),
+    *("people", "organizations", "venues", "grants", "subjects", "conferences"),
+    *("unlinked_affiliations", "unlinked_funders", "held_back", "triples", "own_triples", "inferred"),
 )
 
 

@@ -95,7 +95,7 @@ def trace(index: Index, archive: Archive, key: str) -> Trace:
     values = _values(job, task, _nodes(job, task)) if entity else []
     if (count := index.one("SELECT count FROM cited WHERE key = ?", key)) is not None:
         values.append(Value("", "kg:localCitationCount", str(count), ("derived",)))
-    if task.old_ledger and "held back" in decode_entity_ledger(task.old_ledger).tally:
+    if task.old_ledger and "held_back" in decode_entity_ledger(task.old_ledger).tally:
         state = "held back"
     elif any(isinstance(one, Override) and one.field == descriptions.LEAVE_OUT for one in described):
         state = "left out by a correction"

@@ -192,7 +192,7 @@ class Update:
             tally = Counter(parent.tally if parent else {})
             tally.update(derivation.tally)
             report.could_link = settled_texts(self.archive) is None and any(
-                derivation.tally[f"unlinked {name}"] > 0 for name in ("affiliations", "funders")
+                derivation.tally[f"unlinked_{name}"] > 0 for name in ("affiliations", "funders")
             )
             reasoner = stored_reasoner(self.archive, index)
             tally["inferred"] += keep_inferences(reasoner, draft, parent, parent_graph, self.progress)

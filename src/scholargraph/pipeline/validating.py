@@ -31,7 +31,7 @@ class Validator:
     def of_store(self, folder: StoreFolder, generation: Generation) -> ValidationReport:
         """The user's shapes see the whole default graph; the built-in ones see only what records gave."""
         theirs: set[Quad] = set()
-        if self._shapes is None and generation.manifest.tally.get("your own statements"):
+        if self._shapes is None and generation.manifest.tally.get("own_triples"):
             with reading(folder, generation) as (index, _):
                 lines = index.column("SELECT line FROM user_stored WHERE NOT is_ours")
             theirs.update(parse("".join(lines), RdfFormat.N_QUADS))

@@ -18,6 +18,7 @@ Identify = Callable[[str, str], str]
 _TOKEN = re.compile(OPAQUE + r"|\$\w+|[{}]")
 # A DOI may hold a comma, so one separates only where the next identifier begins.
 _SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
+_EVERY_ROW = 2**31 - 1  # the most that other engines take
 _MARK = "# selection"
 _BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 _DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
@@ -98,6 +99,8 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
         return str(NamedNode(identify(value, parameter.type)))
     try:
         match parameter.type:
+            case "integer" if parameter.name == "limit" and value.strip().lower() == "all":
+                return str(_EVERY_ROW)
             case "integer" if (0 if parameter.name == "limit" else -(2**63)) <= int(value) < 2**63:
                 return str(int(value))
             case "decimal" if abs(Decimal(value)) < 10**18 and Decimal(value).adjusted() > -19:
@@ -112,7 +115,7 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
                 return _iri(value) if ":" in value else str(Literal(value))
     except (ValueError, KeyError, ArithmeticError):
         pass
-    hint = " Give a number of rows, from 0 up." * (parameter.name == "limit")
+    hint = " Give a number of rows from 0 up, or all." * (parameter.name == "limit")
     raise UsageError(f"{value!r} is not a value for {parameter}.{hint}")
 
 

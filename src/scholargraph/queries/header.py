@@ -56,6 +56,12 @@ class Query(NamedTuple):
     text: str
 
 
+def described(query: Query) -> dict[str, object]:
+    """For a listing in JSON."""
+    parameters = [one._asdict() for one in query.parameters.values()]
+    return {"name": query.name, "question": query.question, "notes": query.notes, "parameters": parameters}
+
+
 def read_header(name: str, text: str) -> Query:
     """Any SPARQL is a query: with no header, it has no question and no parameters."""
     prose: list[str] = []

@@ -29,9 +29,15 @@ _FIELDS = {
     TERMS["dcterms:abstract"]: ABSTRACT,
     TERMS["dcterms:description"]: ABSTRACT,
 }
+LABELS = (
+    *(TERMS[name] for name in ("rdfs:label", "foaf:name", "skos:prefLabel", "schema:name")),
+    "<http://schema.org/name>",
+)
+"""The first that a thing has is its label. Ours all have an rdfs:label; the user's own may not."""
 _TYPE = TERMS["rdf:type"]
 _KIND_OF = {TERMS[name]: place for place, name in enumerate(_CLASSES.values())}
 _FIELD_PREDICATES = frozenset(_FIELDS)
+_TELLING = frozenset((*_FIELDS, *LABELS, _TYPE))
 # A word that no search asks for, so that a phrase cannot run from one name into the next.
 _BETWEEN = " \u0301 "
 
@@ -64,13 +70,14 @@ def stored_documents(store: Store, iris: Iterable[str]) -> Iterator[Document]:
         properties: Properties = {}
         for quad in store.quads_for_pattern(NamedNode(iri), None, None, DefaultGraph()):
             properties.setdefault(str(quad.predicate), []).append(str(quad.object))
+        properties[LABELS[0]] = next(filter(None, map(properties.get, LABELS)), [])
         yield from documents_in({f"<{iri}>": properties})
 
 
 def affected_by(lines: Iterable[str]) -> set[str]:
     """The IRIs whose documents can change when these lines of N-Triples come or go."""
     parts = (line.split(" ", 2) for line in lines if line.startswith("<"))
-    return {subject[1:-1] for subject, predicate, _ in parts if predicate in _FIELDS or predicate == _TYPE}
+    return {subject[1:-1] for subject, predicate, _ in parts if predicate in _TELLING}
 
 
 def _kinds(types: Iterable[str]) -> list[int]:

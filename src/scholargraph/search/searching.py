@@ -9,15 +9,17 @@ from typing import NamedTuple
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
 from scholargraph.errors import DamagedError, UsageError
-from scholargraph.rdf.namespaces import named
-from scholargraph.search.documents import KINDS
+from scholargraph.search.documents import KINDS, LABELS
 from scholargraph.search.words import expression
 
 _MATCHING = "FROM texts CROSS JOIN things ON id = texts.rowid / 2 WHERE texts MATCH :expression"
 # BM25, with a name worth more than an abstract. An author with no identifier has a node for each of their
-# works, so those give way to a namesake who has one.
-_SCORE = "-bm25(texts, 10, 5, 1) * (CASE WHEN iri LIKE '%/id/person/%' THEN 0.5 ELSE 1 END)"
-_LABEL = named("rdfs:label")
+# works, so those give way to a namesake who has one. A Funder ID gives way to a namesake's ROR id.
+_SCORE = (
+    "-bm25(texts, 10, 5, 1) * (CASE WHEN iri LIKE '%/id/person/%' THEN 0.5 "
+    "WHEN iri LIKE 'https://doi.org/10.13039/%' THEN 0.95 ELSE 1 END)"
+)
+_LABELS = [NamedNode(term[1:-1]) for term in LABELS]
 
 
 class Hit(NamedTuple):
@@ -71,8 +73,11 @@ def matching(path: Path, text: str) -> set[str]:
 
 
 def label_of(store: Store, iri: str) -> str | None:
-    quads = store.quads_for_pattern(NamedNode(iri), _LABEL, None, DefaultGraph())
-    return min((quad.object.value for quad in quads if isinstance(quad.object, Literal)), default=None)
+    for predicate in _LABELS:
+        quads = store.quads_for_pattern(NamedNode(iri), predicate, None, DefaultGraph())
+        if labels := [quad.object.value for quad in quads if isinstance(quad.object, Literal)]:
+            return min(labels)
+    return None
 
 
 @contextmanager

@@ -46,6 +46,7 @@ HANDLERS: dict[str, Handler] = {
     "/queries/{name}": answers.named,
     "/editor": answers.editor,
     "/quality": quality.quality,
+    "/{rest:path}": linked_data.own,
 }
 
 
@@ -61,7 +62,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
 
     routes = [Route(path, _Endpoint(site, handler)) for path, handler in HANDLERS.items()]
     static = Mount("/static", ExceptionMiddleware(StaticFiles(directory=STATIC)))
-    app: ASGIApp = Router([*routes, static], redirect_slashes=False, lifespan=lifespan)
+    app: ASGIApp = Router([static, *routes], redirect_slashes=False, lifespan=lifespan)
     app = GZipMiddleware(app, minimum_size=1024, compresslevel=3)
     app = CORSMiddleware(
         app,

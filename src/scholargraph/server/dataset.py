@@ -93,7 +93,7 @@ async def void(site: Site, request: Request) -> Response:
     served, address = site.current(), site.address(request)
     manifest, page = served.generation.manifest, address + ".well-known/void"
     triples = integer(manifest.tally.get("triples", 0))
-    if manifest.tally.get("your own statements"):
+    if manifest.tally.get("own_triples"):
         ((triples,),) = await _rows(site, request, served, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
     by_class = (
         "SELECT ?class (COUNT(*) AS ?n) { ?s a ?class FILTER(isIRI(?class)) } GROUP BY ?class ORDER BY ?class"
@@ -115,7 +115,7 @@ async def void(site: Site, request: Request) -> Response:
     dataset = node(
         {
             "rdf:type": TERMS["void:Dataset"],
-            "dcterms:title": string("A scholarly graph made with scholargraph"),
+            "dcterms:title": string(site.options.title),
             "dcterms:modified": f'"{manifest.published}"^^{TERMS["xsd:dateTime"]}',
             "void:sparqlEndpoint": iri(address + "sparql"),
             "void:uriLookupEndpoint": iri(address + "describe?iri="),
@@ -162,5 +162,5 @@ async def context(site: Site, request: Request) -> Response:
 
 async def health(site: Site, request: Request) -> Response:
     manifest = site.current().generation.manifest
-    state = {"status": "ok", "generation": manifest.number, "published": manifest.published}
+    state = {"status": "ok", "generation": manifest.number, "published_at": manifest.published}
     return JSONResponse(state, headers={"cache-control": "no-store"})

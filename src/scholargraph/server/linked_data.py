@@ -34,6 +34,12 @@ async def public(site: Site, request: Request) -> Response:
     return await _entity(site, site.current(), request, iri, iri)
 
 
+async def own(site: Site, request: Request) -> Response:
+    """A thing that the user's own RDF names under the base IRI."""
+    served = site.current()
+    return await _entity(site, served, request, served.base + escape_path(request.path_params["rest"]), None)
+
+
 async def any_iri(site: Site, request: Request) -> Response:
     given = Arguments.of(request).one("iri")
     if not given:

@@ -23,6 +23,7 @@ class Options:
     allow_service: Sequence[str] = ()
     cors_origin: Sequence[str] = ("*",)
     access_log: bool = True
+    title: str = "Scholarly graph"
 
     def __post_init__(self) -> None:
         least = {"workers": 1, "queue": 0, "memory_mb": 256, "max_result_mb": 1, "cache_mb": 0}

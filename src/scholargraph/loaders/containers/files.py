@@ -23,6 +23,8 @@ from scholargraph.loaders.containers.tables import read_table, text_lines
 from scholargraph.loaders.rdf_files import parse_rdf, rdf_syntax
 
 STANDARD_INPUT = "-"
+CONVERTED = ".scholargraph-convert"
+"""A file that marks a conversion's output. Found among the input, that would pass for the user's own RDF."""
 _HEAD_BYTES = MEGABYTE // 4
 
 _WE_READ = "scholargraph reads Crossref, OpenAlex and ROR records as JSON, OpenAlex's CSV files, and RDF"
@@ -34,7 +36,10 @@ _SIGNS = (
     (r"10\.[0-9]{4,9}/|https?://(dx\.)?doi\.org/", "a list of DOIs. Fetch them with `harvest --from-file`"),
     (r"PAR1", "a Parquet file. Load the JSON Lines form of the snapshot instead"),
     (r"%PDF", "a PDF. " + _WE_READ),
-    (r"(?m)@\w+\s*\{|TY  - ", "a BibTeX or RIS bibliography. Fetch its works with `harvest --from-file`"),
+    (
+        r"(?:%.*\n\s*)*@\w+\s*\{|TY  - ",
+        "a BibTeX or RIS bibliography. Fetch its works with `harvest --from-file`",
+    ),
 )
 _MANIFEST = re.compile(
     r'\{.{0,400}"(?:entries|files|entities)"\s*:.{0,400}"(?:s3://|content_length)', re.DOTALL
@@ -65,10 +70,10 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str | Problem]:
         return
     for path in (os.path.join(folder, name) for name in names if not is_passed_over(name)):
         if os.path.isdir(path):
-            yield from _walk(path, seen)
-        elif os.path.isfile(path) or not os.path.exists(
-            path
-        ):  # a broken link is worth a message; a pipe is not
+            if not os.path.exists(os.path.join(path, CONVERTED)):
+                yield from _walk(path, seen)
+        # A broken link is worth a message; a pipe is not.
+        elif os.path.isfile(path) or not os.path.exists(path):
             yield path
 
 

@@ -17,7 +17,7 @@ from scholargraph.ontology import BUILT_IN, ONTOLOGY, SHAPES
 from scholargraph.pipeline.identifying import identifier
 from scholargraph.queries.binding import bind
 from scholargraph.queries.catalogue import Catalogue
-from scholargraph.queries.header import THINGS, Query, read_header
+from scholargraph.queries.header import THINGS, Query, described, read_header
 from scholargraph.rdf.namespaces import PREFIXES, compact
 from scholargraph.server import negotiation
 from scholargraph.server.addresses import root_from
@@ -96,16 +96,7 @@ async def catalogue(site: Site, request: Request) -> Response:
     queries = site.catalogue.listed()
     if negotiation.require(request.headers.get("accept", ""), _LISTS) == "html":
         return page(request, "catalogue.html", queries=queries)
-    listed = [
-        {
-            "name": one.name,
-            "question": one.question,
-            "notes": one.notes,
-            "parameters": [p._asdict() for p in one.parameters.values()],
-        }
-        for one in queries
-    ]
-    return JSONResponse(listed, headers={"vary": "Accept"})
+    return JSONResponse(list(map(described, queries)), headers={"vary": "Accept"})
 
 
 async def named(site: Site, request: Request) -> Response:

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from scholargraph.errors import DamagedError, NotFoundError
 from scholargraph.pipeline.inspection import show
+from scholargraph.pipeline.own_statements import own_statements
 from scholargraph.server.addresses import root_from, route_of
 from scholargraph.server.pages import downloads
 from scholargraph.server.pages.links import Linker
@@ -23,7 +24,8 @@ async def entity_page(site: Site, served: Served, request: Request, iri: str) ->
     view = given.one("view")
 
     def read() -> tuple[str, dict[str, object], list[Panel]]:
-        found = profile(linker, iri, every_author=view == "authors")
+        own = own_statements(site.folder, served.generation, served.store, iri)
+        found = profile(linker, iri, own, every_author=view == "authors")
         shown, panels = found or ({"kind": "Resource", "links": [], "values": None, "notices": []}, [])
         shown |= {"title": linker.thing(iri).text, "iri": iri, "has_profile": bool(found)}
         shown["here"] = linker.root + route_of(iri, served.base)

@@ -14,9 +14,10 @@ from scholargraph.server.pages.panels import Panel, fill_all
 from scholargraph.server.pages.profiles import summary
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.protocol import Arguments
+from scholargraph.server.refusal import Refusal
 from scholargraph.server.site import Site
 
-_TOTALS = ("publications", "people", "organisations", "venues", "citations", "triples")
+_TOTALS = ("publications", "people", "organizations", "venues", "citations", "triples")
 _PANELS = (
     Panel("Works per year", "works-per-year", is_wide=True),
     Panel("Leading institutions", "top-institutions"),
@@ -25,6 +26,7 @@ _PANELS = (
     Panel("Leading topics", "top-subjects"),
 )
 _HITS = 25
+_MOST_HITS = 100
 _MOST_PAGES = 40
 _OFFERS = (("html", ("text/html",)), ("json", ("application/json",)))
 
@@ -37,6 +39,7 @@ async def home(site: Site, request: Request) -> Response:
         request,
         "home.html",
         totals={name: manifest.tally.get(name, 0) for name in _TOTALS},
+        title=site.options.title,
         published=manifest.published[:10],
         endpoint=site.address(request) + "sparql",
         panels=await fill_all(site, served, Linker(served, root_from(request)), panels),
@@ -49,14 +52,17 @@ async def search(site: Site, request: Request) -> Response:
     text, kind = given.one("q"), given.one("kind") or None
     number = given.integer("page", 1, _MOST_PAGES)
     format = given.one("format") or negotiation.require(request.headers.get("accept", ""), _OFFERS)
+    if format not in dict(_OFFERS):
+        raise Refusal(400, "format must be html or json.")
+    size = given.integer("limit", 1, _MOST_HITS) if given.one("limit") and format == "json" else _HITS
     linker = Linker(served, root_from(request))
 
     def described(hit: Hit) -> tuple[Hit, Shown, str]:
         return hit, linker.thing(hit.iri), summary(linker, values_of(served.store, hit.iri))
 
     def answer() -> Response:
-        hits = find(site.folder, served.generation, served.store, text, kind, number * _HITS)[
-            (number - 1) * _HITS :
+        hits = find(site.folder, served.generation, served.store, text, kind, number * size)[
+            (number - 1) * size :
         ]
         if format == "json":
             return JSONResponse([hit._asdict() for hit in hits], headers={"vary": "Accept"})

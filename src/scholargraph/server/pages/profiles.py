@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from pyoxigraph import DefaultGraph, NamedNode
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad
 
 from scholargraph.export.entries import Values, values_of
 from scholargraph.model.urls import is_iri
 from scholargraph.rdf.namespaces import PREFIXES, compact, named
-from scholargraph.search.documents import kinds_of
+from scholargraph.search.documents import LABELS, kinds_of
+from scholargraph.search.searching import label_of
 from scholargraph.server.pages.links import Linker, Shown, is_web, outside
 from scholargraph.server.pages.panels import Panel
 
@@ -67,6 +68,7 @@ _SITES = {
     "id.nlm.nih.gov": "MeSH",
 }
 _LINKS = {"Open copy": "kg:oaUrl", "Website": "rdfs:seeAlso", "Wikidata": "kg:wikidata"}
+_SHOWN_ELSEWHERE = {*_FACTS.values(), *_LINKS.values(), *map(compact, LABELS), "rdf:type", "owl:sameAs"}
 
 # Each is a title, a query, and whether it takes the page's whole width.
 _PER_YEAR, _CITED = ("Works per year", "works-per-year", True), ("Most cited", "top-cited", True)
@@ -137,8 +139,13 @@ class Author(NamedTuple):
     """Their institutions, or else their affiliations as printed."""
 
 
-def profile(linker: Linker, iri: str, *, every_author: bool) -> tuple[dict[str, Any], list[Panel]] | None:
-    """What the template needs; None for a thing of no kind that has a profile."""
+def profile(
+    linker: Linker, iri: str, own: list[Quad], *, every_author: bool
+) -> tuple[dict[str, Any], list[Panel]] | None:
+    """What the template needs; None for a thing of no kind that has a profile.
+
+    `own` is what the user's own RDF says of it.
+    """
     values, kinds = values_of(linker.store, iri), kinds_of(linker.store, iri)
     is_cited = not kinds and (values["kg:retracted"] or _incoming(linker, iri, "cito:cites"))
     kind = "work" if is_cited else next(iter(kinds), "")
@@ -162,7 +169,7 @@ def profile(linker: Linker, iri: str, *, every_author: bool) -> tuple[dict[str, 
             _author(linker, node) for node in authorships[: None if every_author else _FIRST_AUTHORS]
         ],
         "author_count": len(authorships),
-        "facts": list(_facts(linker, iri, values)),
+        "facts": list(_facts(linker, iri, values, own)),
         "figures": {
             name: count for name, one in _FIGURES.items() if (count := values.number(one)) is not None
         },
@@ -208,16 +215,33 @@ def _subjects(linker: Linker, iri: str, name: str, most: int) -> list[object]:
     return [quad.subject for quad in islice(quads, most)]
 
 
-def _facts(linker: Linker, iri: str, values: Values) -> Iterator[tuple[str, list[Shown], bool]]:
+def _facts(
+    linker: Linker, iri: str, values: Values, own: list[Quad]
+) -> Iterator[tuple[str, list[Shown], bool]]:
     """Each name, its first values, and whether there are more."""
     found = {
         name: [_value(linker, one) for one in sorted(values[property])[: _MOST_VALUES + 1]]
         for name, property in _FACTS.items()
     }
     found |= {name: _incoming(linker, iri, property) for name, property in _INCOMING.items()}
-    for name, shown in found.items():
+    for name, shown in (*found.items(), *_own_facts(linker, iri, own)):
         if shown:
             yield name, sorted(shown[:_MOST_VALUES], key=lambda one: one.text), len(shown) > _MOST_VALUES
+
+
+def _own_facts(linker: Linker, iri: str, own: list[Quad]) -> Iterator[tuple[str, list[Shown]]]:
+    found: dict[tuple[bool, str], list[object]] = {}
+    for subject, predicate, value, _ in own:
+        is_incoming = subject != NamedNode(iri)
+        other = subject if is_incoming else value
+        is_shown = compact(predicate.value) in (_INCOMING.values() if is_incoming else _SHOWN_ELSEWHERE)
+        if not is_shown and not isinstance(other, BlankNode):
+            found.setdefault((is_incoming, predicate.value), []).append(other)
+    for (is_incoming, property), terms in sorted(found.items()):
+        words = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", re.split("[/#:]", property.rstrip("/#"))[-1]).lower()
+        name = label_of(linker.store, property) or words
+        name = f"{name} this" if is_incoming else name
+        yield name[:1].upper() + name[1:], list(map(linker.term, terms[: _MOST_VALUES + 1]))
 
 
 def _links(iri: str, values: Values) -> Iterator[Shown]:
