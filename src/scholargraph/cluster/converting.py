@@ -23,9 +23,9 @@ from scholargraph.model.progress import Progress
 from scholargraph.pipeline.report import MOST_LISTED, LoadReport, all_totals
 from scholargraph.pipeline.settings import Settings
 
-# A partition's records, as JSON. Small ones keep a small input's workers busy; the largest takes
-# about 1 GB of a worker's memory.
-_SMALL_BYTES, _MOST_SMALL, _LARGEST_BYTES = 40 * MEGABYTE, 32, 256 * MEGABYTE
+# A partition's records, as JSON. Small ones keep a small input's workers busy; a worker needs
+# about ten times a partition's size in memory.
+_SMALL_BYTES, _MOST_SMALL, _LARGEST_BYTES = 40 * MEGABYTE, 32, 128 * MEGABYTE
 
 
 def convert(
