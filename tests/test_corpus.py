@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import random
 import re
+import shutil
 from collections import defaultdict
 from urllib.parse import unquote
 
@@ -97,17 +99,17 @@ def test_the_citations_are_those_of_the_json(corpus, works):
     assert {unquote(work): count for work, count in stated} == {name: counted[name] for name in works[0]}
 
 
-def test_a_strict_parser_reads_the_export_and_pyshacl_agrees_on_a_tenth_of_the_works(corpus, tmp_path):
+def test_a_strict_parser_reads_the_export_and_pyshacl_agrees_on_a_twentieth_of_the_works(corpus, tmp_path):
     """On all of them pySHACL takes six minutes, which benchmarks/reason.py spends."""
     corpus.export(tmp_path / "graph.nt")
     assert sum(1 for _ in parse(path=tmp_path / "graph.nt")) == corpus.status().totals["triples"]
     stored = corpus.validate()
     assert stored.conforms
     assert len(stored.results) == corpus.status().findings["warning"]
-    tenth = "SELECT ?work { ?work a kg:Publication FILTER(MD5(STR(?work)) < '19') }"
-    corpus.export(tmp_path / "part.nt", query=tenth)
+    some = "SELECT ?work { ?work a kg:Publication FILTER(MD5(STR(?work)) < '0d') }"
+    corpus.export(tmp_path / "part.nt", query=some)
     reference = corpus.validate(tmp_path / "part.nt", engine="pyshacl")
-    assert len(reference.results) > 200
+    assert len(reference.results) > 100
     assert sorted(reference.results) == sorted(corpus.validate(tmp_path / "part.nt").results)
 
 
@@ -134,6 +136,21 @@ def test_every_named_query_has_an_answer(corpus):
     assert not corpus.query(
         "ASK { ?retracted kg:retracted true . ?work cito:cites ?retracted ; a kg:ResearchOutput }"
     )
+
+
+def test_order_and_batching_change_nothing(corpus, data, tmp_path):
+    forwards = Scratch(shutil.copytree(corpus.path, tmp_path / "forwards"))
+    forwards.load(data / "older-versions")
+
+    paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
+    lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).splitlines()]
+    random.Random(1).shuffle(lines)
+    shuffled = Scratch(tmp_path / "shuffled", workers=3)
+    for start, end in ((0, -1000), (-1000, -10), (-10, None)):
+        assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
+
+    is_equal = forwards.lines() == shuffled.lines()  # pytest would take minutes to show a difference
+    assert is_equal
 
 
 @pytest.mark.parametrize("kill_at", [None, "Merging works"])

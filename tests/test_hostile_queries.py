@@ -121,6 +121,7 @@ def test_a_full_queue_answers_503_and_health_still_answers(examples):
         assert slow.result().status_code == 504
 
 
+@pytest.mark.slow
 def test_a_large_result_arrives_whole_and_does_not_sit_in_memory(examples):
     def peak(pid):
         return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) // 1024

@@ -108,6 +108,7 @@ def test_order_repetition_and_batching_change_nothing(seed):
         assert first.lines() == second.lines()
 
 
+@pytest.mark.slow
 def test_worker_count_changes_nothing_and_an_update_stays_small(tmp_path):
     with Scratch(tmp_path / "one", workers=1) as one, Scratch(tmp_path / "three", workers=3) as three:
         path = one.file("\n".join(map(json.dumps, records(range(900)))))
@@ -213,5 +214,6 @@ def real_records(data):
 
 @settings(max_examples=25)
 @given(seed=st.integers(0, 2**32))
+@pytest.mark.slow
 def test_mutated_real_records_never_crash_a_load_or_break_the_export(real_records, seed):
     check_mutations(real_records, seed)
