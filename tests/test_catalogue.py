@@ -246,6 +246,7 @@ def test_a_folder_of_ones_own(world, tmp_path):
     )
     (tmp_path / "bad.rq").write_text("# param n: number\nASK {}")
     assert "bad.rq: 'param n: number' does not declare" in run("query", "bad", *options).stderr
+    assert run("query", "years", *options).returncode == 0
     for header in ("y: integer = 1", "selection: from"):
         (tmp_path / "idle.rq").write_text(f"# param {header}\nASK {{ ?w kg:year $yy }}")
         assert "but does not use it" in run("query", "idle", *options).stderr

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,8 @@ def query(
             result = graph.query(text, params, timeout=timeout, infer=infer)
             _write_result(result, format, output)
             if re.fullmatch(r"[\w-]+", text):
-                _say_doubts(next((one for one in graph.queries() if one.name == text), None), params, result)
+                with suppress(UsageError):  # a mistake in another of the user's files is not this query's
+                    _say_doubts({one.name: one for one in graph.queries()}.get(text), params, result)
 
 
 def _print_queries(queries: Sequence[Query], name: str, format: str | None) -> None:
