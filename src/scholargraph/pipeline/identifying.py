@@ -1,7 +1,7 @@
 """From what a user typed to the things in a generation: by identifier, or by text."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 from pyoxigraph import DefaultGraph, NamedNode, Store
 
@@ -15,12 +15,18 @@ from scholargraph.search.searching import Hit, search
 from scholargraph.store.generations import Generation, StoreFolder
 
 
-def canonical_iri(folder: StoreFolder, generation: Generation, identifier: str) -> str | None:
-    """The IRI of the thing that has this identifier; None if it is no identifier."""
+@contextmanager
+def published_index(folder: StoreFolder, generation: Generation) -> Iterator[Index]:
     with (
         damage_translated(folder.path),
         closing(Index(folder.indexes / generation.manifest.index_file)) as index,
     ):
+        yield index
+
+
+def canonical_iri(folder: StoreFolder, generation: Generation, identifier: str) -> str | None:
+    """The IRI of the thing that has this identifier; None if it is no identifier."""
+    with published_index(folder, generation) as index:
         key = lookup.canonical_key(index, identifier)
     return key and iri_of(key, generation.manifest.base_iri)
 

@@ -16,7 +16,7 @@ from scholargraph.loaders import corrections
 from scholargraph.model.findings import Action, Finding
 from scholargraph.model.format import FORMAT_VERSION
 from scholargraph.pipeline import lookup
-from scholargraph.pipeline.identifying import occurs
+from scholargraph.pipeline.identifying import occurs, published_index
 from scholargraph.pipeline.index import Index, damage_translated
 from scholargraph.pipeline.report import all_totals
 from scholargraph.pipeline.settings import Settings
@@ -48,7 +48,7 @@ def reading(folder: StoreFolder, generation: Generation) -> Iterator[tuple[Index
             raise DamagedError(
                 f"{folder.path} was built by another version of scholargraph. Run `scholargraph rebuild`."
             )
-        with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
+        with published_index(folder, generation) as index:
             yield index, archive
 
 

@@ -1,11 +1,11 @@
 """What the user's own RDF, and no record, says of one thing in the default graph."""
 
-from contextlib import closing
 from itertools import islice
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
-from scholargraph.pipeline.index import EACH, Index, as_json, damage_translated
+from scholargraph.pipeline.identifying import published_index
+from scholargraph.pipeline.index import EACH, as_json
 from scholargraph.store.generations import Generation, StoreFolder
 
 _MOST = 2000
@@ -17,10 +17,7 @@ def own_statements(folder: StoreFolder, generation: Generation, store: Store, ir
         return []
     links = islice(store.quads_for_pattern(None, None, NamedNode(iri), DefaultGraph()), _MOST)
     own = "SELECT line FROM user_stored WHERE NOT is_ours AND "
-    with (
-        damage_translated(folder.path),
-        closing(Index(folder.indexes / generation.manifest.index_file)) as index,
-    ):
+    with published_index(folder, generation) as index:
         lines = index.column(own + "line > ? AND line < ? LIMIT ?", f"<{iri}> ", f"<{iri}>!", _MOST)
         lines += index.column(own + f"line IN {EACH}", as_json([f"{quad} .\n" for quad in links]))
     quads = parse("".join(dict.fromkeys(lines)), RdfFormat.N_QUADS)

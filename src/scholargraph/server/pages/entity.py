@@ -24,7 +24,8 @@ async def entity_page(site: Site, served: Served, request: Request, iri: str) ->
     view = given.one("view")
 
     def read() -> tuple[str, dict[str, object], list[Panel]]:
-        own = own_statements(site.folder, served.generation, served.store, iri)
+        shows_facts = view not in ("authors", "sources", "triples")
+        own = own_statements(site.folder, served.generation, served.store, iri) if shows_facts else []
         found = profile(linker, iri, own, every_author=view == "authors")
         shown, panels = found or ({"kind": "Resource", "links": [], "values": None, "notices": []}, [])
         shown |= {"title": linker.thing(iri).text, "iri": iri, "has_profile": bool(found)}
