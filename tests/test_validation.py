@@ -6,6 +6,7 @@ import pytest
 from rdflib import RDF, SH, XSD, BNode, Graph, Literal, URIRef
 from rdflib.collection import Collection
 
+from scholargraph import UsageError
 from scholargraph.ontology import SHAPES
 
 from support import DOI, OA, ORCIDS, cites, crossref, openalex, person, run
@@ -146,3 +147,8 @@ def test_the_command_reports_as_a_table_json_and_rdf(graph):
     report = Graph().parse(data=as_rdf.stdout)
     assert list(report.objects(None, SH.conforms)) == [Literal(False)]
     assert set(report.objects(None, SH.focusNode)) == {URIRef("urn:o")}
+
+
+def test_an_empty_list_of_files_does_not_pass_for_conforming(graph):
+    with pytest.raises(UsageError, match="list of files is empty"):
+        graph.validate([])

@@ -289,7 +289,9 @@ class ScholarGraph:
 
         validator = Validator(Path(shapes) if shapes else None, engine, self._progress, infer=infer)
         if files:
-            return validator.of_files(list(map(Path, flat(files))))
+            if not (given := flat(files)):
+                raise UsageError("The list of files is empty. Name some, or leave it out to check the store.")
+            return validator.of_files(list(map(Path, given)))
         return self._read(lambda generation: validator.of_store(self._folder, generation))
 
     def export(
