@@ -16,6 +16,7 @@ from scholargraph.cli import app
 from scholargraph.harvest.report import Estimate, Listed, Outcome
 from scholargraph.model.findings import Finding
 from scholargraph.ontology import ONTOLOGY
+from scholargraph.pipeline.checking import CheckReport
 from scholargraph.pipeline.harvesting import Harvest, HarvestReport
 from scholargraph.pipeline.inferring import ReasoningReport
 from scholargraph.pipeline.inspection import Status
@@ -27,6 +28,7 @@ from scholargraph.reasoning.explaining import Derivation
 from scholargraph.reasoning.reasoner import Inconsistency
 from scholargraph.resolve.entities import Conflict
 from scholargraph.search.searching import Hit
+from scholargraph.server.running import BackgroundServer
 from scholargraph.validation.report import ValidationReport, ValidationResult
 
 MARK = "<!-- `make docs` writes everything below this line. -->\n"
@@ -35,7 +37,7 @@ RESULTS = (
     *(scholargraph.QueryResult, scholargraph.LoadReport, Finding, Status, Hit, Query, Parameter),
     *(Trace, Value, Alias, Conflict, Record, ValidationReport, ValidationResult),
     *(HarvestReport, Outcome, Listed, Estimate, Harvest, LinkReport, Linked),
-    *(ReasoningReport, Inconsistency, Derivation),
+    *(ReasoningReport, Inconsistency, Derivation, CheckReport, BackgroundServer),
 )
 
 

@@ -5,7 +5,7 @@ ScholarGraphError
 ├── InputError          a file or record cannot be used
 ├── NotFoundError       no entity has that identifier
 ├── ServiceError        Crossref, OpenAlex, ROR or a Dask cluster gave no usable answer
-├── StoreError          the store is missing, busy, too new or unwritable
+├── StoreError          the store is missing, busy, damaged, too new or unwritable
 └── QueryError          a query failed
     ├── QuerySyntaxError
     └── QueryTimeoutError
@@ -33,11 +33,39 @@ class ServiceError(ScholarGraphError):
 
 
 class StoreError(ScholarGraphError):
-    """The store is missing, busy, too new or unwritable."""
+    """The store is missing, busy, damaged, too new or unwritable."""
 
 
 class DamagedError(StoreError):
     """Something derived from the archive cannot be read, and a rebuild will replace it."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.reason}. Run `scholargraph rebuild`."
+
+
+class OutdatedError(DamagedError):
+    """The graph is whole, but was made by other rules or from another archive."""
+
+
+class DamagedArchiveError(StoreError):
+    """The archive cannot be read whole, and nothing else in the store can make up for that."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.readable: list[object] = []
+        """The part of a listing that could still be read."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.reason}. The store was not changed, and `query` and `export` can still read its graph, "
+            "if it has one. Restore a backup, or copy what is left to a new store with "
+            "`scholargraph backup --salvage`."
+        )
 
 
 class QueryError(ScholarGraphError):

@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar, Unpack
 
-from scholargraph.errors import DamagedError, UsageError
+from scholargraph.errors import DamagedError, ScholarGraphError, UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
 from scholargraph.pipeline.asking import Asker
 from scholargraph.queries.catalogue import Catalogue
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 
 if TYPE_CHECKING:
     import rdflib
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from scholargraph.harvest.report import Estimate
     from scholargraph.model.findings import Finding
     from scholargraph.model.progress import Progress
+    from scholargraph.pipeline.checking import CheckReport
     from scholargraph.pipeline.harvesting import Harvest, HarvestReport
     from scholargraph.pipeline.inferring import ReasoningReport
     from scholargraph.pipeline.inspection import Status
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from scholargraph.queries.header import Query
     from scholargraph.reasoning.explaining import Derivation
     from scholargraph.search.searching import Hit
+    from scholargraph.server.running import BackgroundServer
     from scholargraph.store.results import QueryResult
     from scholargraph.validation.report import ValidationReport
 
@@ -65,6 +69,7 @@ class ScholarGraph:
         queries = queries or os.environ.get("SCHOLARGRAPH_QUERIES")
         self._catalogue = Catalogue(Path(queries).expanduser().absolute() if queries else None)
         self._asker = Asker(self._folder)
+        self._servers: list[BackgroundServer] = []
         weakref.finalize(self, self._asker.close)
 
     def __enter__(self) -> Self:
@@ -77,7 +82,9 @@ class ScholarGraph:
         return f"ScholarGraph({str(self.path)!r})"
 
     def close(self) -> None:
-        """Stop the process that runs queries. The graph can still be used, and will start another."""
+        """Stop the process that runs queries, and any server in the background. The graph stays usable."""
+        while self._servers:
+            self._servers.pop().stop()
         self._asker.close()
 
     def load(
@@ -94,11 +101,11 @@ class ScholarGraph:
         or violation leaves the store unchanged. `graph` is the named graph for RDF files.
         `base_iri` and `omit` are settings of the store, which last until they are given again.
         """
-        from scholargraph.pipeline.changes import checked_graph, load_paths, nothing_to_load
+        from scholargraph.pipeline.changes import checked_graph, load_paths
         from scholargraph.pipeline.settings import checked_settings
 
         given, target, settings = flat(paths), checked_graph(graph), checked_settings(base_iri, omit)
-        return nothing_to_load(given, self._folder) or self._change(
+        return self._change(
             lambda update: load_paths(update, given, target), strict=strict, settings=settings
         )
 
@@ -146,7 +153,8 @@ class ScholarGraph:
         from scholargraph.pipeline import harvesting
 
         self._folder.require()
-        return harvesting.harvests(self._folder)
+        with self._diagnosed(None):
+            return harvesting.harvests(self._folder)
 
     def forget_harvest(self, number: int) -> None:
         """Stop repeating a harvest. Its works stay."""
@@ -159,22 +167,27 @@ class ScholarGraph:
         """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
         from scholargraph.pipeline.changes import remove_entities
 
-        self._folder.require()
         given = [os.fspath(one) for one in flat(identifiers)]
-        return self._change(lambda update: remove_entities(update, given, source))
+        return self._amend(lambda update: remove_entities(update, given, source))
 
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
         """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
-        from scholargraph.pipeline.correcting import apply_corrections
+        from scholargraph.loaders.containers.files import read_text
+        from scholargraph.pipeline.correcting import apply_corrections, withdraw_corrections
 
         self._folder.require()
-        return self._change(lambda update: apply_corrections(update, Path(path), withdraw=withdraw))
+        if withdraw:
+            return self._change(lambda update: withdraw_corrections(update, Path(path)))
+        text = read_text(Path(path))
+        return self._amend(lambda update: apply_corrections(update, Path(path), text))
 
     def corrections(self) -> list[dict[str, str]]:
         """The corrections in force."""
         from scholargraph.pipeline.inspection import listed_corrections
 
-        return self._read(lambda generation: listed_corrections(self._folder))
+        self._folder.require()
+        with self._diagnosed(None):
+            return listed_corrections(self._folder)
 
     def link(self, *, off: bool = False, review: StrPath | None = None) -> LinkReport:
         """Turn the matching of affiliation, funder and reference text on, or `off`.
@@ -186,8 +199,9 @@ class ScholarGraph:
         self._folder.require()
         if off and review:
             raise UsageError("There is nothing to review while linking is off.")
+        if path := Path(review) if review else None:
+            self._folder.refuse_as_output(path)
         done = self._change(lambda update: link_state.set_linking(update.archive, on=not off))
-        path = Path(review) if review else None
         return self._read(
             lambda generation: link_state.link_report(self._folder, generation, done.seconds, path)
         )
@@ -215,12 +229,30 @@ class ScholarGraph:
         self._folder.require()
         return self._change(lambda update: None, rebuild=True)
 
-    def backup(self, destination: StrPath) -> None:
-        """Copy the archive to a new folder, which is a store that builds its graph when first used."""
-        from scholargraph.pipeline.inspection import back_up
+    def check(self, *, repair: bool = False) -> CheckReport:
+        """Read the archive, the generation and the index whole, and report any damage.
+
+        With `repair`, a damaged generation or index is made again, if the archive is whole.
+        """
+        from scholargraph.pipeline.checking import check
 
         self._folder.require()
-        back_up(self._folder, Path(destination))
+        with self._diagnosed(None):
+            return check(self._folder, self._progress, self._workers, mend=repair)
+
+    def backup(self, destination: StrPath, *, salvage: bool = False) -> list[str]:
+        """Copy the archive to a new folder, and verify the copy. It builds its graph when first used.
+
+        A damaged archive is refused. With `salvage`, whatever is whole is copied, and the rest is returned.
+        """
+        from scholargraph.pipeline import backups
+
+        self._folder.require()
+        with self._diagnosed(None):
+            if salvage:
+                return backups.salvage(self._folder, Path(destination))
+            backups.back_up(self._folder, Path(destination))
+        return []
 
     def query(
         self,
@@ -229,11 +261,17 @@ class ScholarGraph:
         *,
         timeout: float | None = None,
         infer: bool = False,
+        memory_mb: int | None = None,
     ) -> QueryResult:
-        """Run SPARQL text, an .rq file or a named query. With `infer` it sees inferred triples too."""
+        """Run SPARQL text, an .rq file or a named query. With `infer` it sees inferred triples too.
+
+        On Linux it may take `memory_mb` of memory; by default, three quarters of the machine's.
+        """
         found = self._catalogue.find(query)
         return self._read(
-            lambda generation: self._asker.answer(generation, found, params, infer=infer, timeout=timeout)
+            lambda generation: self._asker.answer(
+                generation, found, params, infer=infer, timeout=timeout, memory_mb=memory_mb
+            )
         )
 
     def queries(self) -> list[Query]:
@@ -312,6 +350,8 @@ class ScholarGraph:
         from scholargraph.export.exporting import Export, export_format, export_to
 
         export = Export(export_format(format, output, options.get("network")), **options)
+        if isinstance(output, str | os.PathLike):
+            self._folder.refuse_as_output(Path(output))
         selecting = self._catalogue.find(query or "works") if query or params else None
 
         def write(generation: Generation) -> list[str]:
@@ -326,32 +366,65 @@ class ScholarGraph:
         """A read-only rdflib graph over the store as it is now. It is a view, not a copy."""
         from scholargraph.store.rdflib_view import rdflib_view
 
-        return self._read(lambda generation: rdflib_view(Generation(generation.path)))
+        return self._read(rdflib_view)
 
-    def serve(self, host: str = "127.0.0.1", port: int = 7878, **options: Unpack[ServeOptions]) -> None:
-        """Serve SPARQL and linked data until interrupted."""
+    def serve(
+        self, host: str = "127.0.0.1", port: int = 7878, **options: Unpack[ServeOptions]
+    ) -> BackgroundServer | None:
+        """Serve SPARQL and linked data until interrupted.
+
+        Inside a running event loop, as in a notebook, it serves in the background and returns the server.
+        """
+        from scholargraph.pipeline.inspection import require_servable
         from scholargraph.server.options import Options
         from scholargraph.server.running import listening, serve
 
         checked = Options(**options)
         with listening(host, port) as socket:
-            self.status()  # which rebuilds whatever the server could not use
+            self._read(lambda generation: require_servable(self._folder, generation))
             self.queries()  # a mistake in one of the user's is better reported now
-            self.close()
-            serve(self._folder, socket, checked, self._catalogue)
+            self._asker.close()
+            if server := serve(self._folder, socket, checked, self._catalogue):
+                self._servers.append(server)
+        return server
 
     def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
         from scholargraph.pipeline.update import change_store
 
         return change_store(self._folder, change, progress=self._progress, workers=self._workers, **options)
 
+    def _amend(self, change: Callable[[Update], None]) -> LoadReport:
+        """Make a change that looks identifiers up, and so needs a graph that is whole and current."""
+        return self._repairing(lambda: self._change(change, looks_up=True))
+
     def _read(self, read: Callable[[Generation], T]) -> T:
-        """Read the current generation, first making it again if it proves to be damaged."""
-        self._folder.require()
-        try:
-            with self._folder.open_current() as generation:
+        def attempt() -> T:
+            with self._folder.open_current() as generation, self._diagnosed(generation):
                 return read(generation)
-        except DamagedError:
-            self.rebuild()
-        with self._folder.open_current() as generation:
-            return read(generation)
+
+        return self._repairing(attempt)
+
+    def _repairing(self, attempt: Callable[[], T]) -> T:
+        """Try once, and if the graph proves missing or damaged, again after making it from the archive."""
+        self._folder.require()
+        name = self._folder.current_name()
+        try:
+            return attempt()
+        except DamagedError as damage:
+            from scholargraph.pipeline.repairing import repair
+
+            repair(self._folder, name, damage.reason, self._progress, self._workers)
+        return attempt()
+
+    @contextmanager
+    def _diagnosed(self, generation: Generation | None) -> Iterator[None]:
+        """Let an unexpected error come out as the damage that caused it, if there is any."""
+        try:
+            yield
+        except ScholarGraphError:
+            raise
+        except Exception as error:
+            from scholargraph.pipeline.diagnosis import explain_read_failure
+
+            explain_read_failure(self._folder, generation.manifest if generation else None, error)
+            raise

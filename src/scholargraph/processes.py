@@ -10,6 +10,8 @@ import os
 import pickle
 import struct
 import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -24,7 +26,9 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 LENGTH = struct.Struct("<Q")
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _THREADS = "/proc/self/task"
+_CREATE_NEW_PROCESS_GROUP = 0x200
 _NICE = 10  # about a tenth of a busy core, so that it cannot starve
 _MOST_WORKERS = 8  # beyond this the one process that writes to SQLite is the limit
 
@@ -42,7 +46,33 @@ def command(module: str, function: str) -> list[str]:
     """Start the same Python with the same import path, whatever set that path up."""
     path = list(map(str, sys.path))  # notebooks often append a Path
     start = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
-    return [sys.executable, "-S", "-c", start]
+    return [sys.executable, "-S", "-c", start, str(os.getpid())]
+
+
+def detached() -> dict[str, Any]:
+    """The options for starting a worker out of reach of Ctrl-C, so that the parent alone decides."""
+    if sys.platform == "win32":
+        return {"creationflags": _CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def die_with_parent() -> None:
+    """End this worker when the process that started it has gone, even in the middle of a request."""
+
+    def watch(parent: int) -> None:
+        if sys.platform == "win32":  # where an orphan keeps its parent's id
+            import _winapi
+
+            with contextlib.suppress(OSError):  # it has gone already
+                handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+                _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+        else:
+            starter = os.getppid()
+            while os.getppid() == starter:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(int(sys.argv[1]),), daemon=True).start()
 
 
 def frame(message: object) -> bytes:
@@ -66,10 +96,11 @@ def receive(pipe: IO[bytes]) -> Any:
 
 
 def answer_requests(answer: Callable[[Any, Callable[[object], None]], object]) -> None:
-    """A worker's life. It ends when its parent closes the pipe, or dies and so closes it.
+    """A worker's life. It ends when its parent closes the pipe, or dies.
 
     `answer` returns the reply, and is given a function with which to send parts ahead of it.
     """
+    die_with_parent()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not corrupt the replies
 
@@ -88,14 +119,13 @@ class Process:
     ) -> None:
         import subprocess  # slow to import, and a worker has no use for it
 
-        # In a session of its own, so that Ctrl-C reaches only the parent, which then stops it.
         self._process = subprocess.Popen(
             command(module, function),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
             env=env,
-            start_new_session=True,
+            **detached(),
         )
         assert self._process.stdin
         assert self._process.stdout
@@ -179,6 +209,17 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def usable_memory() -> int | None:
+    """The bytes of memory that this machine has, or that its container may use; None if it does not say."""
+    limits = []
+    with contextlib.suppress(AttributeError, OSError, ValueError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for path in _CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError), open(path, "rb") as limit:
+            limits.append(int(limit.read()))
+    return min(limits, default=None)
+
+
 class Pool:
     """Maps pure functions over batches. The processes start only when there is enough work."""
 
@@ -208,7 +249,8 @@ class Pool:
         batches = iter(batches)
         first = list(islice(batches, 3))
         if self._size == 1 or (len(first) < 3 and not self._threads):
-            yield from map(function, chain(first, batches))
+            for batch in chain(first, batches):
+                yield function(batch)  # in `map`, a stray StopIteration would pass for the end
             return
         threads = self._threads or self._start()
         waiting: deque[Future[R]] = deque()

@@ -1,26 +1,61 @@
-"""Opening SQLite files the one way that the store uses them."""
+"""Opening SQLite files the one way that the store uses them, and telling what their errors mean."""
 
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+_WAIT_SECONDS = 30
 
-def connect(path: Path, *, write: bool) -> sqlite3.Connection:
+
+def connect(path: Path, *, write: bool, create: bool = False) -> sqlite3.Connection:
     """A connection on which transactions are begun and ended by hand."""
-    if write:
-        connection = sqlite3.connect(path, isolation_level=None, timeout=30)
-        connection.execute("PRAGMA synchronous = FULL")
-        return connection
-    # mode=rw never creates a file, and lets a reader recover the log that a killed writer left.
-    uri = path.resolve().as_uri()
-    try:
-        with closing(sqlite3.connect(uri + "?mode=rw", uri=True, timeout=30)) as probe:
-            probe.execute("PRAGMA schema_version")
-        mode = "mode=rw"
-    except sqlite3.OperationalError:
-        mode = "mode=ro&immutable=1"  # a read-only folder has no room for SQLite's shared memory
+    mode = "mode=rwc" if create else "mode=rw" if write else _reading_mode(path)
     connection = sqlite3.connect(
-        f"{uri}?{mode}", uri=True, isolation_level=None, timeout=30, check_same_thread=False
+        _uri(path, mode), uri=True, isolation_level=None, timeout=_WAIT_SECONDS, check_same_thread=write
     )
-    connection.execute("PRAGMA query_only = ON")
+    try:
+        if write:
+            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync stops at the drive's cache
+        else:
+            connection.execute("PRAGMA query_only = ON")
+    except BaseException:
+        connection.close()
+        raise
     return connection
+
+
+def _uri(path: Path, mode: str) -> str:
+    return f"{path.resolve().as_uri()}?{mode}"
+
+
+def _reading_mode(path: Path) -> str:
+    """Read-write where that is possible, since it lets a reader recover the log of a killed writer."""
+    try:
+        with closing(sqlite3.connect(_uri(path, "mode=rw"), uri=True, timeout=_WAIT_SECONDS)) as probe:
+            probe.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        # A read-only folder has no room for SQLite's shared memory. An immutable file needs none,
+        # but its log is ignored, so the log must have nothing in it.
+        log = path.with_name(path.name + "-wal")
+        is_unwritable = _name(error).startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY"))
+        if not is_unwritable or (log.exists() and log.stat().st_size):
+            raise
+        return "mode=ro&immutable=1"
+    return "mode=rw"
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether SQLite says that a file's content is at fault."""
+    return _name(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def is_circumstance(error: BaseException) -> bool:
+    """Whether SQLite blames a lock, the disk or the memory, none of which a rebuild would mend."""
+    return _name(error).startswith(
+        ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_NOMEM")
+    )
+
+
+def _name(error: BaseException) -> str:
+    return getattr(error, "sqlite_errorname", None) or ""

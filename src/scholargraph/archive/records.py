@@ -4,17 +4,18 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from hashlib import blake2b
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from scholargraph.archive.database import connect
-from scholargraph.model.compression import compress, decompress
-from scholargraph.model.format import FORMAT_VERSION, check_version
+from scholargraph import disk
+from scholargraph.archive.checksums import Checksums
+from scholargraph.archive.database import connect, is_damage
+from scholargraph.errors import DamagedArchiveError, StoreError
+from scholargraph.model.compression import compress, decompress, zstd
+from scholargraph.model.format import APPLICATION_ID, FORMAT_VERSION, check_version
 from scholargraph.model.records import DELETED, RecordId
-
-_APPLICATION_ID = 0x53434847  # "SCHG"
 
 _SCHEMA = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -33,7 +34,12 @@ CREATE TABLE records (
 CREATE UNIQUE INDEX records_by_id ON records (source, id, kind, form);
 CREATE INDEX records_by_revision ON records (revision);
 """
-_COLUMNS = "number, source, kind, id, form, stamp, origin, body"
+# The first release keeps no checksums. Each of its commits writes a setting, and so withdraws them.
+_WITHDRAW_CHECKSUMS = """
+CREATE TRIGGER IF NOT EXISTS withdraw_checksums AFTER INSERT ON settings BEGIN DELETE FROM checksums; END
+"""
+COLUMNS = "number, source, kind, id, form, stamp, origin, digest, body"
+SELF_VERIFYING = ("records.digest", "records.body")
 
 Outcome = Literal["new", "updated", "unchanged", "older", "deleted"]
 
@@ -53,16 +59,79 @@ class Stored(NamedTuple):
     record: RecordId
     stamp: str
     origin: str
+    digest: bytes | None
     packed: bytes | None
     """None once the record has been removed."""
 
+    @classmethod
+    def of(cls, row: tuple[Any, ...]) -> "Stored":
+        """From a row of `COLUMNS`."""
+        number, source, kind, id, form, *rest = row
+        return cls(number, RecordId(source, kind, id, form), *rest)
+
+    @property
+    def title(self) -> str:
+        """The record's name and where it came from, for a message."""
+        return f"{self.record.name} (from {self.origin})"
+
+    @property
+    def is_whole(self) -> bool:
+        return _unpacked(self.digest, self.packed) is not None
+
     @property
     def body(self) -> bytes:
-        return decompress(self.packed) if self.packed else b""
+        """The record as it came. Raises DamagedArchiveError if it no longer matches its digest."""
+        body = _unpacked(self.digest, self.packed)
+        if body is None:
+            raise DamagedArchiveError(f"The record {self.title} is damaged. Loading it again would mend it")
+        return body
 
 
 def pack(record: RecordId, stamp: str, origin: str, body: bytes) -> Packed:
-    return Packed(record, stamp, origin, blake2b(body, digest_size=16).digest(), compress(body))
+    return Packed(record, stamp, origin, _digest(body), compress(body))
+
+
+def _digest(body: bytes) -> bytes:
+    return blake2b(body, digest_size=16).digest()
+
+
+def _unpacked(digest: bytes | None, packed: bytes | None) -> bytes | None:
+    """A record's body, which is empty once it has been removed; or None if it is damaged."""
+    if digest is None and packed is None:
+        return b""
+    try:
+        body = decompress(packed) if isinstance(packed, bytes) else b""
+    except zstd.ZstdError:
+        return None
+    return body if _digest(body) == digest else None
+
+
+def create_archive(path: Path) -> None:
+    """Make an archive with no records. It takes its name only when whole, so an empty file is damage."""
+    draft = path.with_suffix(".new")
+    delete_database(draft)
+    with closing(connect(draft, write=True, create=True)) as db:
+        db.executescript(
+            f"PRAGMA page_size = 8192; BEGIN; {_SCHEMA}"
+            f"INSERT INTO settings VALUES ('id', '{uuid.uuid4()}');"
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+            "PRAGMA journal_mode = WAL;"
+        )
+    disk.replace(draft, path)
+
+
+def delete_database(path: Path) -> None:
+    """Delete an SQLite file that nobody has open, with its logs."""
+    for ending in ("-wal", "-shm", "-journal", ""):
+        path.with_name(path.name + ending).unlink(missing_ok=True)
+
+
+def require_archive(path: Path) -> None:
+    """Refuse a missing or empty archive. SQLite would take it for a new one, and delete its log."""
+    if not path.is_file():
+        raise DamagedArchiveError(f"The archive {path} is missing")
+    if not path.stat().st_size:
+        raise DamagedArchiveError(f"The archive {path} is empty, as a failed copy leaves it")
 
 
 class Archive:
@@ -70,32 +139,58 @@ class Archive:
 
     def __init__(self, path: Path, *, write: bool = False) -> None:
         self.path = path
-        self._db = connect(path, write=write)
+        self.has_committed = False
+        require_archive(path)
+        with self._reading():
+            self._db = connect(path, write=write)
         try:
-            version = self._db.execute("PRAGMA user_version").fetchone()[0]
-            check_version(path, version)
-            if write and not version:
-                self._create()
-            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            self.revision = int(self.setting("revision") or 0)
+            with self._reading():
+                self._begin(write=write)
         except BaseException:
             self._db.close()
             raise
-        self._next_revision = self.revision + 1
 
-    def _create(self) -> None:
-        self._db.executescript(
-            f"PRAGMA page_size = 8192; BEGIN; {_SCHEMA}"
-            f"INSERT INTO settings VALUES ('id', '{uuid.uuid4()}');"
-            f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-            "PRAGMA journal_mode = WAL;"
-        )
+    def _begin(self, *, write: bool) -> None:
+        if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise StoreError(
+                f"{self.path} is another program's database, or is damaged. Give --store another folder, "
+                "or restore a backup."
+            )
+        check_version(self.path, self._db.execute("PRAGMA user_version").fetchone()[0])
+        self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        self._checksums = Checksums(self._db, SELF_VERIFYING)
+        # These are small, and decide what every command does.
+        if changed := self._checksums.mismatched(among=("sqlite_master", "settings", "harvests")):
+            raise DamagedArchiveError(
+                f"The archive {self.path} is damaged: a value in its table {changed[0]} has changed"
+            )
+        self.revision = int(self.setting("revision") or 0)
+        self._next_revision = self.revision + 1
+        if write:
+            self._checksums.follow()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Blame the archive for damage that SQLite meets here, which might else be taken for the index's."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            if not is_damage(error):
+                raise
+            raise DamagedArchiveError(f"The archive {self.path} is damaged ({error})") from error
+
+    def _rows(self, sql: str, *arguments: object) -> list[Any]:
+        with self._reading():
+            return self._db.execute(sql, arguments).fetchall()
 
     def close(self) -> None:
         self._db.close()
 
     def commit(self) -> None:
         self._db.execute("INSERT OR REPLACE INTO settings VALUES ('revision', ?)", (str(self.revision),))
+        self._db.execute(_WITHDRAW_CHECKSUMS)
+        self._checksums.save()
+        self.has_committed = True  # first, so that Ctrl-C cannot make a committed archive look unused
         self._db.execute("COMMIT")
 
     def checkpoint(self) -> None:
@@ -110,8 +205,12 @@ class Archive:
         return self._db
 
     def setting(self, name: str) -> str | None:
-        row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return row[0] if row else None
+        rows = self._rows("SELECT value FROM settings WHERE name = ?", name)
+        return rows[0][0] if rows else None
+
+    def take_new_id(self) -> None:
+        """Disown every generation so far, so that none can be mistaken for an earlier state of this."""
+        self.set_setting("id", str(uuid.uuid4()))
 
     def set_setting(self, name: str, value: str) -> None:
         if value != self.setting(name):
@@ -124,18 +223,16 @@ class Archive:
         Returns what happened, the record's number, and the numbers of any records that it deleted.
         """
         record = new.record
-        related = self._db.execute(
+        related = self._rows(
             "SELECT number, kind, form, stamp, digest FROM records WHERE source = ? AND id = ?",
-            (record.source, record.id),
-        ).fetchall()
+            *(record.source, record.id),
+        )
         number, outcome = 0, "new"
         for row_number, kind, form, stamp, digest in related:
             if (kind, form) == (record.kind, record.form):
                 number = row_number
-                if digest == new.digest:
-                    return "unchanged", number, []
                 if digest:
-                    outcome = "updated" if replace else self._compare(new, number, stamp)
+                    outcome = self._compare(new, number, stamp, digest, replace=replace)
             elif digest and form == DELETED and record.kind != "merge":
                 return "deleted", 0, []  # OpenAlex never uses an id again, so dates do not matter
         if outcome not in ("new", "updated"):
@@ -161,12 +258,18 @@ class Archive:
                 self.remove(other)
         return outcome, cursor.lastrowid or number, deleted  # type: ignore[return-value]
 
-    def _compare(self, new: Packed, number: int, stamp: str) -> Outcome:
-        if new.stamp != stamp:
-            return "updated" if new.stamp > stamp else "older"
+    def _compare(self, new: Packed, number: int, stamp: str, digest: bytes, *, replace: bool) -> Outcome:
+        if new.digest != digest and (replace or new.stamp != stamp):
+            return "updated" if replace or new.stamp > stamp else "older"
+        ((packed,),) = self._rows("SELECT body FROM records WHERE number = ?", number)
+        if (digest, packed) == (new.digest, new.body):
+            return "unchanged"
+        if (kept := _unpacked(digest, packed)) is None:
+            return "updated"  # which mends a damaged record
+        if digest == new.digest:
+            return "unchanged"
         # Content breaks a tie, whatever the layout of the two files, so that order cannot matter.
-        (kept,) = self._db.execute("SELECT body FROM records WHERE number = ?", (number,)).fetchone()
-        ours, theirs = _content(kept), _content(new.body)
+        ours, theirs = _content(kept), _content(decompress(new.body))
         return "unchanged" if ours == theirs else "updated" if theirs > ours else "older"
 
     def remove(self, number: int) -> None:
@@ -190,30 +293,31 @@ class Archive:
     def of_source(self, source: str) -> list[Stored]:
         return list(self._select("source = ? AND digest NOT NULL ORDER BY number", source))
 
+    def is_whole(self, number: int) -> bool:
+        return all(one.is_whole for one in self._select("number = ?", number))
+
     def origin(self, number: int) -> str:
-        row = self._db.execute("SELECT origin FROM records WHERE number = ?", (number,)).fetchone()
-        return row[0] if row else ""
+        rows = self._rows("SELECT origin FROM records WHERE number = ?", number)
+        return rows[0][0] if rows else ""
 
     def counts(self) -> dict[str, int]:
         """How many records there are of each source and kind."""
-        rows = self._db.execute(
-            "SELECT source, kind, count(*) FROM records WHERE digest NOT NULL GROUP BY 1, 2"
-        )
+        rows = self._rows("SELECT source, kind, count(*) FROM records WHERE digest NOT NULL GROUP BY 1, 2")
         return {f"{source} {kind}": count for source, kind, count in rows}
 
     def copy_to(self, path: Path) -> None:
-        with closing(sqlite3.connect(path)) as copy:
+        with self._reading(), closing(connect(path, write=True, create=True)) as copy:
             self._db.backup(copy)
 
     def _select(self, condition: str, *arguments: object) -> Iterator[Stored]:
-        rows = self._db.execute(f"SELECT {_COLUMNS} FROM records WHERE {condition}", arguments)
-        for number, source, kind, id, form, stamp, origin, body in rows:
-            yield Stored(number, RecordId(source, kind, id, form), stamp, origin, body)
+        with self._reading():
+            for row in self._db.execute(f"SELECT {COLUMNS} FROM records WHERE {condition}", arguments):
+                yield Stored.of(row)
 
 
-def _content(packed: bytes) -> tuple[int, str]:
+def _content(body: bytes) -> tuple[int, str]:
     """Of two versions with one timestamp, the one that says more is kept."""
-    value = json.loads(decompress(packed))
+    value = json.loads(body)
     for volatile in ("score", "relevance_score"):  # these belong to the search that found the record
         value.pop(volatile, None)
     text = json.dumps(value, sort_keys=True, separators=(",", ":"))

@@ -6,7 +6,17 @@ import sys
 import click
 
 import scholargraph
-from scholargraph.cli import asking, changing, converting, harvesting, linking, reading, reasoning, serving
+from scholargraph.cli import (
+    asking,
+    changing,
+    converting,
+    harvesting,
+    keeping,
+    linking,
+    reading,
+    reasoning,
+    serving,
+)
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -23,7 +33,8 @@ class _InOrder(click.Group):
         *(changing.load, harvesting.harvest, harvesting.sync),
         *(asking.query, asking.search, reading.show, reading.validate, reading.findings),
         *(reasoning.reason, linking.link, changing.correct, asking.export, serving.serve),
-        *(reading.status, changing.remove, changing.rebuild, changing.backup, converting.convert),
+        *(reading.status, changing.remove, changing.rebuild, keeping.check, keeping.backup),
+        converting.convert,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )

@@ -25,6 +25,7 @@ from scholargraph.export.sheets import write_xlsx
 from scholargraph.export.whole import whole_file
 from scholargraph.queries.header import Query, described
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
+from scholargraph.store.folder import StoreFolder
 from scholargraph.store.results import QueryResult
 
 _ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
@@ -48,6 +49,12 @@ _output_option = click.option(
     help="table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE.",
 )
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop the query after this long.")
+@click.option(
+    "--memory-mb",
+    type=int,
+    metavar="MB",
+    help="Stop the query if it needs more (Linux only). Default: three quarters of the machine's memory.",
+)
 @queries_option
 @infer_option
 @click.option(
@@ -61,6 +68,7 @@ def query(
     output: Path | None,
     format: str | None,
     timeout: float | None,
+    memory_mb: int | None,
     queries: Path | None,
     infer: bool,
     listed: bool,
@@ -81,12 +89,14 @@ def query(
     text = sys.stdin.read() if text == "-" else text or ""
     with opened(store, queries=queries) as graph:
         params = read_params(param)
+        if output:
+            StoreFolder(graph.path).refuse_as_output(output)
         if listed:
             _print_queries(graph.queries(), text, format)
         elif sparql:
             print(graph.sparql(text, params).rstrip())
         else:
-            result = graph.query(text, params, timeout=timeout, infer=infer)
+            result = graph.query(text, params, timeout=timeout, infer=infer, memory_mb=memory_mb)
             _write_result(result, format, output)
             if re.fullmatch(r"[\w-]+", text):
                 with suppress(UsageError):  # a mistake in another of the user's files is not this query's

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,9 +15,9 @@ from scholargraph.cli.options import (
     rows_format_option,
     store_option,
 )
-from scholargraph.cli.output import print_report, print_rows, say
+from scholargraph.cli.output import print_report, print_rows
 from scholargraph.cli.summaries import say_report
-from scholargraph.errors import UsageError
+from scholargraph.errors import DamagedArchiveError, UsageError
 
 if TYPE_CHECKING:
     from scholargraph.pipeline.report import LoadReport
@@ -80,11 +80,20 @@ def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool,
         raise UsageError("Name a file of corrections, or pass --list.")
     with opened(store) as graph:
         if file is None:
-            columns = ("action", "subject", "field", "value", "note", "origin")
-            print_rows(columns, ([row[name] for name in columns] for row in graph.corrections()), format)
+            try:
+                _print_corrections(graph.corrections(), format)
+            except DamagedArchiveError as damage:
+                if damage.readable:
+                    _print_corrections(damage.readable, format)
+                raise
             return
         report = graph.correct(file, withdraw=withdraw)
     _conclude(report)
+
+
+def _print_corrections(rows: Sequence[Any], format: str | None) -> None:
+    columns = ("action", "subject", "field", "value", "note", "origin")
+    print_rows(columns, ([row[name] for name in columns] for row in rows), format)
 
 
 @click.command()
@@ -113,16 +122,3 @@ def rebuild(store: Path | None) -> None:
     with opened(store) as graph:
         report = graph.rebuild()
     _conclude(report)
-
-
-@click.command()
-@click.argument("destination", type=Path, metavar="DEST")
-@store_option
-def backup(destination: Path, store: Path | None) -> None:
-    """Copy the archive, from which all else can be rebuilt.
-
-    DEST: A new or empty folder.
-    """
-    with opened(store) as graph:
-        graph.backup(destination)
-    say(f"Backed up to {destination}. Use it with --store; it builds its graph on first use.")

@@ -78,8 +78,8 @@ def validate(
     from scholargraph.validation.report import ValidationResult
 
     with opened(store) as graph:
-        report = graph.validate(*files, shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
         held_back = 0 if files or shapes else graph.status().totals.get("held_back", 0)
+        report = graph.validate(*files, shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
     results = report.results
     if format == "json":
         print_json(

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import IO
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple, serialize
 
-from scholargraph.errors import UsageError
+from scholargraph.errors import StoreError, UsageError
 from scholargraph.export import bibliographies, network_files
 from scholargraph.export.dumps import dump
 from scholargraph.export.entries import Entries
@@ -84,10 +83,21 @@ def export_to(
     output: Output, export: Export, generation: Generation, selecting: QueryResult | None
 ) -> list[str]:
     """The whole graph, or the works in a query's answer. Returns notes on what was left out."""
+    if selecting is None:
+        generation.verify()  # first, since what has gone to a stream cannot be taken back
     store = generation.open_store()
     works, notes = (None, []) if selecting is None else selected_works(store, selecting)
-    with whole_file(Path(output)) if isinstance(output, str | os.PathLike) else nullcontext(output) as file:
-        return notes + write_export(store, file, export, works, generation.manifest.base_iri)
+    base = generation.manifest.base_iri
+    if isinstance(output, str | os.PathLike):
+        with whole_file(Path(output)) as file:
+            return notes + write_export(store, file, export, works, base)
+    try:
+        return notes + write_export(store, output, export, works, base)
+    except RuntimeError as error:  # Oxigraph's. Trying again after a repair would write the start twice.
+        raise StoreError(
+            f"The graph could not be read ({error}), so the export is incomplete. Run "
+            "`scholargraph check --repair`, and export again."
+        ) from error
 
 
 def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[str]]:

@@ -69,6 +69,7 @@ def _date(raw: str) -> str | None:
 
 _TEXTS = {AFFILIATION: "organisation", FUNDER: "organisation", REFERENCE: "work"}
 _ACTIONS = ("same", "different", *_TEXTS, "set", "exclude")
+_NEEDED = {"set": ("field", "value"), **dict.fromkeys(("same", "different", *_TEXTS), ("value",))}
 _ROUTES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
 _TEXT = _Field(lambda raw: plain(raw)[0], "text")
 _DATE = _Field(_date, "a date written as 2021, 2021-03 or 2021-03-04")
@@ -114,6 +115,8 @@ def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int
     table = read_table(source, lambda columns: {"action", "subject"} <= set(columns))
     if table is None:
         raise InputError(f"{name}: no header was found. Start the file with the line {','.join(COLUMNS)}")
+    if twice := next((column for column in COLUMNS[:4] if table.columns.count(column) > 1), None):
+        raise refusal([f"{name}: the header has two columns named {twice!r}. Rename or delete one."])
     found = []
     faults = []
     for line, cells, fault in table.rows:
@@ -122,12 +125,24 @@ def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int
         try:
             if fault:
                 raise InputError(fault)
+            _require_columns(cells.get("action", "").lower(), table.columns)
             found.append((line, _understand(*(cells.get(column, "") for column in COLUMNS), key_of=key_of)))
         except InputError as error:
             faults.append(f"{name}, line {line}: {error}.")
     if faults:
         raise refusal(faults)
     return found
+
+
+def _require_columns(action: str, columns: list[str]) -> None:
+    """An empty value clears a field, so a column under another heading must not pass for an empty one."""
+    for column in _NEEDED.get(action, ()):
+        if column not in columns:
+            others = ", ".join(repr(one) for one in columns if one and one not in COLUMNS)
+            raise InputError(
+                f"{action} needs the column {column!r}, which the header lacks. "
+                + (f"Rename the one that holds it ({others}), or add it" if others else "Add it")
+            )
 
 
 def refusal(faults: list[str]) -> InputError:
@@ -204,7 +219,10 @@ def _kinds(key: str) -> set[str]:
 
 
 def decode_correction(body: bytes) -> Correction:
-    return msgspec.json.decode(body, type=Correction)
+    row = msgspec.json.decode(body, type=Correction)
+    if row.action in _TEXTS:  # its key was made by the release that stored it, which may fold text otherwise
+        return msgspec.structs.replace(row, key=text_key(row.action, plain(row.subject)[0]))
+    return row
 
 
 def load_correction(body: bytes, reading: Reading) -> list[Description]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from scholargraph.errors import StoreError
@@ -11,18 +12,21 @@ if TYPE_CHECKING:
 
 VERSION = "0.1.0"
 FORMAT_VERSION = 1
+APPLICATION_ID = 0x53434847  # "SCHG", in the header of every archive
 
 
 def check_format(archive: Path) -> None:
-    """Refuse a later format before anything opens the file, so that it stays untouched."""
-    try:
-        with archive.open("rb") as file:
-            header = file.read(100)
-    except OSError as error:
-        raise StoreError(f"{archive} cannot be read ({error.strerror}). Check its permissions.") from error
-    if header and not header.startswith(b"SQLite format 3"):
-        raise StoreError(f"{archive} is damaged or is no archive. Restore the store from a backup.")
-    check_version(archive, int.from_bytes(header[60:64]))  # where SQLite keeps user_version
+    """Refuse a later format, and leave the store untouched. An archive that cannot be read passes.
+
+    Only SQLite may open the file: closing it any other way drops every lock that this process
+    holds on it. Opened as immutable, it is neither locked nor given a log.
+    """
+    import sqlite3
+
+    uri = archive.resolve().as_uri() + "?mode=ro&immutable=1"
+    with suppress(sqlite3.Error, UnicodeError), closing(sqlite3.connect(uri, uri=True)) as db:
+        if db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID:
+            check_version(archive, db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def check_version(archive: Path, version: int) -> None:

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from scholargraph.errors import UsageError
 from scholargraph.queries.binding import bind
 from scholargraph.queries.header import Query
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 from scholargraph.store.querying import QueryRunner
 from scholargraph.store.results import QueryResult
+
+_LEAST_MEMORY_MB = 256
 
 Params = Mapping[str, object] | None
 
@@ -35,7 +38,11 @@ class Asker:
         *,
         infer: bool,
         timeout: float | None = None,
+        memory_mb: int | None = None,
     ) -> QueryResult:
         if timeout is not None and not timeout > 0:
             raise UsageError("A timeout is a number of seconds above 0.")
-        return self._runner.run(generation, self.sparql(generation, query, params), timeout, infer)
+        if memory_mb is not None and memory_mb < _LEAST_MEMORY_MB:
+            raise UsageError(f"memory-mb must be at least {_LEAST_MEMORY_MB}.")
+        sparql, memory = self.sparql(generation, query, params), memory_mb and int(memory_mb) << 20
+        return self._runner.run(generation, sparql, timeout, infer, memory)

@@ -14,9 +14,8 @@ from scholargraph.model.urls import is_iri
 from scholargraph.pipeline import lookup, own_rdf, worklist
 from scholargraph.pipeline.describe import contribution, decode_arrivals, describe_items
 from scholargraph.pipeline.inferring import forget_ontology
-from scholargraph.pipeline.report import LoadReport, add_problem
+from scholargraph.pipeline.report import add_problem
 from scholargraph.pipeline.update import Update
-from scholargraph.store.generations import StoreFolder
 
 _BATCH_BYTES = 2 * MEGABYTE
 _BATCH_ITEMS = 2000
@@ -40,20 +39,14 @@ def checked_graph(graph: str | None) -> str | None:
     return graph
 
 
-def nothing_to_load(paths: Sequence[StrPath], folder: StoreFolder) -> LoadReport | None:
-    """A report, if no path leads to a file and there is no store: a typo should not leave an empty one."""
-    if folder.archive_path.exists():
-        return None
-    report = LoadReport()
-    for found in list_files(paths, skip=folder.path):
-        if not isinstance(found, Problem):
-            return None
-        add_problem(report, found)
-    return None if report.ok else report
-
-
 def _batches(update: Update, paths: Sequence[StrPath], graph: str | None) -> Iterator[list[Item]]:
-    files = list(list_files(paths, skip=update.folder.path))
+    # Opening one of SQLite's files here, and closing it, would drop the locks that this process holds.
+    files = [
+        Problem(file, "a file of the store itself, which is no input. Check the path")
+        if isinstance(file, str) and update.folder.owns(file)
+        else file
+        for file in list_files(paths, skip=update.folder.path)
+    ]
     total = sum(os.path.getsize(file) for file in files if isinstance(file, str) and os.path.isfile(file))
     done = size = 0
     batch: list[Item] = []

@@ -33,7 +33,6 @@ class Derivation:
         self._pool, self._progress = pool, progress
         self.tally: Counter[str] = Counter()
         """By how much each of the graph's totals has changed."""
-        self.entities = 0
         self.searchable = Searchable(index)
 
     def run(self) -> None:
@@ -67,7 +66,6 @@ class Derivation:
             self._apply(changes)
             done += len(changes.entities) + len(changes.gone)
             self._progress(stage, done, total)
-        self.entities += done
         self._draft.settle()
         worklist.collect_dirty(self._index)
 
@@ -77,6 +75,7 @@ class Derivation:
         self._draft.remove(changes.removed)
         index.db.execute(f"DELETE FROM entities WHERE key IN {EACH}", (as_json(changes.rewritten),))
         index.db.executemany("INSERT INTO entities VALUES (?, ?, ?, ?)", changes.entities)
+        index.note_merged([*(row[0] for row in changes.entities), *changes.gone])
         index.forget_findings(changes.rewritten)
         index.add_findings(changes.findings)
         index.count_descriptions(changes.mentions, changes.unmentions)

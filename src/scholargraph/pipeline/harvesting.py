@@ -11,7 +11,7 @@ import msgspec
 
 from scholargraph.archive.harvests import HarvestLedger, remembered, selected_works
 from scholargraph.archive.records import Archive
-from scholargraph.errors import NotFoundError, ServiceError
+from scholargraph.errors import DamagedError, NotFoundError, ServiceError
 from scholargraph.harvest.client import FetchError
 from scholargraph.harvest.estimating import estimate
 from scholargraph.harvest.planning import Services
@@ -25,9 +25,10 @@ from scholargraph.model import keys
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline.changes import load_paths
 from scholargraph.pipeline.report import LoadReport
-from scholargraph.pipeline.retractions import flagged
-from scholargraph.pipeline.update import Update, change_store, writing
-from scholargraph.store.generations import StoreFolder
+from scholargraph.pipeline.retractions import Flagged, flagged
+from scholargraph.pipeline.update import Update, change_store
+from scholargraph.pipeline.writing import writing
+from scholargraph.store.folder import StoreFolder
 
 
 @dataclass(frozen=True)
@@ -110,10 +111,14 @@ def harvest(
         selected = [selected_works(archive.connection, outcome.number) for outcome in outcomes]
     if asked:
         outcomes[0].notes += asked.notes
-    before = flagged(folder).retracted
+    try:
+        before, is_damaged = flagged(folder).retracted, False
+    except DamagedError:
+        before, is_damaged = {}, True
     wants_dump = [outcome for one, outcome in zip(selections, outcomes, strict=True) if one.ror_dump]
-    report = change_store(folder, _load_ror_dump(wants_dump), progress=progress, workers=workers)
-    now = flagged(folder)
+    change = _load_ror_dump(wants_dump)
+    report = change_store(folder, change, progress=progress, workers=workers, rebuild=is_damaged)
+    now = flagged(folder) if report.generation else Flagged({}, {})
     for outcome, works in zip(outcomes, selected, strict=True):
         outcome.retracted, outcome.concerns = (_among(works, some) for some in now)
     return HarvestReport(outcomes, sorted(now.retracted.keys() - before), requests, report)

@@ -8,19 +8,17 @@ from pyoxigraph import DefaultGraph, NamedNode, Store
 from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.model.urls import is_iri
 from scholargraph.pipeline import lookup
-from scholargraph.pipeline.index import Index, damage_translated
+from scholargraph.pipeline.index import Index
 from scholargraph.rdf.iris import iri_of
 from scholargraph.search.documents import KINDS, kinds_of
 from scholargraph.search.searching import Hit, search
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 
 
 @contextmanager
 def published_index(folder: StoreFolder, generation: Generation) -> Iterator[Index]:
-    with (
-        damage_translated(folder.path),
-        closing(Index(folder.indexes / generation.manifest.index_file)) as index,
-    ):
+    with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
         yield index
 
 

@@ -4,21 +4,18 @@ It is what lets an update cost only what changed. Like a generation, it is deriv
 archive, so its layout is free to change between releases.
 """
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from scholargraph.archive.checksums import Checksums
 from scholargraph.archive.database import connect
-from scholargraph.errors import DamagedError
 from scholargraph.model.claims import DIFFERENT, Claim
 from scholargraph.model.findings import Finding
 from scholargraph.pipeline.filing import Contribution, Filed, Reference, decode_ledger
-from scholargraph.pipeline.report import MOST_LISTED
 
 _SCHEMA = f"""
 CREATE TABLE state (generation INTEGER NOT NULL);
@@ -97,6 +94,8 @@ CREATE TEMP TABLE old_uses (text INTEGER, work TEXT, PRIMARY KEY (work, text)) W
 CREATE TEMP TABLE new_uses (text INTEGER, work TEXT);
 CREATE TEMP TABLE stale (id INTEGER PRIMARY KEY);
 CREATE TEMP TABLE documents (encoded BLOB NOT NULL);
+CREATE TEMP TABLE owners (owner PRIMARY KEY) WITHOUT ROWID;
+CREATE TEMP TABLE merged (key TEXT PRIMARY KEY) WITHOUT ROWID;
 """
 
 EACH = "(SELECT value FROM json_each(?))"
@@ -113,10 +112,8 @@ class Index:
         self.is_new = new
         self.has_links = not new
         """Whether entities have been made from it, which a change of identity could affect."""
-        self.db = connect(path, write=write)
-        self.noted: Counter[str] = Counter()
-        """The findings that this update has made, by action."""
-        self.held_back: list[Finding] = []
+        self.db = connect(path, write=write, create=new)
+        self._checksums = Checksums(self.db)
         self.parted_changed: set[str] = set()
         """Keys that a correction has begun or ceased to keep apart, in this update."""
         try:
@@ -128,6 +125,8 @@ class Index:
                     "PRAGMA cache_size = -65536; PRAGMA temp.cache_size = -16384;" + _WORK_LISTS
                 )
             self.db.execute("BEGIN")
+            if write and not new:
+                self._checksums.follow()
             self.generation: int = self.one("SELECT generation FROM state")
             self._last_description: int = self.one("SELECT coalesce(max(id), 0) FROM descriptions")
         except BaseException:
@@ -224,9 +223,25 @@ class Index:
     def add_findings(self, owned: Iterable[tuple[int | str, Finding]]) -> None:
         rows = [(owner, f.action, f.field, f.value, f.reason, f.record, f.entity) for owner, f in owned]
         self.db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-        self.noted.update(row[1] for row in rows)
-        self.held_back += [Finding(*row[1:]) for row in rows if row[1] == "held back"]
-        del self.held_back[MOST_LISTED:]
+        self.db.executemany("INSERT OR IGNORE INTO owners VALUES (?)", {row[:1] for row in rows})
+
+    def new_findings(self) -> dict[str, int]:
+        """How many of this update's findings still stand, by action. An entity may be merged twice."""
+        sql = "SELECT action, count(*) FROM owners CROSS JOIN findings USING (owner) GROUP BY action"
+        return dict(self.db.execute(sql))
+
+    def newly_held_back(self, most: int) -> list[Finding]:
+        """The first of this update's findings that keep an entity out of the graph."""
+        condition = "owner IN (SELECT owner FROM owners) AND action = 'held back' ORDER BY rowid LIMIT ?"
+        return [finding for _, finding in self.findings(condition, most)]
+
+    def note_merged(self, keys: Iterable[str]) -> None:
+        if not self.is_new:
+            self.enlist("merged", keys)
+
+    def count_merged(self) -> int:
+        """How many entities this update has merged, once or more."""
+        return int(self.one(f"SELECT count(*) FROM {'entities' if self.is_new else 'merged'}"))
 
     def forget_findings(self, owners: Iterable[int | str]) -> None:
         if listed := list(owners):
@@ -252,28 +267,13 @@ class Index:
     def write_ahead(self) -> None:
         """Do now the writing that `commit` would wait for, if no reader could see it."""
         if self.is_new:
+            self._checksums.save()
             self.db.execute("COMMIT")
             self.db.execute("BEGIN")
 
     def commit(self, generation: int) -> None:
         self.db.execute("UPDATE state SET generation = ?", (generation,))
+        self._checksums.save()
         self.db.execute("COMMIT")
         if self.is_new:
             self.db.execute("PRAGMA journal_mode = WAL")
-
-
-@contextmanager
-def damage_translated(store: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        raise DamagedError(
-            f"The index in {store} is damaged ({error}). Run `scholargraph rebuild`."
-        ) from error
-
-
-def is_damage(error: sqlite3.Error) -> bool:
-    """Whether the file is at fault, and not the disk or the machine."""
-    return getattr(error, "sqlite_errorname", "").startswith(
-        ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_CANTOPEN")
-    )

@@ -24,7 +24,9 @@ from scholargraph.reasoning.reasoner import Inconsistency, Reasoner
 from scholargraph.reasoning.rules import Atom, Term
 from scholargraph.store.datasets import inferred_graph
 from scholargraph.store.draft import Draft
-from scholargraph.store.generations import Generation, Manifest, StoreFolder, open_published
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation, open_published
+from scholargraph.store.manifest import Manifest
 
 # Its value is a JSON object of each ontology's path and N-Triples, or empty while reasoning is off.
 _SETTING = "reasoning"
@@ -89,6 +91,10 @@ def forget_ontology(archive: Archive, path: str) -> bool:
     return was_known
 
 
+def is_reasoning_on(archive: Archive) -> bool:
+    return bool(archive.setting(_SETTING))
+
+
 def stored_reasoner(archive: Archive, index: Index) -> Reasoner | None:
     if (ontologies := _ontologies(archive)) is None:
         return None
@@ -131,6 +137,7 @@ def reasoning_report(folder: StoreFolder, generation: Generation, done: LoadRepo
         reasoner, names = stored_reasoner(archive, index), list(_ontologies(archive) or ())
     if not reasoner:
         return ReasoningReport(False, 0, [], [], [], done.seconds)
+    generation.verify()
     found = reasoner.inconsistencies(generation.open_store())
     return ReasoningReport(
         True, generation.manifest.tally["inferred"], names, reasoner.unapplied, found, done.seconds

@@ -1,28 +1,28 @@
-"""Reading a store's archive and index: findings, traces, counts, validation and backups."""
+"""Reading a store's archive and index: findings, traces, counts and corrections."""
 
-import os
 import re
-import shutil
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple, get_args
 
+from scholargraph.archive.inspecting import ArchiveFaults
 from scholargraph.archive.records import Archive
-from scholargraph.errors import DamagedError, NotFoundError, StoreError, UsageError
+from scholargraph.errors import DamagedArchiveError, NotFoundError, OutdatedError, UsageError
 from scholargraph.loaders import corrections
 from scholargraph.model.findings import Action, Finding
 from scholargraph.model.format import FORMAT_VERSION
+from scholargraph.notices import warn
 from scholargraph.pipeline import lookup
 from scholargraph.pipeline.identifying import occurs, published_index
-from scholargraph.pipeline.index import Index, damage_translated
+from scholargraph.pipeline.index import Index
 from scholargraph.pipeline.report import all_totals
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.trace import Trace, trace, with_origin
+from scholargraph.pipeline.writing import stems_from
 from scholargraph.rdf.iris import iri_of
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,22 @@ class Status:
 
 @contextmanager
 def reading(folder: StoreFolder, generation: Generation) -> Iterator[tuple[Index, Archive]]:
-    with damage_translated(folder.path), closing(Archive(folder.archive_path)) as archive:
+    with closing(Archive(folder.archive_path)) as archive:
+        if not stems_from(generation.manifest, archive):
+            raise OutdatedError(f"The archive in {folder.path} is not the one that its graph was made from")
         if generation.manifest.rules != Settings.of(archive).rules:
-            raise DamagedError(
-                f"{folder.path} was built by another version of scholargraph. Run `scholargraph rebuild`."
-            )
+            raise OutdatedError(f"The graph in {folder.path} was built by another version of scholargraph")
         with published_index(folder, generation) as index:
             yield index, archive
+
+
+def require_servable(folder: StoreFolder, generation: Generation) -> None:
+    """Raise DamagedError if a server could not use this generation. Without its archive, it mostly can."""
+    try:
+        with reading(folder, generation):
+            generation.open_store()
+    except DamagedArchiveError as damage:
+        warn(str(damage))
 
 
 def status(folder: StoreFolder, generation: Generation) -> Status:
@@ -133,31 +142,20 @@ def show(folder: StoreFolder, generation: Generation, identifier: str) -> Trace:
 
 
 def listed_corrections(folder: StoreFolder) -> list[dict[str, str]]:
+    """The corrections in force. If some are damaged, the error that names them carries the others."""
     with closing(Archive(folder.archive_path)) as archive:
-        rows = [
-            (corrections.decode_correction(one.body), one.origin)
-            for one in archive.of_source(corrections.SOURCE)
-        ]
-    return [
-        {**{name: getattr(row, name) for name in corrections.COLUMNS}, "origin": origin}
-        for row, origin in rows
-    ]
-
-
-def back_up(folder: StoreFolder, destination: Path) -> None:
-    """Copy the archive as it is at one moment. It takes no lock, so a load can go on meanwhile."""
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise StoreError(f"{destination} already exists. Give a new or empty folder for the backup.")
-    draft = destination / "archive.partial"
-    try:
-        destination.mkdir(parents=True, exist_ok=True)
-        with closing(Archive(folder.archive_path)) as archive:
-            archive.copy_to(draft)
-        os.replace(draft, StoreFolder(destination).archive_path)
-    except (OSError, sqlite3.Error) as error:
-        raise StoreError(
-            f"Could not write the backup to {destination} ({error}). Check the space and permissions."
-        ) from error
-    finally:
-        if not StoreFolder(destination).archive_path.exists():
-            shutil.rmtree(destination, ignore_errors=True)
+        stored = archive.of_source(corrections.SOURCE)
+    listed, faults = [], ArchiveFaults()
+    for one in stored:
+        if one.is_whole:
+            row = corrections.decode_correction(one.body)
+            listed.append(
+                {**{name: getattr(row, name) for name in corrections.COLUMNS}, "origin": one.origin}
+            )
+        else:
+            faults.records[one.number] = one.title
+    if faults:
+        error = faults.error(folder.archive_path)
+        error.readable += listed
+        raise error
+    return listed

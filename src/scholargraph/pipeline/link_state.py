@@ -18,7 +18,8 @@ from scholargraph.model.matches import AFFILIATION, FUNDER, REFERENCE, Match
 from scholargraph.pipeline.index import Index
 from scholargraph.pipeline.inspection import reading
 from scholargraph.rdf.iris import iri_of
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 
 SETTING = "linking"
 

@@ -6,7 +6,8 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from scholargraph.pipeline.identifying import published_index
 from scholargraph.pipeline.index import EACH, as_json
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 
 _MOST = 2000
 

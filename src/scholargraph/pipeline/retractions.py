@@ -1,6 +1,5 @@
 """The works in a store that a reader should be warned of."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from pyoxigraph import DefaultGraph, NamedNode, Store
@@ -8,7 +7,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Store
 from scholargraph.errors import DamagedError
 from scholargraph.model import keys
 from scholargraph.rdf.namespaces import named
-from scholargraph.store.generations import StoreFolder
+from scholargraph.store.folder import StoreFolder
 
 
 class Flagged(NamedTuple):
@@ -19,16 +18,19 @@ class Flagged(NamedTuple):
 
 
 def flagged(folder: StoreFolder) -> Flagged:
-    with suppress(DamagedError), folder.open_current() as generation:
+    """Raises DamagedError if the graph cannot be read, since an empty answer would be believed."""
+    with folder.open_current() as generation:
         store = generation.open_store()
         flags, notices = (
             store.quads_for_pattern(None, named(name), None, DefaultGraph())
             for name in ("kg:retracted", "kg:concernAbout")
         )
-        retracted: set[object] = {quad.subject for quad in flags}
-        doubted: set[object] = {quad.object for quad in notices}
-        return Flagged(_with_keys(store, retracted), _with_keys(store, doubted - retracted))
-    return Flagged({}, {})
+        try:
+            retracted: set[object] = {quad.subject for quad in flags}
+            doubted: set[object] = {quad.object for quad in notices}
+            return Flagged(_with_keys(store, retracted), _with_keys(store, doubted - retracted))
+        except RuntimeError as error:
+            raise DamagedError(f"The graph in {folder.path} is damaged ({error})") from error
 
 
 def _with_keys(store: Store, works: set[object]) -> dict[str, set[str]]:

@@ -14,7 +14,8 @@ from scholargraph.pipeline.index import Index, as_json
 from scholargraph.pipeline.jobs import Changes
 from scholargraph.search.documents import Document, affected_by, stored_documents
 from scholargraph.search.indexing import write_index
-from scholargraph.store.generations import GRAPH_FOLDER, SEARCH_FILE, open_published
+from scholargraph.store.generations import open_published
+from scholargraph.store.manifest import GRAPH_FOLDER, SEARCH_FILE
 
 _decode = msgspec.msgpack.Decoder(list[Document]).decode
 

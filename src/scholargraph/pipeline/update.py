@@ -5,45 +5,57 @@ archive, commit the index, rename CURRENT. Whatever is cut short, the next write
 discard: the archive's revision tells it which records the published generation has not seen.
 """
 
-import errno
 import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from itertools import islice
 
+from scholargraph.archive.inspecting import ArchiveFaults, archive_faults
 from scholargraph.archive.records import Archive, Packed
-from scholargraph.errors import DamagedError, StoreError
+from scholargraph.errors import DamagedError
+from scholargraph.model.findings import Finding
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline.derive import Derivation
 from scholargraph.pipeline.describe import decode_stored, describe_stored
+from scholargraph.pipeline.diagnosis import explain_failure
 from scholargraph.pipeline.filing import Contribution
-from scholargraph.pipeline.index import Index, is_damage
-from scholargraph.pipeline.inferring import StaleInferences, keep_inferences, stored_reasoner
+from scholargraph.pipeline.index import Index
+from scholargraph.pipeline.inferring import StaleInferences, is_reasoning_on, keep_inferences, stored_reasoner
 from scholargraph.pipeline.link_state import settled_texts
-from scholargraph.pipeline.report import LoadReport, all_totals
+from scholargraph.pipeline.report import MOST_LISTED, LoadReport, add_problem, all_totals
 from scholargraph.pipeline.settings import Settings
-from scholargraph.processes import Pool, WorkerDied, rare_collections
+from scholargraph.pipeline.writing import stems_from, writing
+from scholargraph.processes import Pool, rare_collections
 from scholargraph.store.draft import Draft
-from scholargraph.store.generations import GRAPH_FOLDER, Generation, Manifest, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
+from scholargraph.store.manifest import GRAPH_FOLDER, Manifest, is_shared, seal, verify_files
 
+_UNREAD = "the record is damaged in the archive, so it is not in the graph. Load it again"
 # Compacting rewrites the whole store, so it waits until this share of it has changed.
 _COMPACT_AFTER = 0.2
 
 
 def change_store(
     folder: StoreFolder,
-    change: Callable[["Update"], None],
+    change: Callable[["Update"], None] = lambda update: None,
     *,
     progress: Progress,
     settings: dict[str, str] | None = None,
     rebuild: bool = False,
     strict: bool = False,
     workers: int | None = None,
+    needs_all: bool = False,
+    looks_up: bool = False,
 ) -> LoadReport:
-    """Let `change` put and remove records, and publish the result."""
+    """Let `change` put and remove records, and publish the result.
+
+    `needs_all` refuses to leave a damaged record out. `looks_up` says that the change finds things
+    by their identifiers. That takes a finished index, so without one it raises DamagedError.
+    """
     started = time.monotonic()
     with writing(folder) as archive, ExitStack() as stack:
         _finish_interrupted(folder)
@@ -54,21 +66,12 @@ def change_store(
         stack.enter_context(rare_collections())
         pool = stack.enter_context(Pool(workers))
         update = stack.enter_context(closing(Update(folder, archive, pool, progress)))
-        update.begin(rebuild=rebuild)
-        change(update)
-        update.finish(strict=strict)
+        with update.looking_up() if looks_up else nullcontext():
+            update.begin(rebuild=rebuild)
+            change(update)
+        update.finish(strict=strict, needs_all=needs_all)
     update.report.seconds = time.monotonic() - started
     return update.report
-
-
-@contextmanager
-def writing(folder: StoreFolder) -> Iterator[Archive]:
-    """The archive, for the store's only writer. What is not committed is discarded."""
-    with _translated_errors(folder):
-        if folder.archive_path.is_file():
-            folder.require()
-        with folder.writing(), closing(Archive(folder.archive_path, write=True)) as archive:
-            yield archive
 
 
 class Update:
@@ -81,30 +84,49 @@ class Update:
         self._published: Manifest | None = None
         self._parent: Manifest | None = None
         """The generation that this one is a change to; None when building afresh."""
+        self._unread: dict[int, str] = {}
+        """The damaged records that building afresh had to pass over."""
+        self._rewritten: set[int] = set()
+        """Of the records that the published generation had to pass over, those that have changed since."""
+        self._is_looking_up = False
         self._open = ExitStack()
 
     def close(self) -> None:
         self._open.close()
 
+    @contextmanager
+    def looking_up(self) -> Iterator[None]:
+        """Raise DamagedError rather than begin afresh, since a new index knows no aliases until the end."""
+        self._is_looking_up = True
+        try:
+            with self._or_afresh():
+                yield
+        finally:
+            self._is_looking_up = False
+
     def begin(self, *, rebuild: bool) -> None:
         """Bring the index up to date with what the archive already holds."""
-        with suppress(DamagedError), self.folder.open_current() as current:
-            self._published = current.manifest
-        old = self._published
-        is_ours = old and old.archive == self.archive.setting("id") and old.revision <= self.archive.revision
-        if old and is_ours and old.rules == self.settings.rules and not rebuild:
-            with suppress(sqlite3.DatabaseError):
-                self.index = self._open.enter_context(
-                    closing(Index(self.folder.indexes / old.index_file, write=True))
-                )
-                if self.index.generation == old.number:
-                    self._parent = old
-        if self._parent:
-            self.archive.forget_removed(self._parent.revision)
-            with self._or_afresh():
-                self._describe_since(self._parent.revision)
-        else:
-            self._begin_afresh()
+        reason = f"The graph in {self.folder.path} was built by another version of scholargraph"
+        try:
+            with self.folder.open_current() as current:
+                self._published = old = current.manifest
+        except DamagedError as damage:
+            if rebuild or self.folder.is_unbuilt():
+                self._begin_afresh(damage.reason)
+            else:
+                self._recover(damage)
+            return
+        if rebuild or old.rules != self.settings.rules or not stems_from(old, self.archive):
+            self._begin_afresh(reason)
+            return
+        self._parent = old
+        with self._or_afresh():
+            path = self.folder.indexes / old.index_file
+            self.index = self._open.enter_context(closing(Index(path, write=True)))
+            if self.index.generation != old.number:
+                raise DamagedError(f"The index {path} does not belong to the graph")
+            self.archive.forget_removed(old.revision)
+            self._describe_since(old.revision)
 
     def put(self, arrived: Iterable[tuple[Packed, Contribution]], *, replace: bool = False) -> None:
         changed: list[tuple[int, Contribution | None]] = []
@@ -124,19 +146,29 @@ class Update:
             self.report.outcomes["removed"] += 1
         self._reindex([(number, None) for number in numbers])
 
-    def finish(self, *, strict: bool) -> None:
+    def finish(self, *, strict: bool, needs_all: bool) -> None:
         report = self.report
         if self._published:
             report.totals, report.generation = all_totals(self._published.tally), self._published.number
-        if (self._parent and self._parent.revision == self.archive.revision) or (strict and not report.ok):
+        if self._parent and self._parent.revision == self.archive.revision:
             return
+        if report.problem_count and not (self._published or self.archive.counts()):
+            return  # nothing could be read, and a mistake should not leave an empty store
         for _attempt in range(2):
+            self._account_for_unread(needs_all=needs_all)
+            if strict and not report.ok:
+                return
             with self._or_afresh():
                 manifest = self._derive(strict=strict)
                 break
         self._commit(manifest)
 
     def _reindex(self, changed: Sequence[tuple[int, Contribution | None]]) -> None:
+        passed_over = set(self._published.unread if self._published else ())
+        for number, _ in changed:
+            self._unread.pop(number, None)
+            if number in passed_over:
+                self._rewritten.add(number)
         if changed:
             with self._or_afresh():
                 self.index.replace_records(changed)
@@ -145,26 +177,65 @@ class Update:
     def _or_afresh(self) -> Iterator[None]:
         """If what is being updated proves damaged, start again from the archive, which has it all."""
         try:
-            yield
-        except StaleInferences:
-            self._begin_afresh()
-        except (DamagedError, sqlite3.DatabaseError, OSError, RuntimeError) as error:
-            damaged = is_damage(error) if isinstance(error, sqlite3.Error) else "orruption" in str(error)
-            if not self._parent or not (damaged or isinstance(error, DamagedError)):
+            try:
+                yield
+            except (StaleInferences, DamagedError):
                 raise
-            self.report.notes.append("The graph was damaged, and has been rebuilt from the archive.")
-            self._begin_afresh()
+            except Exception as error:
+                if self._parent:
+                    explain_failure(self.folder, self._parent, error)
+                raise
+        except StaleInferences:
+            self._begin_afresh("The inferences are out of date")
+        except DamagedError as damage:
+            if not self._parent:
+                raise
+            self._recover(damage)
 
-    def _begin_afresh(self) -> None:
+    def _recover(self, damage: DamagedError) -> None:
+        self._begin_afresh(damage.reason)
+        self.report.notes.append(f"{damage.reason}, so the graph was made again from the archive.")
+
+    def _begin_afresh(self, reason: str) -> None:
+        if self._is_looking_up:
+            raise DamagedError(reason)
         self._open.close()
         self._parent = None
+        self._unread = self._damaged_records()
         self._number = self.folder.next_number()
         path = self.folder.indexes / f"{self._number:06}.sqlite"
         self.index = self._open.enter_context(closing(Index(path, write=True, new=True)))
         self._describe_since(-1)
+        self.index.add_findings(
+            (number, Finding("dropped", "record", title, _UNREAD)) for number, title in self._unread.items()
+        )
+
+    def _damaged_records(self) -> dict[int, str]:
+        """Verify the archive before relying on it alone. Damage beyond single records is an error."""
+        faults = archive_faults(self.folder.archive_path)
+        if faults.structure:
+            raise faults.error(self.folder.archive_path)
+        # That was the archive as committed, and this update may have mended some since.
+        return {
+            number: title for number, title in faults.records.items() if not self.archive.is_whole(number)
+        }
+
+    def _account_for_unread(self, *, needs_all: bool) -> None:
+        """Leave damaged records out only if no whole graph has them, since that may be their last copy."""
+        left_out = set(self._published.unread if self._published else ()) - self._rewritten
+        if self._unread.keys() - left_out and (needs_all or self._is_published_whole()):
+            raise ArchiveFaults(records=self._unread).error(self.folder.archive_path)
+        for title in self._unread.values():
+            add_problem(self.report, f"{title}: {_UNREAD}.")
+
+    def _is_published_whole(self) -> bool:
+        with suppress(DamagedError), self.folder.open_current() as current:
+            current.verify()
+            return True
+        return False
 
     def _describe_since(self, revision: int) -> None:
-        records = self.archive.since(revision)
+        records = (one for one in self.archive.since(revision) if one.number not in self._unread)
         done = 0
         for encoded in self.pool.map(describe_stored, iter(lambda: list(islice(records, 250)), [])):
             described = decode_stored(encoded)
@@ -172,12 +243,20 @@ class Update:
             done += len(described)
             self.progress("Reading the archive", done, None)
 
+    def _verify_parent(self, parent: Manifest) -> None:
+        """Verify what will be copied, whose damage would get a new checksum; and all, before reasoning."""
+        is_reasoning = is_reasoning_on(self.archive)
+        names = [name for name in parent.checksums if is_reasoning or not is_shared(name)]
+        verify_files(self.folder.generation_path(parent.number), parent, names)
+
     def _derive(self, *, strict: bool) -> Manifest | None:
         """Write the next generation's graph. None if `strict` refuses it."""
         parent, report, index = self._parent, self.report, self.index
         path = self.folder.generation_path(self._number)
         parent_path = parent and self.folder.generation_path(parent.number)
         parent_graph = parent_path and parent_path / GRAPH_FOLDER
+        if parent:
+            self._verify_parent(parent)
         has_inferences = bool(parent and parent.reasoning)
         with closing(Draft(path / GRAPH_FOLDER, parent_graph, journalled=has_inferences)) as draft:
             derivation = Derivation(
@@ -185,8 +264,8 @@ class Update:
             )
             derivation.run()
             self.pool.close()
-            report.findings, report.entities = dict(index.noted), derivation.entities
-            report.held_back = index.held_back
+            report.findings, report.entities = index.new_findings(), index.count_merged()
+            report.held_back = index.newly_held_back(MOST_LISTED)
             if strict and report.held_back:
                 return None
             tally = Counter(parent.tally if parent else {})
@@ -217,13 +296,14 @@ class Update:
             published=datetime.now(UTC).isoformat(timespec="seconds"),
             tally=dict(+tally),
             unoptimized=0 if compact else unoptimized,
-            files={},
             reasoning=reasoner.fingerprint if reasoner else "",
+            unread=sorted(set(parent.unread) - self._rewritten if parent else self._unread),
         )
 
     def _commit(self, manifest: Manifest | None) -> None:
         if manifest:
-            self.folder.seal(manifest)
+            self._keep_superseded()
+            seal(self.folder.generation_path(manifest.number), manifest, self._parent)
             self.archive.commit()
             self.index.commit(manifest.number)
             self.folder.publish(manifest.number)
@@ -233,10 +313,20 @@ class Update:
                 True,
             )
 
+    def _keep_superseded(self) -> None:
+        """After a restore, the old graph may be the last copy of what was loaded since the backup."""
+        if self._published and not stems_from(self._published, self.archive):
+            kept = self.folder.set_aside(self._published.number)
+            self.report.notes.append(
+                "The graph was made from another archive, or from a later state of this one, so it may "
+                f"have held more. It is kept for `query` and `export` with --store {kept}, until you "
+                "delete that folder."
+            )
+
 
 def _finish_interrupted(folder: StoreFolder) -> None:
     """A writer that died between committing the index and renaming CURRENT left a whole generation."""
-    with suppress(DamagedError, sqlite3.DatabaseError, FileNotFoundError, ValueError):
+    with suppress(DamagedError, sqlite3.DatabaseError, FileNotFoundError, ValueError, TypeError):
         with (
             folder.open_current() as current,
             closing(Index(folder.indexes / current.manifest.index_file)) as index,
@@ -251,31 +341,3 @@ def _clean_up(folder: StoreFolder) -> None:
     with suppress(OSError):
         _finish_interrupted(folder)
         folder.collect()
-
-
-@contextmanager
-def _translated_errors(folder: StoreFolder) -> Iterator[None]:
-    kept = "The store is as it was."
-    try:
-        yield
-    except WorkerDied as error:
-        raise StoreError(
-            f"A worker process was killed, perhaps for want of memory. {kept} Try again."
-        ) from error
-    except (OSError, sqlite3.Error) as error:
-        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) or any(
-            sign in str(error)
-            for sign in ("disk is full", "No space left", "File too large", "disk I/O error")
-        )
-        if is_full:
-            fix = (
-                "The disk seems full: free some space, here and in the temporary folder, and run the "
-                "command again."
-            )
-        elif isinstance(error, sqlite3.Error) and is_damage(error):
-            fix = "If the archive is damaged, restore the store from a backup."
-        elif isinstance(error, sqlite3.ProgrammingError | sqlite3.IntegrityError):
-            raise
-        else:
-            fix = "Check the folder and its permissions."
-        raise StoreError(f"Could not write to {folder.path} ({error}). {kept} {fix}") from error

@@ -10,7 +10,8 @@ from scholargraph.loaders.containers.files import read_rdf
 from scholargraph.model.progress import Progress
 from scholargraph.pipeline.inspection import reading
 from scholargraph.store.datasets import inferred_graph
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
+from scholargraph.store.generations import Generation
 from scholargraph.validation.data import ParsedData, StoredData
 from scholargraph.validation.engines import validate
 from scholargraph.validation.report import ValidationReport
@@ -35,6 +36,7 @@ class Validator:
             with reading(folder, generation) as (index, _):
                 lines = index.column("SELECT line FROM user_stored WHERE NOT is_ours")
             theirs.update(parse("".join(lines), RdfFormat.N_QUADS))
+        generation.verify()
         store = generation.open_store()
         return self._run(StoredData(store, theirs, [inferred_graph(store)] if self._infer else ()))
 

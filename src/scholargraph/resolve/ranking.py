@@ -30,5 +30,6 @@ def ranked_works(described: Iterable[Description]) -> list[Work]:
 
 
 def _source_rank(described: Described) -> int:
+    """A source that is not listed, such as a match by `link`, comes after those that are."""
     name = described.record or described.source + ":"
-    return next(rank for rank, start in enumerate(_SOURCES) if name.startswith(start))
+    return next((rank for rank, start in enumerate(_SOURCES) if name.startswith(start)), len(_SOURCES))

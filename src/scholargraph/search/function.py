@@ -5,7 +5,6 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode
 
-from scholargraph.errors import DamagedError
 from scholargraph.rdf.namespaces import named
 from scholargraph.search.searching import matching
 
@@ -27,7 +26,7 @@ class Matches:
             case (thing, Literal() as text):
                 try:
                     return _ANSWERS[isinstance(thing, NamedNode) and thing.value in self._found(text.value)]
-                except (DamagedError, MemoryError) as error:
+                except Exception as error:
                     self._failure = error
             case _:
                 self._failure = SyntaxError('kg:matches takes a thing and a text: kg:matches(?work, "peat")')

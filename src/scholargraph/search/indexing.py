@@ -1,6 +1,5 @@
 """Writing a generation's search index: afresh, or as a copy of its parent's with the changes made."""
 
-import os
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -39,8 +38,6 @@ def _writing(path: Path) -> Iterator[sqlite3.Connection]:
         db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32768")
         yield db
         db.execute("COMMIT")
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
 
 
 def _remove(db: sqlite3.Connection, documents: Iterator[Document]) -> None:

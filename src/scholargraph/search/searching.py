@@ -41,12 +41,13 @@ def search(
         raise UsageError("A limit is a whole number above 0.")
     values = {"expression": expression(text), "kind": kind and KINDS.index(kind), "first": first}
     of_kind = "kind = coalesce(:kind, kind)"
+    # bm25 cannot run inside an aggregate, and the OFFSET keeps SQLite from moving it there.
+    hits = f"SELECT iri, kind, {_SCORE} AS score {_MATCHING} AND {of_kind} LIMIT -1 OFFSET 0"
     with _opened(path) as db:
         rows = []
         if values["expression"]:
             rows = db.execute(
-                f"WITH hits AS MATERIALIZED (SELECT iri, kind, {_SCORE} AS score {_MATCHING} AND {of_kind}) "
-                "SELECT iri, kind, max(score) FROM hits WHERE iri IS NOT :first GROUP BY iri "
+                f"SELECT iri, kind, max(score) FROM ({hits}) WHERE iri IS NOT :first GROUP BY iri "
                 f"ORDER BY 3 DESC, iri LIMIT {min(int(limit), 2**62)}",
                 values,
             ).fetchall()
@@ -86,6 +87,6 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path.resolve().as_uri() + "?mode=ro&immutable=1", uri=True)) as db:
             yield db
     except sqlite3.DatabaseError as error:
-        raise DamagedError(
-            f"The search index {path} is damaged ({error}). Run `scholargraph rebuild`."
-        ) from error
+        if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise
+        raise DamagedError(f"The search index {path} is damaged ({error})") from error

@@ -15,14 +15,14 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from scholargraph.errors import NotFoundError, StoreError, UsageError
+from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.server import dataset, linked_data, protocol
 from scholargraph.server.access_log import AccessLog
 from scholargraph.server.addresses import ROUTES
 from scholargraph.server.pages import answers, home, quality
 from scholargraph.server.pages.rendering import STATIC, refusal_page
 from scholargraph.server.refusal import Refusal
-from scholargraph.server.site import DAMAGED, Site, header
+from scholargraph.server.site import Site, header
 from scholargraph.store.query_worker import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
@@ -55,9 +55,11 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
     async def lifespan(app: object) -> AsyncIterator[None]:
         try:
             await site.workers.start()
+            site.upkeep.start()
             on_ready()
             yield
         finally:
+            await site.upkeep.stop()
             await site.workers.stop()
 
     routes = [Route(path, _Endpoint(site, handler)) for path, handler in HANDLERS.items()]
@@ -97,8 +99,10 @@ class _Endpoint:
             response = Refusal(503, "The server is stopping. Try again shortly.", retry_after="2").response()
         except (UsageError, NotFoundError) as error:
             response = self._refuse(scope, Refusal(400 if isinstance(error, UsageError) else 404, str(error)))
-        except StoreError:
-            response = self._refuse(scope, Refusal(500, DAMAGED))
+        except Exception as error:
+            if (explained := await self._site.upkeep.explain(error)) is None:
+                raise
+            response = self._refuse(scope, explained)
         await response(scope, receive, send)
 
     def _refuse(self, scope: Scope, refusal: Refusal) -> Response:
@@ -120,7 +124,7 @@ class _Front:
             await self._app(scope, receive, send)
             return
         started, status, size, asked = time.monotonic(), 0, 0, scope["raw_path"]
-        prefix = "/" if asked == b"/sparql" else self._site.current().base_path
+        prefix = "/" if asked == b"/sparql" else self._site.follower.newest().base_path
         if prefix != "/" and asked.startswith(prefix.encode()):
             scope["raw_path"] = asked[len(prefix.encode()) - 1 :]
             scope["path"] = unquote(scope["raw_path"].decode(errors="replace"))

@@ -64,7 +64,7 @@ class Channel(asyncio.SubprocessProtocol):
         command = processes.command(query_worker.__name__, "serve_queries")
         loop = asyncio.get_running_loop()
         self._process, _ = await loop.subprocess_exec(
-            lambda: self, *command, stderr=subprocess.DEVNULL, start_new_session=True
+            lambda: self, *command, stderr=subprocess.DEVNULL, **processes.detached()
         )
         self._requests = cast("asyncio.WriteTransport", self._process.get_pipe_transport(0))
         self.is_open = not self.ended.done()

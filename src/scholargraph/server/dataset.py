@@ -14,7 +14,8 @@ from scholargraph.rdf.terms import Nodes, integer, iri, lines, node, string
 from scholargraph.server import negotiation
 from scholargraph.server.credits import SOURCES
 from scholargraph.server.serialising import CONTEXT, rdf_response
-from scholargraph.server.site import Served, Site
+from scholargraph.server.served import Served
+from scholargraph.server.site import Site
 from scholargraph.store.datasets import own_graphs
 
 _SD = "http://www.w3.org/ns/sparql-service-description#"
@@ -120,12 +121,11 @@ async def void(site: Site, request: Request) -> Response:
             "void:sparqlEndpoint": iri(address + "sparql"),
             "void:uriLookupEndpoint": iri(address + "describe?iri="),
             "void:dataDump": iri(address + "store?default"),
-            "void:uriSpace": string(served.base + "id/"),
             "void:triples": triples,
             "void:classes": integer(len(partitions)),
         },
         {
-            "void:vocabulary": [iri(PREFIXES[prefix]) for prefix in _VOCABULARIES],
+            "void:vocabulary": [iri(PREFIXES[prefix].removesuffix("#")) for prefix in _VOCABULARIES],
             "void:classPartition": partitions,
             "dcterms:source": sources,
         },
@@ -161,6 +161,7 @@ async def context(site: Site, request: Request) -> Response:
 
 
 async def health(site: Site, request: Request) -> Response:
-    manifest = site.current().generation.manifest
-    state = {"status": "ok", "generation": manifest.number, "published_at": manifest.published}
-    return JSONResponse(state, headers={"cache-control": "no-store"})
+    status = await site.upkeep.state()
+    manifest = site.follower.newest().generation.manifest
+    state = {"status": status, "generation": manifest.number, "published_at": manifest.published}
+    return JSONResponse(state, 200 if status == "ok" else 503, {"cache-control": "no-store"})

@@ -13,7 +13,8 @@ from scholargraph.server.pages.rendering import address
 from scholargraph.server.protocol import Arguments
 from scholargraph.server.refusal import Refusal
 from scholargraph.server.serialising import rdf_response
-from scholargraph.server.site import Served, Site, caching_headers, is_unchanged
+from scholargraph.server.served import Served
+from scholargraph.server.site import Site, caching_headers, is_unchanged
 from scholargraph.store.description import describe
 
 

@@ -1,12 +1,14 @@
 """Starting and stopping the server."""
 
+import asyncio
 import errno
 import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Self
 
 import uvicorn
 
@@ -17,9 +19,11 @@ from scholargraph.server.connection import Connection
 from scholargraph.server.options import Options
 from scholargraph.server.relay import relays
 from scholargraph.server.site import Site
-from scholargraph.store.generations import StoreFolder
+from scholargraph.store.folder import StoreFolder
 
 _GRACE_SECONDS = 3
+
+OnReady = Callable[[uvicorn.Server], None]
 
 
 @contextmanager
@@ -39,18 +43,84 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
         yield listener
 
 
-def serve(folder: StoreFolder, listener: socket.socket, options: Options, catalogue: Catalogue) -> None:
+class BackgroundServer:
+    """A server that runs on a thread of its own, until it is stopped or the program ends."""
+
+    def __init__(self, url: str, run: Callable[[OnReady], None]) -> None:
+        self.url = url
+        """Its home page. The endpoint is at `sparql` under it."""
+        self._server: uvicorn.Server | None = None
+        settled, failures = threading.Event(), list[BaseException]()
+
+        def on_ready(server: uvicorn.Server) -> None:
+            self._server = server
+            settled.set()
+
+        def serve() -> None:
+            try:
+                run(on_ready)
+            except BaseException as error:  # uvicorn exits if it cannot start
+                failures.append(error)
+            settled.set()
+
+        self._thread = threading.Thread(target=serve, daemon=True)
+        self._thread.start()
+        settled.wait()
+        if not self._server:
+            cause = failures[0] if failures else None
+            raise ScholarGraphError(f"The server could not start ({cause!r}).") from cause
+
+    def stop(self) -> None:
+        """Give running queries a few seconds, then end the workers and free the port."""
+        if self._server:
+            self._server.should_exit = True
+        self._thread.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        return f"<BackgroundServer at {self.url}{'' if self._thread.is_alive() else ', stopped'}>"
+
+
+def serve(
+    folder: StoreFolder, listener: socket.socket, options: Options, catalogue: Catalogue
+) -> BackgroundServer | None:
+    """Serve until interrupted; or in the background, if this thread's event loop must go on running."""
     host, port = listener.getsockname()[:2]
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
-    def announce() -> None:
-        print(
-            f"Serving {address} with SPARQL at {address}sparql. Ctrl-C stops it.", file=sys.stderr, flush=True
-        )
+    def announce(way_to_stop: str) -> None:
+        said = f"Serving {address} with SPARQL at {address}sparql. {way_to_stop} stops it."
+        print(said, file=sys.stderr, flush=True)
 
-    with relays(options.allow_service, options.timeout) as services:
+    if not _has_running_loop():
+        with _signals_absorbed():
+            _run(folder, listener, options, catalogue, lambda server: announce("Ctrl-C"))
+        return None
+    kept = listener.dup()  # the caller closes its own
+    server = BackgroundServer(address, lambda on_ready: _run(folder, kept, options, catalogue, on_ready))
+    announce("The returned server's stop(), or the graph's close(),")
+    return server
+
+
+def _has_running_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _run(
+    folder: StoreFolder, listener: socket.socket, options: Options, catalogue: Catalogue, on_ready: OnReady
+) -> None:
+    with listener, relays(options.allow_service, options.timeout) as services:
         config = uvicorn.Config(
-            make_app(Site(folder, options, services, catalogue), announce),
+            make_app(Site(folder, options, services, catalogue), lambda: on_ready(server)),
             http=Connection,
             ws="none",
             lifespan="on",
@@ -59,8 +129,8 @@ def serve(folder: StoreFolder, listener: socket.socket, options: Options, catalo
             server_header=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-        with _signals_absorbed():
-            uvicorn.Server(config).run([listener])
+        server: uvicorn.Server = uvicorn.Server(config)
+        server.run([listener])
 
 
 @contextmanager

@@ -1,22 +1,15 @@
 """What every route shares: the generation being served, the workers, the cache and the site's address."""
 
 import asyncio
-import os
 import re
 import weakref
 from collections.abc import AsyncIterator
-from functools import cached_property
-from hashlib import blake2b
 from typing import IO
-from urllib.parse import urlsplit
 
-from pyoxigraph import Store
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Scope
 
-from scholargraph.errors import StoreError
-from scholargraph.model.format import VERSION
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.rdf.iris import DEFAULT_BASE
 from scholargraph.server import negotiation
@@ -24,34 +17,16 @@ from scholargraph.server.cache import Cache, is_repeatable
 from scholargraph.server.channel import Answer
 from scholargraph.server.options import MEGABYTE, Options
 from scholargraph.server.refusal import Refusal
+from scholargraph.server.served import Follower, Served
+from scholargraph.server.upkeep import Upkeep
 from scholargraph.server.workers import Workers
 from scholargraph.store import query_worker
-from scholargraph.store.generations import Generation, StoreFolder
+from scholargraph.store.folder import StoreFolder
 
 Formats = tuple[str | None, str | None]
 Dataset = tuple[tuple[str, ...], tuple[str, ...]]
 
-DAMAGED = "The graph is damaged. Its operator should run `scholargraph rebuild`."
-_STATUS = {"syntax": 400, "dataset": 400, "update": 403, "refused": 403, "failed": 500, "damaged": 500}
-
-
-class Served:
-    """A generation, held for as long as any request refers to this."""
-
-    def __init__(self, generation: Generation) -> None:
-        self.generation = generation
-        self.base = generation.manifest.base_iri
-        self.base_path = urlsplit(self.base).path
-        weakref.finalize(self, generation.close)
-
-    @cached_property
-    def store(self) -> Store:
-        """For bounded look-ups only. Queries go to the workers."""
-        return self.generation.open_store()
-
-    def tag(self, *parts: object) -> str:
-        identity = repr((VERSION, self.generation.identity, parts))
-        return f'W/"{blake2b(identity.encode(errors="backslashreplace"), digest_size=16).hexdigest()}"'
+_STATUS = {"syntax": 400, "dataset": 400, "update": 403, "refused": 403, "failed": 500}
 
 
 class Site:
@@ -66,23 +41,19 @@ class Site:
         self._panel_slots = asyncio.Semaphore(2)  # so that pages leave workers for other clients
         self._shared: dict[str, asyncio.Task[Answer]] = {}
         self._cache = Cache(options.cache_mb * MEGABYTE)
-        self._pointer = str(folder.path / "CURRENT")
-        self._seen = (0, 0)
-        self._served = Served(folder.open_current())
+        self.follower = Follower(folder)
+        self.upkeep = Upkeep(folder, self.follower, self.workers)
 
     def current(self) -> Served:
-        """The newest generation; or the last good one, if the newest cannot be opened."""
-        try:
-            found = os.stat(self._pointer)
-            if (seen := (found.st_ino, found.st_mtime_ns)) != self._seen:
-                self._served, self._seen = Served(self.folder.open_current()), seen
-        except (OSError, StoreError):
-            pass
-        return self._served
+        """The generation to answer from. One that is known to be damaged is refused."""
+        served = self.follower.newest()
+        if served.is_unusable:
+            raise self.upkeep.refusal()
+        return served
 
     def address(self, request: Request) -> str:
         """Where the public finds this server: its base IRI if one was set, else where this request came."""
-        base = self.current().base
+        base = self.follower.newest().base
         host = request.headers.get("host", "")
         if base != DEFAULT_BASE or not re.fullmatch(r"([A-Za-z0-9.-]+|\[::1\])(:[0-9]+)?", host):
             return base
@@ -120,7 +91,18 @@ class Site:
             options.memory_mb * MEGABYTE,
             infer,
         )
-        answer = await self.workers.run(asked, client_gone)
+        try:
+            answer = await self.workers.run(asked, client_gone)
+        except Refusal as refusal:
+            if refusal.status in (500, 504):  # damage can make a query crash, or never end
+                self.upkeep.suspect(served)
+            raise
+        if answer.outcome == "damaged":
+            reason = f"The graph in {served.generation.path} is damaged ({answer.body.decode()})"
+            self.upkeep.report(served, reason, is_unusable=True)
+            raise self.upkeep.refusal()
+        if answer.outcome == "failed":
+            self.upkeep.suspect(served)
         if answer.outcome == "format":
             raise negotiation.not_acceptable(
                 negotiation.TRIPLES if answer.body == b"triples" else negotiation.SOLUTIONS
@@ -191,8 +173,6 @@ class Site:
         return response
 
     def _public(self, answer: Answer) -> str:
-        if answer.outcome == "damaged":
-            return DAMAGED
         message = answer.body.decode()
         for endpoint, relay in self._services.items():
             message = message.replace(relay, endpoint)

@@ -65,6 +65,22 @@ class Workers:
             if job.watcher:
                 job.watcher.cancel()
 
+    def has_run_for(self, seconds: float) -> bool:
+        """Whether some query has been running that long."""
+        return any(
+            channel.jobs and time.monotonic() - channel.started > seconds for channel in self._channels
+        )
+
+    def abandon(self, graph: tuple[str, str], refusal: Callable[[], Refusal]) -> None:
+        """Refuse every query on this graph, running or waiting."""
+        for job in self._waiting:
+            if job.request.graph == graph:
+                job.fail(refusal())
+        for channel in self._channels:
+            for job in filter(None, channel.jobs):
+                if job.request.graph == graph:
+                    job.fail(refusal())  # and `_supervise` ends a worker whose answer nobody wants
+
     async def _open(self) -> Channel:
         channel = Channel(self._options.max_result_mb, self._hand_out, self._take_back)
         await channel.start()

@@ -1,5 +1,6 @@
 """The Oxigraph store of the next generation, while it is being written."""
 
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,8 +9,9 @@ from pathlib import Path
 
 from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
 
+from scholargraph import disk
 from scholargraph.processes import give_way
-from scholargraph.store.generations import open_published
+from scholargraph.store.manifest import NEVER_READ, is_shared
 
 # One call to bulk_load holds all its triples in memory, and uses one core well.
 _CHUNK_LINES = 50_000
@@ -27,7 +29,7 @@ class Draft:
         self.path = path
         path.parent.mkdir(parents=True)
         if parent:
-            open_published(parent).backup(path)  # hard links, so it costs next to nothing
+            _clone(parent, path)
         self._store: Store | None = Store(path)
         # Left alone, RocksDB compacts the same data again after every few chunks.
         give_way("rocksdb:low")
@@ -133,3 +135,13 @@ class Draft:
         else:
             # Every IRI was checked when it was made; checking again is a fifth of the store's work.
             self.store.bulk_load(lines, RdfFormat.N_QUADS, lenient=True)
+
+
+def _clone(parent: Path, path: Path) -> None:
+    """Copy a closed store. Its tables are shared by hard links, so that costs next to nothing."""
+    path.mkdir()
+    for file in parent.iterdir():
+        if is_shared(file.name):
+            disk.link_or_copy(file, path / file.name)
+        elif not file.name.startswith((*NEVER_READ, ".")):
+            shutil.copyfile(file, path / file.name)

@@ -6,11 +6,9 @@ process: this one is killed at the deadline, and another takes its place.
 
 import contextlib
 import math
-import os
 import re
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -22,6 +20,7 @@ from scholargraph.processes import answer_requests
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.store.datasets import Datasets, NoSuchDataset
+from scholargraph.store.errors import is_corruption
 from scholargraph.store.service_guard import ServiceRefused, guard_services
 from scholargraph.store.syntax_errors import syntax_message
 
@@ -30,6 +29,9 @@ _WRITTEN_PREFIXES = [(name + ":", name, iri) for name, iri in PREFIXES.items()]
 _UPDATE = re.compile(
     r"(?:\s|#[^\n]*+|(?:PREFIX\s+\S*?:|BASE)\s*<[^>]*>)*+(?:INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b",
     re.IGNORECASE,
+)
+_OUT_OF_MEMORY = (
+    "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."
 )
 READ_ONLY = "The graph is read-only: it is derived from the archive. Change it with load, correct or remove."
 
@@ -95,13 +97,15 @@ class _Worker:
             if request.graph != self._graph:
                 self._store, self._graph = Store.read_only(request.graph[0]), request.graph
                 self._datasets = Datasets(self._store)
-        except (OSError, RuntimeError) as error:
-            return "damaged", str(error).encode()
+        except RuntimeError as error:
+            return "damaged", str(error).encode(errors="replace")
+        except OSError as error:
+            return "failed", str(error).encode(errors="replace")
         try:
             with _functions(request) as functions:
                 return self._run(request, functions, _Parts(send))
         except DamagedError as error:
-            return "damaged", str(error).encode()
+            return "damaged", error.reason.encode()
         except NoSuchDataset as error:
             return "dataset", str(error).encode()
         except ServiceRefused as error:
@@ -110,10 +114,12 @@ class _Worker:
             if _UPDATE.match(request.query):
                 return "update", READ_ONLY.encode()
             return "syntax", syntax_message(str(error), request.query, request.base_iri).encode()
-        except (OSError, RuntimeError, ValueError) as error:
-            if "custom function" in str(error):
+        except MemoryError:
+            return "failed", _OUT_OF_MEMORY.encode()
+        except Exception as error:
+            if isinstance(error, RuntimeError) and str(error).startswith("The custom function"):
                 return "syntax", str(error).encode()
-            return "damaged" if "orruption" in str(error) else "failed", str(error).encode(errors="replace")
+            return "damaged" if is_corruption(error) else "failed", str(error).encode(errors="replace")
         finally:
             if hasattr(signal, "alarm"):
                 signal.alarm(0)
@@ -124,8 +130,10 @@ class _Worker:
         if request.memory != self._memory and request.memory and sys.platform == "linux":
             import resource
 
-            with contextlib.suppress(ValueError):
-                resource.setrlimit(resource.RLIMIT_DATA, (request.memory, request.memory))
+            # The soft limit alone, which a later request can raise again.
+            _, most = resource.getrlimit(resource.RLIMIT_DATA)
+            limit = min(request.memory, sys.maxsize if most == resource.RLIM_INFINITY else most)
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, most))
             self._memory = request.memory
 
     def _run(self, request: Request, functions: dict[NamedNode, Any], parts: _Parts) -> tuple[str, bytes]:
@@ -155,17 +163,11 @@ def _functions(request: Request) -> Iterator[dict[NamedNode, Any]]:
     from pathlib import Path
 
     from scholargraph.search.function import MATCHES, Matches
-    from scholargraph.store.generations import SEARCH_FILE
+    from scholargraph.store.manifest import SEARCH_FILE
 
     matches = Matches(Path(request.graph[0]).with_name(SEARCH_FILE))
     yield {MATCHES: matches}
     matches.check()
-
-
-def _die_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
 
 
 def serve_queries() -> None:
@@ -173,13 +175,12 @@ def serve_queries() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are expected
-    threading.Thread(target=_die_with_parent, args=(os.getppid(),), daemon=True).start()
     answer_requests(_Worker().answer)
 
 
 def death_message(status: int | None) -> str:
     if status in (-signal.SIGABRT, -9):
-        return "The query ran out of memory. Add a LIMIT, or narrow it before it sorts or groups."
+        return _OUT_OF_MEMORY
     return "The query crashed the engine, as very deep nesting or very long expressions do. Simplify it."
 
 

@@ -4,13 +4,15 @@ import tempfile
 import threading
 
 from scholargraph.errors import DamagedError, QueryError, QuerySyntaxError, QueryTimeoutError
-from scholargraph.processes import Process, WorkerDied
+from scholargraph.processes import Process, WorkerDied, usable_memory
 from scholargraph.store import query_worker
 from scholargraph.store.generations import Generation
 from scholargraph.store.query_worker import Reply, Request
 from scholargraph.store.results import QueryResult
+from scholargraph.store.verifier import Verifier
 
 _IN_MEMORY = 1 << 22
+_SHARE_OF_MEMORY = 0.75
 _spares: list[Process] = []
 
 
@@ -28,24 +30,34 @@ class QueryRunner:
 
     def __init__(self) -> None:
         self._idle: list[Process] = []
+        self._verifier = Verifier()
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
 
     def run(
-        self, generation: Generation, query: str, timeout: float | None, infer: bool = False
+        self,
+        generation: Generation,
+        query: str,
+        timeout: float | None,
+        infer: bool = False,
+        memory: int | None = None,
     ) -> QueryResult:
+        """`memory` is the most bytes that the query may take; by default, most of the machine's."""
+        memory = memory or int(_SHARE_OF_MEMORY * (usable_memory() or 0)) or None
+        request = Request(generation.for_worker, query, "tsv", "nt", timeout, memory=memory, infer=infer)
         spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
         try:
-            reply = self._ask(Request(generation.for_worker, query, "tsv", "nt", timeout, infer=infer), spool)
+            reply = self._ask(generation, request, spool)
             if reply.outcome in ("solutions", "boolean", "triples"):
                 spool.write(reply.data)
                 return QueryResult(reply.outcome, spool)
             message = reply.data.decode()
             if reply.outcome == "damaged":
-                raise DamagedError(f"The graph is damaged ({message}). Run `scholargraph rebuild`.")
+                raise DamagedError(f"The graph in {generation.path} is damaged ({message})")
             if reply.outcome == "failed":
+                self._verifier.verify_if_due(generation)
                 raise QueryError(f"The query failed: {message}")
             raise QuerySyntaxError(message) if reply.outcome == "syntax" else QueryError(message)
         except BaseException:
@@ -60,7 +72,9 @@ class QueryRunner:
             return _spares.pop() if _spares else _started()
         return process
 
-    def _ask(self, request: Request, spool: "tempfile.SpooledTemporaryFile[bytes]") -> Reply:
+    def _ask(
+        self, generation: Generation, request: Request, spool: "tempfile.SpooledTemporaryFile[bytes]"
+    ) -> Reply:
         process = self._worker()
         expired = threading.Event()
 
@@ -72,14 +86,16 @@ class QueryRunner:
         try:
             if request.timeout:
                 deadline.start()
-            message = process.call(tuple(request))
-            while isinstance(message, bytes):
-                spool.write(message)
-                message = process.receive()
+            with self._verifier.watching(generation, on_damage=process.kill):
+                message = process.call(tuple(request))
+                while isinstance(message, bytes):
+                    spool.write(message)
+                    message = process.receive()
         except WorkerDied:
             status = process.stop()
             if request.timeout and expired.is_set():
                 raise QueryTimeoutError(query_worker.timeout_message(request.timeout)) from None
+            self._verifier.verify_if_due(generation)
             raise QueryError(query_worker.death_message(status)) from None
         except BaseException:  # Ctrl-C, above all
             process.stop()

@@ -1,7 +1,10 @@
 """A generation as a read-only rdflib graph."""
 
+import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
+from queue import SimpleQueue
 from typing import Any, NoReturn
 
 from oxrdflib import OxigraphStore
@@ -14,6 +17,8 @@ from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.store.generations import Generation
 from scholargraph.store.query_worker import READ_ONLY
 
+_FIRST_BATCH, _BATCH = 32, 1000
+
 
 class _ReadOnlyStore(OxigraphStore):
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
@@ -22,11 +27,22 @@ class _ReadOnlyStore(OxigraphStore):
     add = addN = remove = update = add_graph = remove_graph = _refuse
 
     def triples(self, triple_pattern: Any, context: Graph | None = None) -> Iterator[Any]:
-        for (subject, predicate, value), graphs in super().triples(triple_pattern, context):
+        matching = super().triples
+        for (subject, predicate, value), graphs in _for_any_thread(lambda: matching(triple_pattern, context)):
             yield (subject, predicate, _plain(value)), graphs
 
+    def contexts(self, triple: Any = None) -> Any:
+        listing = super().contexts
+        return _for_any_thread(lambda: listing(triple))
+
     def query(self, *arguments: Any, **options: Any) -> Result:
-        result = super().query(*arguments, **options)
+        try:
+            result = super().query(*arguments, **options)
+        except RuntimeError as error:
+            if not str(error).startswith("The SPARQL query does not contain"):
+                raise
+            # Oxigraph binds only variables that are selected. On this error rdflib runs the query itself.
+            raise NotImplementedError(str(error)) from error
         if result.type == "SELECT":
             result.bindings = [{name: _plain(term) for name, term in row.items()} for row in result.bindings]
         elif result.graph is not None:
@@ -40,10 +56,45 @@ def _plain(term: Any) -> Any:
     return Literal(str(term)) if isinstance(term, Literal) and term.datatype == XSD.string else term
 
 
+def _for_any_thread(start: Callable[[], Iterator[Any]]) -> Iterator[Any]:
+    """The items of one of Oxigraph's iterators, which aborts Python if a second thread touches it.
+
+    A short one is read at once. A long one is started again, on a thread that keeps it to itself.
+    """
+    first = list(islice(start(), _FIRST_BATCH))
+    yield from first
+    if len(first) < _FIRST_BATCH:
+        return
+    is_wanted: SimpleQueue[bool] = SimpleQueue()
+    batches: SimpleQueue[list[Any] | Exception] = SimpleQueue()
+
+    def read() -> None:
+        try:
+            rest = islice(start(), _FIRST_BATCH, None)
+            while is_wanted.get():
+                batches.put(list(islice(rest, _BATCH)))
+        except Exception as error:
+            batches.put(error.with_traceback(None))  # whose frames hold the iterator
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        while True:
+            is_wanted.put(True)
+            if isinstance(batch := batches.get(), Exception):
+                raise batch
+            yield from batch
+            if len(batch) < _BATCH:
+                return
+    finally:
+        is_wanted.put(False)
+
+
 def rdflib_view(generation: Generation) -> Graph:
     """The graph keeps the generation from being deleted for as long as it lives."""
+    generation.verify()
     store = _ReadOnlyStore(store=generation.open_store())
-    weakref.finalize(store, generation.close)
+    pin = Generation(generation.path)
+    weakref.finalize(store, pin.close)
     graph = Graph(store, DATASET_DEFAULT_GRAPH_ID, bind_namespaces="none")
     for prefix, namespace in PREFIXES.items():
         graph.bind(prefix, namespace)

@@ -1,9 +1,11 @@
 """A query's answer, as Python values or in a standard format."""
 
 import io
+import threading
 import weakref
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
 import pyoxigraph as ox
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     import pandas
 
 _TRIPLE = ["subject", "predicate", "object"]
+_BATCH_BYTES = 1 << 16
 _XSD = PREFIXES["xsd"]
 _CONVERTERS: dict[str, Callable[[str], object]] = {
     _XSD + "integer": int,
@@ -33,14 +36,14 @@ class QueryResult:
 
     Iterating gives a dict for each row. IRIs are strings; numbers, booleans, full dates and timestamps are
     Python's own, a decimal being a float; a year or a month stays text; an unbound variable is None.
-    A CONSTRUCT or
-    DESCRIBE has the columns subject, predicate and object. For an ASK, use ``bool(result)``.
+    A CONSTRUCT or DESCRIBE has the columns subject, predicate and object. For an ASK, use ``bool(result)``.
+    Threads may share a result, and an iterator over it.
     """
 
     def __init__(self, kind: str, spool: IO[bytes]) -> None:
         self.kind = kind
         """"solutions", "boolean" or "triples"."""
-        self._spool = spool
+        self._spool, self._seeking = spool, threading.Lock()
         weakref.finalize(self, spool.close)
 
     @property
@@ -51,12 +54,19 @@ class QueryResult:
         return list(_TRIPLE) if self.kind == "triples" else ["result"]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        parsed, columns = self._parse(), self.columns
-        if isinstance(parsed, ox.QueryBoolean):
-            yield {"result": bool(parsed)}
-            return
-        for row in parsed:
-            yield {name: python_value(term) for name, term in zip(columns, row, strict=False)}
+        if self.kind == "boolean":
+            return iter([{"result": bool(self)}])
+        return _Locked(chain.from_iterable(self._batches()))
+
+    def _batches(self) -> Iterator[list[dict[str, Any]]]:
+        """The rows in batches. No parser outlives one, since it aborts Python if it changes threads."""
+        reader, columns = io.BufferedReader(_Reader(self)), self.columns
+        header = reader.readline() if self.kind == "solutions" else b""
+        while lines := reader.readlines(_BATCH_BYTES):
+            yield [
+                {name: python_value(term) for name, term in zip(columns, row, strict=False)}
+                for row in self._parsed(header + b"".join(lines))
+            ]
 
     def __len__(self) -> int:
         parsed = self._parse()
@@ -73,11 +83,15 @@ class QueryResult:
         )
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """The rows as a data frame. A column that mixes years, months and dates is ISO text, which sorts."""
         try:
             import pandas
         except ImportError as error:
             raise UsageError("to_pandas needs pandas. Install it with: pip install pandas") from error
-        return pandas.DataFrame(iter(self), columns=self.columns)
+        rows, columns = list(self), self.columns
+        for name in columns:
+            _align_dates(rows, name)
+        return pandas.DataFrame(rows, columns=columns)
 
     def write(self, output: IO[bytes], format: str) -> None:
         """As csv, tsv, json or xml; or, for CONSTRUCT and DESCRIBE, in an RDF format."""
@@ -97,10 +111,23 @@ class QueryResult:
             ox.serialize(parsed, output, rdf_format(format), prefixes=PREFIXES)
 
     def _parse(self) -> "ox.QuerySolutions | ox.QueryBoolean | ox.QuadParser":
-        reader = io.BufferedReader(_Reader(self))
+        return self._parsed(io.BufferedReader(_Reader(self)))  # type: ignore[no-any-return]
+
+    def _parsed(self, source: bytes | IO[bytes]) -> Any:
         if self.kind == "triples":
-            return ox.parse(reader, ox.RdfFormat.N_TRIPLES, lenient=True)
-        return ox.parse_query_results(reader, ox.QueryResultsFormat.TSV)
+            return ox.parse(source, ox.RdfFormat.N_TRIPLES, lenient=True)
+        return ox.parse_query_results(source, ox.QueryResultsFormat.TSV)
+
+
+class _Locked(Iterator[dict[str, Any]]):
+    """Gives each row to just one of the threads that ask."""
+
+    def __init__(self, rows: Iterator[dict[str, Any]]) -> None:
+        self._rows, self._lock = rows, threading.Lock()
+
+    def __next__(self) -> dict[str, Any]:
+        with self._lock:
+            return next(self._rows)
 
 
 class _Reader(io.RawIOBase):
@@ -113,12 +140,21 @@ class _Reader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        spool = self._result._spool
-        spool.seek(self._position)
-        data = spool.read(len(buffer))
+        with self._result._seeking:
+            self._result._spool.seek(self._position)
+            data = self._result._spool.read(len(buffer))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
+
+
+def _align_dates(rows: list[dict[str, Any]], column: str) -> None:
+    """Turn a column's dates into text if it also has values that Python cannot compare them with."""
+    values = (row[column] for row in rows if row[column] is not None)
+    if len({(type(value), getattr(value, "tzinfo", None) is None) for value in values}) > 1:
+        for row in rows:
+            if isinstance(row[column], date):
+                row[column] = row[column].isoformat()
 
 
 def python_value(term: object) -> Any:

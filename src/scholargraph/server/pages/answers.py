@@ -28,7 +28,8 @@ from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.tables import FORMATS, Table, read_table
 from scholargraph.server.protocol import Arguments
 from scholargraph.server.refusal import Refusal
-from scholargraph.server.site import Served, Site
+from scholargraph.server.served import Served
+from scholargraph.server.site import Site
 
 _ROWS = 500
 _RESERVED = ("format", "download", "view", "infer")

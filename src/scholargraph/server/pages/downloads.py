@@ -13,7 +13,7 @@ from scholargraph.server import negotiation
 from scholargraph.server.channel import Answer
 from scholargraph.server.pages.tables import body_of
 from scholargraph.server.refusal import Refusal
-from scholargraph.server.site import Served
+from scholargraph.server.served import Served
 from scholargraph.store.results import QueryResult
 
 # These files are made in the server's own process, which must stay responsive.

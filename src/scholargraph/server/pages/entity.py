@@ -4,7 +4,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scholargraph.errors import DamagedError, NotFoundError
+from scholargraph.errors import NotFoundError, OutdatedError
 from scholargraph.pipeline.inspection import show
 from scholargraph.pipeline.own_statements import own_statements
 from scholargraph.server.addresses import root_from, route_of
@@ -15,7 +15,8 @@ from scholargraph.server.pages.profiles import profile
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.triples import listing
 from scholargraph.server.protocol import Arguments
-from scholargraph.server.site import Served, Site
+from scholargraph.server.served import Served
+from scholargraph.server.site import Site
 from scholargraph.store.description import describe
 
 
@@ -33,7 +34,7 @@ async def entity_page(site: Site, served: Served, request: Request, iri: str) ->
         if view == "sources":
             try:
                 return "sources", {**shown, "trace": show(site.folder, served.generation, iri)}, []
-            except (NotFoundError, DamagedError):
+            except (NotFoundError, OutdatedError):
                 return "sources", {**shown, "trace": None}, []
         if view == "triples" or not found:
             return "triples", {**shown, **listing(describe(served.store, iri, served.base), linker)}, []

@@ -8,7 +8,7 @@ from pyoxigraph import Literal, NamedNode
 from scholargraph.rdf.namespaces import PREFIXES, compact
 from scholargraph.search.searching import label_of
 from scholargraph.server.addresses import ROUTES, route_of
-from scholargraph.server.site import Served
+from scholargraph.server.served import Served
 
 _NUMBERS = {PREFIXES["xsd"] + name for name in ("integer", "decimal", "double", "float")}
 

@@ -12,7 +12,8 @@ from scholargraph.server.pages import charts
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.tables import FORMATS, Table, read_table
 from scholargraph.server.refusal import Refusal
-from scholargraph.server.site import Served, Site
+from scholargraph.server.served import Served
+from scholargraph.server.site import Site
 
 _PATIENCE = 1.0
 _ROWS = 10

@@ -1,0 +1,134 @@
+"""A generation's manifest: what it was made from, and what each of its files must hold."""
+
+import json
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from scholargraph import disk
+from scholargraph.errors import DamagedError
+
+MANIFEST_FILE, GRAPH_FOLDER, SEARCH_FILE = "generation.json", "graph", "search.sqlite"
+NEVER_READ = ("LOG", "LOCK")
+"""How the names begin of the files that RocksDB writes but does not rely on."""
+_CHUNK_BYTES = 1 << 20
+
+# Files with another time that proved whole, in a store where the time cannot be put back.
+_vouched_for: set[tuple[Path, int, int]] = set()
+
+
+class Manifest(NamedTuple):
+    number: int
+    archive: str
+    """The id of the archive that it was derived from, and the revision that it reflects."""
+    revision: int
+    index_file: str
+    rules: str
+    """A fingerprint of the code and settings that turn records into triples."""
+    base_iri: str
+    published: str
+    tally: dict[str, int]
+    unoptimized: int
+    """Triples changed since the Oxigraph files were last compacted."""
+    files: Mapping[str, int] = {}
+    """The size of each of Oxigraph's files, and of the search index."""
+    reasoning: str = ""
+    """A fingerprint of the rules that made its inferences; empty if it has none."""
+    checksums: Mapping[str, int] = {}
+    """The CRC-32 of each file. The first release wrote none."""
+    modified: Mapping[str, int] = {}
+    """The modification time of each file, in seconds."""
+    unread: Sequence[int] = ()
+    """The numbers of the records that were damaged when it was made, and so are not in it."""
+
+
+def read_manifest(data: bytes) -> Manifest:
+    """Raises ValueError or TypeError if it is damaged. A later release may have added fields."""
+    fields = dict(json.loads(data))
+    if fields.keys() & {"checksums", "modified"} and fields.pop("checksum", None) != crc32(
+        json.dumps(fields).encode()
+    ):
+        raise ValueError(f"{MANIFEST_FILE} has changed")
+    return Manifest(**{name: fields[name] for name in Manifest._fields if name in fields})
+
+
+def seal(path: Path, manifest: Manifest, parent: Manifest | None) -> None:
+    """Write the manifest of a finished generation, which marks it as whole.
+
+    A table that is shared with the parent keeps the parent's checksum. That saves reading it, and
+    keeps any damage that it has suffered from being taken for its content.
+    """
+    sizes, checksums, modified = {}, {}, {}
+    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), path / SEARCH_FILE):
+        name = file.relative_to(path).as_posix()
+        if parent and is_shared(name) and name in parent.checksums:
+            sizes[name], checksums[name] = parent.files[name], parent.checksums[name]
+            modified[name] = parent.modified[name]
+        elif not file.name.startswith((*NEVER_READ, ".")):
+            found = file.stat()
+            sizes[name], checksums[name] = found.st_size, _checksum(file, None)
+            # Earlier than any later write can be, and an even second, which every file system can hold.
+            modified[name] = int(found.st_mtime) // 2 * 2 - 2
+            with suppress(OSError):
+                os.utime(file, (modified[name], modified[name]))
+            disk.sync_file(file)
+    disk.sync_folder(path / GRAPH_FOLDER)
+    fields = manifest._replace(files=sizes, checksums=checksums, modified=modified)._asdict()
+    fields["checksum"] = crc32(json.dumps(fields).encode())
+    disk.write_durably(path / MANIFEST_FILE, json.dumps(fields, indent=1))
+    disk.sync_folder(path.parent)
+
+
+def is_shared(name: str) -> bool:
+    """Whether a file is one of RocksDB's tables, which never change and so pass to later generations."""
+    return name.endswith(".sst")
+
+
+def glance_over(path: Path, manifest: Manifest) -> None:
+    """Raise DamagedError for a file that is missing, has another size, or was written to and differs.
+
+    Only a file whose time has changed is read. If it is whole, as after a copy, its time is put back.
+    """
+    for name, size in manifest.files.items():
+        file = path / name
+        try:
+            found = file.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            raise DamagedError(f"The graph's file {file} is missing") from None
+        if found.st_size != size:
+            raise DamagedError(f"The graph's file {file} has {found.st_size:,} bytes in place of {size:,}")
+        modified, state = manifest.modified.get(name), (file, found.st_mtime_ns, found.st_ctime_ns)
+        if modified is not None and found.st_mtime_ns != modified * 10**9 and state not in _vouched_for:
+            verify_files(path, manifest, [name])
+            with suppress(OSError):
+                os.utime(file, (modified, modified))
+            _vouched_for.add(state)
+
+
+def verify_files(
+    path: Path, manifest: Manifest, names: Iterable[str], stop: threading.Event | None = None
+) -> None:
+    """Read these files whole, and raise DamagedError for one that differs. `stop` ends it early."""
+    for name in names:
+        try:
+            found = _checksum(path / name, stop)
+        except PermissionError:
+            raise
+        except OSError as error:
+            raise DamagedError(f"The graph's file {path / name} cannot be read ({error.strerror})") from error
+        if stop and stop.is_set():
+            return
+        if found != manifest.checksums[name]:
+            raise DamagedError(f"The graph's file {path / name} is damaged: it does not match its checksum")
+
+
+def _checksum(path: Path, stop: threading.Event | None) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while not (stop and stop.is_set()) and (chunk := file.read(_CHUNK_BYTES)):
+            checksum = crc32(chunk, checksum)
+    return checksum
