@@ -59,6 +59,7 @@ OPENALEX_VALUES = {
     "ids.openalex": lambda w: [short(w["id"])],
     "cites": lambda w: map(short, w["referenced_works"]),
     "type": lambda w: [w["type"]],
+    "publication_year": lambda w: [str(w["publication_year"])],
     "authorships.author.orcid": lambda w: [short(one["author"].get("orcid")) for one in w["authorships"]],
     "authorships.institutions.lineage": lambda w: [short(id) for one in places(w) for id in one["lineage"]],
     "primary_location.source.issn": lambda w: ((w.get("primary_location") or {}).get("source") or {}).get(
@@ -68,11 +69,15 @@ OPENALEX_VALUES = {
     "topics.id": lambda w: [short(one["id"]) for one in w.get("topics", ())],
 }
 OPENALEX_TESTS = {
+    "title.search": lambda w, value: value in w["display_name"],
     "from_publication_date": lambda w, value: w["publication_date"] >= value,
     "to_publication_date": lambda w, value: w["publication_date"] <= value,
     "from_updated_date": lambda w, value: w["updated_date"] >= value,
 }
 CROSSREF_TESTS = {
+    "type": lambda w, value: w["type"] == value,
+    "license.url": lambda w, value: any(one["URL"] == value for one in w.get("license", ())),
+    "relation.type": lambda w, value: value in w.get("relation", ()),
     "doi": lambda w, value: w["DOI"].lower() == value.lower(),
     "orcid": lambda w, value: any(short(one.get("ORCID")) == value for one in w["author"]),
     "issn": lambda w, value: value in w.get("ISSN", ()),
@@ -96,6 +101,8 @@ class StandIn(ThreadingHTTPServer):
         self.fault = lambda asked: None
         """May return "drop", "cut", "repeat" or an Answer."""
         self.credits, self.crossref_rate, self.concurrency, self.overstated = 1000, 200, 3, 0
+        self.ror_allowance, self.ror_pause = 50, 300
+        """Requests without a client id, and the seconds to wait after them."""
         self._lock, self._running = threading.Lock(), 0
         self._times, self._last_page = defaultdict(deque), {}
 
@@ -190,6 +197,8 @@ class StandIn(ThreadingHTTPServer):
             if all(any(CROSSREF_TESTS[name](w, v) for v in values) for name, values in filters.items())
         ]
         found = [work for work in found if query.get("query.bibliographic", "") in str(work["title"])]
+        if query.get("sort") == "score":  # without which a cursor gives matches in no useful order
+            found.sort(key=lambda work: -work.get("score", 0))
         start = offset_of(query.get("cursor", "*"))
         total = len(found) + self.overstated * ("cursor" in query)
         message = {
@@ -208,6 +217,9 @@ class StandIn(ThreadingHTTPServer):
         route, _, id = asked.path.partition("/")
         letter = {"concepts": "C", "sources": "S"}.get(route, route[0].upper())
         records = [one for name, one in self.records["openalex"].items() if name[0] == letter]
+        if "corpus" in asked.query and (route != "works" or id):
+            self.broken_rules.append("the corpus parameter on something other than a list of works")
+            raise Answer(400, {"error": "Invalid query parameters error.", "message": "corpus is not valid"})
         if route == "rate-limit":
             return {}
         if not id:
@@ -226,8 +238,10 @@ class StandIn(ThreadingHTTPServer):
 
     def _openalex_list(self, found, query, key):
         size, page = int(query.get("per_page", 25)), int(query.get("page", 1))
+        found = [one for one in found if not one.get("is_xpac") or query.get("corpus") == "all"]
         for part in filter(None, query.get("filter", "").split(",")):
             name, _, value = part.partition(":")
+            name = name.replace("-", "_")
             values = set(value.split("|"))
             if name == "from_updated_date" and key != PAID_KEY:
                 raise Answer(403, {"error": "Plan upgrade required", "message": "This filter needs Member+."})
@@ -251,7 +265,7 @@ class StandIn(ThreadingHTTPServer):
                 raise Answer(
                     429, {"error": "Rate limit exceeded", "reason": "daily_budget"}, retry_after=40_000
                 )
-            self.credits -= 10 if "search" in query else 1
+            self.credits -= 10 if "search" in query or ".search" in query.get("filter", "") else 1
         start = offset_of(query["cursor"]) if "cursor" in query else (page - 1) * size
         results = [
             {**one, "authorships": one["authorships"][:100]} if "authorships" in one else one
@@ -261,6 +275,8 @@ class StandIn(ThreadingHTTPServer):
         return {"meta": {"count": len(found), "next_cursor": cursor}, "results": results}
 
     def _ror(self, asked):
+        if "client-id" not in asked.headers and self.count("ror") > self.ror_allowance:
+            raise Answer(429, {"detail": "Request was throttled."}, retry_after=self.ror_pause)
         if found := self.files.get(asked.path) or self.records["ror"].get(
             asked.path.removeprefix("v2/organizations/")
         ):

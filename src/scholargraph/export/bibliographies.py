@@ -22,7 +22,7 @@ class _Type(NamedTuple):
 # The first class that a work has decides.
 _TYPES = {
     "fabio:ProceedingsPaper": _Type("paper-conference", "inproceedings", "CPAPER"),
-    "fabio:Preprint": _Type("article", "misc", "UNPB", "howpublished"),
+    "fabio:Preprint": _Type("article", "misc", "MANSCPT", "howpublished"),
     "fabio:DataFile": _Type("dataset", "misc", "DATA", "howpublished"),
     "fabio:ComputerProgram": _Type("software", "misc", "COMP", "howpublished"),
     "fabio:ReferenceEntry": _Type("entry", "incollection", "ENCYC"),
@@ -34,7 +34,7 @@ _TYPES = {
     **dict.fromkeys(
         ("bibo:Book", "bibo:EditedBook", "bibo:ReferenceSource"), _Type("book", "book", "BOOK", "series")
     ),
-    "bibo:Proceedings": _Type("book", "proceedings", "CONF", "series"),
+    "bibo:Proceedings": _Type("book", "proceedings", "BOOK", "series"),
     "bibo:Thesis": _Type("thesis", "phdthesis", "THES", "series"),
     "bibo:Report": _Type("report", "techreport", "RPRT", "series"),
     "bibo:Standard": _Type("standard", "misc", "STAND", "howpublished"),
@@ -167,18 +167,19 @@ def _ris_name(name: Name) -> str:
 
 def ris(entries: Iterable[Entry]) -> Iterator[str]:
     for entry in entries:
-        one, date = entry.values.one, entry.date_parts
+        one, date, kind = entry.values.one, entry.date_parts, _type(entry).ris
+        editor = "A3" if kind == "BOOK" else "A2"  # to Zotero, a book's A2 edits its series
         fields = [
-            ("TY", _type(entry).ris),
+            ("TY", kind),
             *(("AU", _ris_name(name)) for name in entry.authors),
-            *(("A2", _ris_name(name)) for name in entry.editors),
+            *((editor, _ris_name(name)) for name in entry.editors),
             ("TI", one("dcterms:title")),
             ("T2", entry.venue.one("rdfs:label")),
             ("PY", f"{date[0]:04}" if date else None),
             ("DA", "/".join([*(f"{part:02}" for part in date), "", ""][:4]) if len(date) > 1 else None),
             ("VL", one("bibo:volume")),
             ("IS", one("prism:issueIdentifier")),
-            ("SP", one("bibo:pageStart")),
+            ("SP", one("bibo:pageStart") or one("bibo:number")),
             ("EP", one("bibo:pageEnd")),
             ("C7", one("bibo:number")),
             ("PB", entry.publisher),

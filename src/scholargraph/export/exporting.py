@@ -145,7 +145,7 @@ def write_export(
         return []
     network = build_network(store, works, export.network or NETWORKS[0], export.max_nodes, export.max_authors)
     _write(output, _NETWORK_FILES[format](network))
-    return network.notes
+    return network.notes + (network_files.vosviewer_notes(network) if format == "vosviewer" else [])
 
 
 def _write(output: IO[bytes], parts: Iterable[str]) -> None:

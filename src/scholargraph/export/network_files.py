@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from scholargraph.export.networks import Network
 
+_LEAST_FOR_VOSVIEWER = 3
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -20,8 +22,8 @@ def vosviewer(network: Network) -> Iterator[str]:
     items = [
         {
             "id": place,
-            "label": node.label,
-            **({"description": html.escape(node.title)} if node.title else {}),  # which it shows as HTML
+            "label": _as_html(node.label),
+            **({"description": _as_html(node.title)} if node.title else {}),
             **({"url": node.iri} if node.iri.startswith(("http://", "https://")) else {}),
             "weights": {network.weight: node.weight},
             **({"scores": {"Pub. year": node.year}} if node.year else {}),
@@ -29,7 +31,26 @@ def vosviewer(network: Network) -> Iterator[str]:
         for place, node in enumerate(network.nodes, 1)
     ]
     links = [{"source_id": a + 1, "target_id": b + 1, "strength": n} for (a, b), n in strengths.items()]
+    if not links:  # which it lays items out by, so it refuses a network that has neither them nor places
+        width = math.isqrt(len(items)) + 1
+        for place, item in enumerate(items):
+            item |= {"x": place % width, "y": place // width}
     yield json.dumps({"network": {"items": items, "links": links}}, ensure_ascii=False) + "\n"
+
+
+def vosviewer_notes(network: Network) -> list[str]:
+    """What a user should know before opening this network in VOSviewer."""
+    if len(network.nodes) < _LEAST_FOR_VOSVIEWER:
+        return [
+            f"VOSviewer will not open this file: it needs at least three items, and the network has "
+            f"{len(network.nodes)}. Select more works, or write graphml."
+        ]
+    return [] if network.edges else ["The network has no links, so its items are set out in rows."]
+
+
+def _as_html(text: str) -> str:
+    """VOSviewer reads labels and descriptions as HTML, and takes {braces} for a field to fill in."""
+    return html.escape(text, quote=False).replace("{", "&#123;").replace("}", "&#125;")
 
 
 def graphml(network: Network) -> Iterator[str]:

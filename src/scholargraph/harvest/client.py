@@ -13,10 +13,13 @@ from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import httpx
+from socksio import SOCKSError
 
 from scholargraph.errors import UsageError
+from scholargraph.harvest.connections import http_client
 from scholargraph.harvest.pacing import Pacer
 from scholargraph.model.format import VERSION
+from scholargraph.notices import warn
 
 T = TypeVar("T")
 
@@ -55,6 +58,8 @@ class Stopped(FetchError):
 class Client:
     name: str
     title: str
+    limit_advice = ""
+    """How the user can have a higher limit, to be said when a request is refused for its rate."""
 
     def __init__(
         self, variable: str, default_url: str, pacer: Pacer, credentials: dict[str, str], agent: str = ""
@@ -68,10 +73,11 @@ class Client:
         self.pacer = pacer
         self.requests = 0
         self._credentials = credentials
+        self._has_advised = False
         self._lock = threading.Lock()
         is_local = self.base.host in ("127.0.0.1", "localhost", "::1")
         headers = {"user-agent": f"scholargraph/{VERSION}{agent}", "accept": "application/json"}
-        self._http = httpx.Client(headers=headers, timeout=TIMEOUT, trust_env=not is_local)
+        self._http = http_client(headers=headers, timeout=TIMEOUT, trust_env=not is_local)
 
     def close(self) -> None:
         self.pacer.cancel()
@@ -92,19 +98,25 @@ class Client:
                 trouble, wait = f"status {response.status_code}", _retry_after(response)
                 throttles += response.status_code == 429
                 failures += response.status_code != 429
-            except (httpx.TransportError, httpx.DecodingError) as error:
+            except (httpx.TransportError, httpx.DecodingError, SOCKSError) as error:
                 trouble, failures = (
-                    re.sub("(?<=.)([A-Z])", r" \1", type(error).__name__).lower(),
+                    re.sub("(?<=[a-z])([A-Z])", r" \1", type(error).__name__).lower(),
                     failures + 1,
                 )
             except (ValueError, RecursionError):
                 trouble, failures = "an answer that is cut off or is not the expected JSON", failures + 1
+            advice = f". {self.limit_advice}" if throttles and self.limit_advice else ""
             if wait is not None and wait > _LONGEST_WAIT:
-                raise Stopped(f"{self.title} asks for a pause of {wait / 60:.0f} minutes")
+                raise Stopped(f"{self.title} asks for a pause of {wait / 60:.0f} minutes{advice}")
             if failures >= _ATTEMPTS or throttles >= _ATTEMPTS_WHEN_THROTTLED:
                 is_down = trouble.startswith("connect") or throttles >= _ATTEMPTS_WHEN_THROTTLED
-                message = f"{self.title} at {url.host} failed {failures + throttles} times ({trouble})"
+                message = (
+                    f"{self.title} at {url.host} failed {failures + throttles} times ({trouble}){advice}"
+                )
                 raise Stopped(message) if is_down else FetchError(message)
+            if advice and not self._has_advised:
+                self._has_advised = True
+                warn(f"Waiting, because {self.title} has had too many requests{advice}.")
             backoff = FIRST_BACKOFF * 2 ** min(failures + throttles - 1, 6) * random.uniform(0.5, 1.5)
             self.pacer.pause(backoff if wait is None else wait)
 

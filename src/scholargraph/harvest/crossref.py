@@ -5,6 +5,7 @@ import re
 import httpx
 
 from scholargraph.harvest.client import BadCursor, Stopped, number, secret
+from scholargraph.harvest.filters import terms
 from scholargraph.harvest.pacing import Pacer
 from scholargraph.harvest.service import Listing, Page, Service, elements, members, path_segment, value_of
 from scholargraph.model import keys
@@ -50,6 +51,8 @@ class Crossref(Service):
             "rows": str(size),
             "cursor": position or "*",
         }
+        if listing.search:  # with a cursor, the best matches come first only on request
+            parameters["sort"] = "score"
         records, total, cursor = self.get("works", parameters, "list", _work_list)
         # A short page is the last, whether or not it has a cursor.
         return Page(records, total, cursor if len(records) >= size else None, len(records) >= size)
@@ -85,6 +88,8 @@ class Crossref(Service):
 
 
 def _question(filter: str, search: str, since: str | None) -> dict[str, str]:
+    if any(term.name == "from-index-date" for term in terms(filter)):
+        since = None  # a repeated name gives alternatives, which could reach back before the user's date
     filters = ",".join(part for part in (filter, since and f"from-index-date:{since}") if part)
     return {name: value for name, value in (("filter", filters), ("query.bibliographic", search)) if value}
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from math import ceil
 
+from scholargraph.harvest.filters import is_search
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY, SEARCH_CREDITS
 from scholargraph.harvest.planning import Services, plan
 from scholargraph.harvest.report import Estimate
@@ -27,7 +28,7 @@ def estimate(selection: Selection, services: Services) -> Estimate:
             )
         requests[service.name] += (pages := max(1, ceil(total / service.page_size)))
         if service is services.openalex:
-            credits += pages * (SEARCH_CREDITS if listing.search else 1)
+            credits += pages * (SEARCH_CREDITS if listing.search or is_search(listing.filter) else 1)
     most = max(announced.values(), default=0)
     works = min(most, selection.limit or most)
     expanded = selection.cap if selection.expand else 0

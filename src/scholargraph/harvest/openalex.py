@@ -101,9 +101,10 @@ class OpenAlex(Service):
         is_doi = wanted[0].startswith("doi:")
         filter = ("doi:" if is_doi else "ids.openalex:") + "|".join(map(keys.value, wanted))
         route = "works" if is_doi else _ROUTES[keys.value(wanted[0])[0]]
-        records, total, _ = self.get(
-            route, {"filter": filter, "per_page": str(self.page_size)}, "any", _results
-        )
+        parameters = {"filter": filter, "per_page": str(self.page_size)}
+        if route == "works":  # whose lists otherwise lack most datasets. The other routes refuse it.
+            parameters["corpus"] = "all"
+        records, total, _ = self.get(route, parameters, "any", _results)
         if len(records) >= total:
             return records
         if len(wanted) == 1 or len(records) < self.page_size:

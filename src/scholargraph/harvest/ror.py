@@ -17,6 +17,11 @@ class Ror(Client):
         client_id = secret("ROR_CLIENT_ID")
         credentials = {"client-id": client_id} if client_id else {}
         super().__init__("SCHOLARGRAPH_ROR_URL", "https://api.ror.org", Pacer({"any": 6}, 1), credentials)
+        if not client_id:
+            self.limit_advice = (
+                "Without a client id ROR allows 50 requests in five minutes. Get a free one from ror.org, "
+                "and set $ROR_CLIENT_ID"
+            )
 
     def with_sub_units(self, top: list[str]) -> list[str]:
         found = list(top)

@@ -13,7 +13,7 @@ from scholargraph.harvest.fetching import Fetcher, decode_listing
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY
 from scholargraph.harvest.planning import Services, plan
 from scholargraph.harvest.report import Listed, Outcome
-from scholargraph.harvest.selection import Selection
+from scholargraph.harvest.selection import Selection, filter_faults
 from scholargraph.harvest.service import Listing
 from scholargraph.model import keys
 from scholargraph.model.progress import Progress
@@ -48,6 +48,7 @@ class Run:
             if completed and changes_only
             else None
         )
+        outcome.notes += filter_faults(self._selection)  # of a harvest that an earlier release accepted
         ledger.begin(datetime.now(UTC).isoformat(timespec="seconds"), since)
         try:
             is_drained = self._select() and self._refresh() and self._expand() and self._fetch_related()

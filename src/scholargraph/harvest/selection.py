@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct, json, structs
 
 from scholargraph.errors import UsageError
+from scholargraph.harvest import filters
 from scholargraph.keywords import Several
 from scholargraph.model import keys
 
@@ -21,9 +22,6 @@ RELATED = {
 DEFAULT_CAP = 1000
 
 Strings = tuple[str, ...]
-
-# Filter names that only Crossref has; so has any with a hyphen.
-_CROSSREF_FILTERS = {"member", "prefix", "funder", "orcid", "issn", "isbn", "updates", "archive", "assertion"}
 
 
 class Selection(Struct, frozen=True):
@@ -63,13 +61,7 @@ class Selection(Struct, frozen=True):
         """Whose syntax the raw filter is in."""
         if not self.filter:
             return None
-        if len(self.services) == 1:
-            return self.services[0]
-        names = [part.partition(":")[0].strip() for part in self.filter.split(",") if ":" in part]
-        is_crossref = any(
-            "-" in name or name in _CROSSREF_FILTERS or name.startswith("award.") for name in names
-        )
-        return "crossref" if is_crossref else "openalex"
+        return self.services[0] if len(self.services) == 1 else filters.service_of(self.filter)
 
     @property
     def label(self) -> str:
@@ -152,6 +144,7 @@ def _faults(s: Selection) -> Iterator[str]:
         yield "--limit, --depth and --cap must be at least 1."
     if s.topics and s.filter_service == "crossref":
         yield "Crossref cannot select by topic, so this --filter must be in OpenAlex's syntax."
+    yield from filter_faults(s)
     if len({topic_kind(key) for key in s.topics}) > 1:
         yield "Give topics of one kind: all topics, all subfields, and so on."
     if re.search("(?i)api[-_]?key", s.filter):
@@ -163,6 +156,30 @@ def _faults(s: Selection) -> Iterator[str]:
         yield "Only OpenAlex has topics, citing works and most related records. Leave out --source."
     elif any(key.startswith("openalex:") for key in s.funders):
         yield "Crossref does not know OpenAlex's funder ids. Give a Funder ID or a ROR id."
+
+
+def filter_faults(s: Selection) -> Iterator[str]:
+    """The ways in which Crossref would take a filter to mean something else, without a word."""
+    if s.filter_service != "crossref":
+        return
+    options = {
+        "from-pub-date": s.from_year and "--from-year or --year",
+        "until-pub-date": s.to_year and "--to-year or --year",
+        "orcid": s.orcids and "--orcid",
+        "issn": s.issns and "--issn",
+        "funder": s.funders and "--funder",
+        "ror-id": (s.rors and "--ror") or (any(key.startswith("ror:") for key in s.funders) and "--funder"),
+    }
+    for name, value in filters.terms(s.filter):
+        if option := options.get(name):
+            yield (
+                f"{option} and the filter's {name} would select the works that fit either, because Crossref "
+                "takes a repeated name for alternatives. Give only one of the two."
+            )
+        if "|" in value:
+            yield f"Crossref finds nothing for {name}:{value}. For alternatives, repeat the name."
+        if "_" in name and len(s.services) > 1:
+            yield f"This --filter has OpenAlex's {name} among Crossref's terms. Write it in one syntax."
 
 
 def topic_kind(key: str) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from scholargraph.linking.places import countries
 from scholargraph.linking.words import parts_of, words_of
+from scholargraph.model.scripts import is_alphabetic
 
 Words = tuple[str, ...]
 
@@ -59,7 +60,7 @@ class Address:
     def is_alone(self, place: Place) -> bool:
         """With nothing but a postal code or a state's letters beside it."""
         beside = (*self.before(place.start), *self.after(place.end))
-        return all(len(word) < 3 or not word.isalpha() for word in beside)
+        return all(len(word) < 3 or not is_alphabetic(word) for word in beside)
 
     def before(self, position: int) -> Words:
         """Back to the last comma."""

@@ -15,6 +15,7 @@ from scholargraph.linking.directory import Directory
 from scholargraph.linking.places import WITHIN
 from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
 from scholargraph.model.matches import Match, Outcome
+from scholargraph.model.scripts import is_alphabetic
 
 ENOUGH = 0.8
 _WORTH_A_LOOK = 0.5
@@ -201,7 +202,7 @@ def _score(address: Address, start: int, end: int, name: Name, method: str) -> f
 def _before(address: Address, start: int, end: int, city: Words, own: set[str], is_weak: bool) -> float:
     """How likely the words before the run are to belong to a longer name. `own` has its acronyms."""
     words = address.before(start)
-    if not words or not words[-1].isalpha() or len(words[-1]) < 2 or words[-1] in own:
+    if not words or not is_alphabetic(words[-1]) or len(words[-1]) < 2 or words[-1] in own:
         return 0
     if start in address.breaks:
         return 0
@@ -218,7 +219,7 @@ def _before(address: Address, start: int, end: int, city: Words, own: set[str], 
 
 def _after(address: Address, start: int, end: int, city: Words, own: set[str], is_weak: bool) -> float:
     words = address.after(end)
-    if not words or not words[0].isalpha() or len(words[0]) < 3 or words[0] in own:
+    if not words or not is_alphabetic(words[0]) or len(words[0]) < 3 or words[0] in own:
         return 0
     if city and words[: len(city)] == city:
         return 0

@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import permutations
 
 from rapidfuzz import fuzz
 
+from scholargraph.linking.blocks import CROWDED, CrowdedBlock, Feature, runs
 from scholargraph.linking.candidates import Publication
 from scholargraph.model import keys
 from scholargraph.model.matches import Match, Outcome
+from scholargraph.model.scripts import is_alphabetic
 from scholargraph.model.text import fold
 
 ENOUGH = 0.8
@@ -51,6 +54,7 @@ class ReferenceMatcher:
     def __init__(self, works: Iterable[Publication]) -> None:
         self._by_identifier: dict[str, str] = {}
         self._by_clue: defaultdict[tuple[str, ...], list[Publication]] = defaultdict(list)
+        self._crowded: dict[tuple[str, ...], CrowdedBlock] = {}
         for work in works:
             self._by_identifier.update(dict.fromkeys((work.key, *work.aliases), work.key))
             for clue in set(clues(work)):
@@ -62,7 +66,7 @@ class ReferenceMatcher:
             if key in self._by_identifier:
                 return Outcome((Match(self._by_identifier[key], "identifier", 1.0),))
         reference = _Reference(text)
-        considered = {work.key: work for clue in reference.clues() for work in self._by_clue.get(clue, ())}
+        considered, lookalikes = self._considered(reference)
         has_doi = any(not key.startswith("doi:10.48550/") for key in given)
         # A reference with a DOI that is not loaded cites that, however like it another work may look.
         scored = (
@@ -76,10 +80,25 @@ class ReferenceMatcher:
         if (
             ranked
             and ranked[0].score >= ENOUGH
+            and (ranked[0].target not in lookalikes or reference.is_certainly(considered[ranked[0].target]))
             and not any(one.score > ranked[0].score - 0.04 for one in ranked[1:])
         ):
             return Outcome((ranked[0]._replace(score=min(ranked[0].score, 0.99)),))
         return Outcome(doubtful=tuple(ranked[:3]))
+
+    def _considered(self, reference: "_Reference") -> tuple[dict[str, Publication], set[str]]:
+        """The works to compare, by key; and the keys of those that only a crowded block's shortlist gave."""
+        plain: dict[str, Publication] = {}
+        shortlisted: dict[str, Publication] = {}
+        for clue in set(reference.clues()):
+            block = self._by_clue.get(clue, [])
+            if len(block) <= CROWDED:
+                plain.update((work.key, work) for work in block)
+                continue
+            if clue not in self._crowded:
+                self._crowded[clue] = CrowdedBlock(block)
+            shortlisted.update((work.key, work) for work in self._crowded[clue].shortlist(reference.features))
+        return plain | shortlisted, shortlisted.keys() - plain.keys()
 
 
 class _Reference:
@@ -97,6 +116,16 @@ class _Reference:
         yield from permutations(self.numbers[-_MOST_NUMBERS:], 2)
         yield from ((word, str(year)) for year in self.years for word in words[:6])
 
+    @cached_property
+    def features(self) -> set[Feature]:
+        """What it may share with a work in a crowded block."""
+        pairs = (clue for clue in self.clues() if len(clue) == 2)
+        return {*runs(self.words), *pairs, *((word,) for word in self.words)}
+
+    def is_certainly(self, work: Publication) -> bool:
+        """Whether it has the whole title, or volume and page. Among look-alikes, nearly is not enough."""
+        return f" {work.title} " in f" {self.text} " or {work.volume, work.page} <= set(self.numbers)
+
     def compare(self, work: Publication) -> Match:
         """Each field that agrees adds to the score, and each that differs takes from it."""
         words, title = set(self.words), work.title.split()
@@ -104,7 +133,7 @@ class _Reference:
         if gap is not None and gap > 2:
             return Match(work.key, "", 0)
         year = 0 if gap is None else (0.15, 0.08, -0.1)[gap]
-        names_nobody = not self.words[0].isalpha()
+        names_nobody = not is_alphabetic(self.words[0])
         author = 0.12 if names_nobody or not work.authors else -0.12
         if words.intersection(work.authors):
             author = 0.25 if work.authors[0] in words else 0.15
@@ -136,13 +165,15 @@ class _Reference:
         )
         fits = 0 < len(work.title) < len(self.text) + 10
         if fits and fuzz.partial_ratio(work.title, self.text, score_cutoff=90 if len(title) >= _RUN else 100):
-            rest = [word for word in words - {*title, *work.authors} if len(word) > 3 and word.isalpha()]
+            rest = [word for word in words - {*title, *work.authors} if len(word) > 3 and is_alphabetic(word)]
             weight = min(0.5, 0.22 + 0.06 * len(title))
             placed = 0.08 if venue else -0.12 if work.venue and not has_page and len(rest) > 1 else 0
             return Match(
                 work.key, "title", round(weight + agreed + placed - 0.3 * (is_about and not has_page), 2)
             )
-        prose = sum(len(word) > 3 and word.isalpha() for word in words - {*work.venue.split(), *work.authors})
+        prose = sum(
+            len(word) > 3 and is_alphabetic(word) for word in words - {*work.venue.split(), *work.authors}
+        )
         is_alike = len(words.intersection(title)) >= len(set(title)) / 2
         titled = 0.1 if is_alike and prose > 2 else -0.25 if prose > 6 else 0
         score = agreed + (0.22 if venue else -0.05) + titled

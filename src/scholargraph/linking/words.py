@@ -94,7 +94,7 @@ world european american network partner one unknown private
 COMMON = UNITS | KINDS | frozenset(_FIELDS_AND_FILLERS.split())
 """A name made of these alone could be anywhere."""
 
-_BREAK = re.compile(r"[,;:()\[\]/|\n，；、]|\s[-–]+\s|—|(?<=[a-z]{5})\.\s")
+_BREAK = re.compile(r"[,;:()\[\]/|\n，；、،؛।]|\s[-–]+\s|—|(?<=[a-z]{5})\.\s")
 
 
 # Deposits often lose the space at the edge of an XML element: "Peking UniversityShenzhen", "atGeorg".

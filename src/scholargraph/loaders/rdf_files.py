@@ -16,7 +16,8 @@ _TURTLE = re.compile(
 _RDF_XML = re.compile(
     r"<[\s\S]{0,20000}?xmlns(?::\w+)?\s*=\s*[\"'](?:http://www\.w3\.org/1999/02/22-rdf-syntax-ns#|&rdf;)"
 )
-_JSON_LD = re.compile(r'\[?\s*\{\s*"@(?:context|graph|id|type)"')
+_JSON_LD_KEY = re.compile(r'"@(?:context|graph|id|type)"\s*:')
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"\s*:?|[\[\]{}]')
 _EXTENSIONS = {
     ".ttl": RdfFormat.TRIG,
     ".trig": RdfFormat.TRIG,
@@ -28,13 +29,26 @@ _EXTENSIONS = {
 def rdf_syntax(name: str, head: str) -> RdfFormat | None:
     """The syntax that a file starts in. TriG covers Turtle, and N-Quads covers N-Triples."""
     by_name = PurePath(name).suffix.lower()
-    if _JSON_LD.match(head) or (by_name == ".jsonld" and head[:1] in "{["):
+    if _is_json_ld(head) or (by_name == ".jsonld" and head[:1] in "{["):
         return RdfFormat.JSON_LD
     if _TURTLE.match(head):
         return RdfFormat.TRIG
     if _RDF_XML.match(head) and not re.match(r"(?i)<!doctype html|<html", head):
         return RdfFormat.RDF_XML
     return _EXTENSIONS.get(by_name) if not re.match(r'\{\s*"|\[\s*\{|(?i:<!doctype|<html)', head) else None
+
+
+def _is_json_ld(head: str) -> bool:
+    """Whether the first JSON object has a keyword among its own keys, in whatever order they stand."""
+    start = re.match(r"\[?\s*\{", head)
+    if not start or not _JSON_LD_KEY.search(head):
+        return False
+    depth = 1
+    for token in _JSON_TOKEN.finditer(head, start.end()):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth == 0 or (depth == 1 and _JSON_LD_KEY.match(token[0])):
+            return depth == 1
+    return False
 
 
 def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list[Quad]:

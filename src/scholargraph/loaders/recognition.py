@@ -166,6 +166,8 @@ def _explain(fields: _Fields) -> str:
         said = said[0] if isinstance(said, list) and said else said
         said = said.get("message") if isinstance(said, dict) else said
         return f"an error response from Crossref ({said!a:.160}), not records. Repeat the request"
+    if "@context" in names:
+        return "JSON-LD whose @context comes too late to be seen. Give the file the ending .jsonld"
     if "error" in names:
         said = f"{fields.text('error')} {fields.text('message')}".strip()
         return f"an error response from OpenAlex ({said!a:.160}), not records. Repeat the request"

@@ -8,6 +8,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import unquote
 
+from scholargraph.model.scripts import separator
 from scholargraph.model.text import fold
 
 # Strongest first: a thing's canonical key is its strongest. A journal's ISSN outranks its DOI,
@@ -52,7 +53,6 @@ _ISBN = re.compile(r"(?:.*/isbn/|(?:urn:)?isbn:?)?(97[89][0-9]{10}|[0-9]{9}[0-9X
 _PMID = re.compile(r"(?:pmid:\s*|https?://[a-z.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?([0-9]+)/?", re.IGNORECASE)
 _MEMBER = re.compile(r"(?:.*/members?/|member:)?([0-9]+)")
 _WIKIDATA = re.compile(r"(?:https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/)?(Q[0-9]+)", re.IGNORECASE)
-_AWARD_SEPARATOR = re.compile(r"(?<![0-9])[\W_]+|[\W_]+(?![0-9])")
 
 
 def scheme(key: str) -> str:
@@ -186,7 +186,9 @@ def named(role: str, *names: str) -> str:
 
 def award(funder: str, number: str) -> str:
     """A grant's key. "CCF 0915929" and "ccf-0915929" are one award; "1-23" and "12-3" are two."""
-    compact = re.sub(r"\W+", "-", _AWARD_SEPARATOR.sub("", number.upper()))
+    gap = separator(number) + "+"
+    compact = re.sub(f"(?<![0-9]){gap}|{gap}(?![0-9])", "", number.upper())
+    compact = re.sub(f"(?:(?!_){separator(number)})+", "-", compact)
     return f"award:{funder}|{compact}"
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from scholargraph.model.markup import strip_markup
+from scholargraph.model.scripts import OPTIONAL_MARKS, separator
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\ufeff\ufffe\uffff\ud800-\udfff]")
 # UTF-8 that was read as Latin-1 or Windows-1252, or Windows-1252 that was read as Latin-1.
@@ -14,7 +15,7 @@ _WRITTEN_BREAK = re.compile(r"(?:\\r)?\\n(?![a-z])")
 _NOT_SORTED = re.compile(r"^\x98([^\x98\x9c]{1,8})\x9c")
 _INITIALS = re.compile(r"\b[A-Z]{2,3}\b")
 _ACCENTS = re.compile(r"[\u0300-\u036f]+")
-_NOT_WORD = re.compile(r"[\W_]+")
+_OPTIONAL_MARKS = re.compile(OPTIONAL_MARKS)
 _ASCII_FOLDED = bytes(code if chr(code).isalnum() else 32 for code in range(256)).lower()
 _UNDECOMPOSED = (("ø", "o"), ("ł", "l"), ("đ", "d"), ("ı", "i"), ("æ", "ae"), ("œ", "oe"), ("ð", "d"))
 
@@ -49,13 +50,15 @@ def fold(text: str) -> str:
     """Words alone, without case, accents or punctuation: for comparing, never for showing."""
     if text.isascii():
         return " ".join(text.encode().translate(_ASCII_FOLDED).decode().split())
-    return _NOT_WORD.sub(" ", without_accents(text).lower()).strip()
+    text = without_accents(text).lower()
+    return re.sub(separator(text) + "+", " ", text).strip()
 
 
 def without_accents(text: str) -> str:
-    """In lower case, and decomposed."""
+    """In lower case, decomposed, and without the marks that writers may leave out."""
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
     if not text.isascii():
+        text = _OPTIONAL_MARKS.sub("", text)
         for letter, plainer in _UNDECOMPOSED:  # str.translate looks up every character
             text = text.replace(letter, plainer)
     return text
@@ -72,7 +75,12 @@ def join_title(title: str | None, subtitle: str | None) -> str | None:
 
 def same_person_name(first: str, second: str) -> bool:
     """Whether two names could be one person's: "J. Smith", "Smith, John" and "John A. Smith" could."""
-    few, many = sorted((_name_words(first), _name_words(second)), key=len)
+    return same_name_words(name_words(first), name_words(second))
+
+
+def same_name_words(first: list[str], second: list[str]) -> bool:
+    """The test of `same_person_name`, on names that `name_words` has split."""
+    few, many = sorted((first, second), key=len)
     if "".join(few) == "".join(many):
         return True
     shared = [word for word in few if len(word) > 1 and word in many]
@@ -95,7 +103,7 @@ def share_a_name(first: str, second: str) -> bool:
     ) or same_person_name(first, second)
 
 
-def _name_words(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     if not name.isupper():  # the "JA" of "Smith JA" is two initials
         name = _INITIALS.sub(lambda initials: " ".join(initials[0]), name)
     return fold(name).split()

@@ -1,10 +1,11 @@
 """Lining up two sources' lists of one work's authors."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 from scholargraph.model.descriptions import Authorship
-from scholargraph.model.text import fold, same_person_name
+from scholargraph.model.text import fold, name_words, same_name_words
 
 
 def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int, int]:
@@ -24,12 +25,12 @@ def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int
         del left[i], right[j]
 
     def match_on(signature: Callable[[int, int], str]) -> None:
-        waiting: defaultdict[str, list[int]] = defaultdict(list)
+        waiting: defaultdict[str, deque[int]] = defaultdict(deque)
         for j in right:
             waiting[signature(1, j)].append(j)
         for i in list(left):
             if (sign := signature(0, i)) and waiting[sign]:
-                pair(i, waiting[sign].pop(0))
+                pair(i, waiting[sign].popleft())
 
     def words(side: int, position: int) -> str:
         return " ".join(sorted(names[side][position].split()))
@@ -44,18 +45,10 @@ def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int
     match_on(words)
     match_on(orcid)
 
-    by_word: defaultdict[str, set[int]] = defaultdict(set)
-    for j in right:
-        for word in (*names[1][j].split(), names[1][j].replace(" ", "")):
-            if len(word) > 1:
-                by_word[word].add(j)
+    unpaired = _Names((j, second[j].byline or "") for j in right)
     for i in list(left):
-        near = {j for word in (*names[0][i].split(), names[0][i].replace(" ", "")) for j in by_word[word]}
-        fits = [
-            j for j in near if j in right and same_person_name(first[i].byline or "", second[j].byline or "")
-        ]
-        if i in fits or len(fits) == 1:
-            pair(i, i if i in fits else fits[0])
+        if (j := unpaired.take_fit(first[i].byline or "", i)) is not None:
+            pair(i, j)
 
     # Position settles a name that is spelt differently or written in another script.
     if len(first) == len(second):
@@ -63,6 +56,60 @@ def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int
             if i in right and _could_be_respelt(names[0][i], names[1][i]):
                 pair(i, i)
     return pairs
+
+
+class _Names:
+    """The names of a list that are still unpaired, in blocks by word and then by initials.
+
+    Two forms of one name share a word, and the initials of one are among the other's. So a
+    thousand authors named Wang are not each compared with all the others.
+    """
+
+    def __init__(self, names: Iterable[tuple[int, str]]) -> None:
+        self._words = {position: name_words(name) for position, name in names}
+        self._blocks: defaultdict[str, defaultdict[frozenset[str], set[int]]]
+        self._blocks = defaultdict(lambda: defaultdict(set))
+        self._run_together: defaultdict[str, set[int]] = defaultdict(set)
+        for position, words in self._words.items():
+            for block in self._holding(words):
+                block.add(position)
+
+    def take_fit(self, name: str, position: int) -> int | None:
+        """Take the name that fits, at the same position or else as the only one, and return its position."""
+        words = name_words(name)
+        if len("".join(words)) < 2:
+            return None
+        if position not in self._words or not same_name_words(words, self._words[position]):
+            fits = list(islice(self._fits(words), 2))
+            if len(fits) != 1:
+                return None
+            (position,) = fits
+        for block in self._holding(self._words.pop(position)):
+            block.discard(position)
+        return position
+
+    def _holding(self, words: list[str]) -> list[set[int]]:
+        initials = _initials(words)
+        by_word = [self._blocks[word][initials] for word in words if len(word) > 1]
+        return [self._run_together["".join(words)], *by_word]
+
+    def _fits(self, words: list[str]) -> Iterator[int]:
+        initials, seen = _initials(words), set()
+        blocks = [self._run_together["".join(words)]]
+        for word in words:
+            by_initials = self._blocks[word]
+            blocks += [
+                block for theirs, block in by_initials.items() if theirs <= initials or theirs >= initials
+            ]
+        for position in (position for block in blocks for position in block):
+            if position not in seen:
+                seen.add(position)
+                if same_name_words(words, self._words[position]):
+                    yield position
+
+
+def _initials(words: list[str]) -> frozenset[str]:
+    return frozenset(word[0] for word in words)
 
 
 def _could_be_respelt(first: str, second: str) -> bool:

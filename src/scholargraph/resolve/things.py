@@ -11,6 +11,7 @@ from scholargraph.model.findings import Finding
 from scholargraph.model.text import share_a_name
 from scholargraph.resolve.entities import NO_SUCH_FIELD, ThingEntity
 from scholargraph.resolve.ranking import ranked
+from scholargraph.resolve.versions import standing
 
 # These gather from every description. Every other field takes one value.
 _UNITED = frozenset(("other_names", "listed_under", "successors"))
@@ -43,12 +44,17 @@ def _combine(counted: list[tuple[Thing, int]]) -> Thing:
     own = ranked(one for one, _ in counted if one.level <= descriptions.PARTIAL)
     mentions = [(one, count) for one, count in counted if one.level > descriptions.PARTIAL]
     every = [one for one, _ in counted]
+
+    def speaking(name: str) -> list[Thing]:
+        """The descriptions that a field gathers from. Former names are still worth finding it by."""
+        return every if name == "other_names" else [*standing(own, name), *(one for one, _ in mentions)]
+
     values: dict[str, Any] = {}
     for name in every[0].__struct_fields__[_OWN_FIELDS:]:
         if name in _UNITED:
-            values[name] = tuple({item for one in every for item in getattr(one, name)})
+            values[name] = tuple({item for one in speaking(name) for item in getattr(one, name)})
         elif name in _FLAGS:
-            values[name] = any(getattr(one, name) for one in every)
+            values[name] = any(getattr(one, name) for one in speaking(name))
         else:
             values[name] = _best(name, own, mentions)
     match every[0]:
@@ -57,7 +63,9 @@ def _combine(counted: list[tuple[Thing, int]]) -> Thing:
         case Organization():
             # Each source knows parents that the others do not; one source's mentions may be stale.
             stated = [
-                one for one in every if isinstance(one, Organization) and one.level != descriptions.MENTION
+                one
+                for one in speaking("parents")
+                if isinstance(one, Organization) and one.level != descriptions.MENTION
             ]
             mentioned = () if any(one.source == "openalex" for one in own) else _best("parents", [], mentions)
             values["parents"] = tuple({*mentioned, *(key for one in stated for key in one.parents)})

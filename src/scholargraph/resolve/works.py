@@ -14,6 +14,7 @@ from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, Conflict, WorkEntity
 from scholargraph.resolve.matched import apply_matches, unlinked_texts
 from scholargraph.resolve.ranking import ranked
+from scholargraph.resolve.versions import retraction_evidence, standing
 
 # Every other field is taken from the first description that has it.
 _UNITED = (
@@ -26,7 +27,6 @@ _UNITED = (
     "grants",
     "relations",
 )
-_UNITED_ACROSS_SOURCES = ("keywords",)
 _FIELDS = Work.__struct_fields__
 
 
@@ -36,7 +36,7 @@ def merge_work(
     works = ranked(described)
     own = [work for work in works if work.level <= descriptions.PARTIAL]
     findings: list[Finding] = []
-    work = _combine(works) if len(works) > 1 else works[0]
+    work = _combine(works, findings) if len(works) > 1 else works[0]
     leading, other = author_lists(own)
     authors = merge_authors(leading, other, context, findings)
     venue, other_venues = _venue(key, own, context)
@@ -77,25 +77,36 @@ def merge_work(
     return entity
 
 
-def _combine(works: list[Work]) -> Work:
+def _combine(works: list[Work], findings: list[Finding]) -> Work:
     columns = zip(_FIELDS, zip(*map(astuple, works), strict=True), strict=True)
     values: dict[str, Any] = {name: _first(column) for name, column in columns}
-    # One source's older or partial records fill gaps; they do not add to a list that the newest has.
-    newest = list(
-        {work.source: work for work in reversed(works) if work.level <= descriptions.PARTIAL}.values()
-    )
     for name in _UNITED:
-        values[name] = tuple({item: None for work in works for item in getattr(work, name)})
-    for name in _UNITED_ACROSS_SOURCES:
-        values[name] = tuple({item: None for work in newest for item in getattr(work, name)}) or values[name]
+        values[name] = tuple({item: None for work in standing(works, name) for item in getattr(work, name)})
+    texts = (work.reference_texts for work in standing(works, "reference_texts"))
+    values["reference_texts"] = next(filter(None, texts), ())
+    # Keywords come from each source's best record alone. Its others only fill a gap.
+    best = {work.source: work for work in reversed(works) if work.level <= descriptions.PARTIAL}
+    values["keywords"] = (
+        tuple({word: None for work in best.values() for word in work.keywords}) or values["keywords"]
+    )
     paged = next((work for work in works if work.first_page), None)
     if paged and not paged.last_page:
         # Another record's last page belongs with its own first page.
         values["last_page"] = _first(tuple(w.last_page for w in works if w.first_page == paged.first_page))
-    values["retracted"] = any(work.retracted for work in works)
-    values["retracted_on"] = min((work.retracted_on for work in works if work.retracted_on), default=None)
-    values["not_output"] = any(work.not_output for work in works)
+    values |= _retraction(works, findings)
+    values["not_output"] = any(work.not_output for work in standing(works, "not_output"))
     return Work(**values)
+
+
+def _retraction(works: list[Work], findings: list[Finding]) -> dict[str, Any]:
+    """A work is retracted if any source's present word, or any notice, says so."""
+    retracting = [work for work in retraction_evidence(works) if work.retracted]
+    for work in () if retracting else works:
+        if work.retracted:
+            reason = f"a later or fuller record from {work.source} says that it is not retracted"
+            findings.append(Finding("dropped", "retracted", "true", reason, work.record))
+    dated = [work.retracted_on for work in retracting if work.retracted_on]
+    return {"retracted": bool(retracting), "retracted_on": min(dated, default=None)}
 
 
 def _first(column: tuple[Any, ...]) -> Any:
@@ -184,9 +195,12 @@ def _conflicts(works: list[Work]) -> list[Conflict]:
     if openalex is None:
         return []
     found = []
-    evidence = [work.retracted for work in works if work.source == "crossref" and work.retracted is not None]
-    if evidence and openalex.retracted is not None and any(evidence) != openalex.retracted:
-        found.append(Conflict("retracted", str(any(evidence)).lower(), str(openalex.retracted).lower()))
+    retracted: dict[str, bool] = {}
+    for work in retraction_evidence(works):
+        retracted[work.source] = retracted.get(work.source, False) or bool(work.retracted)
+    verdicts = [str(retracted[source]).lower() for source in ("crossref", "openalex") if source in retracted]
+    if len(set(verdicts)) == 2:
+        found.append(Conflict("retracted", *verdicts))
     if crossref is None:
         return found
     if crossref.issued and openalex.issued and crossref.issued[:4] != openalex.issued[:4]:

@@ -11,7 +11,9 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+from socksio import SOCKSError
 
+from scholargraph.harvest.connections import http_client
 from scholargraph.model.format import VERSION
 
 
@@ -36,7 +38,7 @@ def relays(endpoints: Sequence[str], timeout: float) -> Iterator[dict[str, str]]
             try:
                 with client.stream("POST", targets[self.path], content=body, headers=headers) as response:
                     self._pass_on(response)
-            except httpx.HTTPError as error:
+            except (httpx.HTTPError, SOCKSError) as error:
                 self._fail(f"the endpoint did not answer ({type(error).__name__})")
             except OSError:
                 pass  # the worker was killed at its deadline
@@ -70,7 +72,7 @@ def relays(endpoints: Sequence[str], timeout: float) -> Iterator[dict[str, str]]
             """The access log has the query that caused this."""
 
     with (
-        httpx.Client(timeout=timeout, headers={"user-agent": f"scholargraph/{VERSION}"}) as client,
+        http_client(timeout=timeout, headers={"user-agent": f"scholargraph/{VERSION}"}) as client,
         ThreadingHTTPServer(("127.0.0.1", 0), Forward) as server,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()

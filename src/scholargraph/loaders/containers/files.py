@@ -205,7 +205,9 @@ def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | R
     elif sign:
         title = re.search(r"(?i)<title>([^<]{1,100})<", head)
         yield Problem(name, sign.format(title=f" ({title[1].strip()!a})" if title else ""))
-    elif "\x00" not in head and (table := read_table(as_text(stream), openalex_tables.is_header)):
+    elif "\x00" not in head and (
+        table := read_table(as_text(stream), openalex_tables.is_header, openalex_tables.column_name)
+    ):
         yield from openalex_tables.table_records(name, table)
     else:
         yield Problem(name, f"starts with {head[:40]!a}, which is no known format. {_WE_READ}")

@@ -24,8 +24,15 @@ class Table(NamedTuple):
     rows: Iterator[Row]
 
 
-def read_table(source: TextIO, is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table under the first line that `is_header` accepts, with column names in lower case."""
+def plain_name(heading: str) -> str:
+    """A heading in lower case, with underscores for its spaces."""
+    return re.sub(r"\s+", "_", heading.strip().lower())
+
+
+def read_table(
+    source: TextIO, is_header: Callable[[list[str]], bool], column_name: Callable[[str], str] = plain_name
+) -> Table | None:
+    """The table under the first line that `is_header` accepts."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     lines = text_lines(source)
     for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
@@ -34,9 +41,9 @@ def read_table(source: TextIO, is_header: Callable[[list[str]], bool]) -> Table 
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             except csv.Error:
                 continue
-            columns = [re.sub(r"\s+", "_", cell.strip().lower()) for cell in cells]
+            columns = list(map(column_name, cells))
             if is_header(columns):
-                return Table(columns, _rows(lines, delimiter, columns, number))
+                return Table(columns, _rows(lines, delimiter, columns, number, column_name))
     return None
 
 
@@ -52,7 +59,13 @@ def text_lines(source: TextIO) -> Iterator[str]:
         yield line.removeprefix("\ufeff")
 
 
-def _rows(lines: Iterator[str], delimiter: str, columns: list[str], header_line: int) -> Iterator[Row]:
+def _rows(
+    lines: Iterator[str],
+    delimiter: str,
+    columns: list[str],
+    header_line: int,
+    column_name: Callable[[str], str],
+) -> Iterator[Row]:
     ended: list[bool] = []
     # The reader asks for a line past the last only while a quote is still open.
     reader = csv.reader(
@@ -67,7 +80,7 @@ def _rows(lines: Iterator[str], delimiter: str, columns: list[str], header_line:
         except csv.Error as error:
             yield Row(line, {}, f"not valid CSV ({error})")
             continue
-        if not any(cells) or [re.sub(r"\s+", "_", cell.lower()) for cell in cells] == columns:
+        if not any(cells) or list(map(column_name, cells)) == columns:
             continue
         fault = None
         if ended:
