@@ -149,3 +149,23 @@ def test_show_credits_each_value_and_gives_the_raw_records(graph):
     assert graph.show("10.5555/y").state == "only linked to"
     with pytest.raises(NotFoundError):
         graph.show("10.5555/unknown")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            "action,subject,field,new value\nset,10.5555/a,title,Mine",
+            "line 2: set needs the column 'value'.*new_value",
+        ),
+        ("action,subject,value\nset,10.5555/a,Mine", "needs the column 'field'"),
+        ("action,subject,ror\naffiliation,Fjell,02mhbdp94", "affiliation needs the column 'value'"),
+        ("action,subject,field,value,Value\nset,10.5555/a,title,Mine,", "two columns named 'value'"),
+    ],
+)
+def test_a_column_that_a_row_needs_must_be_in_the_header(graph, text, said):
+    graph.add(crossref("a"))
+    with pytest.raises(InputError, match=said):
+        graph.correct(graph.file(text))
+    assert graph.values("?w dcterms:title ?x") == ["Study a"]
+    assert graph.correct(graph.file("action,subject\nexclude,10.5555/a")).totals["publications"] == 0

@@ -1,6 +1,7 @@
 """Each export, read back by somebody else's parser."""
 
 import csv
+import html
 import io
 import json
 
@@ -144,3 +145,37 @@ def test_a_query_selects_the_works(world, tmp_path):
     with pytest.raises(UsageError, match="holds no loaded work"):
         world.export(tmp_path / "x.bib", query="top-authors")
     assert not (tmp_path / "x.bib").exists()
+
+
+def test_ris_as_zotero_imports_it(graph):
+    editor = {"editor": [person("Ed Moe")]}
+    graph.add(
+        crossref("1", type="edited-book", **editor),
+        crossref("2", type="proceedings", **editor),
+        crossref("3", type="book-chapter", page="7-9", article_number="e1", **editor),
+        crossref("4", type="posted-content", subtype="preprint"),
+        crossref("5", article_number="e1002"),
+    )
+    entries = rispy.loads(exported(graph, "ris").decode())
+    wanted = ("type_of_reference", "secondary_authors", "tertiary_authors", "start_page")
+    assert [tuple(map(one.get, wanted)) for one in entries] == [
+        ("BOOK", None, ["Moe, Ed"], None),
+        ("BOOK", None, ["Moe, Ed"], None),
+        ("CHAP", ["Moe, Ed"], None, "7"),
+        ("MANSCPT", None, None, None),
+        ("JOUR", None, None, "e1002"),
+    ]
+
+
+def test_a_network_as_vosviewer_can_read_it(graph):
+    title, group = "The {111} face of a < b", "R&D <Peat> Group"
+    graph.add(crossref("a", title=[html.escape(title)], author=[{"name": html.escape(group)}]), crossref("b"))
+    (note,) = graph.export(io.BytesIO(), "vosviewer", network="citation")
+    assert "at least three items" in note
+    graph.add(crossref("c"))
+    items = json.loads(exported(graph, "vosviewer", network="citation"))["network"]["items"]
+    assert len({(item["x"], item["y"]) for item in items}) == 3
+    texts = items[0]["description"], items[0]["label"]
+    assert not set("".join(texts)) & set("<>{}")
+    assert html.unescape(texts[0]) == title
+    assert html.unescape(texts[1]).startswith("R&D")

@@ -1,5 +1,10 @@
 """One thing, one node; and two things, two."""
 
+from collections import Counter
+
+import pytest
+
+from awkward import collaboration
 from support import DOI, OA, ORCIDS, ROR, authorship, cites, crossref, entity, openalex, person, ror
 
 FUNDER = "https://doi.org/10.13039/"
@@ -269,3 +274,62 @@ def test_what_is_no_person_and_a_doubled_funder_id(graph):
     assert graph.rows("SELECT ?t ?a { ?j a fabio:Journal ; rdfs:label ?t ; skos:altLabel ?a }") == [
         ("Journal of Bogs", "J Bog")
     ]
+
+
+def projection(year, **fields):
+    dated = {"updated_date": f"{year}-01-01"} if year else {}
+    return {"id": OA + "W1", **dated, **fields}
+
+
+@pytest.mark.parametrize(
+    ("year", "listed", "retracted", "cited"),
+    [
+        (2024, ["W7"], [], ["W7"]),
+        (2024, [], [], []),
+        (None, ["W7"], [], ["W7"]),
+        (None, [], [], ["W7", "W8"]),
+        (2027, ["W7"], [True], ["W7", "W8"]),
+    ],
+)
+def test_a_projection_adds_to_its_full_record_only_if_it_may_be_newer(graph, year, listed, retracted, cited):
+    graph.add(
+        crossref("a", reference=[{"DOI": "10.5555/b"}]),
+        openalex(1, "a", 2026, is_retracted=False, referenced_works=[OA + id for id in listed]),
+        projection(year, is_retracted=True, referenced_works=[OA + "W7", OA + "W8"]),
+    )
+    assert graph.values("?w kg:retracted ?x") == retracted
+    assert graph.values("?w cito:cites ?x") == [DOI + "b", *(OA + id for id in cited)]
+    assert graph.values("?c kg:field ?x") == ["retracted"] * len(retracted)
+    assert (("retracted", "true") in graph.found("dropped")) == (not retracted)
+
+
+def test_a_later_projection_withdraws_its_own_sources_retraction_and_no_other(graph):
+    graph.add(openalex(1, "a", 2024, is_retracted=True), projection(2026, is_retracted=False))
+    assert graph.values("?w kg:retracted ?x") == []
+    graph.add(crossref("notice", update_to=[{"DOI": "10.5555/a", "type": "retraction"}]))
+    assert graph.values("?w kg:retracted ?x") == [True]
+
+
+def test_an_older_projection_keeps_no_funder_licence_or_flag_alive(graph):
+    old = {"DOI": "10.5555/a", "indexed": {"date-time": "2020-01-01T00:00:00Z"}}
+    graph.add(
+        crossref("a", 2026),
+        {**old, "funder": [{"name": "Fund"}], "license": [{"URL": "https://l.example/"}]},
+        entity("S1", "Mires", 2026, is_in_doaj=False),
+        {"id": OA + "S1", "updated_date": "2020-01-01", "is_in_doaj": True},
+    )
+    assert graph.count("?w frapo:hasFundingAgency|dcterms:license|kg:inDoaj ?x") == 0
+
+
+def test_thousands_of_authors_with_few_surnames_are_lined_up(graph):
+    deposited, profiled = collaboration(600)
+    del profiled["authorships"][0]
+    graph.add(deposited, profiled)
+    bylines = [f"{one['given']} {one['family']}" for one in deposited["author"]]
+    spelt = Counter((frozenset(name[::3][:2]), name[6:]) for name in bylines)
+    held = dict(graph.rows("SELECT ?n ?who { ?a kg:position ?n ; pro:isHeldBy ?who }"))
+    paired = {n: who for n, who in held.items() if who.startswith(OA)}
+    assert len(paired) > 0.6 * sum(count == 1 for count in spelt.values())
+    for n, who in paired.items():
+        assert bylines[int(who.removeprefix(OA + "A")) - 5_000_000_000][6:] == bylines[n - 1][6:]
+    assert sum(who == f"{OA}A{5_000_000_000 + n - 1}" for n, who in paired.items()) > 0.95 * len(paired)

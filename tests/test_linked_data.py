@@ -117,6 +117,9 @@ def test_void_has_real_counts_and_credits_like_the_pages(server, examples):
     assert void.value(dataset, VOID.triples).toPython() == examples.count("?s ?p ?o")
     partition = void.value(None, VOID["class"], URIRef("https://w3id.org/scholargraph/ontology#Authorship"))
     assert void.value(partition, VOID.entities).toPython() == 23
+    vocabularies = set(map(str, void.objects(dataset, VOID.vocabulary)))
+    assert {"http://www.w3.org/2004/02/skos/core", "http://purl.org/dc/terms/"} <= vocabularies
+    assert void.value(dataset, VOID.uriSpace) is None  # works have their DOIs, and people their ORCID iDs
     credited = {
         str(void.value(source, DCTERMS.title))
         for source in void.objects(dataset, DCTERMS.source)

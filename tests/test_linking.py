@@ -9,6 +9,7 @@ import pytest
 
 from scholargraph import UsageError
 
+from awkward import physics_papers
 from support import (
     DOI,
     EXAMPLES,
@@ -275,3 +276,44 @@ def test_the_examples_with_the_real_registry(graph, data):
         f"{first} frapo:hasFundingAgency ?f . {second} frapo:hasFundingAgency ?f . ?f rdfs:label ?x"
     )
     assert shared == ["National Key R&D Program of China"]
+
+
+def test_a_matched_funder_that_a_notice_points_to_loses_no_entity(graph):
+    fund = {"name": "Fjellvik Research Trust", "DOI": "10.13039/100000077"}
+    graph.add(
+        crossref("a", funder=[fund]),
+        crossref("b", funder=[{"name": fund["name"]}]),
+        crossref("notice", update_to=[{"DOI": fund["DOI"], "type": "retraction"}]),
+    )
+    graph.link()
+    assert graph.add(crossref("c", funder=[fund]), crossref("d")).ok
+    assert graph.values(f"?x frapo:hasFundingAgency <{FUNDER}100000077>") == [DOI + name for name in "abc"]
+    assert graph.values(f"<{FUNDER}100000077> rdfs:label ?x") == [fund["name"]]
+    assert graph.count("?w a kg:Publication") == 5
+    graph.assert_equals_rebuild()
+
+
+def test_a_report_counts_once_what_is_merged_twice(graph):
+    graph.add(*REGISTRY)
+    graph.link()
+    author = [person("Ann Moe", affiliation=[{"name": "University of Fjellvik"}])]
+    report = graph.add(crossref("a", title=[], author=author))
+    assert graph.count("?w kg:match ?m") > 0
+    assert (report.findings, report.entities) == ({"warning": 1}, 2)  # the work and its university
+    assert graph.rebuild().findings == graph.status().findings == {"warning": 1}
+
+
+def test_references_among_look_alike_titles(graph):
+    papers = physics_papers(120)
+    papers[0]["reference"][0]["unstructured"] = papers[0]["reference"][0]["unstructured"].replace(
+        "from", "form"
+    )
+    absent = papers.pop(60)
+    graph.add(*papers[:20])
+    graph.link()
+    graph.add(*papers[20:])
+    expected = {(f"{DOI}p{n}", f"{DOI}p{(n + 1) % 120}") for n in range(120) if n not in (59, 60)}
+    assert set(graph.rows("SELECT ?a ?b { ?a cito:cites ?b }")) == expected
+    graph.add(absent)
+    assert graph.count("?a cito:cites ?b") == 120
+    graph.assert_equals_rebuild()

@@ -86,3 +86,10 @@ def test_a_bad_file_is_named_and_its_earlier_version_stays(graph, text, message)
     (problem,) = graph.load(graph.file(text, "staff")).problems
     assert message in problem
     assert len(graph.lines()) == 3
+
+
+def test_json_ld_is_known_whatever_key_comes_first(graph):
+    text = '{"name": "Peat {\\"", "parts": [{}], "@id": "urn:x:a", "@context": {"name": "urn:x:name"}}'
+    assert graph.load(graph.file(text, "thing.json")).ok
+    assert graph.values("<urn:x:a> <urn:x:name> ?x") == ['Peat {"']
+    assert graph.add(openalex(1, abstract_inverted_index={"@context": [0]})).read == {"openalex work": 1}

@@ -15,10 +15,10 @@ from functools import cache
 
 import httpx
 import pytest
-from damage import content, damage_at_random, unnoticed
 
 from scholargraph import StoreError
 
+from damage import content, damage_at_random, unnoticed
 from generate import write_file
 from support import COMMAND, ROOT, Scratch, cites, crossref, json_lines, wait_until
 
