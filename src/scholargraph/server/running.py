@@ -50,25 +50,24 @@ class BackgroundServer:
         self.url = url
         """Its home page. The endpoint is at `sparql` under it."""
         self._server: uvicorn.Server | None = None
-        settled, failures = threading.Event(), list[BaseException]()
-
-        def on_ready(server: uvicorn.Server) -> None:
-            self._server = server
-            settled.set()
-
-        def serve() -> None:
-            try:
-                run(on_ready)
-            except BaseException as error:  # uvicorn exits if it cannot start
-                failures.append(error)
-            settled.set()
-
-        self._thread = threading.Thread(target=serve, daemon=True)
+        self._failure: BaseException | None = None
+        self._has_settled = threading.Event()
+        self._thread = threading.Thread(target=self._serve, args=(run,), daemon=True)
         self._thread.start()
-        settled.wait()
+        self._has_settled.wait()
         if not self._server:
-            cause = failures[0] if failures else None
-            raise ScholarGraphError(f"The server could not start ({cause!r}).") from cause
+            raise ScholarGraphError(f"The server could not start ({self._failure!r}).") from self._failure
+
+    def _serve(self, run: Callable[[OnReady], None]) -> None:
+        try:
+            run(self._on_ready)
+        except BaseException as error:  # uvicorn exits if it cannot start
+            self._failure = error
+        self._has_settled.set()
+
+    def _on_ready(self, server: uvicorn.Server) -> None:
+        self._server = server
+        self._has_settled.set()
 
     def stop(self) -> None:
         """Give running queries a few seconds, then end the workers and free the port."""
