@@ -4,7 +4,10 @@ import io
 import json
 import os
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +16,7 @@ import filelock
 import pytest
 
 from scholargraph import QueryError, StoreError, UsageError
+from scholargraph.archive.checksums import Checksums
 
 from damage import overwrite, replace_bytes, rot_tables, unnoticed
 from generate import write_file
@@ -192,3 +196,41 @@ def test_a_query_has_a_memory_cap(examples, monkeypatch):
         examples.query(greedy)
     with pytest.raises(UsageError, match="at least 256"):
         examples.query("ASK {}", memory_mb=0)
+
+
+def test_a_want_of_file_descriptors_is_no_damage(copy):
+    script = (
+        "import resource, sys; from pathlib import Path; from scholargraph.store.folder import StoreFolder; "
+        "generation = StoreFolder(Path(sys.argv[1])).open_current(); "
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3)); generation.verify()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, copy.path], capture_output=True, text=True)
+    assert ("OSError: [Errno 24]" in done.stderr, "DamagedError" in done.stderr) == (True, False)
+
+
+def test_a_load_during_a_check_does_not_pass_for_a_repair(graph):
+    graph.add(crossref("a", title=[]))
+    replace_bytes(next(graph.path.glob("indexes/*.sqlite")), b"warningdcterms", b"warpingdcterms")
+
+    def load_meanwhile(stage, done, total):
+        if stage == "Checking the graph":
+            graph.add(crossref("b"))
+
+    assert Scratch(graph.path, progress=load_meanwhile).check(repair=True).repaired
+    assert graph.check().ok
+
+
+def test_an_interrupt_in_the_middle_of_a_statement_stays_an_interrupt():
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        db.execute("CREATE TABLE numbers (n)")
+        checksums = Checksums(db)
+        checksums.follow()
+        checksums.save()
+        usual = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+        with pytest.raises(KeyboardInterrupt):
+            db.execute(
+                "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up LIMIT 300000) "
+                "INSERT INTO numbers SELECT n FROM up"
+            )
+        signal.signal(signal.SIGVTALRM, usual)

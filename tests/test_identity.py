@@ -287,11 +287,11 @@ def projection(year, **fields):
         (2024, ["W7"], [], ["W7"]),
         (2024, [], [], []),
         (None, ["W7"], [], ["W7"]),
-        (None, [], [], ["W7", "W8"]),
-        (2027, ["W7"], [True], ["W7", "W8"]),
+        (None, [], [], []),
+        (2027, ["W6"], [True], ["W7", "W8"]),
     ],
 )
-def test_a_projection_adds_to_its_full_record_only_if_it_may_be_newer(graph, year, listed, retracted, cited):
+def test_a_projection_overrules_its_full_record_only_if_it_is_newer(graph, year, listed, retracted, cited):
     graph.add(
         crossref("a", reference=[{"DOI": "10.5555/b"}]),
         openalex(1, "a", 2026, is_retracted=False, referenced_works=[OA + id for id in listed]),

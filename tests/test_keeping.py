@@ -109,7 +109,47 @@ def test_restoring_an_older_archive_keeps_the_later_graph_aside(graph, services,
     assert str(kept) in report.notes[0]
     with Scratch(kept) as old:
         assert old.values(WORKS) == [DOI + "a", DOI + "later"]
+        assert [hit.iri for hit in old.search("10.5555/later")] == [DOI + "later"]
     assert graph.check().ok
+
+
+@pytest.mark.parametrize(
+    "also", ["CURRENT", "generations/000002/search.sqlite", "a backup that went its own way"]
+)
+def test_a_later_graph_is_kept_whatever_else_has_happened(graph, tmp_path, also):
+    graph.add(crossref("a"))
+    graph.backup(tmp_path / "copy")
+    graph.add(crossref("later"))
+    if (graph.path / also).exists():
+        (graph.path / also).unlink()
+    else:
+        with Scratch(tmp_path / "copy") as copy:
+            copy.add(crossref("other"))
+    shutil.copy(tmp_path / "copy" / "archive.sqlite", graph.path)
+    assert not graph.check().ok
+    graph.status()
+    assert DOI + "later" not in graph.values(WORKS)
+    with Scratch(next(graph.path.glob("superseded-*"))) as old:
+        assert old.values(WORKS) == [DOI + "a", DOI + "later"]
+
+
+def test_restoring_a_backup_that_is_up_to_date_needs_no_rebuild(graph, tmp_path):
+    graph.add(crossref("a"))
+    graph.backup(tmp_path / "copy")
+    shutil.copy(tmp_path / "copy" / "archive.sqlite", graph.path)
+    assert (graph.check().ok, graph.status().generation) == (True, 1)
+
+
+@pytest.mark.parametrize("lost", ["CURRENT", "generations/000001/search.sqlite"])
+def test_a_graph_that_cannot_be_repaired_is_read_as_it_is(graph, caplog, lost):
+    graph.add(crossref("a"), crossref("b"))
+    lines = graph.lines()
+    spoil_record(graph.path, "10.5555/a")
+    (graph.path / lost).unlink()
+    with pytest.raises(StoreError, match=r"crossref:10.5555/a"):
+        graph.rebuild()
+    assert (graph.count(WORKS), graph.lines()) == (2, lines)
+    assert "cannot be repaired" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -93,3 +93,4 @@ def test_json_ld_is_known_whatever_key_comes_first(graph):
     assert graph.load(graph.file(text, "thing.json")).ok
     assert graph.values("<urn:x:a> <urn:x:name> ?x") == ['Peat {"']
     assert graph.add(openalex(1, abstract_inverted_index={"@context": [0]})).read == {"openalex work": 1}
+    assert graph.add({**crossref("a"), "@type": "Work"}).read == {"crossref work": 1}

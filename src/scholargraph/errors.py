@@ -62,8 +62,8 @@ class DamagedArchiveError(StoreError):
 
     def __str__(self) -> str:
         return (
-            f"{self.reason}. The store was not changed, and `query` and `export` can still read its graph, "
-            "if it has one. Restore a backup, or copy what is left to a new store with "
+            f"{self.reason}. The store was not changed, and `query` and `export` can still read its graph "
+            "if that is whole. Restore a backup, or copy what is left to a new store with "
             "`scholargraph backup --salvage`."
         )
 

@@ -8,12 +8,13 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar, Unpack
 
-from scholargraph.errors import DamagedError, ScholarGraphError, UsageError
+from scholargraph.errors import DamagedArchiveError, DamagedError, ScholarGraphError, UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
+from scholargraph.notices import warn
 from scholargraph.pipeline.asking import Asker
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.store.folder import StoreFolder
@@ -398,22 +399,31 @@ class ScholarGraph:
         return self._repairing(lambda: self._change(change, looks_up=True))
 
     def _read(self, read: Callable[[Generation], T]) -> T:
-        def attempt() -> T:
-            with self._folder.open_current() as generation, self._diagnosed(generation):
+        """Read the current generation; or, if that cannot be made whole, what is left of the last."""
+
+        def attempt(opened: Callable[[], Generation]) -> T:
+            with opened() as generation, self._diagnosed(generation):
                 return read(generation)
 
-        return self._repairing(attempt)
+        try:
+            return self._repairing(lambda: attempt(self._folder.open_current))
+        except DamagedArchiveError as damage:
+            with suppress(DamagedError, DamagedArchiveError):
+                answer = attempt(self._folder.open_last_graph)
+                warn(f"{damage.reason}, so the graph cannot be repaired. It was read as it is.")
+                return answer
+            raise
 
     def _repairing(self, attempt: Callable[[], T]) -> T:
         """Try once, and if the graph proves missing or damaged, again after making it from the archive."""
         self._folder.require()
-        name = self._folder.current_name()
+        lineage = self._folder.lineage()
         try:
             return attempt()
         except DamagedError as damage:
             from scholargraph.pipeline.repairing import repair
 
-            repair(self._folder, name, damage.reason, self._progress, self._workers)
+            repair(self._folder, lineage, damage.reason, self._progress, self._workers)
         return attempt()
 
     @contextmanager

@@ -7,18 +7,12 @@ forgiven, because deleting a damaged row subtracts another number than was once 
 """
 
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from zlib import crc32
-
-import msgspec
 
 from scholargraph.archive.database import is_circumstance
 
-_MODULUS = 1 << 62
-_SCHEMA_ROWS = "SELECT type, name, tbl_name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%'"
-_EVENTS = {"INSERT": (("new", 1),), "DELETE": (("old", -1),), "UPDATE": (("old", -1), ("new", 1))}
-_encode = msgspec.msgpack.Encoder().encode
+_CHANGES = {"INSERT": "+ {new}", "DELETE": "- {old}", "UPDATE": "+ {new} - {old}"}
 
 
 class Checksums:
@@ -26,21 +20,24 @@ class Checksums:
 
     def __init__(self, db: sqlite3.Connection, without: Collection[str] = ()) -> None:
         self._db, self._without = db, without
-        self._sums: Counter[str] = Counter()
         self._followed: set[str] = set()
-        """The tables whose changes reach `_sums` through triggers."""
+        """The tables whose changes reach the temporary table `sums` through triggers."""
         self._scanned: dict[str, int] = {}
         """What each other table summed to when it was last read."""
+        # A function that was written in Python could be hit by Ctrl-C, which SQLite would swallow.
+        db.create_function("crc32", 2, crc32, deterministic=True)
 
     def follow(self) -> None:
-        """Follow this connection's changes from now on. Without this, `save` reads every table."""
+        """Follow this connection's changes from now on, so that `save` need not read every table."""
+        self._db.execute("CREATE TEMP TABLE sums (name TEXT PRIMARY KEY, sum INTEGER NOT NULL) WITHOUT ROWID")
+        self._db.execute("PRAGMA recursive_triggers = ON")  # or REPLACE would delete unnoticed
         if stored := self._stored():
-            self._sums.update(stored)
+            self._db.executemany("INSERT INTO sums VALUES (?, ?)", stored.items())
             self._add_triggers()
             self._scanned = {table: self._sum(table) for table in self._tables() - self._followed}
 
     def save(self) -> None:
-        """Write the checksums, as the last step before a commit."""
+        """Write the checksums, as the last step before a commit. `follow` must have been called."""
         self._db.execute(
             "CREATE TABLE IF NOT EXISTS checksums (name TEXT PRIMARY KEY, sum INTEGER NOT NULL) WITHOUT ROWID"
         )
@@ -48,11 +45,13 @@ class Checksums:
         self._db.execute("RELEASE flush")
         for table in self._tables() - self._followed:
             now = self._sum(table)
-            self._sums[table] += now - self._scanned.get(table, 0)
+            self._db.execute(
+                "INSERT INTO sums VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET sum = sum + ?2",
+                (table, now - self._scanned.get(table, 0)),
+            )
             self._scanned[table] = now
         self._add_triggers()
-        rows = [(table, total % _MODULUS) for table, total in self._sums.items()]
-        self._db.executemany("INSERT OR REPLACE INTO checksums VALUES (?, ?)", rows)
+        self._db.execute("INSERT OR REPLACE INTO checksums SELECT name, sum FROM sums")
 
     def are_kept(self) -> bool:
         """Whether the database has checksums. The first release wrote none."""
@@ -85,41 +84,32 @@ class Checksums:
         )
         return {"sqlite_master", *(name for (name,) in rows)}
 
-    def _columns(self, table: str) -> list[str]:
-        rows = self._db.execute("SELECT name FROM pragma_table_info(?, 'main')", (table,))
-        return [f'"{name}"' for (name,) in rows if f"{table}.{name}" not in self._without]
+    def _of_row(self, table: str, row: str) -> str:
+        """SQL for the checksum of one row. Each value's bytes go in, and the initial of its type."""
+        checksum = "0"
+        for (name,) in self._db.execute("SELECT name FROM pragma_table_info(?, 'main')", (table,)):
+            # VACUUM moves a table's root page.
+            if f"{table}.{name}" not in (*self._without, "sqlite_master.rootpage"):
+                value = f'{row}."{name}"'
+                checksum = f"crc32(ifnull(CAST({value} AS BLOB), x''), unicode(typeof({value})) + {checksum})"
+        return checksum
 
     def _sum(self, table: str) -> int:
-        if table == "sqlite_master":
-            rows = self._db.execute(_SCHEMA_ROWS)
-        else:
-            rows = self._db.execute(f'SELECT {", ".join(self._columns(table))} FROM main."{table}"')
-        return sum(map(crc32, map(_encode, rows))) % _MODULUS
+        ours = "WHERE name NOT LIKE 'sqlite_%'" if table == "sqlite_master" else ""
+        sql = f'SELECT sum({self._of_row(table, "kept")}) FROM main."{table}" AS kept {ours}'
+        return self._db.execute(sql).fetchone()[0] or 0
 
     def _add_triggers(self) -> None:
         """Follow each table that can have triggers. SQLite's own, and those behind FTS5, cannot."""
         virtual = self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0")
         unfollowable = ("sqlite_", *(f"{name}_" for (name,) in virtual))
-        tables = [name for name in self._tables() - self._followed if not name.startswith(unfollowable)]
-        if tables and not self._followed:
-            self._db.create_function("note_row", -1, _noting(self._sums))
-            self._db.execute("PRAGMA recursive_triggers = ON")  # or REPLACE would delete unnoticed
-        for table in tables:
-            columns = self._columns(table)
-            for event, versions in _EVENTS.items():
-                calls = ", ".join(
-                    f"note_row('{table}', {sign}, {', '.join(f'{version}.{name}' for name in columns)})"
-                    for version, sign in versions
-                )
+        for table in self._tables() - self._followed:
+            if table.startswith(unfollowable):
+                continue
+            rows = {row: self._of_row(table, row) for row in ("old", "new")}
+            for event, change in _CHANGES.items():
                 self._db.execute(
-                    f'CREATE TEMP TRIGGER "{table} {event}" AFTER {event} ON main."{table}" '
-                    f"BEGIN SELECT {calls}; END"
+                    f'CREATE TEMP TRIGGER "{table} {event}" AFTER {event} ON main."{table}" BEGIN '
+                    f"UPDATE sums SET sum = sum {change.format(**rows)} WHERE name = '{table}'; END"
                 )
             self._followed.add(table)
-
-
-def _noting(sums: Counter[str]) -> Callable[..., None]:
-    def note_row(table: str, sign: int, *row: object) -> None:
-        sums[table] += sign * crc32(_encode(row))
-
-    return note_row

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 _WAIT_SECONDS = 30
+_CIRCUMSTANCES = ("BUSY", "LOCKED", "PROTOCOL", "FULL", "IOERR", "NOMEM", "CANTOPEN", "PERM")
 
 
 def connect(path: Path, *, write: bool, create: bool = False) -> sqlite3.Connection:
@@ -51,10 +52,8 @@ def is_damage(error: BaseException) -> bool:
 
 
 def is_circumstance(error: BaseException) -> bool:
-    """Whether SQLite blames a lock, the disk or the memory, none of which a rebuild would mend."""
-    return _name(error).startswith(
-        ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_NOMEM")
-    )
+    """Whether SQLite blames a lock, the disk or the machine, none of which a rebuild would mend."""
+    return _name(error).removeprefix("SQLITE_").startswith(_CIRCUMSTANCES)
 
 
 def _name(error: BaseException) -> str:

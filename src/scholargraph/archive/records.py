@@ -165,7 +165,7 @@ class Archive:
                 f"The archive {self.path} is damaged: a value in its table {changed[0]} has changed"
             )
         self.revision = int(self.setting("revision") or 0)
-        self._next_revision = self.revision + 1
+        self._expect_revision(write=write)
         if write:
             self._checksums.follow()
 
@@ -188,6 +188,13 @@ class Archive:
 
     def commit(self) -> None:
         self._db.execute("INSERT OR REPLACE INTO settings VALUES ('revision', ?)", (str(self.revision),))
+        self._db.execute(
+            "CREATE TABLE IF NOT EXISTS revisions (number INTEGER PRIMARY KEY, id TEXT NOT NULL)"
+        )
+        if self.revision == self._next_revision:
+            self._db.execute(
+                "INSERT OR REPLACE INTO revisions VALUES (?, ?)", (self.revision, self._next_revision_id)
+            )
         self._db.execute(_WITHDRAW_CHECKSUMS)
         self._checksums.save()
         self.has_committed = True  # first, so that Ctrl-C cannot make a committed archive look unused
@@ -197,7 +204,11 @@ class Archive:
         """Commit, and go on writing in a new revision."""
         self.commit()
         self._db.execute("BEGIN IMMEDIATE")
+        self._expect_revision(write=True)
+
+    def _expect_revision(self, *, write: bool) -> None:
         self._next_revision = self.revision + 1
+        self._next_revision_id = uuid.uuid4().hex if write else ""
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -208,9 +219,14 @@ class Archive:
         rows = self._rows("SELECT value FROM settings WHERE name = ?", name)
         return rows[0][0] if rows else None
 
-    def take_new_id(self) -> None:
-        """Disown every generation so far, so that none can be mistaken for an earlier state of this."""
-        self.set_setting("id", str(uuid.uuid4()))
+    def revision_id(self, revision: int) -> str:
+        """The random id of a revision, committed or not. The first release gave none."""
+        if revision == self._next_revision:
+            return self._next_revision_id
+        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'revisions'"):
+            return ""
+        rows = self._rows("SELECT id FROM revisions WHERE number = ?", revision)
+        return rows[0][0] if rows else ""
 
     def set_setting(self, name: str, value: str) -> None:
         if value != self.setting(name):

@@ -1,6 +1,7 @@
 """Reading RDF files. Oxigraph's parsers never fetch anything, not even a JSON-LD context."""
 
 import re
+from collections.abc import Iterator
 from pathlib import PurePath
 
 from pyoxigraph import BlankNode, Quad, RdfFormat, parse
@@ -17,6 +18,7 @@ _RDF_XML = re.compile(
     r"<[\s\S]{0,20000}?xmlns(?::\w+)?\s*=\s*[\"'](?:http://www\.w3\.org/1999/02/22-rdf-syntax-ns#|&rdf;)"
 )
 _JSON_LD_KEY = re.compile(r'"@(?:context|graph|id|type)"\s*:')
+_RECORD_KEY = re.compile(r'"DOI"\s*:|"id"\s*:\s*"https:[\\/]+(?:openalex|ror)\.org')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"\s*:?|[\[\]{}]')
 _EXTENSIONS = {
     ".ttl": RdfFormat.TRIG,
@@ -39,16 +41,26 @@ def rdf_syntax(name: str, head: str) -> RdfFormat | None:
 
 
 def _is_json_ld(head: str) -> bool:
-    """Whether the first JSON object has a keyword among its own keys, in whatever order they stand."""
-    start = re.match(r"\[?\s*\{", head)
+    """Whether the first JSON object has a keyword among its own keys, and is not plainly a record."""
+    start = re.match(r"\[?\s*\{\s*", head)
     if not start or not _JSON_LD_KEY.search(head):
         return False
+    if _JSON_LD_KEY.match(head, start.end()):
+        return True
+    places = list(_own_keys(head, start.end()))
+    is_record = any(_RECORD_KEY.match(head, place) for place in places)
+    return not is_record and any(_JSON_LD_KEY.match(head, place) for place in places)
+
+
+def _own_keys(head: str, start: int) -> Iterator[int]:
+    """Where each key begins, in the JSON object whose opening brace ends at `start`."""
     depth = 1
-    for token in _JSON_TOKEN.finditer(head, start.end()):
+    for token in _JSON_TOKEN.finditer(head, start):
         depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth == 0 or (depth == 1 and _JSON_LD_KEY.match(token[0])):
-            return depth == 1
-    return False
+        if depth == 0:
+            return
+        if depth == 1 and token[0].endswith(":"):
+            yield token.start()
 
 
 def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list[Quad]:

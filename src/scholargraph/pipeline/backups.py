@@ -1,18 +1,20 @@
-"""Copying an archive to a new store: whole and verified, or as much of it as can be saved."""
+"""Copies of a store: of its archive, whole and verified or as much as can be saved; and of an old graph."""
 
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from scholargraph import disk
+from scholargraph.archive.database import connect
 from scholargraph.archive.harvests import HarvestLedger
-from scholargraph.archive.inspecting import Inspection, archive_faults, inspected, require_whole
+from scholargraph.archive.inspecting import Inspection, archive_faults, inspected, noting, require_whole
 from scholargraph.archive.records import Archive, Packed, Stored, create_archive, delete_database
-from scholargraph.errors import DamagedArchiveError, StoreError
+from scholargraph.errors import DamagedArchiveError, DamagedError, StoreError
 from scholargraph.pipeline.describe import contribution
 from scholargraph.store.folder import StoreFolder
+from scholargraph.store.manifest import Manifest
 
 
 def back_up(folder: StoreFolder, destination: Path) -> None:
@@ -43,6 +45,20 @@ def salvage(folder: StoreFolder, destination: Path) -> list[str]:
             copy.commit()
         require_whole(draft)
     return lost
+
+
+def set_aside(folder: StoreFolder, manifest: Manifest) -> Path:
+    """Keep a generation for good, with its index if that can be read. Returns the folder that has them."""
+    kept = folder.set_aside(manifest.number)
+    kept.make_subfolders()
+    with (
+        suppress(DamagedError),
+        noting([]),
+        closing(connect(folder.index_of(manifest), write=False)) as index,
+        closing(connect(kept.indexes / manifest.index_file, write=True, create=True)) as copy,
+    ):
+        index.backup(copy)
+    return kept.path
 
 
 @contextmanager

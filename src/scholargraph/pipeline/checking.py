@@ -39,20 +39,20 @@ class CheckReport:
 
 def check(folder: StoreFolder, progress: Progress, workers: int | None, *, mend: bool) -> CheckReport:
     """It takes no lock unless it mends, so a load or a server can go on meanwhile."""
-    report, name = CheckReport(), folder.current_name()
+    report, lineage = CheckReport(), folder.lineage()
     _check_archive(folder, report, progress)
     if folder.is_unbuilt():
         report.notes.append("The store has no graph yet. It is built when it is first needed.")
         return report
     try:
         with folder.open_current() as generation:
-            name = generation.path.name
+            lineage = generation.manifest.index_file
             _check_index(folder, generation, report, progress)
             _check_generation(folder, generation, report, progress)
     except DamagedError as damage:
         report.generation = damage.reason
     if mend and not report.archive and (reason := report.generation or report.index):
-        repair(folder, name, reason, progress, workers)
+        repair(folder, lineage, reason, progress, workers)
         report.repaired = True
     return report
 

@@ -19,9 +19,7 @@ from scholargraph.store.manifest import Manifest, verify_files
 
 def verify_index(folder: StoreFolder, manifest: Manifest) -> None:
     """Read a generation's whole index, and raise DamagedError if a page or a value is wrong."""
-    path = folder.indexes / manifest.index_file
-    if not path.is_file():
-        raise DamagedError(f"The index {path} is missing")
+    path = folder.index_of(manifest)
     faults: list[str] = []
     with noting(faults), closing(connect(path, write=False)) as db:
         db.execute("BEGIN")

@@ -18,7 +18,7 @@ from scholargraph.store.generations import Generation
 
 @contextmanager
 def published_index(folder: StoreFolder, generation: Generation) -> Iterator[Index]:
-    with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
+    with closing(Index(folder.index_of(generation.manifest))) as index:
         yield index
 
 

@@ -125,7 +125,7 @@ class Index:
                     "PRAGMA cache_size = -65536; PRAGMA temp.cache_size = -16384;" + _WORK_LISTS
                 )
             self.db.execute("BEGIN")
-            if write and not new:
+            if write:
                 self._checksums.follow()
             self.generation: int = self.one("SELECT generation FROM state")
             self._last_description: int = self.one("SELECT coalesce(max(id), 0) FROM descriptions")

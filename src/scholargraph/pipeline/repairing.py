@@ -17,7 +17,7 @@ _this_thread = threading.local()
 
 
 def repair(folder: StoreFolder, failed: str, reason: str, progress: Progress, workers: int | None) -> None:
-    """Rebuild, unless the generation named `failed` has been replaced meanwhile.
+    """Rebuild, unless that has been done since the lineage `failed` was found wanting.
 
     Readers that meet the same damage wait for the first of them. None waits for a load or a
     harvest, which may take hours. It never leaves a damaged record out, since nobody would be told.
@@ -25,12 +25,15 @@ def repair(folder: StoreFolder, failed: str, reason: str, progress: Progress, wo
     try:
         require_archive(folder.archive_path)
         with _taking_turns(folder):
-            if folder.current_name() == failed:
-                if not folder.is_unbuilt():
-                    warn(f"{reason}. Rebuilding from the archive.")
-                done = change_store(folder, progress=progress, workers=workers, rebuild=True, needs_all=True)
-                for note in (*done.problems, *done.notes):
-                    warn(note)
+            if folder.lineage() != failed:
+                return
+            if not folder.is_unbuilt():
+                warn(f"{reason}. Rebuilding from the archive.")
+            done = change_store(
+                folder, progress=progress, workers=workers, rebuild=True, needs_all=True, only_of=failed
+            )
+            for note in (*done.problems, *done.notes):
+                warn(note)
     except DamagedArchiveError:
         raise
     except (StoreError, OSError) as error:

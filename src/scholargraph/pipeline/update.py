@@ -18,6 +18,7 @@ from scholargraph.archive.records import Archive, Packed
 from scholargraph.errors import DamagedError
 from scholargraph.model.findings import Finding
 from scholargraph.model.progress import Progress
+from scholargraph.pipeline.backups import set_aside
 from scholargraph.pipeline.derive import Derivation
 from scholargraph.pipeline.describe import decode_stored, describe_stored
 from scholargraph.pipeline.diagnosis import explain_failure
@@ -30,13 +31,14 @@ from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.writing import stems_from, writing
 from scholargraph.processes import Pool, rare_collections
 from scholargraph.store.draft import Draft
-from scholargraph.store.folder import StoreFolder
+from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.generations import Generation
 from scholargraph.store.manifest import GRAPH_FOLDER, Manifest, is_shared, seal, verify_files
 
 _UNREAD = "the record is damaged in the archive, so it is not in the graph. Load it again"
 # Compacting rewrites the whole store, so it waits until this share of it has changed.
 _COMPACT_AFTER = 0.2
+_PATIENCE_TO_REPAIR = 3  # seconds, in which a writer that has committed its archive will publish
 
 
 def change_store(
@@ -50,15 +52,20 @@ def change_store(
     workers: int | None = None,
     needs_all: bool = False,
     looks_up: bool = False,
+    only_of: str | None = None,
 ) -> LoadReport:
     """Let `change` put and remove records, and publish the result.
 
     `needs_all` refuses to leave a damaged record out. `looks_up` says that the change finds things
     by their identifiers. That takes a finished index, so without one it raises DamagedError.
+    `only_of` is the lineage to repair: it waits a little for a writer, which may replace that.
     """
     started = time.monotonic()
-    with writing(folder) as archive, ExitStack() as stack:
+    patience = PATIENCE if only_of is None else _PATIENCE_TO_REPAIR
+    with writing(folder, patience) as archive, ExitStack() as stack:
         _finish_interrupted(folder)
+        if only_of not in (None, folder.lineage()):
+            return LoadReport()
         folder.collect()
         stack.callback(_clean_up, folder)
         for name, value in (settings or {}).items():
@@ -82,12 +89,15 @@ class Update:
         self.index: Index
         self._number = folder.next_number()
         self._published: Manifest | None = None
+        self._began_empty = archive.revision == 0
+        self._last = folder.last_manifest()
+        """Of the graph that this one will replace, even if that is damaged or CURRENT has been lost."""
+        self._passed_over = set(self._last.unread if self._last else ())
+        """The damaged records that are not in that graph, and have not been mended since."""
         self._parent: Manifest | None = None
         """The generation that this one is a change to; None when building afresh."""
         self._unread: dict[int, str] = {}
         """The damaged records that building afresh had to pass over."""
-        self._rewritten: set[int] = set()
-        """Of the records that the published generation had to pass over, those that have changed since."""
         self._is_looking_up = False
         self._open = ExitStack()
 
@@ -121,7 +131,7 @@ class Update:
             return
         self._parent = old
         with self._or_afresh():
-            path = self.folder.indexes / old.index_file
+            path = self.folder.index_of(old)
             self.index = self._open.enter_context(closing(Index(path, write=True)))
             if self.index.generation != old.number:
                 raise DamagedError(f"The index {path} does not belong to the graph")
@@ -164,11 +174,9 @@ class Update:
         self._commit(manifest)
 
     def _reindex(self, changed: Sequence[tuple[int, Contribution | None]]) -> None:
-        passed_over = set(self._published.unread if self._published else ())
         for number, _ in changed:
             self._unread.pop(number, None)
-            if number in passed_over:
-                self._rewritten.add(number)
+            self._passed_over.discard(number)
         if changed:
             with self._or_afresh():
                 self.index.replace_records(changed)
@@ -222,15 +230,14 @@ class Update:
 
     def _account_for_unread(self, *, needs_all: bool) -> None:
         """Leave damaged records out only if no whole graph has them, since that may be their last copy."""
-        left_out = set(self._published.unread if self._published else ()) - self._rewritten
-        if self._unread.keys() - left_out and (needs_all or self._is_published_whole()):
+        if self._unread.keys() - self._passed_over and (needs_all or self._is_last_whole()):
             raise ArchiveFaults(records=self._unread).error(self.folder.archive_path)
         for title in self._unread.values():
             add_problem(self.report, f"{title}: {_UNREAD}.")
 
-    def _is_published_whole(self) -> bool:
-        with suppress(DamagedError), self.folder.open_current() as current:
-            current.verify()
+    def _is_last_whole(self) -> bool:
+        with suppress(DamagedError), self.folder.open_last_graph() as last:
+            last.verify()
             return True
         return False
 
@@ -297,7 +304,8 @@ class Update:
             tally=dict(+tally),
             unoptimized=0 if compact else unoptimized,
             reasoning=reasoner.fingerprint if reasoner else "",
-            unread=sorted(set(parent.unread) - self._rewritten if parent else self._unread),
+            unread=sorted(self._passed_over if parent else self._unread),
+            revision_id=self.archive.revision_id(self.archive.revision),
         )
 
     def _commit(self, manifest: Manifest | None) -> None:
@@ -314,14 +322,21 @@ class Update:
             )
 
     def _keep_superseded(self) -> None:
-        """After a restore, the old graph may be the last copy of what was loaded since the backup."""
-        if self._published and not stems_from(self._published, self.archive):
-            kept = self.folder.set_aside(self._published.number)
-            self.report.notes.append(
-                "The graph was made from another archive, or from a later state of this one, so it may "
-                f"have held more. It is kept for `query` and `export` with --store {kept}, until you "
-                "delete that folder."
-            )
+        """Set the old graph aside if it may be the last copy of something, as it is after a restore."""
+        last = self._last
+        if last is None or self._parent or self._was_never_committed(last):
+            return
+        if stems_from(last, self.archive) and self._unread.keys() <= self._passed_over:
+            return
+        kept = set_aside(self.folder, last)
+        self.report.notes.append(
+            "The old graph may hold what the archive no longer has, so it is kept. `query` and `export` "
+            f"can read it with --store {kept}, until you delete that folder."
+        )
+
+    def _was_never_committed(self, manifest: Manifest) -> bool:
+        """Whether a generation is from a first load that was killed just before its end."""
+        return self._began_empty and manifest.archive == self.archive.setting("id") and not self._published
 
 
 def _finish_interrupted(folder: StoreFolder) -> None:

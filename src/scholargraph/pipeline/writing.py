@@ -3,31 +3,29 @@
 import errno
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
-from scholargraph.archive.inspecting import require_whole
 from scholargraph.archive.records import Archive, create_archive, delete_database
-from scholargraph.errors import DamagedError, StoreError
+from scholargraph.errors import StoreError
 from scholargraph.pipeline.diagnosis import explain_failure
 from scholargraph.processes import WorkerDied
-from scholargraph.store.folder import StoreFolder
+from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.manifest import Manifest
 
 
 @contextmanager
-def writing(folder: StoreFolder) -> Iterator[Archive]:
+def writing(folder: StoreFolder, patience: float = PATIENCE) -> Iterator[Archive]:
     """The archive, for the store's only writer. What is not committed is discarded, even a new store."""
     with _translated_errors(folder):
         if folder.archive_path.is_file():
             folder.require()
-        with folder.writing():
+        with folder.writing(patience=patience):
             if is_new := not folder.archive_path.exists():
                 create_archive(folder.archive_path)
             archive = None
             try:
                 with closing(archive := Archive(folder.archive_path, write=True)):
                     folder.make_subfolders()
-                    _disown_later_graph(folder, archive)
                     yield archive
             except Exception as error:
                 if not is_new:
@@ -41,17 +39,8 @@ def writing(folder: StoreFolder) -> Iterator[Archive]:
 
 def stems_from(manifest: Manifest, archive: Archive) -> bool:
     """Whether a generation was made from this archive, as it is or as it once was."""
-    return manifest.archive == archive.setting("id") and manifest.revision <= archive.revision
-
-
-def _disown_later_graph(folder: StoreFolder, archive: Archive) -> None:
-    """A restored archive is behind its graph. It must not seem to catch up by taking in other records."""
-    with suppress(DamagedError):
-        manifest = folder.current_manifest()
-        if not stems_from(manifest, archive):
-            require_whole(folder.archive_path)
-            if manifest.archive == archive.setting("id"):
-                archive.take_new_id()
+    is_ours = manifest.archive == archive.setting("id") and manifest.revision <= archive.revision
+    return is_ours and manifest.revision_id in ("", archive.revision_id(manifest.revision))
 
 
 @contextmanager

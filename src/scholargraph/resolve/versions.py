@@ -5,12 +5,17 @@ record says. It must not bring back what the source has since withdrawn.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described, Work
 
 D = TypeVar("D", bound=Described)
+
+
+# A record that has one of these has all of it. So an empty one in a full record is no gap, and a newer
+# partial record's replaces it. Other lists are put together from several fields, of which it may lack some.
+_STATED_WHOLE = ("cites", "reference_texts", "retracted")
 
 
 def standing(ranked: Sequence[D], field: str) -> list[D]:
@@ -31,14 +36,15 @@ def standing(ranked: Sequence[D], field: str) -> list[D]:
             if any(_overrules(other, one, field) for other in ranked):
                 continue
         kept.append(one)
+    if field in _STATED_WHOLE:
+        replaced = {one.record for one in kept if one.level == descriptions.PARTIAL}
+        kept = [one for one in kept if one.level != descriptions.OWN or one.record not in replaced]
     return kept
 
 
 def retraction_evidence(ranked: Sequence[Work]) -> list[Work]:
     """The descriptions that say whether a work is retracted, and that no later word has replaced."""
-    speaking = [one for one in standing(ranked, "retracted") if one.retracted is not None]
-    updated = {one.source for one in speaking if one.level == descriptions.PARTIAL}
-    return [one for one in speaking if one.level != descriptions.OWN or one.source not in updated]
+    return [one for one in standing(ranked, "retracted") if one.retracted is not None]
 
 
 def _overrules(full: Described, partial: Described, field: str) -> bool:
@@ -46,8 +52,5 @@ def _overrules(full: Described, partial: Described, field: str) -> bool:
         return False
     if full.stamp and partial.stamp and full.stamp != partial.stamp:
         return full.stamp > partial.stamp
-    return _is_given(getattr(full, field))
-
-
-def _is_given(value: Any) -> bool:
-    return value is not None and value != ()
+    value = getattr(full, field)
+    return value is not None and (value != () or field in _STATED_WHOLE)

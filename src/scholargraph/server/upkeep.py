@@ -132,8 +132,7 @@ class Upkeep:
 
     def _glance_over_store(self) -> None:
         with self._folder.open_current() as generation:
-            if not (index := self._folder.indexes / generation.manifest.index_file).is_file():
-                raise DamagedError(f"The index {index} is missing")
+            self._folder.index_of(generation.manifest)
 
     async def _verify(self, served: Served) -> None:
         if reason := await _damage_found_by(
@@ -153,7 +152,7 @@ class Upkeep:
         started, failure = time.monotonic(), "The repair was killed, perhaps for want of memory."
         try:
             self._repairer = processes.Process(processes.__name__, "run_functions")
-            request = (_repair_store, (self._folder.path, self._folder.current_name(), reason))
+            request = (_repair_store, (self._folder.path, self._folder.lineage(), reason))
             _, failure = await asyncio.to_thread(self._repairer.call, request)
         except (OSError, processes.WorkerDied) as error:
             failure = str(error) or failure

@@ -18,6 +18,9 @@ from scholargraph.model.format import check_format
 from scholargraph.store.generations import Generation
 from scholargraph.store.manifest import GRAPH_FOLDER, MANIFEST_FILE, SEARCH_FILE, Manifest, read_manifest
 
+PATIENCE = 0.2
+"""The seconds for which a writer waits for another."""
+
 # Nothing is ever deleted unless it has one of these names.
 _GENERATION = re.compile(r"[0-9]{6,}")
 _IN_GENERATION = {GRAPH_FOLDER, SEARCH_FILE, MANIFEST_FILE, "generation.new"}
@@ -82,11 +85,39 @@ class StoreFolder:
                     raise DamagedError(f"The graph in {self.path} is missing or damaged ({error})") from error
 
     def current_manifest(self) -> Manifest:
-        """The current generation's manifest, whatever the state of its other files. For the writer."""
+        """The current generation's manifest, whatever the state of its other files."""
         try:
             return read_manifest((self._generations / self.current_name() / MANIFEST_FILE).read_bytes())
         except (FileNotFoundError, NotADirectoryError, ValueError, TypeError) as error:
             raise DamagedError(f"The graph in {self.path} is missing or damaged ({error})") from error
+
+    def lineage(self) -> str:
+        """A name that all generations since the last rebuild share, as they share any damage."""
+        with suppress(DamagedError):
+            return self.current_manifest().index_file
+        return ""
+
+    def last_manifest(self) -> Manifest | None:
+        """The current generation's manifest; or the newest that can be read, if CURRENT leads nowhere."""
+        with suppress(DamagedError):
+            return self.current_manifest()
+        for path in sorted(self._sealed(), key=lambda path: -int(path.name)):
+            with suppress(FileNotFoundError, ValueError, TypeError):
+                return read_manifest((path / MANIFEST_FILE).read_bytes())
+        return None
+
+    def open_last_graph(self) -> Generation:
+        """The last generation, so long as its triples can be read, for when it cannot be made again."""
+        if (manifest := self.last_manifest()) is None:
+            raise DamagedError(f"The store at {self.path} has no graph")
+        return Generation(self.generation_path(manifest.number), needs_search=False)
+
+    def index_of(self, manifest: Manifest) -> Path:
+        """The path of a generation's index. Raises DamagedError if there is no such file."""
+        path = self.indexes / manifest.index_file
+        if not path.exists():
+            raise DamagedError(f"The index {path} is missing")
+        return path
 
     def is_unbuilt(self) -> bool:
         """Whether it has never had a graph, as a backup has not."""
@@ -116,7 +147,7 @@ class StoreFolder:
         return bool(_DEBRIS.fullmatch(name)) or name.startswith(".") or name == "lost+found"
 
     @contextmanager
-    def writing(self, *, keep_lock_file: bool = True) -> Iterator[None]:
+    def writing(self, *, patience: float = PATIENCE, keep_lock_file: bool = True) -> Iterator[None]:
         """Be the folder's only writer. The lock dies with the process.
 
         A folder that has no archive afterwards is left as it was found, or not at all.
@@ -129,7 +160,7 @@ class StoreFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self._writer_lock)
         try:
-            lock.acquire(timeout=0.2)
+            lock.acquire(timeout=patience)
         except filelock.Timeout:
             raise StoreError(
                 f"Another process is writing to {self.path}. Try again when it has finished."
@@ -168,7 +199,7 @@ class StoreFolder:
     def publish(self, number: int) -> None:
         disk.write_durably(self._current, self.generation_path(number).name + "\n")
 
-    def set_aside(self, number: int) -> Path:
+    def set_aside(self, number: int) -> "StoreFolder":
         """Keep a generation for good, in a folder of its own that can be queried and exported."""
         source = self.generation_path(number)
         kept = StoreFolder(self.path / f"superseded-{source.name}")
@@ -180,7 +211,7 @@ class StoreFolder:
                 copy_function=lambda old, new: disk.link_or_copy(Path(old), Path(new)),
             )
             kept.publish(number)
-        return kept.path
+        return kept
 
     def collect(self) -> None:
         """Delete what is neither current nor being read, such as the debris of a killed writer.

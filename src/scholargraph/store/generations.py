@@ -15,6 +15,7 @@ from scholargraph.store.manifest import (
     glance_over,
     read_manifest,
     verify_files,
+    without_search,
 )
 
 
@@ -28,13 +29,15 @@ def open_published(path: Path) -> Store:
 class Generation:
     """A published generation, which no writer will delete until this is closed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, needs_search: bool = True) -> None:
         self.path = path
         self.graph_path, self.search_path = path / GRAPH_FOLDER, path / SEARCH_FILE
         self._pin = (path / MANIFEST_FILE).open("rb")
         try:
             disk.lock(self._pin, exclusive=False)
             self.manifest = read_manifest(self._pin.read())
+            if not needs_search:
+                self.manifest = without_search(self.manifest)
             glance_over(path, self.manifest)
         except BaseException:
             self._pin.close()

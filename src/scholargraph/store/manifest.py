@@ -1,5 +1,6 @@
 """A generation's manifest: what it was made from, and what each of its files must hold."""
 
+import errno
 import json
 import os
 import threading
@@ -15,6 +16,7 @@ from scholargraph.errors import DamagedError
 MANIFEST_FILE, GRAPH_FOLDER, SEARCH_FILE = "generation.json", "graph", "search.sqlite"
 NEVER_READ = ("LOG", "LOCK")
 """How the names begin of the files that RocksDB writes but does not rely on."""
+_FAULTS_OF_A_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EIO, errno.EBADMSG)
 _CHUNK_BYTES = 1 << 20
 
 # Files with another time that proved whole, in a store where the time cannot be put back.
@@ -44,6 +46,8 @@ class Manifest(NamedTuple):
     """The modification time of each file, in seconds."""
     unread: Sequence[int] = ()
     """The numbers of the records that were damaged when it was made, and so are not in it."""
+    revision_id: str = ""
+    """Tells its revision from one of the same number in a backup that has since gone its own way."""
 
 
 def read_manifest(data: bytes) -> Manifest:
@@ -54,6 +58,14 @@ def read_manifest(data: bytes) -> Manifest:
     ):
         raise ValueError(f"{MANIFEST_FILE} has changed")
     return Manifest(**{name: fields[name] for name in Manifest._fields if name in fields})
+
+
+def without_search(manifest: Manifest) -> Manifest:
+    """A manifest that makes no claim about the search index."""
+    files, checksums = dict(manifest.files), dict(manifest.checksums)
+    files.pop(SEARCH_FILE, None)
+    checksums.pop(SEARCH_FILE, None)
+    return manifest._replace(files=files, checksums=checksums)
 
 
 def seal(path: Path, manifest: Manifest, parent: Manifest | None) -> None:
@@ -116,9 +128,9 @@ def verify_files(
     for name in names:
         try:
             found = _checksum(path / name, stop)
-        except PermissionError:
-            raise
         except OSError as error:
+            if error.errno not in _FAULTS_OF_A_FILE:  # and not, say, a want of permission or of descriptors
+                raise
             raise DamagedError(f"The graph's file {path / name} cannot be read ({error.strerror})") from error
         if stop and stop.is_set():
             return

@@ -44,6 +44,8 @@ class Verifier:
                 except DamagedError as damage:
                     found.append(damage)
                     on_damage()
+                except OSError:
+                    continue  # which says nothing about the files
 
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
