@@ -156,7 +156,7 @@ def test_show_credits_each_value_and_gives_the_raw_records(graph):
     [
         (
             "action,subject,field,new value\nset,10.5555/a,title,Mine",
-            "line 2: set needs the column 'value'.*new_value",
+            "line 2: set needs the column 'value'.*new value",
         ),
         ("action,subject,value\nset,10.5555/a,Mine", "needs the column 'field'"),
         ("action,subject,ror\naffiliation,Fjell,02mhbdp94", "affiliation needs the column 'value'"),

@@ -234,3 +234,13 @@ def test_an_interrupt_in_the_middle_of_a_statement_stays_an_interrupt():
                 "INSERT INTO numbers SELECT n FROM up"
             )
         signal.signal(signal.SIGVTALRM, usual)
+
+
+def test_damage_is_found_in_a_generation_that_has_no_checksums(copy, whole):
+    path = next(copy.path.glob("generations/*/generation.json"))
+    added = ("checksum", "checksums", "modified", "unread", "revision_id")
+    path.write_text(json.dumps({k: v for k, v in json.loads(path.read_text()).items() if k not in added}))
+    assert copy.check().ok
+    rot_tables(copy.path)
+    assert copy.check().generation
+    assert copy.rows(ENDLESS[0]) == whole.rows(ENDLESS[0])

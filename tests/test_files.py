@@ -148,7 +148,8 @@ def test_damage_is_named_and_the_rest_loads(graph, damage):
     content, survivors, message = DAMAGED[damage]
     path = graph.file(content)
     report = graph.load(path)
-    assert graph.values("?x a kg:Publication") == [DOI + name for name in survivors]
+    loaded = graph.values("?x a kg:Publication") if graph.path.exists() else None
+    assert loaded == ([DOI + name for name in survivors] or None)  # with nothing read, there is no store
     assert all(problem.startswith(str(path)) for problem in report.problems)
     assert message in " ".join(report.problems)
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import random
 import shutil
 import signal
 import sqlite3
@@ -24,7 +25,7 @@ WORKS = "?x a kg:Publication"
 
 
 def many(count):
-    return [crossref(f"w{n}", abstract=os.urandom(400).hex()) for n in range(count)]
+    return [crossref(f"w{n}", abstract=random.Random(n).randbytes(400).hex()) for n in range(count)]
 
 
 def everything_in(folder):
@@ -178,6 +179,24 @@ def test_a_damaged_archive_is_not_backed_up_but_can_be_salvaged(graph, tmp_path,
     missing = {f"w{n}" for n in range(150)} - saved
     assert 0 < len(missing) < 100
     assert sum(one.startswith("the record") for one in lost) == len(missing)
+
+
+@pytest.mark.parametrize("has_checksums", [True, False])
+@pytest.mark.parametrize(("start", "length"), [(4096, 4096), (8192 - 60, 30), (3, 2)])
+def test_salvage_accounts_for_records_that_a_damaged_root_page_hides(
+    graph, tmp_path, has_checksums, start, length
+):
+    graph.add(*many(150))
+    with closing(sqlite3.connect(graph.path / "archive.sqlite")) as archive, archive:
+        archive.execute("DELETE FROM checksums WHERE NOT ?", (has_checksums,))
+        ((root,),) = archive.execute("SELECT rootpage FROM sqlite_master WHERE name = 'records'")
+    overwrite(graph.path / "archive.sqlite", (root - 1) * 8192 + start, bytes(length))
+    named = {name.split()[0].removeprefix("crossref:") for name in graph.check().damaged_records}
+    done = run("backup", tmp_path / "copy", "--salvage", "--store", graph.path)
+    assert done.returncode == 1
+    saved = set(Scratch(tmp_path / "copy").values("?w bibo:doi ?x")) if "Copied" in done.stderr else set()
+    assert named == {f"10.5555/w{n}" for n in range(150)} - saved
+    assert not saved or all(name in done.stdout for name in named)
 
 
 def test_a_changed_value_that_no_digest_covers_is_found(graph, tmp_path):

@@ -86,3 +86,14 @@ def test_a_table_from_pandas_gives_the_graph_of_its_records(graph, tmp_path, fra
 def test_a_cell_that_is_cut_off_leaves_a_finding(graph):
     graph.load(graph.file("""id,title,authorships\nW1,Peat,"[{'author': {'display_name': 'Ann"\n"""))
     assert "authorships" in {field for field, _ in graph.found("dropped")}
+
+
+def test_flags_as_floats_and_a_heading_with_a_line_break(graph, tmp_path):
+    records = [
+        openalex(1, is_retracted=1.0, abstract_inverted_index={"peat\nand": [0], "moss": [1]}),
+        openalex(2),
+    ]
+    pandas.json_normalize(records).to_csv(tmp_path / "works.csv")
+    assert graph.load(tmp_path / "works.csv").read == {"openalex work": 2}
+    assert graph.values("?w kg:retracted true ; dcterms:abstract ?x") == ["peat and moss"]
+    assert "never closed" in graph.load(graph.file('id,title,"note\nW3,Peat,\n')).problems[0]

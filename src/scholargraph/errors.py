@@ -62,9 +62,9 @@ class DamagedArchiveError(StoreError):
 
     def __str__(self) -> str:
         return (
-            f"{self.reason}. The store was not changed, and `query` and `export` can still read its graph "
-            "if that is whole. Restore a backup, or copy what is left to a new store with "
-            "`scholargraph backup --salvage`."
+            f"{self.reason}. `query` and `export` can still read the graph, if that is whole. "
+            "Restore a backup, or copy what is left to a new store with "
+            "`scholargraph backup DEST --salvage`."
         )
 
 

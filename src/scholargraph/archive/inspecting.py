@@ -106,11 +106,8 @@ class Inspection:
             faults.structure += [f"a value in its table {name} has changed" for name in faults.tables]
 
     def rows(self, table: str, columns: str) -> list[Any] | None:
-        """The rows of a small table: none if there is no such table, and None if it is damaged."""
-        errors: list[str] = []
-        with noting(errors):
-            if table in self.faults.tables:
-                return None
+        """The rows of a small table: none if there is no such table, and None if it cannot be read."""
+        with noting([]):
             if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
                 return []
             return self._db.execute(f"SELECT {columns} FROM {table}").fetchall()
@@ -118,17 +115,43 @@ class Inspection:
 
     def whole_records(self) -> Iterator[Stored]:
         """Each record that matches its digest. Afterwards `faults` names the others."""
-        unread: list[int] = []
-        for number, row in self._record_rows():
+        read, unread = set[int](), set[int]()
+        for number, row in self._all_rows(read):
             if row is None or not all(isinstance(text, str) for text in row[1:7]):
-                unread.append(number)
-            elif not (stored := Stored.of(row)).is_whole:
+                unread.add(number)
+                continue
+            if self.faults.structure:  # else the set is not needed, and it could be large
+                read.add(number)
+            if not (stored := Stored.of(row)).is_whole:
                 self.faults.records[number] = stored.title
             elif stored.packed:
                 yield stored
-        if unread:
+        if unread := unread - read:
             self.faults.structure = self.faults.structure or ["some of its rows cannot be read"]
-            self.faults.records |= self._names(unread)
+            self.faults.records |= self._names(sorted(unread))
+
+    def may_hide_records(self) -> bool:
+        """Whether records may be missing or mislabelled that `whole_records` neither gives nor names."""
+        with noting([]):
+            is_vouched_for = Checksums(self._db).are_kept() and "records" not in self.faults.tables
+            return bool(self.faults.structure) and not is_vouched_for
+        return True
+
+    def _all_rows(self, read: set[int]) -> Iterator[tuple[int, Any]]:
+        """The rows in order; and then, since a damaged page can end that early, those that an index lists."""
+        yield from self._record_rows()
+        listed: set[int] = set()
+        for index in ("records_by_id", "records_by_revision") if self.faults.structure else ():
+            with noting([]):
+                for (number,) in self._db.execute(f"SELECT number FROM records INDEXED BY {index}"):
+                    listed.add(number)
+        for number in sorted(one for one in listed - read if isinstance(one, int)):
+            row = None
+            with noting([]):
+                row = self._db.execute(
+                    f"SELECT {COLUMNS} FROM records WHERE number = ?", (number,)
+                ).fetchone()
+            yield number, row
 
     def _record_rows(self) -> Iterator[tuple[int, Any]]:
         """Each row with its number. Where reading fails, it tries number after number, and gives None."""

@@ -26,15 +26,15 @@ def check(store: Path | None, repair: bool, format: str) -> None:
         say(f"Note: {note}")
     if report.archive:
         say(
-            "A damaged archive cannot be repaired. Restore a backup, or copy what is left to a new store "
-            "with `scholargraph backup --salvage`."
+            "--repair cannot mend an archive. Restore a backup, or copy what is left to a new store with "
+            "`scholargraph backup DEST --salvage`."
         )
     elif report.repaired:
         say("The archive is whole, and the graph has been made again from it.")
     elif report.ok:
         say("No damage was found.")
     else:
-        say("The archive is whole, so nothing is lost. Run `scholargraph check --repair`.")
+        say("The archive is whole. `scholargraph check --repair` makes the graph again from it.")
     sys.exit(0 if report.ok else 1)
 
 

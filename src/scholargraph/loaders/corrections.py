@@ -138,7 +138,7 @@ def _require_columns(action: str, columns: list[str]) -> None:
     """An empty value clears a field, so a column under another heading must not pass for an empty one."""
     for column in _NEEDED.get(action, ()):
         if column not in columns:
-            others = ", ".join(repr(one) for one in columns if one and one not in COLUMNS)
+            others = ", ".join(repr(one.replace("_", " ")) for one in columns if one and one not in COLUMNS)
             raise InputError(
                 f"{action} needs the column {column!r}, which the header lacks. "
                 + (f"Rename the one that holds it ({others}), or add it" if others else "Add it")

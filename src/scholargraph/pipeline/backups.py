@@ -36,12 +36,15 @@ def back_up(folder: StoreFolder, destination: Path) -> None:
 
 def salvage(folder: StoreFolder, destination: Path) -> list[str]:
     """Copy every record, setting and harvest that is still whole. Returns what was left behind."""
+    nothing = StoreError(f"No record in {folder.archive_path} can be read. Restore a backup.")
+    if not folder.archive_path.is_file() or not folder.archive_path.stat().st_size:
+        raise nothing
     with _new_archive(folder, destination) as draft, inspected(folder.archive_path) as damaged:
         create_archive(draft)
         with closing(Archive(draft, write=True)) as copy:
             lost = _copy_records(damaged, copy) + _copy_settings(damaged, copy)
             if not copy.counts():
-                raise StoreError(f"No record in {folder.archive_path} can be read. Restore a backup.")
+                raise nothing
             copy.commit()
         require_whole(draft)
     return lost
@@ -99,8 +102,12 @@ def _copy_records(damaged: Inspection, copy: Archive) -> list[str]:
         elif stored.digest and stored.packed:
             copy.put(Packed(stored.record, stored.stamp, stored.origin, stored.digest, stored.packed))
     lost = [f"the record {name}" for name in faults.records.values()]
-    if "records" in faults.tables and not lost:
-        lost.append("a record that cannot be named; or else one has a wrong id, date or origin")
+    if damaged.may_hide_records():
+        lost.append(
+            "perhaps other records, which cannot be named; and the id, date or origin of a copied one may "
+            f"be wrong. The copy has {sum(copy.counts().values()):,}. Keep the damaged store until you have "
+            "compared their graphs"
+        )
     return lost
 
 
@@ -115,7 +122,8 @@ def _can_be_loaded(stored: Stored) -> bool:
 
 def _copy_settings(damaged: Inspection, copy: Archive) -> list[str]:
     lost = []
-    if (settings := damaged.rows("settings", "name, value")) is None:
+    settings = None if "settings" in damaged.faults.tables else damaged.rows("settings", "name, value")
+    if settings is None:
         lost.append("the settings: give --base-iri and --omit, and run `link` and `reason`, if you use them")
     for name, value in settings or ():
         if name not in ("id", "revision"):
@@ -123,5 +131,8 @@ def _copy_settings(damaged: Inspection, copy: Archive) -> list[str]:
     if (harvests := damaged.rows("harvests", "selection")) is None:
         lost.append("the list of harvests: repeat each one, so that `sync` knows it")
     for (selection,) in harvests or ():
-        HarvestLedger(copy.connection, selection)  # whose next run asks for everything again
+        if "harvests" in damaged.faults.tables:
+            lost.append(f"the harvest {selection!s:.300}, which may have changed: check it, and repeat it")
+        else:
+            HarvestLedger(copy.connection, selection)  # whose next run asks for everything again
     return lost

@@ -1,10 +1,7 @@
 """`check`: reading the archive, the generation and the index whole, to find any damage."""
 
-import os
 from contextlib import closing
 from dataclasses import dataclass, field
-
-from pyoxigraph import RdfFormat
 
 from scholargraph.archive.inspecting import archive_faults
 from scholargraph.archive.records import Archive
@@ -87,7 +84,7 @@ def _check_generation(
     progress("Checking the graph", 0, None)
     generation.verify()
     if not generation.manifest.checksums:
-        _read_every_triple(generation)
+        generation.read_triples()
         report.notes.append(
             "An earlier release made this graph without checksums, so some damage could pass unseen. "
             "`scholargraph rebuild` adds them."
@@ -96,11 +93,3 @@ def _check_generation(
         with closing(Archive(folder.archive_path)) as archive:
             if not stems_from(generation.manifest, archive):
                 raise DamagedError("The graph was made from another archive, or from a later state of this")
-
-
-def _read_every_triple(generation: Generation) -> None:
-    try:
-        with open(os.devnull, "wb") as nowhere:
-            generation.open_store().dump(nowhere, RdfFormat.N_QUADS)
-    except RuntimeError as error:
-        raise DamagedError(f"The graph in {generation.path} is damaged ({error})") from error

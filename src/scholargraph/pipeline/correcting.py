@@ -63,7 +63,9 @@ def _is_from(stored: Stored, file: str) -> bool:
 
 
 def _notes(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> Iterator[str]:
-    """Say which rows have no effect yet."""
+    """Say which rows have no effect yet, and which erase a value, as one that lacks a cell would."""
+    if clearing := [str(line) for line, row in rows if row.action == "set" and not row.value]:
+        yield f"{path}: an empty value clears its field, at line {', '.join(clearing)}."
     if any(row.action == REFERENCE for _, row in rows) and not update.archive.setting(SETTING):
         yield "Corrections to references take effect once `scholargraph link` is on."
     for line, row in rows:

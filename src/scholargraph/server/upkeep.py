@@ -171,7 +171,7 @@ def _after_rest(started: float) -> float:
 
 
 async def _damage_found_by(check: Callable[[], None]) -> str | None:
-    with suppress(OSError):
+    with suppress(OSError, RuntimeError):  # the second if Python is ending, and starts no more threads
         try:
             await asyncio.to_thread(check)
         except StoreError as error:

@@ -56,6 +56,15 @@ class Generation:
         """
         verify_files(self.path, self.manifest, self.manifest.checksums, stop)
 
+    def read_triples(self, stop: threading.Event | None = None) -> None:
+        """Look for damage where there are no checksums. It is slower, and covers only some of the files."""
+        try:
+            for count, _ in enumerate(self.open_store()):
+                if stop and not count % 1000 and stop.is_set():
+                    return
+        except RuntimeError as error:
+            raise DamagedError(f"The graph in {self.path} is damaged ({error})") from error
+
     def close(self) -> None:
         self._pin.close()
 

@@ -57,6 +57,8 @@ def read_manifest(data: bytes) -> Manifest:
         json.dumps(fields).encode()
     ):
         raise ValueError(f"{MANIFEST_FILE} has changed")
+    if missing := [name for name in Manifest._fields if name not in {*fields, *Manifest._field_defaults}]:
+        raise ValueError(f"{MANIFEST_FILE} lacks {missing[0]!r}")
     return Manifest(**{name: fields[name] for name in Manifest._fields if name in fields})
 
 

@@ -39,6 +39,8 @@ class _ReadOnlyStore(OxigraphStore):
         try:
             result = super().query(*arguments, **options)
         except RuntimeError as error:
+            if str(error).startswith("The custom function"):
+                raise UsageError(f"{error} here. For kg:matches, use the graph's own `query`.") from error
             if not str(error).startswith("The SPARQL query does not contain"):
                 raise
             # Oxigraph binds only variables that are selected. On this error rdflib runs the query itself.

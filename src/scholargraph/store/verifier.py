@@ -27,7 +27,10 @@ class Verifier:
         """Raise DamagedError if the generation is damaged, unless one proved whole a moment ago."""
         started = time.monotonic()
         if started >= self._resting_until:
-            generation.verify(stop)
+            if generation.manifest.checksums:
+                generation.verify(stop)
+            else:
+                generation.read_triples(stop)
             if not (stop and stop.is_set()):
                 ended = time.monotonic()
                 self._resting_until = ended + _REST * (ended - started)

@@ -11,6 +11,7 @@ from scholargraph.loaders.containers.items import MAX_RECORD_BYTES
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _LINES_ABOVE_HEADER = 20
+_PAST_THE_END = "\uffff"
 
 
 class Row(NamedTuple):
@@ -41,10 +42,23 @@ def read_table(
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             except csv.Error:
                 continue
-            columns = list(map(column_name, cells))
-            if is_header(columns):
-                return Table(columns, _rows(lines, delimiter, columns, number, column_name))
+            if is_header(list(map(column_name, cells))):
+                headings, more_lines = _whole_header(line, lines, delimiter)
+                columns = list(map(column_name, headings))
+                return Table(columns, _rows(lines, delimiter, columns, number + more_lines, column_name))
     return None
+
+
+def _whole_header(first: str, lines: Iterator[str], delimiter: str) -> tuple[list[str], int]:
+    """The headings, and how many further lines they take, since one may have a line break in quotes."""
+    reader = csv.reader(chain([first], lines, [_PAST_THE_END]), delimiter=delimiter, skipinitialspace=True)
+    try:
+        headings = next(reader)
+    except csv.Error as error:
+        raise InputError(f"its header is not valid CSV ({error}). Mend it") from error
+    if headings[-1].endswith(_PAST_THE_END):
+        raise InputError("a quotation mark in its header is never closed. Mend it")
+    return headings, reader.line_num - 1
 
 
 def text_lines(source: TextIO) -> Iterator[str]:

@@ -34,8 +34,8 @@ _PLAIN_LISTS = ("referenced_works", "primary_location.source.issn")
 _COUNTS = ("cited_by_count", "publication_year", "value_usd")
 _FRACTIONS = ("fwci", "value", "score")
 _FLAGS = {
-    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "yes"), True),
-    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "no"), False),
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "yes", "1.0", "1,0"), True),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "no", "0.0", "0,0"), False),
 }
 _GROUPED = re.compile(r"[0-9]{1,3}(?:[,.' \u00a0\u202f][0-9]{3})+")
 
@@ -72,8 +72,9 @@ def load_row(body: bytes, reading: Reading) -> list[Description]:
     topic, keywords = record.get("primary_topic"), record.get("keywords", [])
     if isinstance(topic, dict) and "id" not in topic and isinstance(keywords, list):
         record["keywords"] = [*keywords, {"display_name": topic.get("display_name")}]
-    if isinstance(access := record.get("open_access"), dict) and isinstance(access.get("is_oa"), bool):
-        access["oa_status"] = access.get("oa_status") or ("open" if access["is_oa"] else "closed")
+    is_open = _FLAGS.get(row.get("open_access.is_oa", "").lower())
+    if is_open is not None and "open_access.oa_status" not in row:
+        _put(record, "open_access.oa_status", "open" if is_open else "closed")
     raw = convert(record, schema.Work, reading)
     described = describe_work(raw, reading)
     if isinstance(described, Work):
