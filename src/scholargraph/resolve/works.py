@@ -18,7 +18,6 @@ from scholargraph.resolve.versions import retraction_evidence, standing
 
 # Every other field is taken from the first description that has it.
 _UNITED = (
-    "source_types",
     "licenses",
     "tdm_licenses",
     "full_texts",
@@ -82,6 +81,7 @@ def _combine(works: list[Work], findings: list[Finding]) -> Work:
     values: dict[str, Any] = {name: _first(column) for name, column in columns}
     for name in _UNITED:
         values[name] = tuple({item: None for work in standing(works, name) for item in getattr(work, name)})
+    values["source_types"] = tuple({name: None for work in works for name in work.source_types})
     texts = (work.reference_texts for work in standing(works, "reference_texts"))
     values["reference_texts"] = next(filter(None, texts), ())
     # Keywords come from each source's best record alone. Its others only fill a gap.
