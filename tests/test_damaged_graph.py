@@ -44,7 +44,9 @@ def copy(graph, whole):
     return graph
 
 
-@pytest.mark.parametrize("query", ENDLESS)
+@pytest.mark.parametrize(
+    "query", [ENDLESS[0], *(pytest.param(one, marks=pytest.mark.slow) for one in ENDLESS[1:])]
+)
 def test_a_query_that_meets_a_rotten_block_ends_with_the_right_answer(copy, whole, query, caplog):
     rot_tables(copy.path)
     assert copy.rows(query) == whole.rows(query)
@@ -119,6 +121,7 @@ def status_of(server):
     return response.status_code, response.json()["status"]
 
 
+@pytest.mark.slow
 def test_a_running_server_repairs_its_graph_once_it_can(copy, whole):
     with Server(copy.path, "--cache-mb", 0) as server:
         assert status_of(server) == (200, "ok")

@@ -181,6 +181,7 @@ def test_a_damaged_archive_is_not_backed_up_but_can_be_salvaged(graph, tmp_path,
     assert sum(one.startswith("the record") for one in lost) == len(missing)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_checksums", [True, False])
 @pytest.mark.parametrize(("start", "length"), [(4096, 4096), (8192 - 60, 30), (3, 2)])
 def test_salvage_accounts_for_records_that_a_damaged_root_page_hides(

@@ -126,6 +126,7 @@ def socks(services):
         proxy.shutdown()
 
 
+@pytest.mark.slow
 def test_a_socks_proxy(graph, services, socks, monkeypatch):
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
         monkeypatch.delenv(name, raising=False)

@@ -11,7 +11,7 @@ LABELLED = (
     "Work ID,DOI,Title,Author,Author IDs,ORCID,Year,Citation count,Open access,Source,Source IDs,"
     "Institution,Institution IDs,Language,Abstract,Reference count,Corresponding author\n"
     f"W1,10.5555/a,[Peat],Ann Moe|Bo Quenby,A1|A2,{ORCIDS[0][18:]}|,2021,12,Open Access,Mires,S7,"
-    "Fjell|Fenland,I1|I2,en,On peat.,3,Bo Quenby\n"
+    "Fjell|Fenland,I1|I2,English,On peat.,3,Bo\u00a0Quenby\n"
     "W2,,Moss,Cy Dale,A3,,2020,0,Not Open Access,,,Fjell,I1,,,,\n"
 )
 
@@ -30,15 +30,19 @@ def test_the_labelled_export(graph):
         (OA + "S7", "Mires")
     ]
     assert graph.values(f"{work} kg:institution/rdfs:label ?x") == ["Fenland", "Fjell"]
+    assert graph.values("?w dcterms:language ?x")[0].endswith("/en")
     assert graph.findings() == []
 
 
 def test_an_open_work_of_unknown_route_counts_as_open(graph):
     graph.load(
-        graph.file("Work ID,Year,Type,Open access\nW1,2021,article,Open Access\nW2,2021,article,Closed\n")
+        graph.file(
+            "Work ID,Year,Type,Open access\nW1,2021,Book chapter,Open Access\nW2,2021,article,Closed\n"
+        )
     )
     (row,) = graph.query("open-access-share")
     assert (row["open"], row["closed"], row["percent"]) == (1, 1, 50)
+    assert graph.values("?x a bibo:Chapter") == [OA + "W1"]
 
 
 def test_a_doi_will_do_for_an_id(graph):

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from scholargraph.loaders.reading import Reading
+from scholargraph.model.text import fold
 
 # Each label, in lower case and with underscores, and the column that the earlier export had for it.
 _COLUMNS = {
@@ -47,11 +48,20 @@ def as_flattened(row: dict[str, str], reading: Reading) -> dict[str, str]:
     if (access := cells.get("open_access", "")) and not access.startswith("{"):
         del cells["open_access"]
         cells.setdefault("open_access.oa_status", _status(access, reading))
+    if cells.get("language", "").istitle():
+        cells["language"] = _language_code(cells["language"])
     if row.get("corresponding_author") and row.get("author"):
-        corresponding = {name.strip() for name in row["corresponding_author"].split("|")}
-        flags = (str(name.strip() in corresponding) for name in row["author"].split("|"))
+        corresponding = {fold(name) for name in row["corresponding_author"].split("|")}
+        flags = (str(fold(name) in corresponding) for name in row["author"].split("|"))
         cells["authorships.is_corresponding"] = "|".join(flags)
     return cells
+
+
+def _language_code(name: str) -> str:
+    """The code of a language that is given by its English name; else the name, for the loader to report."""
+    import pycountry  # slow to import, and few tables need it
+
+    return str(getattr(pycountry.languages.get(name=name), "alpha_2", name))
 
 
 def _status(phrase: str, reading: Reading) -> str:

@@ -7,6 +7,7 @@ them labels. pandas writes each list or object into one cell, as Python would pr
 import ast
 import json
 import re
+import unicodedata
 import warnings
 from datetime import date, timedelta
 from typing import Any
@@ -124,6 +125,10 @@ def _value(column: str, cell: str) -> object:
         return _FLAGS.get(cell.lower(), cell)
     if name == "publication_date" and re.fullmatch("[0-9]{5}", cell):  # days, as a spreadsheet counts them
         return str(date(1899, 12, 30) + timedelta(int(cell)))
+    if name == "type":
+        return "-".join(cell.lower().split()) if column == "type" else cell.lower()
+    if name in (*_COUNTS, *_FRACTIONS):
+        cell = unicodedata.normalize("NFKC", cell)
     if name in _COUNTS:
         return re.sub("[^0-9]", "", cell) if _GROUPED.fullmatch(cell) else re.sub(r"[.,]0{1,2}$", "", cell)
     if name in _NUMBERS_AS_TEXT:  # pandas reads a column of numbers with gaps as floats
