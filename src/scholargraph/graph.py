@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeVar, Unpack
+from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 
-from scholargraph.errors import DamagedArchiveError, DamagedError, ScholarGraphError, UsageError
+from scholargraph.errors import UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
-from scholargraph.notices import warn
+from scholargraph.pipeline.access import StoreAccess
 from scholargraph.pipeline.asking import Asker
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.store.folder import StoreFolder
@@ -33,15 +32,12 @@ if TYPE_CHECKING:
     from scholargraph.pipeline.link_state import LinkReport
     from scholargraph.pipeline.report import LoadReport
     from scholargraph.pipeline.trace import Trace
-    from scholargraph.pipeline.update import Update
     from scholargraph.queries.header import Query
     from scholargraph.reasoning.explaining import Derivation
     from scholargraph.search.searching import Hit
     from scholargraph.server.running import BackgroundServer
     from scholargraph.store.results import QueryResult
     from scholargraph.validation.report import ValidationReport
-
-T = TypeVar("T")
 
 
 class ScholarGraph:
@@ -69,6 +65,7 @@ class ScholarGraph:
         self._workers = workers
         queries = queries or os.environ.get("SCHOLARGRAPH_QUERIES")
         self._catalogue = Catalogue(Path(queries).expanduser().absolute() if queries else None)
+        self._access = StoreAccess(self._folder, self._progress, workers)
         self._asker = Asker(self._folder)
         self._servers: list[BackgroundServer] = []
         weakref.finalize(self, self._asker.close)
@@ -106,7 +103,7 @@ class ScholarGraph:
         from scholargraph.pipeline.settings import checked_settings
 
         given, target, settings = flat(paths), checked_graph(graph), checked_settings(base_iri, omit)
-        return self._change(
+        return self._access.change(
             lambda update: load_paths(update, given, target), strict=strict, settings=settings
         )
 
@@ -153,9 +150,7 @@ class ScholarGraph:
         """The harvests that `sync` repeats."""
         from scholargraph.pipeline import harvesting
 
-        self._folder.require()
-        with self._diagnosed(None):
-            return harvesting.harvests(self._folder)
+        return self._access.without_graph(lambda: harvesting.harvests(self._folder))
 
     def forget_harvest(self, number: int) -> None:
         """Stop repeating a harvest. Its works stay."""
@@ -169,7 +164,7 @@ class ScholarGraph:
         from scholargraph.pipeline.changes import remove_entities
 
         given = [os.fspath(one) for one in flat(identifiers)]
-        return self._amend(lambda update: remove_entities(update, given, source))
+        return self._access.amend(lambda update: remove_entities(update, given, source))
 
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
         """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
@@ -178,17 +173,15 @@ class ScholarGraph:
 
         self._folder.require()
         if withdraw:
-            return self._change(lambda update: withdraw_corrections(update, Path(path)))
+            return self._access.change(lambda update: withdraw_corrections(update, Path(path)))
         text = read_text(Path(path))
-        return self._amend(lambda update: apply_corrections(update, Path(path), text))
+        return self._access.amend(lambda update: apply_corrections(update, Path(path), text))
 
     def corrections(self) -> list[dict[str, str]]:
         """The corrections in force."""
         from scholargraph.pipeline.inspection import listed_corrections
 
-        self._folder.require()
-        with self._diagnosed(None):
-            return listed_corrections(self._folder)
+        return self._access.without_graph(lambda: listed_corrections(self._folder))
 
     def link(self, *, off: bool = False, review: StrPath | None = None) -> LinkReport:
         """Turn the matching of affiliation, funder and reference text on, or `off`.
@@ -202,8 +195,8 @@ class ScholarGraph:
             raise UsageError("There is nothing to review while linking is off.")
         if path := Path(review) if review else None:
             self._folder.refuse_as_output(path)
-        done = self._change(lambda update: link_state.set_linking(update.archive, on=not off))
-        return self._read(
+        done = self._access.change(lambda update: link_state.set_linking(update.archive, on=not off))
+        return self._access.read(
             lambda generation: link_state.link_report(self._folder, generation, done.seconds, path)
         )
 
@@ -216,19 +209,23 @@ class ScholarGraph:
 
         self._folder.require()
         given = inferring.read_ontologies(map(Path, flat(ontologies)), off=off)
-        done = self._change(lambda update: inferring.set_reasoning(update.archive, given))
-        return self._read(lambda generation: inferring.reasoning_report(self._folder, generation, done))
+        done = self._access.change(lambda update: inferring.set_reasoning(update.archive, given))
+        return self._access.read(
+            lambda generation: inferring.reasoning_report(self._folder, generation, done)
+        )
 
     def explain(self, subject: str, predicate: str, object: str) -> Derivation:
         """How a triple follows from asserted ones. Each term is written as in SPARQL, or as an identifier."""
         from scholargraph.pipeline.inferring import explain
 
-        return self._read(lambda generation: explain(self._folder, generation, subject, predicate, object))
+        return self._access.read(
+            lambda generation: explain(self._folder, generation, subject, predicate, object)
+        )
 
     def rebuild(self) -> LoadReport:
         """Make the graph afresh from the archive."""
         self._folder.require()
-        return self._change(lambda update: None, rebuild=True)
+        return self._access.change(lambda update: None, rebuild=True)
 
     def check(self, *, repair: bool = False) -> CheckReport:
         """Read the archive, the generation and the index whole, and report any damage.
@@ -237,9 +234,9 @@ class ScholarGraph:
         """
         from scholargraph.pipeline.checking import check
 
-        self._folder.require()
-        with self._diagnosed(None):
-            return check(self._folder, self._progress, self._workers, mend=repair)
+        return self._access.without_graph(
+            lambda: check(self._folder, self._progress, self._workers, mend=repair)
+        )
 
     def backup(self, destination: StrPath, *, salvage: bool = False) -> list[str]:
         """Copy the archive to a new folder, and verify the copy. It builds its graph when first used.
@@ -248,12 +245,8 @@ class ScholarGraph:
         """
         from scholargraph.pipeline import backups
 
-        self._folder.require()
-        with self._diagnosed(None):
-            if salvage:
-                return backups.salvage(self._folder, Path(destination))
-            backups.back_up(self._folder, Path(destination))
-        return []
+        copy = backups.salvage if salvage else backups.back_up
+        return self._access.without_graph(lambda: copy(self._folder, Path(destination))) or []
 
     def query(
         self,
@@ -269,7 +262,7 @@ class ScholarGraph:
         On Linux it may take `memory_mb` of memory; by default, three quarters of the machine's.
         """
         found = self._catalogue.find(query)
-        return self._read(
+        return self._access.read(
             lambda generation: self._asker.answer(
                 generation, found, params, infer=infer, timeout=timeout, memory_mb=memory_mb
             )
@@ -282,7 +275,7 @@ class ScholarGraph:
     def sparql(self, query: StrPath, params: Mapping[str, object] | None = None) -> str:
         """The text that `query` would run."""
         found = self._catalogue.find(query)
-        return self._read(lambda generation: self._asker.sparql(generation, found, params))
+        return self._access.read(lambda generation: self._asker.sparql(generation, found, params))
 
     def search(self, text: str, *, kind: str | None = None, limit: int = 20) -> list[Hit]:
         """The best matches in titles, abstracts and names. "Quotes" make a phrase, and a final * a prefix.
@@ -291,7 +284,7 @@ class ScholarGraph:
         """
         from scholargraph.pipeline.identifying import find
 
-        return self._read(
+        return self._access.read(
             lambda generation: find(self._folder, generation, generation.open_store(), text, kind, limit)
         )
 
@@ -299,19 +292,19 @@ class ScholarGraph:
         """One entity, by any of its identifiers, with the source of each value."""
         from scholargraph.pipeline.inspection import show
 
-        return self._read(lambda generation: show(self._folder, generation, identifier))
+        return self._access.read(lambda generation: show(self._folder, generation, identifier))
 
     def findings(self, action: str | None = None) -> list[Finding]:
         """What was "held back", "dropped", "repaired", given a "warning" or "noted", and why."""
         from scholargraph.pipeline.inspection import findings
 
-        return self._read(lambda generation: findings(self._folder, generation, action))
+        return self._access.read(lambda generation: findings(self._folder, generation, action))
 
     def status(self) -> Status:
         """What the store holds."""
         from scholargraph.pipeline.inspection import status
 
-        return self._read(lambda generation: status(self._folder, generation))
+        return self._access.read(lambda generation: status(self._folder, generation))
 
     def validate(
         self,
@@ -331,7 +324,7 @@ class ScholarGraph:
             if not (given := flat(files)):
                 raise UsageError("The list of files is empty. Name some, or leave it out to check the store.")
             return validator.of_files(list(map(Path, given)))
-        return self._read(lambda generation: validator.of_store(self._folder, generation))
+        return self._access.read(lambda generation: validator.of_store(self._folder, generation))
 
     def export(
         self,
@@ -361,13 +354,13 @@ class ScholarGraph:
             )
             return export_to(output, export, generation, answer)
 
-        return self._read(write)
+        return self._access.read(write)
 
     def to_rdflib(self) -> rdflib.Graph:
         """A read-only rdflib graph over the store as it is now. It is a view, not a copy."""
         from scholargraph.store.rdflib_view import rdflib_view
 
-        return self._read(rdflib_view)
+        return self._access.read(rdflib_view)
 
     def serve(
         self, host: str = "127.0.0.1", port: int = 7878, **options: Unpack[ServeOptions]
@@ -382,59 +375,9 @@ class ScholarGraph:
 
         checked = Options(**options)
         with listening(host, port) as socket:
-            self._read(lambda generation: require_servable(self._folder, generation))
+            self._access.read(lambda generation: require_servable(self._folder, generation))
             self.queries()  # a mistake in one of the user's is better reported now
             self._asker.close()
             if server := serve(self._folder, socket, checked, self._catalogue):
                 self._servers.append(server)
         return server
-
-    def _change(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
-        from scholargraph.pipeline.update import change_store
-
-        return change_store(self._folder, change, progress=self._progress, workers=self._workers, **options)
-
-    def _amend(self, change: Callable[[Update], None]) -> LoadReport:
-        """Make a change that looks identifiers up, and so needs a graph that is whole and current."""
-        return self._repairing(lambda: self._change(change, looks_up=True))
-
-    def _read(self, read: Callable[[Generation], T]) -> T:
-        """Read the current generation; or, if that cannot be made whole, what is left of the last."""
-
-        def attempt(opened: Callable[[], Generation]) -> T:
-            with opened() as generation, self._diagnosed(generation):
-                return read(generation)
-
-        try:
-            return self._repairing(lambda: attempt(self._folder.open_current))
-        except DamagedArchiveError as damage:
-            with suppress(DamagedError, DamagedArchiveError):
-                answer = attempt(self._folder.open_last_graph)
-                warn(f"{damage.reason}, so the graph cannot be repaired. It was read as it is.")
-                return answer
-            raise
-
-    def _repairing(self, attempt: Callable[[], T]) -> T:
-        """Try once, and if the graph proves missing or damaged, again after making it from the archive."""
-        self._folder.require()
-        lineage = self._folder.lineage()
-        try:
-            return attempt()
-        except DamagedError as damage:
-            from scholargraph.pipeline.repairing import repair
-
-            repair(self._folder, lineage, damage.reason, self._progress, self._workers)
-        return attempt()
-
-    @contextmanager
-    def _diagnosed(self, generation: Generation | None) -> Iterator[None]:
-        """Let an unexpected error come out as the damage that caused it, if there is any."""
-        try:
-            yield
-        except ScholarGraphError:
-            raise
-        except Exception as error:
-            from scholargraph.pipeline.diagnosis import explain_read_failure
-
-            explain_read_failure(self._folder, generation.manifest if generation else None, error)
-            raise

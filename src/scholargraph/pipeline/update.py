@@ -13,20 +13,18 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from itertools import islice
 
-from scholargraph.archive.inspecting import ArchiveFaults, archive_faults
 from scholargraph.archive.records import Archive, Packed
 from scholargraph.errors import DamagedError
-from scholargraph.model.findings import Finding
 from scholargraph.model.progress import Progress
-from scholargraph.pipeline.backups import set_aside
 from scholargraph.pipeline.derive import Derivation
 from scholargraph.pipeline.describe import decode_stored, describe_stored
 from scholargraph.pipeline.diagnosis import explain_failure
 from scholargraph.pipeline.filing import Contribution
 from scholargraph.pipeline.index import Index
 from scholargraph.pipeline.inferring import StaleInferences, is_reasoning_on, keep_inferences, stored_reasoner
+from scholargraph.pipeline.last_copy import LastCopy
 from scholargraph.pipeline.link_state import settled_texts
-from scholargraph.pipeline.report import MOST_LISTED, LoadReport, add_problem, all_totals
+from scholargraph.pipeline.report import MOST_LISTED, LoadReport, all_totals
 from scholargraph.pipeline.settings import Settings
 from scholargraph.pipeline.writing import stems_from, writing
 from scholargraph.processes import Pool, rare_collections
@@ -35,7 +33,6 @@ from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.generations import Generation
 from scholargraph.store.manifest import GRAPH_FOLDER, Manifest, is_shared, seal, verify_files
 
-_UNREAD = "the record is damaged in the archive, so it is not in the graph. Load it again"
 # Compacting rewrites the whole store, so it waits until this share of it has changed.
 _COMPACT_AFTER = 0.2
 _PATIENCE_TO_REPAIR = 3  # seconds, in which a writer that has committed its archive will publish
@@ -89,15 +86,9 @@ class Update:
         self.index: Index
         self._number = folder.next_number()
         self._published: Manifest | None = None
-        self._began_empty = archive.revision == 0
-        self._last = folder.last_manifest()
-        """Of the graph that this one will replace, even if that is damaged or CURRENT has been lost."""
-        self._passed_over = set(self._last.unread if self._last else ())
-        """The damaged records that are not in that graph, and have not been mended since."""
+        self._last_copy = LastCopy(folder, archive)
         self._parent: Manifest | None = None
         """The generation that this one is a change to; None when building afresh."""
-        self._unread: dict[int, str] = {}
-        """The damaged records that building afresh had to pass over."""
         self._is_looking_up = False
         self._open = ExitStack()
 
@@ -165,7 +156,7 @@ class Update:
         if report.problem_count and not (self._published or self.archive.counts()):
             return  # nothing could be read, and a mistake should not leave an empty store
         for _attempt in range(2):
-            self._account_for_unread(needs_all=needs_all)
+            self._last_copy.account_for_unread(report, needs_all=needs_all)
             if strict and not report.ok:
                 return
             with self._or_afresh():
@@ -174,9 +165,7 @@ class Update:
         self._commit(manifest)
 
     def _reindex(self, changed: Sequence[tuple[int, Contribution | None]]) -> None:
-        for number, _ in changed:
-            self._unread.pop(number, None)
-            self._passed_over.discard(number)
+        self._last_copy.note_rewritten(number for number, _ in changed)
         if changed:
             with self._or_afresh():
                 self.index.replace_records(changed)
@@ -209,40 +198,15 @@ class Update:
             raise DamagedError(reason)
         self._open.close()
         self._parent = None
-        self._unread = self._damaged_records()
+        self._last_copy.verify_archive()
         self._number = self.folder.next_number()
         path = self.folder.indexes / f"{self._number:06}.sqlite"
         self.index = self._open.enter_context(closing(Index(path, write=True, new=True)))
         self._describe_since(-1)
-        self.index.add_findings(
-            (number, Finding("dropped", "record", title, _UNREAD)) for number, title in self._unread.items()
-        )
-
-    def _damaged_records(self) -> dict[int, str]:
-        """Verify the archive before relying on it alone. Damage beyond single records is an error."""
-        faults = archive_faults(self.folder.archive_path)
-        if faults.structure:
-            raise faults.error(self.folder.archive_path)
-        # That was the archive as committed, and this update may have mended some since.
-        return {
-            number: title for number, title in faults.records.items() if not self.archive.is_whole(number)
-        }
-
-    def _account_for_unread(self, *, needs_all: bool) -> None:
-        """Leave damaged records out only if no whole graph has them, since that may be their last copy."""
-        if self._unread.keys() - self._passed_over and (needs_all or self._is_last_whole()):
-            raise ArchiveFaults(records=self._unread).error(self.folder.archive_path)
-        for title in self._unread.values():
-            add_problem(self.report, f"{title}: {_UNREAD}.")
-
-    def _is_last_whole(self) -> bool:
-        with suppress(DamagedError), self.folder.open_last_graph() as last:
-            last.verify()
-            return True
-        return False
+        self.index.add_findings(self._last_copy.findings())
 
     def _describe_since(self, revision: int) -> None:
-        records = (one for one in self.archive.since(revision) if one.number not in self._unread)
+        records = (one for one in self.archive.since(revision) if one.number not in self._last_copy.unread)
         done = 0
         for encoded in self.pool.map(describe_stored, iter(lambda: list(islice(records, 250)), [])):
             described = decode_stored(encoded)
@@ -304,13 +268,14 @@ class Update:
             tally=dict(+tally),
             unoptimized=0 if compact else unoptimized,
             reasoning=reasoner.fingerprint if reasoner else "",
-            unread=sorted(self._passed_over if parent else self._unread),
+            unread=self._last_copy.left_out(is_afresh=not parent),
             revision_id=self.archive.revision_id(self.archive.revision),
         )
 
     def _commit(self, manifest: Manifest | None) -> None:
         if manifest:
-            self._keep_superseded()
+            if not self._parent:
+                self._last_copy.keep_if_needed(self.report)
             seal(self.folder.generation_path(manifest.number), manifest, self._parent)
             self.archive.commit()
             self.index.commit(manifest.number)
@@ -320,23 +285,6 @@ class Update:
                 manifest.number,
                 True,
             )
-
-    def _keep_superseded(self) -> None:
-        """Set the old graph aside if it may be the last copy of something, as it is after a restore."""
-        last = self._last
-        if last is None or self._parent or self._was_never_committed(last):
-            return
-        if stems_from(last, self.archive) and self._unread.keys() <= self._passed_over:
-            return
-        kept = set_aside(self.folder, last)
-        self.report.notes.append(
-            "The old graph may hold what the archive no longer has, so it is kept. `query` and `export` "
-            f"can read it with --store {kept}, until you delete that folder."
-        )
-
-    def _was_never_committed(self, manifest: Manifest) -> bool:
-        """Whether a generation is from a first load that was killed just before its end."""
-        return self._began_empty and manifest.archive == self.archive.setting("id") and not self._published
 
 
 def _finish_interrupted(folder: StoreFolder) -> None:
