@@ -36,8 +36,13 @@ def repair(folder: StoreFolder, failed: str, reason: str, progress: Progress, wo
                 warn(note)
     except DamagedArchiveError:
         raise
-    except (StoreError, OSError) as error:
+    except StoreError as error:
         raise StoreError(f"{reason}, and it could not be rebuilt. {error}") from error
+    except OSError as error:
+        raise StoreError(
+            f"{reason}, and it could not be rebuilt ({error.strerror}). Somebody who may write to the "
+            "store should run `scholargraph rebuild`."
+        ) from error
 
 
 @contextmanager
