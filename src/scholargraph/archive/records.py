@@ -137,12 +137,17 @@ def require_archive(path: Path) -> None:
 class Archive:
     """A writer's changes form one transaction and one revision, which `commit` makes lasting."""
 
-    def __init__(self, path: Path, *, write: bool = False) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, *, write: bool = False) -> None:
+        """Open the archive at `path`. With no path, make an empty one in memory."""
+        self.path = path or Path(":memory:")
         self.has_committed = False
-        require_archive(path)
-        with self._reading():
-            self._db = connect(path, write=write)
+        if path:
+            require_archive(path)
+            with self._reading():
+                self._db = connect(path, write=write)
+        else:
+            self._db = sqlite3.connect(":memory:", isolation_level=None)
+            self._db.executescript(f"{_SCHEMA} PRAGMA application_id = {APPLICATION_ID}")
         try:
             with self._reading():
                 self._begin(write=write)

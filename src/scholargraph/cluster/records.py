@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import closing
-from pathlib import Path
 
 import msgspec
 
@@ -34,7 +33,7 @@ def keep_newest(records: Rows, number: int, *, output: Output) -> tuple[Rows, Ro
     """An archive of the partition's own decides, as the store's would."""
     kept: dict[int, tuple[str, Contribution]] = {}
     written = Written()
-    with closing(Archive(Path(":memory:"), write=True)) as archive:
+    with closing(Archive(None, write=True)) as archive:
         for _, encoded in sorted(pairs(records)):
             packed, contribution = _decode(encoded)
             outcome, row, deleted = archive.put(packed)
