@@ -13,22 +13,22 @@ from rdflib import RDF, RDFS, Graph, URIRef
 import scholargraph
 from scholargraph import ScholarGraph, keywords
 from scholargraph.cli import app
+from scholargraph.commands.check import CheckReport
+from scholargraph.commands.harvest import Harvest, HarvestReport
+from scholargraph.commands.link import Linked, LinkReport
+from scholargraph.commands.reason import ReasoningReport
 from scholargraph.harvest.report import Estimate, Listed, Outcome
 from scholargraph.model.findings import Finding
 from scholargraph.ontology import ONTOLOGY
-from scholargraph.pipeline.checking import CheckReport
-from scholargraph.pipeline.harvesting import Harvest, HarvestReport
-from scholargraph.pipeline.inferring import ReasoningReport
-from scholargraph.pipeline.inspection import Status
-from scholargraph.pipeline.link_state import Linked, LinkReport
-from scholargraph.pipeline.trace import Alias, Record, Trace, Value
 from scholargraph.queries.header import Parameter, Query
 from scholargraph.rdf.namespaces import PREFIXES, compact
-from scholargraph.reasoning.explaining import Derivation
+from scholargraph.reasoning.derivations import Derivation
 from scholargraph.reasoning.reasoner import Inconsistency
 from scholargraph.resolve.entities import Conflict
-from scholargraph.search.searching import Hit
-from scholargraph.server.running import BackgroundServer
+from scholargraph.search.results import Hit
+from scholargraph.server.lifecycle import BackgroundServer
+from scholargraph.snapshots.provenance import Alias, Record, Trace, Value
+from scholargraph.snapshots.status import Status
 from scholargraph.validation.report import ValidationReport, ValidationResult
 
 MARK = "<!-- `make docs` writes everything below this line. -->\n"

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from contextlib import closing, contextmanager
 
-from scholargraph.model.compression import zstd
+from scholargraph.formats.compression import zstd
 
 
 @contextmanager

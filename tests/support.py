@@ -16,6 +16,7 @@ from pathlib import Path
 import httpx
 
 from scholargraph import ScholarGraph
+from scholargraph.rdf.namespaces import PREFIXES
 
 from measure import DATA as DATA
 
@@ -26,6 +27,7 @@ COMMAND = [sys.executable, "-m", "scholargraph"]
 
 DOI, OA, ROR = "https://doi.org/10.5555/", "https://openalex.org/", "https://ror.org/"
 ORCIDS = [f"https://orcid.org/0009-9999-0000-{end}" for end in ("0019", "0035", "102X")]
+HEAD = "".join(f"@prefix {name}: <{space}> .\n" for name, space in {**PREFIXES, "": "urn:x:"}.items())
 _names = count()
 
 

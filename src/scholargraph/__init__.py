@@ -14,12 +14,12 @@ from scholargraph.errors import (
     StoreError,
     UsageError,
 )
-from scholargraph.model.format import VERSION
+from scholargraph.version import VERSION
 
 if TYPE_CHECKING:
     from scholargraph.graph import ScholarGraph
-    from scholargraph.pipeline.report import LoadReport
-    from scholargraph.store.results import QueryResult
+    from scholargraph.sparql.results import QueryResult
+    from scholargraph.transform.report import LoadReport
 
 __version__ = VERSION
 __all__ = [
@@ -38,7 +38,7 @@ __all__ = [
 ]
 
 # Imported on first use, because every worker process imports this package.
-_HOMES = {"ScholarGraph": "graph", "LoadReport": "pipeline.report", "QueryResult": "store.results"}
+_HOMES = {"ScholarGraph": "graph", "LoadReport": "transform.report", "QueryResult": "sparql.results"}
 
 
 def __getattr__(name: str) -> object:

@@ -11,32 +11,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 
+from scholargraph.commands.access import StoreAccess
+from scholargraph.commands.query import Asker
 from scholargraph.errors import UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
-from scholargraph.pipeline.access import StoreAccess
-from scholargraph.pipeline.asking import Asker
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.store.folder import StoreFolder
-from scholargraph.store.generations import Generation
+from scholargraph.store.generation import Generation
 
 if TYPE_CHECKING:
     import rdflib
 
+    from scholargraph.commands.check import CheckReport
+    from scholargraph.commands.harvest import Harvest, HarvestReport
+    from scholargraph.commands.link import LinkReport
+    from scholargraph.commands.reason import ReasoningReport
     from scholargraph.harvest.report import Estimate
     from scholargraph.model.findings import Finding
-    from scholargraph.model.progress import Progress
-    from scholargraph.pipeline.checking import CheckReport
-    from scholargraph.pipeline.harvesting import Harvest, HarvestReport
-    from scholargraph.pipeline.inferring import ReasoningReport
-    from scholargraph.pipeline.inspection import Status
-    from scholargraph.pipeline.link_state import LinkReport
-    from scholargraph.pipeline.report import LoadReport
-    from scholargraph.pipeline.trace import Trace
+    from scholargraph.progress import Progress
     from scholargraph.queries.header import Query
-    from scholargraph.reasoning.explaining import Derivation
-    from scholargraph.search.searching import Hit
-    from scholargraph.server.running import BackgroundServer
-    from scholargraph.store.results import QueryResult
+    from scholargraph.reasoning.derivations import Derivation
+    from scholargraph.search.results import Hit
+    from scholargraph.server.lifecycle import BackgroundServer
+    from scholargraph.snapshots.provenance import Trace
+    from scholargraph.snapshots.status import Status
+    from scholargraph.sparql.results import QueryResult
+    from scholargraph.transform.report import LoadReport
     from scholargraph.validation.report import ValidationReport
 
 
@@ -99,8 +99,8 @@ class ScholarGraph:
         or violation leaves the store unchanged. `graph` is the named graph for RDF files.
         `base_iri` and `omit` are settings of the store, which last until they are given again.
         """
-        from scholargraph.pipeline.changes import checked_graph, load_paths
-        from scholargraph.pipeline.settings import checked_settings
+        from scholargraph.commands.load import checked_graph, load_paths
+        from scholargraph.transform.settings import checked_settings
 
         given, target, settings = flat(paths), checked_graph(graph), checked_settings(base_iri, omit)
         return self._access.change(
@@ -120,56 +120,56 @@ class ScholarGraph:
 
         It runs on the Dask cluster at `scheduler`, or else on a local one. Paths may be fsspec URLs.
         """
-        from scholargraph.cluster.converting import convert
-        from scholargraph.pipeline.settings import Settings, checked_settings
+        from scholargraph.cluster.conversion import convert
+        from scholargraph.transform.settings import Settings, checked_settings
 
         settings = Settings.named(checked_settings(base_iri, omit).get)
         return convert(flat(paths), output, settings, scheduler, self._workers, partitions, self._progress)
 
     def harvest(self, *, from_file: Paths = (), **options: Unpack[HarvestOptions]) -> HarvestReport:
         """Fetch works and load them, or resume the same harvest where it stopped."""
-        from scholargraph.pipeline import harvesting
+        from scholargraph.commands import harvest
 
-        asked = harvesting.read_selection(from_file, options)
-        return harvesting.harvest(self._folder, asked, self._progress, self._workers, changes_only=False)
+        asked = harvest.read_selection(from_file, options)
+        return harvest.harvest(self._folder, asked, self._progress, self._workers, changes_only=False)
 
     def estimate(self, *, from_file: Paths = (), **options: Unpack[HarvestOptions]) -> Estimate:
         """How many works, requests and OpenAlex credits `harvest` would take. The store is not touched."""
-        from scholargraph.pipeline import harvesting
+        from scholargraph.commands import harvest
 
-        return harvesting.dry_run(harvesting.read_selection(from_file, options))
+        return harvest.dry_run(harvest.read_selection(from_file, options))
 
     def sync(self, *, full: bool = False) -> HarvestReport:
         """Repeat every earlier harvest: for its changes where a service can tell them, or in `full`."""
-        from scholargraph.pipeline import harvesting
+        from scholargraph.commands import harvest
 
         self._folder.require()
-        return harvesting.harvest(self._folder, None, self._progress, self._workers, changes_only=not full)
+        return harvest.harvest(self._folder, None, self._progress, self._workers, changes_only=not full)
 
     def harvests(self) -> list[Harvest]:
         """The harvests that `sync` repeats."""
-        from scholargraph.pipeline import harvesting
+        from scholargraph.commands import harvest
 
-        return self._access.without_graph(lambda: harvesting.harvests(self._folder))
+        return self._access.without_graph(lambda: harvest.harvests(self._folder))
 
     def forget_harvest(self, number: int) -> None:
         """Stop repeating a harvest. Its works stay."""
-        from scholargraph.pipeline import harvesting
+        from scholargraph.commands import harvest
 
         self._folder.require()
-        harvesting.forget(self._folder, number)
+        harvest.forget(self._folder, number)
 
     def remove(self, *identifiers: Paths, source: str | None = None) -> LoadReport:
         """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
-        from scholargraph.pipeline.changes import remove_entities
+        from scholargraph.commands.load import remove_entities
 
         given = [os.fspath(one) for one in flat(identifiers)]
         return self._access.amend(lambda update: remove_entities(update, given, source))
 
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
         """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
-        from scholargraph.loaders.containers.files import read_text
-        from scholargraph.pipeline.correcting import apply_corrections, withdraw_corrections
+        from scholargraph.commands.correct import apply_corrections, withdraw_corrections
+        from scholargraph.loaders.files import read_text
 
         self._folder.require()
         if withdraw:
@@ -179,7 +179,7 @@ class ScholarGraph:
 
     def corrections(self) -> list[dict[str, str]]:
         """The corrections in force."""
-        from scholargraph.pipeline.inspection import listed_corrections
+        from scholargraph.snapshots.status import listed_corrections
 
         return self._access.without_graph(lambda: listed_corrections(self._folder))
 
@@ -188,16 +188,16 @@ class ScholarGraph:
 
         Later loads keep it current. `review` is a file to write the uncertain texts to, as corrections.
         """
-        from scholargraph.pipeline import link_state
+        from scholargraph.commands import link
 
         self._folder.require()
         if off and review:
             raise UsageError("There is nothing to review while linking is off.")
         if path := Path(review) if review else None:
             self._folder.refuse_as_output(path)
-        done = self._access.change(lambda update: link_state.set_linking(update.archive, on=not off))
+        done = self._access.change(lambda update: link.set_linking(update.archive, on=not off))
         return self._access.read(
-            lambda generation: link_state.link_report(self._folder, generation, done.seconds, path)
+            lambda generation: link.link_report(self._folder, generation, done.seconds, path)
         )
 
     def reason(self, *ontologies: Paths, off: bool = False) -> ReasoningReport:
@@ -205,18 +205,16 @@ class ScholarGraph:
 
         Later loads keep it current. `off` removes the inferences and forgets the ontologies.
         """
-        from scholargraph.pipeline import inferring
+        from scholargraph.commands import reason
 
         self._folder.require()
-        given = inferring.read_ontologies(map(Path, flat(ontologies)), off=off)
-        done = self._access.change(lambda update: inferring.set_reasoning(update.archive, given))
-        return self._access.read(
-            lambda generation: inferring.reasoning_report(self._folder, generation, done)
-        )
+        given = reason.read_ontologies(map(Path, flat(ontologies)), off=off)
+        done = self._access.change(lambda update: reason.set_reasoning(update.archive, given))
+        return self._access.read(lambda generation: reason.reasoning_report(self._folder, generation, done))
 
     def explain(self, subject: str, predicate: str, object: str) -> Derivation:
         """How a triple follows from asserted ones. Each term is written as in SPARQL, or as an identifier."""
-        from scholargraph.pipeline.inferring import explain
+        from scholargraph.commands.reason import explain
 
         return self._access.read(
             lambda generation: explain(self._folder, generation, subject, predicate, object)
@@ -232,7 +230,7 @@ class ScholarGraph:
 
         With `repair`, a damaged generation or index is made again, if the archive is whole.
         """
-        from scholargraph.pipeline.checking import check
+        from scholargraph.commands.check import check
 
         return self._access.without_graph(
             lambda: check(self._folder, self._progress, self._workers, mend=repair)
@@ -243,9 +241,9 @@ class ScholarGraph:
 
         A damaged archive is refused. With `salvage`, whatever is whole is copied, and the rest is returned.
         """
-        from scholargraph.pipeline import backups
+        from scholargraph.commands import backup
 
-        copy = backups.salvage if salvage else backups.back_up
+        copy = backup.salvage if salvage else backup.back_up
         return self._access.without_graph(lambda: copy(self._folder, Path(destination))) or []
 
     def query(
@@ -282,7 +280,7 @@ class ScholarGraph:
 
         `kind` is work, person, organization, venue, subject, grant or other.
         """
-        from scholargraph.pipeline.identifying import find
+        from scholargraph.snapshots.identifiers import find
 
         return self._access.read(
             lambda generation: find(self._folder, generation, generation.open_store(), text, kind, limit)
@@ -290,19 +288,19 @@ class ScholarGraph:
 
     def show(self, identifier: str) -> Trace:
         """One entity, by any of its identifiers, with the source of each value."""
-        from scholargraph.pipeline.inspection import show
+        from scholargraph.snapshots.status import show
 
         return self._access.read(lambda generation: show(self._folder, generation, identifier))
 
     def findings(self, action: str | None = None) -> list[Finding]:
         """What was "held back", "dropped", "repaired", given a "warning" or "noted", and why."""
-        from scholargraph.pipeline.inspection import findings
+        from scholargraph.snapshots.status import findings
 
         return self._access.read(lambda generation: findings(self._folder, generation, action))
 
     def status(self) -> Status:
         """What the store holds."""
-        from scholargraph.pipeline.inspection import status
+        from scholargraph.snapshots.status import status
 
         return self._access.read(lambda generation: status(self._folder, generation))
 
@@ -317,7 +315,7 @@ class ScholarGraph:
 
         It sees asserted triples only, unless `infer` adds the store's inferences.
         """
-        from scholargraph.pipeline.validating import Validator
+        from scholargraph.commands.validate import Validator
 
         validator = Validator(Path(shapes) if shapes else None, engine, self._progress, infer=infer)
         if files:
@@ -341,7 +339,7 @@ class ScholarGraph:
         (csl-json, bibtex, ris), a table (csv, xlsx) or a network (vosviewer, graphml). `params` alone go
         to the query "works".
         """
-        from scholargraph.export.exporting import Export, export_format, export_to
+        from scholargraph.export.exports import Export, export_format, export_to
 
         export = Export(export_format(format, output, options.get("network")), **options)
         if isinstance(output, str | os.PathLike):
@@ -358,7 +356,7 @@ class ScholarGraph:
 
     def to_rdflib(self) -> rdflib.Graph:
         """A read-only rdflib graph over the store as it is now. It is a view, not a copy."""
-        from scholargraph.store.rdflib_view import rdflib_view
+        from scholargraph.sparql.rdflib_view import rdflib_view
 
         return self._access.read(rdflib_view)
 
@@ -369,9 +367,9 @@ class ScholarGraph:
 
         Inside a running event loop, as in a notebook, it serves in the background and returns the server.
         """
-        from scholargraph.pipeline.inspection import require_servable
+        from scholargraph.server.lifecycle import listening, serve
         from scholargraph.server.options import Options
-        from scholargraph.server.running import listening, serve
+        from scholargraph.snapshots.status import require_servable
 
         checked = Options(**options)
         with listening(host, port) as socket:

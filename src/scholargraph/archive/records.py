@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 from scholargraph import disk
 from scholargraph.archive.checksums import Checksums
 from scholargraph.archive.database import connect, is_damage
+from scholargraph.archive.format import APPLICATION_ID, FORMAT_VERSION, check_version
 from scholargraph.errors import DamagedArchiveError, StoreError
-from scholargraph.model.compression import compress, decompress, zstd
-from scholargraph.model.format import APPLICATION_ID, FORMAT_VERSION, check_version
+from scholargraph.formats.compression import compress, decompress, zstd
 from scholargraph.model.records import DELETED, RecordId
 
 _SCHEMA = """

@@ -6,17 +6,7 @@ import sys
 import click
 
 import scholargraph
-from scholargraph.cli import (
-    asking,
-    changing,
-    converting,
-    harvesting,
-    keeping,
-    linking,
-    reading,
-    reasoning,
-    serving,
-)
+from scholargraph.cli import check, convert, harvest, link, load, query, reason, serve, show
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -30,11 +20,11 @@ class _InOrder(click.Group):
 @click.group(
     cls=_InOrder,
     commands=[
-        *(changing.load, harvesting.harvest, harvesting.sync),
-        *(asking.query, asking.search, reading.show, reading.validate, reading.findings),
-        *(reasoning.reason, linking.link, changing.correct, asking.export, serving.serve),
-        *(reading.status, changing.remove, changing.rebuild, keeping.check, keeping.backup),
-        converting.convert,
+        *(load.load, harvest.harvest, harvest.sync),
+        *(query.query, query.search, show.show, show.validate, show.findings),
+        *(reason.reason, link.link, load.correct, query.export, serve.serve),
+        *(show.status, load.remove, load.rebuild, check.check, check.backup),
+        convert.convert,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from scholargraph.cli.output import printable, say
 
 if TYPE_CHECKING:
-    from scholargraph.pipeline.inspection import Status
-    from scholargraph.pipeline.report import LoadReport
-    from scholargraph.pipeline.trace import Trace
+    from scholargraph.snapshots.provenance import Trace
+    from scholargraph.snapshots.status import Status
+    from scholargraph.transform.report import LoadReport
 
 _SOURCES = {
     "crossref": "Crossref",

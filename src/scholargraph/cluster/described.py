@@ -9,7 +9,7 @@ import msgspec
 
 from scholargraph.cluster.tables import Rows, rows
 from scholargraph.model.claims import Claim
-from scholargraph.pipeline.filing import Filed, encode
+from scholargraph.transform.contributions import Filed, encode
 
 
 class Counted(msgspec.Struct, array_like=True, gc=False):

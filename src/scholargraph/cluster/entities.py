@@ -14,14 +14,14 @@ from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
 from scholargraph.model.descriptions import Work
 from scholargraph.model.findings import Finding
-from scholargraph.pipeline import filing
-from scholargraph.pipeline.build import Task, build
-from scholargraph.pipeline.filing import Filed, encode, unfile
-from scholargraph.pipeline.settings import Settings
 from scholargraph.rdf.iris import term_of
 from scholargraph.rdf.works import citation_count_line
 from scholargraph.resolve.context import WATCH, Context
 from scholargraph.resolve.merge import kind_of
+from scholargraph.transform import contributions as filing
+from scholargraph.transform.contributions import Filed, encode, unfile
+from scholargraph.transform.entities import Task, build
+from scholargraph.transform.settings import Settings
 
 # Each row of an entity is one of its aliases or one of its descriptions.
 _decode_member = msgspec.msgpack.Decoder(str | Counted).decode

@@ -11,9 +11,9 @@ from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.findings import Finding
-from scholargraph.pipeline.filing import can_infer, unfile
 from scholargraph.resolve.identity import rekeyed_award, resolve_identity
-from scholargraph.resolve.inference import inferred_claims
+from scholargraph.resolve.implied_claims import inferred_claims
+from scholargraph.transform.contributions import can_infer, unfile
 
 _decode_claim = msgspec.msgpack.Decoder(Claim).decode
 

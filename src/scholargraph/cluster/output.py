@@ -12,11 +12,11 @@ import msgspec
 
 from scholargraph.cluster.places import Place
 from scholargraph.errors import StoreError
-from scholargraph.loaders.containers.files import CONVERTED
+from scholargraph.loaders.files import CONVERTED
 from scholargraph.model.findings import Finding
-from scholargraph.model.format import VERSION
-from scholargraph.pipeline.report import MOST_LISTED, LoadReport
-from scholargraph.pipeline.settings import Settings
+from scholargraph.transform.report import MOST_LISTED, LoadReport
+from scholargraph.transform.settings import Settings
+from scholargraph.version import VERSION
 
 _PARTS, _FINDINGS, _WORK, _MANIFEST = "parts", "findings", "unfinished", "manifest.json"
 

@@ -7,13 +7,13 @@ import msgspec
 
 from scholargraph.archive.records import Archive, Packed
 from scholargraph.cluster.described import claim_rows, described_rows
+from scholargraph.cluster.input_files import items_in
 from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.places import Place
-from scholargraph.cluster.sources import items_in
 from scholargraph.cluster.tables import Rows, pairs, rows
-from scholargraph.pipeline.describe import arrivals_of
-from scholargraph.pipeline.filing import Contribution, encode
-from scholargraph.pipeline.report import add_problem
+from scholargraph.transform.contributions import Contribution, encode
+from scholargraph.transform.records import arrivals_of
+from scholargraph.transform.report import add_problem
 
 _decode = msgspec.msgpack.Decoder(tuple[Packed, Contribution]).decode
 

@@ -15,7 +15,7 @@ import pandas
 import pyarrow
 from distributed import Client, Future, as_completed
 
-from scholargraph.model.progress import Progress
+from scholargraph.progress import Progress
 
 T = TypeVar("T")
 Rows = pandas.DataFrame

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from scholargraph.cleaning.dates import MONTHS
+from scholargraph.cleaning.text import fold
 from scholargraph.export.entries import Entry, Name
-from scholargraph.model.dates import MONTHS
-from scholargraph.model.text import fold
 
 
 class _Type(NamedTuple):

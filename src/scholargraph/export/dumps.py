@@ -8,7 +8,7 @@ from pyoxigraph import DefaultGraph, RdfFormat, Store, serialize
 from scholargraph.errors import UsageError
 from scholargraph.export.linksets import semopenalex_links
 from scholargraph.rdf.namespaces import PREFIXES
-from scholargraph.store.datasets import Graph, has_inferences, inferred_graph, own_graphs
+from scholargraph.sparql.datasets import Graph, has_inferences, inferred_graph, own_graphs
 
 
 def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None, infer: bool) -> list[str]:

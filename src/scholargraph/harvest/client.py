@@ -18,8 +18,8 @@ from socksio import SOCKSError
 from scholargraph.errors import UsageError
 from scholargraph.harvest.connections import http_client
 from scholargraph.harvest.pacing import Pacer
-from scholargraph.model.format import VERSION
 from scholargraph.notices import warn
+from scholargraph.version import VERSION
 
 T = TypeVar("T")
 

@@ -19,7 +19,7 @@ from scholargraph.archive.records import Archive
 from scholargraph.errors import InputError
 from scholargraph.harvest.client import BadCursor, FetchError, NotFound, PlanRequired, Rejected, Stopped
 from scholargraph.harvest.intake import Fetched, Intake, read
-from scholargraph.harvest.planning import Services, has_role
+from scholargraph.harvest.plan import Services, has_role
 from scholargraph.harvest.selection import Selection
 from scholargraph.harvest.service import Listing, Page
 

@@ -9,8 +9,8 @@ from scholargraph.archive import harvests
 from scholargraph.archive.harvests import HarvestLedger
 from scholargraph.archive.records import Archive, pack
 from scholargraph.errors import InputError
+from scholargraph.formats.json_records import is_too_deep
 from scholargraph.harvest.selection import Selection
-from scholargraph.loaders.containers.json_records import is_too_deep
 from scholargraph.loaders.openalex.works import LIST_CUT
 from scholargraph.loaders.recognition import recognise
 from scholargraph.model import keys

@@ -7,16 +7,16 @@ import msgspec
 from scholargraph.archive import harvests
 from scholargraph.archive.harvests import HarvestLedger
 from scholargraph.archive.records import Archive
-from scholargraph.harvest import following
+from scholargraph.harvest import related
 from scholargraph.harvest.client import FetchError
 from scholargraph.harvest.fetching import Fetcher, decode_listing
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY
-from scholargraph.harvest.planning import Services, plan
+from scholargraph.harvest.plan import Services, plan
 from scholargraph.harvest.report import Listed, Outcome
 from scholargraph.harvest.selection import Selection, filter_faults
 from scholargraph.harvest.service import Listing
 from scholargraph.model import keys
-from scholargraph.model.progress import Progress
+from scholargraph.progress import Progress
 
 _CITED_IN_FILTER = 100
 
@@ -122,7 +122,7 @@ class Run:
         # OpenAlex's go first: once they are here their DOIs are known, and Crossref's do not count twice.
         ledger = self._ledger
         for service in self._selection.services:
-            cited = following.references(self._archive, ledger, service, depth)
+            cited = related.references(self._archive, ledger, service, depth)
             while cited := [
                 key for key in cited if not ledger.state(service, key) and not ledger.has_work(key)
             ]:
@@ -154,7 +154,7 @@ class Run:
 
     def _fetch_related(self) -> bool:
         for service in self._selection.services if self._selection.related else ():
-            found = following.mentioned(self._archive, self._ledger, service, self._selection.related)
+            found = related.mentioned(self._archive, self._ledger, service, self._selection.related)
             self._ledger.want(service, found, harvests.RELATED_DEPTH)
         return self._fetcher.drain()
 

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from scholargraph.cleaning.scripts import is_alphabetic
 from scholargraph.linking.places import countries
 from scholargraph.linking.words import parts_of, words_of
-from scholargraph.model.scripts import is_alphabetic
 
 Words = tuple[str, ...]
 

@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scholargraph.cleaning.scripts import is_alphabetic
 from scholargraph.linking.address import OF, Address, Words
 from scholargraph.linking.candidates import Organisation
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.places import WITHIN
 from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
 from scholargraph.model.matches import Match, Outcome
-from scholargraph.model.scripts import is_alphabetic
 
 ENOUGH = 0.8
 _WORTH_A_LOOK = 0.5

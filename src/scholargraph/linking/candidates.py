@@ -4,12 +4,12 @@ from collections import Counter
 
 from msgspec import Struct
 
+from scholargraph.cleaning.text import fold
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Description, Organization
-from scholargraph.model.text import fold
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import ThingEntity, WorkEntity
-from scholargraph.resolve.matched import SOURCE
+from scholargraph.resolve.matches import SOURCE
 
 
 class Organisation(Struct, frozen=True, array_like=True, tag=True, gc=False):

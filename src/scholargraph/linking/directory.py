@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scholargraph.linking.candidates import Organisation
-from scholargraph.model.reach import reachable
+from scholargraph.reachability import reachable
 
 
 class Directory(dict[str, Organisation]):

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 
+from scholargraph.cleaning.text import fold
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.words import COMMON, words_of
 from scholargraph.model.matches import Match, Outcome
-from scholargraph.model.text import fold
 
 # Publishers have picked Sri Lanka's National Science Foundation for the American one often enough that the
 # name would otherwise count as shared. It takes this many works, and this share of them, to settle a name.

@@ -8,12 +8,12 @@ from itertools import permutations
 
 from rapidfuzz import fuzz
 
+from scholargraph.cleaning.scripts import is_alphabetic
+from scholargraph.cleaning.text import fold
 from scholargraph.linking.blocks import CROWDED, CrowdedBlock, Feature, runs
 from scholargraph.linking.candidates import Publication
 from scholargraph.model import keys
 from scholargraph.model.matches import Match, Outcome
-from scholargraph.model.scripts import is_alphabetic
-from scholargraph.model.text import fold
 
 ENOUGH = 0.8
 _WORTH_A_LOOK = 0.6

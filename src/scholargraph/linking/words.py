@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from scholargraph.model.text import fold
+from scholargraph.cleaning.text import fold
 
 _ALIKE = """
 university univ uni universiteit universitetet universitatea universitesi universitaet universitaria

@@ -2,10 +2,10 @@
 
 import re
 
+from scholargraph.cleaning.text import fold
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import Grant, Organization
-from scholargraph.model.text import fold
 
 _NO_NUMBER = frozenset(("", "na", "n a", "none", "null", "nil", "no", "unknown", "not applicable", "0"))
 _SEPARATOR = re.compile(r" ?[,;] ?(?:and )?| and ")

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from scholargraph.cleaning.text import same_person_name
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Authorship
-from scholargraph.model.text import same_person_name
 
 
 def without_shared_ids(field: str, authors: list[Authorship], reading: Reading) -> tuple[Authorship, ...]:

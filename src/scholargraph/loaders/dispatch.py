@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from scholargraph.loaders import corrections, ror
-from scholargraph.loaders.crossref import registries as crossref
+from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.loaders.crossref import things as crossref
 from scholargraph.loaders.crossref import works as crossref_works
-from scholargraph.loaders.openalex import registries as openalex
-from scholargraph.loaders.openalex import table as openalex_table
+from scholargraph.loaders.openalex import rows as openalex_table
+from scholargraph.loaders.openalex import things as openalex
 from scholargraph.loaders.openalex import works as openalex_works
 from scholargraph.loaders.reading import Loaded, Reading
+from scholargraph.loaders.ror import organizations as ror
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Description
 from scholargraph.model.records import DELETED, RecordId

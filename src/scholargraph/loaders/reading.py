@@ -4,14 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
-from scholargraph.model import claims, dates, descriptions, keys
+from scholargraph.cleaning import dates
+from scholargraph.cleaning.languages import language_code
+from scholargraph.cleaning.text import fold, plain
+from scholargraph.cleaning.urls import web_iri
+from scholargraph.model import claims, descriptions, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.descriptions import Description, Organization, Strings
 from scholargraph.model.findings import Action, Finding, excerpt
-from scholargraph.model.languages import language_code
 from scholargraph.model.records import FULL, RecordId
-from scholargraph.model.text import fold, plain
-from scholargraph.model.urls import web_iri
 
 _NO_NAME = frozenset(
     ("&na;", "&na; &na;", "none &na;", "n/a", "none", "unknown", "et al", "et al.", "-", ".")

@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
+from scholargraph.cleaning import dates
 from scholargraph.errors import InputError
 from scholargraph.loaders.crossref.works import CSL_TYPES
-from scholargraph.model import dates, keys
+from scholargraph.model import keys
 from scholargraph.model.records import FULL, RecordId
 
 _OPENALEX_KINDS = {

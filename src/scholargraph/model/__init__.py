@@ -1,1 +1,1 @@
-"""Plain values that every layer shares, and the rules for cleaning them."""
+"""The values that every layer shares: keys, descriptions, claims, matches and findings."""

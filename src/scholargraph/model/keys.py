@@ -8,8 +8,8 @@ from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import unquote
 
-from scholargraph.model.scripts import separator
-from scholargraph.model.text import fold
+from scholargraph.cleaning.scripts import separator
+from scholargraph.cleaning.text import fold
 
 # Strongest first: a thing's canonical key is its strongest. A journal's ISSN outranks its DOI,
 # a book's DOI outranks its ISBN, and a Funder ID is a DOI.

@@ -10,7 +10,7 @@ from scholargraph.errors import UsageError
 from scholargraph.queries.header import SELECTION, THINGS, Parameter, Query
 from scholargraph.queries.selection import selection_lines
 from scholargraph.rdf.namespaces import PREFIXES
-from scholargraph.rdf.sparql import OPAQUE
+from scholargraph.sparql.scanning import OPAQUE
 
 Identify = Callable[[str, str], str]
 """From an identifier and the type that is wanted to the thing's IRI."""

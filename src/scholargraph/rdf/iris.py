@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from scholargraph.cleaning.urls import escape_path
 from scholargraph.model import keys
-from scholargraph.model.urls import escape_path
 
 DEFAULT_BASE = "http://localhost:7878/"
 

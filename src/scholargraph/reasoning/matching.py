@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store, Variable
 
 from scholargraph.reasoning.rules import SAME_AS, Atom, Relation, Rule, Term, relation
-from scholargraph.store.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONERS
 
 Binding = dict[Variable, Term]
 _GRAPHS = (DefaultGraph(), *REASONERS)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, QuerySolutions, Store, Variable, parse
 
-from scholargraph.loaders.rdf_files import numbered_blank_nodes
+from scholargraph.formats.rdf_files import numbered_blank_nodes
 from scholargraph.ontology import BUILT_IN
 from scholargraph.rdf.namespaces import named
-from scholargraph.reasoning.compiling import Compiler
+from scholargraph.reasoning.compiler import Compiler
 from scholargraph.reasoning.rules import (
     EQUAL,
     Atom,
@@ -25,7 +25,7 @@ from scholargraph.reasoning.rules import (
 )
 from scholargraph.reasoning.schema import Schema
 from scholargraph.reasoning.sizes import Sizes
-from scholargraph.store.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONERS
 
 MOST_PER_AXIOM = 100
 

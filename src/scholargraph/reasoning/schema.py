@@ -6,8 +6,8 @@ from itertools import permutations
 
 from pyoxigraph import BlankNode, Literal
 
-from scholargraph.model.reach import reachable
 from scholargraph.rdf.namespaces import compact
+from scholargraph.reachability import reachable
 from scholargraph.reasoning.rules import Atom, Term, shown
 
 _RESTRICTIONS = {

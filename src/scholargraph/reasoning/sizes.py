@@ -3,7 +3,7 @@
 from pyoxigraph import DefaultGraph, QuerySolutions, Store
 
 from scholargraph.reasoning.rules import Atom, Relation, relation
-from scholargraph.store.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONERS
 
 _ENOUGH = 100_000
 

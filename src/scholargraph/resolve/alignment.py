@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from scholargraph.cleaning.text import fold, name_words, same_name_words
 from scholargraph.model.descriptions import Authorship
-from scholargraph.model.text import fold, name_words, same_name_words
 
 
 def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int, int]:

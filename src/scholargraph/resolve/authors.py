@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from scholargraph.cleaning.text import fold, same_person_name
 from scholargraph.model import descriptions, keys
 from scholargraph.model.descriptions import Authorship, Organization, Person, Work
 from scholargraph.model.findings import Finding
-from scholargraph.model.text import fold, same_person_name
 from scholargraph.resolve.alignment import align
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import Author

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from scholargraph.cleaning.text import share_a_name
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described, Organization, Person, Thing, Venue
 from scholargraph.model.findings import Finding
-from scholargraph.model.text import share_a_name
 from scholargraph.resolve.entities import NO_SUCH_FIELD, ThingEntity
 from scholargraph.resolve.ranking import ranked
 from scholargraph.resolve.versions import standing

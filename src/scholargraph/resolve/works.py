@@ -4,15 +4,15 @@ from typing import Any
 
 from msgspec.structs import astuple, replace
 
+from scholargraph.cleaning.text import fold
 from scholargraph.model import descriptions, keys
 from scholargraph.model.descriptions import Organization, Thing, Venue, Work
 from scholargraph.model.findings import Finding
-from scholargraph.model.text import fold
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.authors import author_lists, merge_authors, reassign
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, Conflict, WorkEntity
-from scholargraph.resolve.matched import apply_matches, unlinked_texts
+from scholargraph.resolve.matches import apply_matches, unlinked_texts
 from scholargraph.resolve.ranking import ranked
 from scholargraph.resolve.versions import retraction_evidence, standing
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from pyoxigraph import Literal, NamedNode
 
 from scholargraph.rdf.namespaces import named
-from scholargraph.search.searching import matching
+from scholargraph.search.results import matching
 
 MATCHES = named("kg:matches")
 _ANSWERS = (Literal(False), Literal(True))

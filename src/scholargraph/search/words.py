@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from scholargraph.model.text import without_accents
+from scholargraph.cleaning.text import without_accents
 
 # Marks are part of a word, since Devanagari and its kin write their vowels with them.
 TOKENIZER = "unicode61 remove_diacritics 0 categories 'L* N* M*'"

@@ -16,14 +16,15 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scholargraph.errors import NotFoundError, UsageError
-from scholargraph.server import dataset, linked_data, protocol
-from scholargraph.server.access_log import AccessLog
-from scholargraph.server.addresses import ROUTES
+from scholargraph.server.http.access_log import AccessLog
+from scholargraph.server.http.addresses import ROUTES
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import answers, home, quality
 from scholargraph.server.pages.rendering import STATIC, refusal_page
-from scholargraph.server.refusal import Refusal
+from scholargraph.server.routes import dataset, linked_data
+from scholargraph.server.routes import sparql as protocol
 from scholargraph.server.site import Site, header
-from scholargraph.store.query_worker import READ_ONLY
+from scholargraph.sparql.worker import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import UsageError
-from scholargraph.model.urls import is_iri
 
 MEGABYTE = 1 << 20
 MAX_BODY_BYTES = MEGABYTE

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from pyoxigraph import Store
 
 from scholargraph.errors import StoreError
-from scholargraph.model.format import VERSION
 from scholargraph.store.folder import StoreFolder
-from scholargraph.store.generations import Generation
+from scholargraph.store.generation import Generation
+from scholargraph.version import VERSION
 
 
 class Served:

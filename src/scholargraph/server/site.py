@@ -12,15 +12,15 @@ from starlette.types import Scope
 
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.rdf.iris import DEFAULT_BASE
-from scholargraph.server import negotiation
-from scholargraph.server.cache import Cache, is_repeatable
-from scholargraph.server.channel import Answer
+from scholargraph.server.http import negotiation
+from scholargraph.server.http.cache import Cache, is_repeatable
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MEGABYTE, Options
-from scholargraph.server.refusal import Refusal
 from scholargraph.server.served import Follower, Served
 from scholargraph.server.upkeep import Upkeep
-from scholargraph.server.workers import Workers
-from scholargraph.store import query_worker
+from scholargraph.server.workers.channel import Answer
+from scholargraph.server.workers.pool import Workers
+from scholargraph.sparql import worker as query_worker
 from scholargraph.store.folder import StoreFolder
 
 Formats = tuple[str | None, str | None]

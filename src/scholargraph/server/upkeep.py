@@ -12,15 +12,15 @@ from typing import Any
 from scholargraph import processes
 from scholargraph.errors import DamagedError, OutdatedError, StoreError
 from scholargraph.notices import warn
-from scholargraph.pipeline.diagnosis import explain_read_failure
-from scholargraph.pipeline.repairing import repair
-from scholargraph.server.refusal import Refusal
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.served import Follower, Served
-from scholargraph.server.workers import Workers
+from scholargraph.server.workers.pool import Workers
+from scholargraph.snapshots.diagnosis import explain_read_failure
 from scholargraph.store.errors import is_corruption
 from scholargraph.store.folder import StoreFolder
 from scholargraph.store.manifest import glance_over
 from scholargraph.store.verifier import PATIENCE, Verifier
+from scholargraph.update.repair import repair
 
 _LEAST_REST = 10  # seconds between two repairs that fail, or two diagnoses that find nothing
 _REST = 20  # times as long as the last one took, if that is more

@@ -1,1 +1,1 @@
-"""Generations: whole, unchanging Oxigraph stores, and the queries that run on them."""
+"""A store's folder, and the generations in it: whole Oxigraph stores that never change."""

@@ -13,9 +13,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scholargraph import disk
+from scholargraph.archive.format import check_format
 from scholargraph.errors import DamagedArchiveError, DamagedError, StoreError, UsageError
-from scholargraph.model.format import check_format
-from scholargraph.store.generations import Generation
+from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import GRAPH_FOLDER, MANIFEST_FILE, SEARCH_FILE, Manifest, read_manifest
 
 PATIENCE = 0.2

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from scholargraph.errors import DamagedError
-from scholargraph.store.generations import Generation
+from scholargraph.store.generation import Generation
 
 PATIENCE = 1.0
 """The seconds after which a query counts as slow."""

@@ -7,12 +7,12 @@ from functools import cache, lru_cache
 
 from pyoxigraph import Quad, parse
 
-from scholargraph.model.progress import Progress
-from scholargraph.model.reach import reachable
 from scholargraph.ontology import SHAPES
+from scholargraph.progress import Progress
 from scholargraph.rdf.iris import OWN_NODES
 from scholargraph.rdf.namespaces import compact, named
 from scholargraph.rdf.terms import Properties
+from scholargraph.reachability import reachable
 from scholargraph.validation.checker import Breach, Checker
 from scholargraph.validation.data import Data, node_of, nodes
 from scholargraph.validation.report import ValidationReport

@@ -2,7 +2,7 @@
 
 from msgspec import field
 
-from scholargraph.loaders.decoding import Integer, Number, Schema
+from scholargraph.loaders.schemas import Integer, Number, Schema
 
 
 class Kebab(Schema, rename="kebab"):

@@ -2,13 +2,13 @@
 
 import re
 
+from scholargraph.cleaning.text import join_title
 from scholargraph.loaders import awards
-from scholargraph.loaders.crossref import links, parties, schema, venues
-from scholargraph.loaders.decoding import decode
+from scholargraph.loaders.crossref import parties, relations, schema, venues
 from scholargraph.loaders.reading import Reading, present
+from scholargraph.loaders.schemas import decode
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Description, Event, Grant, Strings, Work
-from scholargraph.model.text import join_title
 from scholargraph.model.types import SERIAL_TYPES, WORK_TYPES
 
 CSL_TYPES = {
@@ -44,8 +44,8 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
     titles = reading.texts("title", schema.listed(raw.title))
     subtitles = reading.texts("subtitle", schema.listed(raw.subtitle))
     first_page, last_page = _pages(reading.text("page", raw.page))
-    cites, reference_texts = links.references(raw, doi, reading)
-    relations = links.relations(raw, doi, reading)
+    cites, reference_texts = relations.references(raw, doi, reading)
+    related = relations.relations(raw, doi, reading)
     funders, grants = parties.funding(raw, reading)
     source_type = reading.text("type", raw.type)
     work = Work(
@@ -89,12 +89,12 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
         funders=funders,
         grants=grants,
         keywords=reading.texts("subject", raw.subject),
-        retracted=relations.retracted or (False if reading.is_full else None),
-        retracted_on=relations.retracted_on,
-        not_output=relations.is_notice,
-        relations=relations.outgoing,
+        retracted=related.retracted or (False if reading.is_full else None),
+        retracted_on=related.retracted_on,
+        not_output=related.is_notice,
+        relations=related.outgoing,
     )
-    return [work, *relations.asides]
+    return [work, *related.asides]
 
 
 def _type(type: str | None, subtype: str | None, reading: Reading) -> str | None:

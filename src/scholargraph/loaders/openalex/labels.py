@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from scholargraph.cleaning.text import fold
 from scholargraph.loaders.reading import Reading
-from scholargraph.model.text import fold
 
 # Each label, in lower case and with underscores, and the column that the earlier export had for it.
 _COLUMNS = {

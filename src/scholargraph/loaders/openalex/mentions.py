@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from scholargraph.cleaning.text import fold
 from scholargraph.loaders.openalex import schema
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.descriptions import Organization, Strings, Subject, Venue
-from scholargraph.model.text import fold
 
 SOURCE = "openalex"
 

@@ -1,5 +1,6 @@
 """The authors and the funding of an OpenAlex work."""
 
+from scholargraph.cleaning.text import share_a_name
 from scholargraph.loaders import awards
 from scholargraph.loaders.bylines import without_shared_ids
 from scholargraph.loaders.openalex import mentions, schema
@@ -7,7 +8,6 @@ from scholargraph.loaders.openalex.mentions import SOURCE
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import Authorship, Grant, Organization, Person
-from scholargraph.model.text import share_a_name
 
 
 def authors(work: schema.Work, reading: Reading) -> tuple[Authorship, ...]:

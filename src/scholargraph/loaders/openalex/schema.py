@@ -5,7 +5,7 @@ A thing's own record and a mention of it share a schema: the mention has fewer f
 
 from typing import Any
 
-from scholargraph.loaders.decoding import Integer, Number, Schema
+from scholargraph.loaders.schemas import Integer, Number, Schema
 
 
 class Ids(Schema):

@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from scholargraph.loaders.decoding import decode
+from scholargraph.cleaning.urls import escape_path
 from scholargraph.loaders.openalex import mentions, parties, schema
 from scholargraph.loaders.reading import Reading, present
+from scholargraph.loaders.schemas import decode
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Description, Grant, Location, Strings, Tagging, Venue, Work
 from scholargraph.model.types import SERIAL_TYPES, WORK_TYPES
-from scholargraph.model.urls import escape_path
 
 _ARTICLE_IN = {"journal": "journal-article", "series": "proceedings-article"}
 _WORK_URL = re.compile(r"https://openalex\.org/W[0-9]+")

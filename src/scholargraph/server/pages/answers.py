@@ -14,22 +14,22 @@ from starlette.responses import JSONResponse, Response
 from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.model.types import VENUE_CLASSES, WORK_TYPES
 from scholargraph.ontology import BUILT_IN, ONTOLOGY, SHAPES
-from scholargraph.pipeline.identifying import identifier
 from scholargraph.queries.binding import bind
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.queries.header import THINGS, Query, described, read_header
 from scholargraph.rdf.namespaces import PREFIXES, compact
-from scholargraph.server import negotiation
-from scholargraph.server.addresses import root_from
+from scholargraph.server.http import negotiation
+from scholargraph.server.http.addresses import root_from
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts, downloads
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.panels import Panel, fill
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.tables import FORMATS, Table, read_table
-from scholargraph.server.protocol import Arguments
-from scholargraph.server.refusal import Refusal
+from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
+from scholargraph.snapshots.identifiers import identifier
 
 _ROWS = 500
 _RESERVED = ("format", "download", "view", "infer")

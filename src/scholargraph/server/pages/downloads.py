@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 from starlette.responses import Response
 
-from scholargraph.export.exporting import BIBLIOGRAPHIES, Export, selected_works, write_export
+from scholargraph.export.exports import BIBLIOGRAPHIES, Export, selected_works, write_export
 from scholargraph.export.sheets import SHEETS
 from scholargraph.rdf.formats import RDF_FORMATS
-from scholargraph.server import negotiation
-from scholargraph.server.channel import Answer
+from scholargraph.server.http import negotiation
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.tables import body_of
-from scholargraph.server.refusal import Refusal
 from scholargraph.server.served import Served
-from scholargraph.store.results import QueryResult
+from scholargraph.server.workers.channel import Answer
+from scholargraph.sparql.results import QueryResult
 
 # These files are made in the server's own process, which must stay responsive.
 _MOST_ROWS, _MOST_WORKS = 100_000, 5_000

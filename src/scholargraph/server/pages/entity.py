@@ -5,19 +5,19 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from scholargraph.errors import NotFoundError, OutdatedError
-from scholargraph.pipeline.inspection import show
-from scholargraph.pipeline.own_statements import own_statements
-from scholargraph.server.addresses import root_from, route_of
+from scholargraph.rdf.neighbourhood import describe
+from scholargraph.server.http.addresses import root_from, route_of
 from scholargraph.server.pages import downloads
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.panels import Panel, fill_all
 from scholargraph.server.pages.profiles import profile
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.triples import listing
-from scholargraph.server.protocol import Arguments
+from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
-from scholargraph.store.description import describe
+from scholargraph.snapshots.own_statements import own_statements
+from scholargraph.snapshots.status import show
 
 
 async def entity_page(site: Site, served: Served, request: Request, iri: str) -> Response:

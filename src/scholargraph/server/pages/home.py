@@ -5,17 +5,17 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from scholargraph.export.entries import values_of
-from scholargraph.pipeline.identifying import canonical_iri, find
-from scholargraph.search.searching import Hit, count_by_kind
-from scholargraph.server import negotiation
-from scholargraph.server.addresses import root_from
+from scholargraph.search.results import Hit, count_by_kind
+from scholargraph.server.http import negotiation
+from scholargraph.server.http.addresses import root_from
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.links import Linker, Shown
 from scholargraph.server.pages.panels import Panel, fill_all
 from scholargraph.server.pages.profiles import summary
 from scholargraph.server.pages.rendering import page
-from scholargraph.server.protocol import Arguments
-from scholargraph.server.refusal import Refusal
+from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.site import Site
+from scholargraph.snapshots.identifiers import canonical_iri, find
 
 _TOTALS = ("publications", "people", "organizations", "venues", "citations", "triples")
 _PANELS = (

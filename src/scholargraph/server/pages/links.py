@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from pyoxigraph import Literal, NamedNode
 
 from scholargraph.rdf.namespaces import PREFIXES, compact
-from scholargraph.search.searching import label_of
-from scholargraph.server.addresses import ROUTES, route_of
+from scholargraph.search.results import label_of
+from scholargraph.server.http.addresses import ROUTES, route_of
 from scholargraph.server.served import Served
 
 _NUMBERS = {PREFIXES["xsd"] + name for name in ("integer", "decimal", "double", "float")}

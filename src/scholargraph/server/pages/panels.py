@@ -8,10 +8,10 @@ from starlette.concurrency import run_in_threadpool
 
 from scholargraph.errors import UsageError
 from scholargraph.queries.binding import Identify, bind
+from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.tables import FORMATS, Table, read_table
-from scholargraph.server.refusal import Refusal
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 

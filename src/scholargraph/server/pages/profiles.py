@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad
 
+from scholargraph.cleaning.urls import is_iri
 from scholargraph.export.entries import Values, values_of
-from scholargraph.model.urls import is_iri
 from scholargraph.rdf.namespaces import PREFIXES, compact, named
 from scholargraph.search.documents import LABELS, kinds_of
-from scholargraph.search.searching import label_of
+from scholargraph.search.results import label_of
 from scholargraph.server.pages.links import Linker, Shown, is_web, outside
 from scholargraph.server.pages.panels import Panel
 

@@ -7,13 +7,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from scholargraph.model.findings import Action, Finding
-from scholargraph.pipeline.inspection import finding_groups, findings_like
-from scholargraph.server.addresses import root_from, route_of
+from scholargraph.server.http.addresses import root_from, route_of
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.panels import Panel, fill_all
 from scholargraph.server.pages.rendering import page
-from scholargraph.server.protocol import Arguments
+from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.site import Site
+from scholargraph.snapshots.status import finding_groups, findings_like
 
 _PER_PAGE = 100
 _PANELS = (

@@ -8,9 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from scholargraph.server.addresses import root_from
 from scholargraph.server.credits import SOURCES
-from scholargraph.server.refusal import Refusal
+from scholargraph.server.http.addresses import root_from
+from scholargraph.server.http.refusal import Refusal
 
 STATIC = Path(__file__).with_name("static")
 _POLICY = (

@@ -7,8 +7,8 @@ from typing import IO, NamedTuple
 
 from pyoxigraph import QueryBoolean, QueryResultsFormat, RdfFormat, parse, parse_query_results
 
-from scholargraph.server.channel import Answer
 from scholargraph.server.pages.links import Linker, Shown
+from scholargraph.server.workers.channel import Answer
 
 FORMATS = ("tsv", "nt")
 """What a page asks a worker for: in both, a row is a line."""

@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import TypeAlias
 
 from scholargraph.rdf.namespaces import compact
+from scholargraph.rdf.neighbourhood import MOST_INCOMING, Description
 from scholargraph.server.pages.links import Linker, Shown
-from scholargraph.store.description import MOST_INCOMING, Description
 
 _FIRST = ("rdf:type", "dcterms:issued", "frbr:partOf", "dcterms:abstract", "kg:position", "pro:isHeldBy")
 

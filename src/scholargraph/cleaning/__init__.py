@@ -1,0 +1,1 @@
+"""Turning what sources write into plain text, dates, language codes and IRIs."""

@@ -1,0 +1,230 @@
+"""The commands that get answers out of a store: query, search and export."""
+
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scholargraph.cli.options import (
+    format_option,
+    infer_option,
+    opened,
+    param_option,
+    queries_option,
+    read_params,
+    rows_format_option,
+    store_option,
+)
+from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
+from scholargraph.errors import UsageError
+from scholargraph.export.atomic_files import whole_file
+from scholargraph.export.sheets import write_xlsx
+from scholargraph.queries.header import Query, described
+from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
+from scholargraph.sparql.results import QueryResult
+from scholargraph.store.folder import StoreFolder
+
+_ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
+_output_option = click.option(
+    "--output",
+    "-o",
+    type=Path,
+    metavar="FILE",
+    help="Where to write. Its name tells the format, and .gz compresses.",
+)
+
+
+@click.command()
+@click.argument("text", required=False, metavar="[QUERY]")
+@store_option
+@param_option
+@_output_option
+@format_option(
+    "table",
+    *_ANSWER_FORMATS,
+    help="table, csv, tsv, json, xml or xlsx; an RDF format for CONSTRUCT and DESCRIBE.",
+)
+@click.option("--timeout", type=float, metavar="SECONDS", help="Stop the query after this long.")
+@click.option(
+    "--memory-mb",
+    type=int,
+    metavar="MB",
+    help="Stop the query if it needs more (Linux only). Default: three quarters of the machine's memory.",
+)
+@queries_option
+@infer_option
+@click.option(
+    "--list", "listed", is_flag=True, help="Print the named queries; or, given one, its notes and parameters."
+)
+@click.option("--sparql", is_flag=True, help="Print the SPARQL instead of running it.")
+def query(
+    text: str | None,
+    store: Path | None,
+    param: Sequence[str],
+    output: Path | None,
+    format: str | None,
+    timeout: float | None,
+    memory_mb: int | None,
+    queries: Path | None,
+    infer: bool,
+    listed: bool,
+    sparql: bool,
+) -> None:
+    """Run a named query, or SPARQL.
+
+    QUERY: SPARQL, an .rq file, a named query, or -.
+    """
+    if text is None and not listed:
+        raise UsageError(
+            "Give a query: SPARQL text, an .rq file, - for standard input, or a name from --list."
+        )
+    if output := _destination(output, format):
+        format = format or _named_format(output)
+        if format == "table" or listed or sparql:
+            raise UsageError("A table, --list and --sparql go to standard output. Leave --output out.")
+    text = sys.stdin.read() if text == "-" else text or ""
+    with opened(store, queries=queries) as graph:
+        params = read_params(param)
+        if output:
+            StoreFolder(graph.path).refuse_as_output(output)
+        if listed:
+            _print_queries(graph.queries(), text, format)
+        elif sparql:
+            print(graph.sparql(text, params).rstrip())
+        else:
+            result = graph.query(text, params, timeout=timeout, infer=infer, memory_mb=memory_mb)
+            _write_result(result, format, output)
+            if re.fullmatch(r"[\w-]+", text):
+                with suppress(UsageError):  # a mistake in another of the user's files is not this query's
+                    _say_doubts({one.name: one for one in graph.queries()}.get(text), params, result)
+
+
+def _print_queries(queries: Sequence[Query], name: str, format: str | None) -> None:
+    if name and not (queries := [one for one in queries if one.name == name]):
+        raise UsageError(f"No query is named {name!r}. `scholargraph query --list` prints the names.")
+    if format == "json":
+        print_json(list(map(described, queries)))
+    elif format in ("table", "csv", "tsv"):
+        print_rows(("name", "question", "notes"), (one[:3] for one in queries), format)
+    elif format:
+        raise UsageError(f"The list cannot be written as {format}. Choose table, csv, tsv or json.")
+    elif name:
+        parameters = (f"  --param {one}" for one in queries[0].parameters.values())
+        print(printable("\n".join(filter(None, (queries[0].question, queries[0].notes, *parameters)))))
+    else:
+        print(printable("\n".join(f"{one.name:23} {one.question}" for one in queries)))
+
+
+def _say_doubts(query: Query | None, params: Mapping[str, object], result: QueryResult) -> None:
+    """Where an answer could be taken for more than it is."""
+    limit = query.parameters.get("limit") if query and "limit" not in params else None
+    if limit and limit.default and limit.default == str(len(result)):
+        say(f"Note: these are the first {limit.default} rows. For every row, add -p limit=all")
+    elif params.keys() & {"institution", "funder"} and not result:
+        say(
+            "Note: no rows. Unless ROR's registry is loaded, an organisation can have one id as an "
+            "institution and another as a funder. `scholargraph search NAME` shows both."
+        )
+
+
+def _named_format(output: Path) -> str:
+    suffix = Path(output.name.lower().removesuffix(".gz")).suffix[1:]
+    if (format := {"rdf": "rdfxml"}.get(suffix, suffix)) not in _ANSWER_FORMATS:
+        raise UsageError(
+            f"The name {output} does not tell the format. End it with .csv or .xlsx, or add --format."
+        )
+    return format
+
+
+def _write_result(result: QueryResult, format: str | None, output: Path | None) -> None:
+    format = format or ("ttl" if result.kind == "triples" else default_format())
+    rows = (list(row.values()) for row in result)
+    with whole_file(output) if output else nullcontext(sys.stdout.buffer) as file:
+        if result.kind == "boolean" and format in ("table", "csv", "tsv"):
+            file.write(b"true\n" if result else b"false\n")
+        elif format == "table":
+            print_table(result.columns, rows)
+        elif format == "xlsx":
+            write_xlsx(file, result.columns, rows)
+        else:
+            result.write(file, format)
+            file.write(b"\n" * (format in ("json", "xml", "jsonld", "rdfxml")))
+
+
+def _destination(output: Path | None, format: str | None) -> Path | None:
+    """None for standard output."""
+    if output and str(output) != "-":
+        return output
+    if (format or "").lower() == "xlsx" and sys.stdout.isatty():
+        raise UsageError("A workbook cannot be shown on a terminal. Send it to a file: -o answer.xlsx")
+    return None
+
+
+@click.command(context_settings={"ignore_unknown_options": True})  # a search may begin with a hyphen
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@store_option
+@click.option("--kind", metavar="KIND", help="Only work, person, organization, venue, subject or grant.")
+@click.option("--limit", default=20, metavar="N", help="How many hits to print.")
+@rows_format_option
+def search(
+    words: Sequence[str], store: Path | None, kind: str | None, limit: int, format: str | None
+) -> None:
+    """Search titles, abstracts and names, best match first.
+
+    TEXT: Words, "a phrase", a prefix* or an identifier.
+    """
+    with opened(store) as graph:
+        hits = graph.search(" ".join(words), kind=kind, limit=limit)
+    if hits or (format or default_format()) != "table":
+        print_rows(("iri", "label", "kind", "score"), hits, format)
+    if not hits:
+        say("Nothing matches. Every word must occur: try fewer, or end one with *.")
+
+
+@click.command()
+@store_option
+@_output_option
+@click.option(
+    "--format",
+    "-f",
+    metavar="F",
+    help="nt, nq, ttl, trig, jsonld, rdfxml; csl-json, bibtex, ris; csv, xlsx; vosviewer, graphml. Default: "
+    "by the file's name, else nt.",
+)
+@click.option("--query", metavar="QUERY", help="Only the works in this query's ?work, or first column.")
+@param_option
+@queries_option
+@infer_option
+@click.option(
+    "--network", metavar="KIND", help="coauthorship (the default), citation, co-citation or coupling."
+)
+@click.option("--max-nodes", default=1000, metavar="N", help="Keep a network's heaviest nodes; 0 keeps all.")
+@click.option(
+    "--max-authors", default=25, metavar="N", help="Leave works with more out of co-authorship; 0 keeps all."
+)
+@click.option("--linkset", metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
+def export(
+    store: Path | None,
+    output: Path | None,
+    format: str | None,
+    query: str | None,
+    param: Sequence[str],
+    queries: Path | None,
+    **options: Any,
+) -> None:
+    """Write the graph as RDF, a bibliography, a table or a network."""
+    path = _destination(output, format)
+    with opened(store, queries=queries) as graph:
+        notes = graph.export(
+            path or sys.stdout.buffer,
+            format,
+            query=sys.stdin.read() if query == "-" else query,
+            params=read_params(param),
+            **options,
+        )
+    for note in notes:
+        say(f"Note: {note}")

@@ -1,0 +1,1 @@
+"""What each command does to a store, behind the methods of `ScholarGraph`."""

@@ -1,0 +1,166 @@
+"""Harvesting and syncing: fetch into the archive, then publish whatever arrived."""
+
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from scholargraph.archive.harvests import HarvestLedger, remembered, selected_works
+from scholargraph.archive.records import Archive
+from scholargraph.commands.load import load_paths
+from scholargraph.errors import DamagedError, NotFoundError, ServiceError
+from scholargraph.formats.doi_lists import read_dois
+from scholargraph.harvest.client import FetchError
+from scholargraph.harvest.estimate import estimate
+from scholargraph.harvest.plan import Services
+from scholargraph.harvest.report import Estimate, Outcome
+from scholargraph.harvest.ror import RorDump
+from scholargraph.harvest.run import Run
+from scholargraph.harvest.selection import Selection, select, several
+from scholargraph.keywords import HarvestOptions, Paths, flat
+from scholargraph.model import keys
+from scholargraph.progress import Progress
+from scholargraph.snapshots.retractions import Flagged, flagged
+from scholargraph.store.folder import StoreFolder
+from scholargraph.transform.report import LoadReport
+from scholargraph.update.transaction import Update, change_store
+from scholargraph.update.writer import writing
+
+
+@dataclass(frozen=True)
+class HarvestReport:
+    """The outcome of `harvest` or `sync`."""
+
+    harvests: list[Outcome]
+    newly_retracted: list[str]
+    """The IRIs of all works in the store that are retracted now, and were not before."""
+    requests: dict[str, int]
+    load: LoadReport
+
+    @property
+    def ok(self) -> bool:
+        """Whether all that the services have was fetched and loaded, and not everything was unknown."""
+        return self.load.ok and all(
+            one.is_complete and not one.problems and not (one.is_first and one.not_found and not one.works)
+            for one in self.harvests
+        )
+
+
+class Harvest(NamedTuple):
+    number: int
+    label: str
+    completed: str | None
+    is_unfinished: bool
+
+
+class Asked(NamedTuple):
+    selection: Selection
+    notes: list[str]
+    """On the entries of its files that have no DOI."""
+
+
+def read_selection(files: Paths, options: HarvestOptions) -> Asked:
+    dois, notes = several(options.get("doi", ())), []
+    for path in map(Path, flat([files])):
+        found = read_dois(path)
+        dois += found.dois
+        if found.without:
+            lines = ", ".join(map(str, found.without[:20])) + ", …" * (len(found.without) > 20)
+            notes.append(f"{path}: entries with no DOI: {len(found.without):,}, at line {lines}.")
+    return Asked(select(**(options | {"doi": dois})), notes)
+
+
+def dry_run(asked: Asked) -> Estimate:
+    with Services() as services:
+        try:
+            found = estimate(asked.selection, services)
+        except FetchError as error:
+            raise ServiceError(f"{error}.") from None
+    found.notes.extend(asked.notes)
+    return found
+
+
+def harvest(
+    folder: StoreFolder,
+    asked: Asked | None,
+    progress: Progress,
+    workers: int | None,
+    *,
+    changes_only: bool,
+) -> HarvestReport:
+    """One selection, or else every one that the store remembers."""
+    outcomes: list[Outcome] = []
+    requests = {"crossref": 0, "openalex": 0}
+    with Services():
+        pass  # which checks the environment before the store is touched
+    with writing(folder) as archive:
+        selections = (
+            [asked.selection]
+            if asked
+            else [_selection(one.selection) for one in remembered(archive.connection)]
+        )
+        for one in selections:
+            with Services() as services:
+                outcomes.append(Run(archive, one, services, progress).run(changes_only=changes_only))
+                for name in requests:
+                    requests[name] += services[name].requests
+        selected = [selected_works(archive.connection, outcome.number) for outcome in outcomes]
+    if asked:
+        outcomes[0].notes += asked.notes
+    try:
+        before, is_damaged = flagged(folder).retracted, False
+    except DamagedError:
+        before, is_damaged = {}, True
+    wants_dump = [outcome for one, outcome in zip(selections, outcomes, strict=True) if one.ror_dump]
+    change = _load_ror_dump(wants_dump)
+    report = change_store(folder, change, progress=progress, workers=workers, rebuild=is_damaged)
+    now = flagged(folder) if report.generation else Flagged({}, {})
+    for outcome, works in zip(outcomes, selected, strict=True):
+        outcome.retracted, outcome.concerns = (_among(works, some) for some in now)
+    return HarvestReport(outcomes, sorted(now.retracted.keys() - before), requests, report)
+
+
+def _among(works: set[str], some: dict[str, set[str]]) -> list[str]:
+    return sorted(keys.value(min(found)) for known in some.values() if (found := known & works))
+
+
+def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
+    def change(update: Update) -> None:
+        if not wanted_by:
+            return
+        update.progress("Fetching the ROR registry", 0, None)
+        with tempfile.TemporaryDirectory() as scratch, closing(RorDump()) as zenodo:
+            try:
+                load_paths(update, [zenodo.download(Path(scratch))], None)
+            except FetchError as error:
+                wanted_by[0].problems.append(f"The ROR registry could not be fetched: {error}")
+
+    return change
+
+
+def _selection(text: str) -> Selection:
+    return msgspec.json.decode(text, type=Selection)
+
+
+def harvests(folder: StoreFolder) -> list[Harvest]:
+    with closing(Archive(folder.archive_path)) as archive:
+        found = remembered(archive.connection)
+    return [
+        Harvest(one.number, _selection(one.selection).label, one.completed, bool(one.is_running))
+        for one in found
+    ]
+
+
+def forget(folder: StoreFolder, number: int) -> None:
+    with writing(folder) as archive:
+        found = [one for one in remembered(archive.connection) if one.number == number]
+        if not found:
+            raise NotFoundError(
+                f"There is no harvest {number}. `scholargraph sync --list` gives their numbers."
+            )
+        HarvestLedger(archive.connection, found[0].selection).forget()
+        archive.commit()

@@ -1,0 +1,188 @@
+"""Choosing an export's format and its works, and writing it."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import IO
+
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple, serialize
+
+from scholargraph.errors import StoreError, UsageError
+from scholargraph.export import bibliographies, network_files
+from scholargraph.export.atomic_files import whole_file
+from scholargraph.export.dumps import dump
+from scholargraph.export.entries import Entries
+from scholargraph.export.networks import NETWORKS, build_network
+from scholargraph.export.sheets import SHEETS
+from scholargraph.export.table import COLUMNS, table_rows
+from scholargraph.keywords import StrPath
+from scholargraph.rdf.formats import RDF_FORMATS, rdf_format
+from scholargraph.rdf.namespaces import PREFIXES, named
+from scholargraph.rdf.neighbourhood import own_triples
+from scholargraph.sparql.datasets import inferred_graph
+from scholargraph.sparql.results import QueryResult
+from scholargraph.store.generation import Generation
+
+Output = StrPath | IO[bytes]
+
+BIBLIOGRAPHIES = {
+    "csl-json": bibliographies.csl_json,
+    "bibtex": bibliographies.bibtex,
+    "ris": bibliographies.ris,
+}
+_NETWORK_FILES = {"vosviewer": network_files.vosviewer, "graphml": network_files.graphml}
+_OTHER_FORMATS = (*BIBLIOGRAPHIES, *SHEETS, *_NETWORK_FILES)
+_OTHER_NAMES = {"bib": "bibtex", "csl": "csl-json", "csljson": "csl-json", "vos": "vosviewer"}
+_TYPE = named("rdf:type")
+
+
+@dataclass(frozen=True)
+class Export:
+    format: str
+    linkset: str | None = None
+    network: str | None = None
+    max_nodes: int = 1000
+    max_authors: int = 25
+    infer: bool = False
+
+    def __post_init__(self) -> None:
+        if self.network and self.format not in _NETWORK_FILES:
+            raise UsageError(f"A network is written as {' or '.join(_NETWORK_FILES)}, not as {self.format}.")
+        is_limited = (self.max_nodes, self.max_authors) != (Export.max_nodes, Export.max_authors)
+        if is_limited and self.format not in _NETWORK_FILES:
+            raise UsageError(f"The limits on nodes and authors are for networks, not for {self.format}.")
+        if self.linkset and self.format in _OTHER_FORMATS:
+            raise UsageError(f"A linkset is RDF, so it cannot be written as {self.format}.")
+
+
+def export_format(format: str | None, output: Output, network: str | None) -> str:
+    """The format that was asked for, else the one that the file's name suggests, else N-Triples."""
+    name = (format or _suggested_format(output, network)).lower()
+    name = _OTHER_NAMES.get(name, name)
+    if name not in _OTHER_FORMATS:
+        try:
+            rdf_format(name)
+        except UsageError:
+            choices = ", ".join((*RDF_FORMATS, *_OTHER_FORMATS))
+            raise UsageError(f"{name!r} is not a format to export. Choose one of {choices}.") from None
+    return name
+
+
+def _suggested_format(output: Output, network: str | None) -> str:
+    name = Path(output).name.lower().removesuffix(".gz") if isinstance(output, str | os.PathLike) else ""
+    if name.endswith(".vos.json") or (network and name.endswith(".json")):
+        return "vosviewer"
+    if name.endswith(".csl.json"):
+        return "csl-json"
+    return Path(name).suffix[1:] or ("graphml" if network else "nt")
+
+
+def export_to(
+    output: Output, export: Export, generation: Generation, selecting: QueryResult | None
+) -> list[str]:
+    """The whole graph, or the works in a query's answer. Returns notes on what was left out."""
+    if selecting is None:
+        generation.verify()  # first, since what has gone to a stream cannot be taken back
+    store = generation.open_store()
+    works, notes = (None, []) if selecting is None else selected_works(store, selecting)
+    base = generation.manifest.base_iri
+    if isinstance(output, str | os.PathLike):
+        with whole_file(Path(output)) as file:
+            return notes + write_export(store, file, export, works, base)
+    try:
+        return notes + write_export(store, output, export, works, base)
+    except RuntimeError as error:  # Oxigraph's. Trying again after a repair would write the start twice.
+        raise StoreError(
+            f"The graph could not be read ({error}), so the export is incomplete. Run "
+            "`scholargraph check --repair`, and export again."
+        ) from error
+
+
+def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[str]]:
+    """The loaded works in the column `work`, or else in the first; and a note on what else was there."""
+    if result.kind != "solutions" or not result.columns:
+        raise UsageError("To choose works, give a SELECT query whose ?work, or first column, holds them.")
+    column = "work" if "work" in result.columns else result.columns[0]
+    given = list(dict.fromkeys(row[column] for row in result if row[column] is not None))
+    works = [value for value in given if _is_publication(store, value)]
+    if given and not works:
+        raise UsageError(f"The query's ?{column} holds no loaded work. Select the works' IRIs as ?work.")
+    if not given:
+        return [], ["The query selects no works."]
+    others = len(given) - len(works)
+    return works, [f"Values of ?{column} that are not loaded works were left out ({others:,})."] * bool(
+        others
+    )
+
+
+def write_export(
+    store: Store, output: IO[bytes], export: Export, works: Sequence[str] | None, base: str
+) -> list[str]:
+    """Returns notes on what was left out. `works` is None for the whole graph."""
+    format = export.format
+    if format not in _OTHER_FORMATS:
+        if works is None:
+            return dump(store, output, rdf_format(format), export.linkset, export.infer)
+        if export.linkset:
+            raise UsageError("A linkset covers the whole graph, so it takes no query.")
+        triples = _with_neighbours(store, works, base)
+        serialize(
+            _with_inferences(store, triples) if export.infer else triples,
+            output,
+            rdf_format(format),
+            prefixes=PREFIXES,
+        )
+        return []
+    if works is None:
+        works = sorted(_instances(store, "ResearchOutput" if format in _NETWORK_FILES else "Publication"))
+    if format in SHEETS:
+        SHEETS[format](output, list(COLUMNS), table_rows(Entries(store), works))
+        return []
+    if format in BIBLIOGRAPHIES:
+        _write(output, BIBLIOGRAPHIES[format](Entries(store).read(works)))
+        return []
+    network = build_network(store, works, export.network or NETWORKS[0], export.max_nodes, export.max_authors)
+    _write(output, _NETWORK_FILES[format](network))
+    return network.notes + (network_files.vosviewer_notes(network) if format == "vosviewer" else [])
+
+
+def _write(output: IO[bytes], parts: Iterable[str]) -> None:
+    for part in parts:
+        output.write(part.encode())
+
+
+def _instances(store: Store, name: str) -> Iterator[str]:
+    for quad in store.quads_for_pattern(None, _TYPE, named(f"kg:{name}"), DefaultGraph()):
+        if isinstance(quad.subject, NamedNode):
+            yield quad.subject.value
+
+
+def _is_publication(store: Store, value: object) -> bool:
+    try:
+        return Quad(NamedNode(str(value)), _TYPE, named("kg:Publication")) in store
+    except ValueError:
+        return False
+
+
+def _with_inferences(store: Store, triples: Iterable[Triple]) -> Iterator[Triple]:
+    graph = inferred_graph(store)
+    for subject, some in groupby(triples, lambda triple: triple.subject):
+        yield from some
+        yield from (quad.triple for quad in store.quads_for_pattern(subject, None, None, graph))
+
+
+def _with_neighbours(store: Store, works: Sequence[str], base: str) -> Iterator[Triple]:
+    """The works, and the people, organisations and so on that they lead to; but no other works."""
+    pending = [NamedNode(work) for work in works]
+    seen: set[object] = set(pending)
+    for subject in pending:  # which grows
+        triples = own_triples(store, subject, base)
+        yield from triples
+        seen.update(triple.subject for triple in triples)
+        for _, predicate, value in triples:
+            if isinstance(value, NamedNode) and predicate != _TYPE and value not in seen:
+                seen.add(value)
+                if not _is_publication(store, value.value):
+                    pending.append(value)

@@ -1,0 +1,1 @@
+"""Reading file formats: compression, containers, text, JSON, tables and RDF. Nothing here knows a source."""

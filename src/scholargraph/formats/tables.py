@@ -1,0 +1,107 @@
+"""CSV as spreadsheets save it: any common delimiter, lines above the header, blank rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple, TextIO
+
+from scholargraph.errors import InputError
+from scholargraph.formats.items import MAX_RECORD_BYTES
+
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_LINES_ABOVE_HEADER = 20
+_PAST_THE_END = "\uffff"
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    fault: str | None
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: Iterator[Row]
+
+
+def plain_name(heading: str) -> str:
+    """A heading in lower case, with underscores for its spaces."""
+    return re.sub(r"\s+", "_", heading.strip().lower())
+
+
+def read_table(
+    source: TextIO, is_header: Callable[[list[str]], bool], column_name: Callable[[str], str] = plain_name
+) -> Table | None:
+    """The table under the first line that `is_header` accepts."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    lines = text_lines(source)
+    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
+        for delimiter in ",;\t|":
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            except csv.Error:
+                continue
+            if is_header(list(map(column_name, cells))):
+                headings, more_lines = _whole_header(line, lines, delimiter)
+                columns = list(map(column_name, headings))
+                return Table(columns, _rows(lines, delimiter, columns, number + more_lines, column_name))
+    return None
+
+
+def _whole_header(first: str, lines: Iterator[str], delimiter: str) -> tuple[list[str], int]:
+    """The headings, and how many further lines they take, since one may have a line break in quotes."""
+    reader = csv.reader(chain([first], lines, [_PAST_THE_END]), delimiter=delimiter, skipinitialspace=True)
+    try:
+        headings = next(reader)
+    except csv.Error as error:
+        raise InputError(f"its header is not valid CSV ({error}). Mend it") from error
+    if headings[-1].endswith(_PAST_THE_END):
+        raise InputError("a quotation mark in its header is never closed. Mend it")
+    return headings, reader.line_num - 1
+
+
+def text_lines(source: TextIO) -> Iterator[str]:
+    while line := source.readline(MAX_RECORD_BYTES):
+        if len(line) >= MAX_RECORD_BYTES:
+            raise InputError(
+                "has a line far longer than any real record, so the rest was not read. Check the file"
+            )
+        # Excel's plain "CSV" is Windows-1252, whose letters are not valid UTF-8.
+        if _STRAY_BYTE.search(line):
+            line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
+        yield line.removeprefix("\ufeff")
+
+
+def _rows(
+    lines: Iterator[str],
+    delimiter: str,
+    columns: list[str],
+    header_line: int,
+    column_name: Callable[[str], str],
+) -> Iterator[Row]:
+    ended: list[bool] = []
+    # The reader asks for a line past the last only while a quote is still open.
+    reader = csv.reader(
+        chain(lines, iter(lambda: ended.append(True), None)), delimiter=delimiter, skipinitialspace=True
+    )
+    while True:
+        line = header_line + reader.line_num + 1
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield Row(line, {}, f"not valid CSV ({error})")
+            continue
+        if not any(cells) or list(map(column_name, cells)) == columns:
+            continue
+        fault = None
+        if ended:
+            fault = "a quotation mark is never closed, so the file may be cut off"
+        elif any(cells[len(columns) :]):
+            fault = (
+                f"{len(cells)} cells under {len(columns)} headings; put quotation marks around text with "
+                f"{delimiter!r}"
+            )
+        yield Row(line, {name: cell for name, cell in zip(columns, cells, strict=False) if name}, fault)

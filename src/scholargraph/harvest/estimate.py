@@ -1,0 +1,64 @@
+"""What a harvest would take, from one request for each list's total."""
+
+from collections import Counter
+from math import ceil
+
+from scholargraph.harvest.filters import is_search
+from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY, SEARCH_CREDITS
+from scholargraph.harvest.plan import Services, plan
+from scholargraph.harvest.report import Estimate
+from scholargraph.harvest.selection import Selection
+from scholargraph.harvest.service import Service
+from scholargraph.model import keys
+
+
+def estimate(selection: Selection, services: Services) -> Estimate:
+    listings, unknown = plan(selection, services)
+    requests: Counter[str] = Counter({name: services[name].requests for name in selection.services})
+    announced: Counter[str] = Counter()
+    notes = [f"OpenAlex does not know {keys.value(key)}." for key in unknown]
+    credits = 0
+    for listing in listings:
+        service = services[listing.service]
+        announced[service.name] += (total := service.count(listing))
+        total = min(total, selection.limit or total)
+        if service is services.openalex and total > MOST_WITHOUT_KEY and not services.openalex.has_key:
+            notes.append(
+                f"OpenAlex gives more than {MOST_WITHOUT_KEY:,} results only with a key. {GET_A_KEY}."
+            )
+        requests[service.name] += (pages := max(1, ceil(total / service.page_size)))
+        if service is services.openalex:
+            credits += pages * (SEARCH_CREDITS if listing.search or is_search(listing.filter) else 1)
+    most = max(announced.values(), default=0)
+    works = min(most, selection.limit or most)
+    expanded = selection.cap if selection.expand else 0
+    for name in selection.services:
+        service = services[name]
+        batches, singles = _look_ups(service, selection.dois)
+        batches += ceil((max(0, works - announced[name]) + expanded) / service.batch_size)
+        requests[name] += batches + singles
+        credits += batches * (service is services.openalex)
+    if expanded:
+        notes.append(f"Expansion is counted at its cap of {expanded:,} works.")
+    if len(announced) > 1:
+        notes.append("The two lists are taken to overlap as far as they can; there may be more works.")
+    if selection.related:
+        notes.append(
+            "Related records add about one request for each 100, which cannot be counted beforehand."
+        )
+    if "openalex" in selection.services:
+        services.openalex.ask_budget()
+    budget = services.openalex.credits_left, services.openalex.credits_a_day
+    return Estimate(
+        works + len(selection.dois) + expanded, dict(announced), dict(requests), credits, *budget, notes
+    )
+
+
+def _look_ups(service: Service, dois: tuple[str, ...]) -> tuple[int, int]:
+    """How many batches, and how many single requests."""
+    ordinary = [key for key in dois if service.can_batch(key)]
+    batches = start = 0
+    while start < len(ordinary):
+        start += len(service.first_batch(ordinary[start : start + service.batch_size]))
+        batches += 1
+    return batches, len(dois) - len(ordinary)

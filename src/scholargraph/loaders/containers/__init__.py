@@ -1,1 +1,0 @@
-"""Getting records out of whatever holds them: folders, archives, compression, envelopes and tables."""

@@ -1,0 +1,1 @@
+"""The parts of HTTP that know nothing of any one route."""

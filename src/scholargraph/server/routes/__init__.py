@@ -1,0 +1,1 @@
+"""The routes for programs: SPARQL, linked data and the description of the dataset."""

@@ -1,0 +1,165 @@
+"""The server's query workers: a bounded queue in front of processes that can be killed.
+
+Waking a process costs more than a look-up does. So while a worker is answering quickly, further
+short queries are sent in behind the one that it has. Each carries a moment after which the worker
+will not start it; if the query ahead proves slow, they are then given to other workers.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+from scholargraph import processes
+from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.options import Options
+from scholargraph.server.workers.channel import Answer, Channel, Job
+from scholargraph.sparql import worker as query_worker
+from scholargraph.sparql.worker import Request
+
+_QUICK = 0.001
+_MOST_BEHIND = 8
+_SHORT_QUERY = 2000
+_PATIENCE = 0.01  # how long a query waits behind another, and how often the pool is looked over
+_WATCH_AFTER = 0.05  # most queries are over by then, and never pay for watching their client
+_CLIENT_GONE = 499
+
+
+class Workers:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        # More than the cores, so that a few slow queries do not hold up the quick ones.
+        self._size = options.workers or min(processes.usable_cores() + 2, 16)
+        self._channels: list[Channel] = []
+        self._waiting: deque[Job] = deque()
+        self._admitted = 0
+        self._keepers: list[asyncio.Task[None]] = []
+        self._next_look: asyncio.TimerHandle | None = None
+
+    async def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._keepers = [asyncio.create_task(self._keep(await self._open())) for _ in range(self._size)]
+
+    async def stop(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+        for channel in self._channels:
+            channel.kill()
+        await asyncio.gather(*(channel.ended for channel in self._channels))
+
+    async def run(self, request: Request, client_gone: Callable[[], Awaitable[object]]) -> Answer:
+        """The whole answer, so that a status is never sent for a query that may yet fail."""
+        if self._admitted >= self._size + self._options.queue:
+            raise _busy()
+        job = Job(request, self._loop.create_future(), client_gone)
+        self._admitted += 1
+        try:
+            if not self._send_behind(job):
+                self._waiting.append(job)
+                self._hand_out()
+            self._next_look = self._next_look or self._loop.call_later(_PATIENCE, self._look_over)
+            return await job.answer
+        finally:
+            self._admitted -= 1
+            if job.watcher:
+                job.watcher.cancel()
+
+    def has_run_for(self, seconds: float) -> bool:
+        """Whether some query has been running that long."""
+        return any(
+            channel.jobs and time.monotonic() - channel.started > seconds for channel in self._channels
+        )
+
+    def abandon(self, graph: tuple[str, str], refusal: Callable[[], Refusal]) -> None:
+        """Refuse every query on this graph, running or waiting."""
+        for job in self._waiting:
+            if job.request.graph == graph:
+                job.fail(refusal())
+        for channel in self._channels:
+            for job in filter(None, channel.jobs):
+                if job.request.graph == graph:
+                    job.fail(refusal())  # and `_supervise` ends a worker whose answer nobody wants
+
+    async def _open(self) -> Channel:
+        channel = Channel(self._options.max_result_mb, self._hand_out, self._take_back)
+        await channel.start()
+        self._channels.append(channel)
+        return channel
+
+    async def _keep(self, channel: Channel) -> None:
+        """Keep one place in the pool filled."""
+        while True:
+            await asyncio.shield(channel.ended)
+            self._channels.remove(channel)
+            was_used = bool(channel.started)
+            while channel not in self._channels:
+                await asyncio.sleep(0 if was_used else 0.5)  # one that cannot start must not spin
+                try:
+                    channel = await self._open()
+                except OSError:
+                    was_used = False
+            self._hand_out()
+
+    def _send_behind(self, job: Job) -> bool:
+        # A query that is taken back may run twice, which another endpoint would notice.
+        if self._waiting or job.request.services or len(job.request.query) > _SHORT_QUERY:
+            return False
+        for channel in self._channels:
+            is_quick = channel.last_took < _QUICK and job.arrived - channel.started < 2 * _QUICK
+            if is_quick and channel.is_open and 0 < len(channel.jobs) <= _MOST_BEHIND:
+                job.expires = job.arrived + _PATIENCE
+                channel.send(job, job.arrived)
+                return True
+        return False
+
+    def _hand_out(self) -> None:
+        if not self._waiting:
+            return
+        for channel in self._channels:
+            while self._waiting and channel.is_open and not channel.jobs:
+                if not (job := self._waiting.popleft()).answer.done():
+                    channel.send(job, time.monotonic())
+
+    def _take_back(self, job: Job) -> None:
+        job.expires = 0
+        self._waiting.appendleft(job)
+        self._hand_out()
+
+    def _look_over(self) -> None:
+        now = time.monotonic()
+        for channel in self._channels:
+            if channel.is_open and channel.jobs:
+                self._supervise(channel, now)
+        for job in self._waiting:
+            if now - job.arrived > self._options.timeout:
+                job.fail(_busy())
+            elif self._has_left(job, now):
+                job.fail(Refusal(_CLIENT_GONE, "The client went away."))
+        self._waiting = deque(job for job in self._waiting if not job.answer.done())
+        is_busy = self._waiting or any(channel.jobs for channel in self._channels)
+        self._next_look = self._loop.call_later(_PATIENCE, self._look_over) if is_busy else None
+
+    def _supervise(self, channel: Channel, now: float) -> None:
+        running, *behind = channel.jobs
+        for place, job in enumerate(behind, 1):
+            if job and now > job.expires:
+                channel.jobs[place] = None
+                self._take_back(job)
+        if running is None or running.answer.done():
+            if now - channel.started > 10 * _PATIENCE:  # nobody wants what it is doing
+                channel.kill()
+        elif now - channel.started > self._options.timeout:
+            channel.kill(Refusal(504, query_worker.timeout_message(self._options.timeout)))
+        elif self._has_left(running, now):
+            channel.kill(Refusal(_CLIENT_GONE, "The client went away."))
+
+    @staticmethod
+    def _has_left(job: Job, now: float) -> bool:
+        if job.watcher is None and now - job.arrived > _WATCH_AFTER and not job.answer.done():
+            job.watcher = asyncio.ensure_future(job.client_gone())
+        return bool(job.watcher and job.watcher.done())
+
+
+def _busy() -> Refusal:
+    return Refusal(503, "The server is busy with other queries. Try again shortly.", retry_after="2")

@@ -1,0 +1,1 @@
+"""What a reader sees of a store: one generation, with the index as it was when that was published."""

@@ -1,0 +1,1 @@
+"""Running SPARQL on a generation, in worker processes that can be stopped, and reading the results."""

@@ -1,0 +1,65 @@
+"""Which graphs a query sees. The reasoner's are hidden unless it asks for inferences."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Store
+
+from scholargraph.errors import QueryError
+from scholargraph.rdf.namespaces import INFERRED, WORKING
+from scholargraph.sparql.scanning import OPAQUE
+
+Graph = NamedNode | BlankNode | DefaultGraph
+
+REASONERS = (NamedNode(INFERRED), NamedNode(WORKING))
+# Names are matched too, so that ?from is passed over.
+_FROM = re.compile(OPAQUE + r"|[?$:][\w-]+|(\bFROM\b(?![\w.-]*:))", re.IGNORECASE)
+
+
+class NoSuchDataset(QueryError):
+    """Inferences were asked for where there can be none."""
+
+
+def has_inferences(store: Store) -> bool:
+    return store.contains_named_graph(REASONERS[0])
+
+
+def inferred_graph(store: Store) -> NamedNode:
+    if not has_inferences(store):
+        raise NoSuchDataset("This store has no inferences. Run `scholargraph reason` to make them.")
+    return REASONERS[0]
+
+
+def own_graphs(store: Store) -> Iterator[NamedNode | BlankNode]:
+    """The user's named graphs."""
+    return (name for name in store.named_graphs() if name not in REASONERS)
+
+
+class Datasets:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._has_inferences = has_inferences(store)
+
+    @cached_property
+    def _own(self) -> list[NamedNode | BlankNode]:
+        return list(own_graphs(self._store))
+
+    def choose(self, query: str, default: Sequence[str], named: Sequence[str], infer: bool) -> dict[str, Any]:
+        """The arguments for Oxigraph's `query`."""
+        if not (default or named or infer or (self._has_inferences and "graph" in query.lower())):
+            return {}
+        if default or named or any(_FROM.findall(query)):
+            if infer:
+                raise NoSuchDataset(
+                    "Inferences add to the default graph, so they cannot be combined with FROM or a graph "
+                    f"parameter. Name their graph instead: <{INFERRED}>."
+                )
+            given = {
+                "default_graph": list(map(NamedNode, default)),
+                "named_graphs": list(map(NamedNode, named)),
+            }
+            return given if default or named else {}
+        added = [inferred_graph(self._store)] if infer else []
+        return {"default_graph": [DefaultGraph(), *added], "named_graphs": [*self._own, *added]}
