@@ -24,7 +24,7 @@ from scholargraph.queries.header import Parameter, Query
 from scholargraph.rdf.namespaces import PREFIXES, compact
 from scholargraph.reasoning.derivations import Derivation
 from scholargraph.reasoning.reasoner import Inconsistency
-from scholargraph.resolve.entities import Conflict
+from scholargraph.resolve.conflicts import Conflict
 from scholargraph.search.results import Hit
 from scholargraph.server.lifecycle import BackgroundServer
 from scholargraph.snapshots.provenance import Alias, Record, Trace, Value

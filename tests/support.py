@@ -66,11 +66,22 @@ class Scratch(ScholarGraph):
         return {(finding.field, finding.value) for finding in self.findings(action)}
 
     def indexed_words(self):
-        path = self.path / "generations" / (self.path / "CURRENT").read_text().strip() / "search.sqlite"
-        with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
-            db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, texts, instance)")
-            sql = "SELECT iri, kind, doc % 2, col, offset, term FROM words LEFT JOIN things ON id = doc / 2"
-            return set(db.execute(sql))
+        """Each word in the search files: those of the base, without the removed, and with the added."""
+
+        def words(name):
+            path = self.path / "generations" / (self.path / "CURRENT").read_text().strip() / name
+            if not path.exists():
+                return set()
+            with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
+                db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, texts, instance)")
+                sql = (
+                    "SELECT iri, kind, doc % 2, col, offset, term FROM words LEFT JOIN things ON id = doc / 2"
+                )
+                return set(db.execute(sql))
+
+        base, removed = words("search.sqlite"), words("search-removed.sqlite")
+        assert removed <= base
+        return base - removed | words("search-added.sqlite")
 
     def assert_equals_rebuild(self):
         def state():

@@ -7,17 +7,17 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 
 from scholargraph.commands.access import StoreAccess
-from scholargraph.commands.query import Asker
+from scholargraph.commands.query import answer, bound_text
 from scholargraph.errors import UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
 from scholargraph.queries.catalogue import Catalogue
+from scholargraph.sparql.client import QueryRunner
 from scholargraph.store.folder import StoreFolder
-from scholargraph.store.generation import Generation
 
 if TYPE_CHECKING:
     import rdflib
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from scholargraph.search.results import Hit
     from scholargraph.server.lifecycle import BackgroundServer
     from scholargraph.snapshots.provenance import Trace
+    from scholargraph.snapshots.snapshot import Snapshot
     from scholargraph.snapshots.status import Status
     from scholargraph.sparql.results import QueryResult
     from scholargraph.transform.report import LoadReport
@@ -66,9 +67,9 @@ class ScholarGraph:
         queries = queries or os.environ.get("SCHOLARGRAPH_QUERIES")
         self._catalogue = Catalogue(Path(queries).expanduser().absolute() if queries else None)
         self._access = StoreAccess(self._folder, self._progress, workers)
-        self._asker = Asker(self._folder)
+        self._runner = QueryRunner()
         self._servers: list[BackgroundServer] = []
-        weakref.finalize(self, self._asker.close)
+        weakref.finalize(self, self._runner.close)
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +84,7 @@ class ScholarGraph:
         """Stop the process that runs queries, and any server in the background. The graph stays usable."""
         while self._servers:
             self._servers.pop().stop()
-        self._asker.close()
+        self._runner.close()
 
     def load(
         self,
@@ -134,7 +135,7 @@ class ScholarGraph:
         return harvest.harvest(self._folder, asked, self._progress, self._workers, changes_only=False)
 
     def estimate(self, *, from_file: Paths = (), **options: Unpack[HarvestOptions]) -> Estimate:
-        """How many works, requests and OpenAlex credits `harvest` would take. The store is not touched."""
+        """Estimate the works, requests and OpenAlex credits of a `harvest`. The store is not touched."""
         from scholargraph.commands import harvest
 
         return harvest.dry_run(harvest.read_selection(from_file, options))
@@ -147,7 +148,7 @@ class ScholarGraph:
         return harvest.harvest(self._folder, None, self._progress, self._workers, changes_only=not full)
 
     def harvests(self) -> list[Harvest]:
-        """The harvests that `sync` repeats."""
+        """List the harvests that `sync` repeats."""
         from scholargraph.commands import harvest
 
         return self._access.without_graph(lambda: harvest.harvests(self._folder))
@@ -161,7 +162,7 @@ class ScholarGraph:
 
     def remove(self, *identifiers: Paths, source: str | None = None) -> LoadReport:
         """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
-        from scholargraph.commands.load import remove_entities
+        from scholargraph.commands.remove import remove_entities
 
         given = [os.fspath(one) for one in flat(identifiers)]
         return self._access.amend(lambda update: remove_entities(update, given, source))
@@ -169,7 +170,7 @@ class ScholarGraph:
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
         """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
         from scholargraph.commands.correct import apply_corrections, withdraw_corrections
-        from scholargraph.loaders.files import read_text
+        from scholargraph.formats.text import read_text
 
         self._folder.require()
         if withdraw:
@@ -178,8 +179,8 @@ class ScholarGraph:
         return self._access.amend(lambda update: apply_corrections(update, Path(path), text))
 
     def corrections(self) -> list[dict[str, str]]:
-        """The corrections in force."""
-        from scholargraph.snapshots.status import listed_corrections
+        """List the corrections in force."""
+        from scholargraph.commands.correct import listed_corrections
 
         return self._access.without_graph(lambda: listed_corrections(self._folder))
 
@@ -188,17 +189,16 @@ class ScholarGraph:
 
         Later loads keep it current. `review` is a file to write the uncertain texts to, as corrections.
         """
-        from scholargraph.commands import link
+        from scholargraph.commands.link import link_report
+        from scholargraph.transform.settings import set_linking
 
         self._folder.require()
         if off and review:
             raise UsageError("There is nothing to review while linking is off.")
         if path := Path(review) if review else None:
             self._folder.refuse_as_output(path)
-        done = self._access.change(lambda update: link.set_linking(update.archive, on=not off))
-        return self._access.read(
-            lambda generation: link.link_report(self._folder, generation, done.seconds, path)
-        )
+        done = self._access.change(lambda update: set_linking(update.archive, on=not off))
+        return self._access.read(lambda snapshot: link_report(snapshot, done.seconds, path))
 
     def reason(self, *ontologies: Paths, off: bool = False) -> ReasoningReport:
         """Turn inference on, with the built-in ontology, those added before, and these.
@@ -210,15 +210,13 @@ class ScholarGraph:
         self._folder.require()
         given = reason.read_ontologies(map(Path, flat(ontologies)), off=off)
         done = self._access.change(lambda update: reason.set_reasoning(update.archive, given))
-        return self._access.read(lambda generation: reason.reasoning_report(self._folder, generation, done))
+        return self._access.read(lambda snapshot: reason.reasoning_report(snapshot, done.seconds))
 
     def explain(self, subject: str, predicate: str, object: str) -> Derivation:
-        """How a triple follows from asserted ones. Each term is written as in SPARQL, or as an identifier."""
+        """Derive a triple from asserted ones. Each term is written as in SPARQL, or as an identifier."""
         from scholargraph.commands.reason import explain
 
-        return self._access.read(
-            lambda generation: explain(self._folder, generation, subject, predicate, object)
-        )
+        return self._access.read(lambda snapshot: explain(snapshot, subject, predicate, object))
 
     def rebuild(self) -> LoadReport:
         """Make the graph afresh from the archive."""
@@ -261,48 +259,54 @@ class ScholarGraph:
         """
         found = self._catalogue.find(query)
         return self._access.read(
-            lambda generation: self._asker.answer(
-                generation, found, params, infer=infer, timeout=timeout, memory_mb=memory_mb
+            lambda snapshot: answer(
+                self._runner, snapshot, found, params, infer=infer, timeout=timeout, memory_mb=memory_mb
             )
         )
 
     def queries(self) -> list[Query]:
-        """The named queries, each with its question, notes and parameters."""
+        """List the named queries, each with its question, notes and parameters."""
         return self._catalogue.listed()
 
     def sparql(self, query: StrPath, params: Mapping[str, object] | None = None) -> str:
-        """The text that `query` would run."""
+        """Return the text that `query` would run."""
         found = self._catalogue.find(query)
-        return self._access.read(lambda generation: self._asker.sparql(generation, found, params))
+        return self._access.read(lambda snapshot: bound_text(snapshot, found, params))
 
     def search(self, text: str, *, kind: str | None = None, limit: int = 20) -> list[Hit]:
-        """The best matches in titles, abstracts and names. "Quotes" make a phrase, and a final * a prefix.
+        """List the best matches in titles, abstracts and names.
 
+        "Quotes" make a phrase, and a final * a prefix.
         `kind` is work, person, organization, venue, subject, grant or other.
         """
         from scholargraph.snapshots.identifiers import find
 
-        return self._access.read(
-            lambda generation: find(self._folder, generation, generation.open_store(), text, kind, limit)
-        )
+        return self._access.read(lambda snapshot: find(snapshot, text, kind, limit))
 
     def show(self, identifier: str) -> Trace:
-        """One entity, by any of its identifiers, with the source of each value."""
-        from scholargraph.snapshots.status import show
+        """Trace one entity, by any of its identifiers, with the source of each value."""
 
-        return self._access.read(lambda generation: show(self._folder, generation, identifier))
+        from scholargraph.snapshots.provenance import show
+
+        return self._access.read(lambda snapshot: show(snapshot, identifier))
 
     def findings(self, action: str | None = None) -> list[Finding]:
-        """What was "held back", "dropped", "repaired", given a "warning" or "noted", and why."""
-        from scholargraph.snapshots.status import findings
+        """List what was "held back", "dropped", "repaired", given a "warning" or "noted", and why."""
+        from scholargraph.snapshots.findings import findings
 
-        return self._access.read(lambda generation: findings(self._folder, generation, action))
+        return self._access.read(lambda snapshot: list(findings(snapshot, action)))
+
+    def iter_findings(self, action: str | None = None) -> Iterator[Finding]:
+        """Yield what `findings` lists, one at a time and all from one generation, for use in one thread."""
+        from scholargraph.snapshots.findings import findings
+
+        return self._access.stream(lambda snapshot: findings(snapshot, action))
 
     def status(self) -> Status:
-        """What the store holds."""
+        """Count what the store holds."""
         from scholargraph.snapshots.status import status
 
-        return self._access.read(lambda generation: status(self._folder, generation))
+        return self._access.read(status)
 
     def validate(
         self,
@@ -322,7 +326,7 @@ class ScholarGraph:
             if not (given := flat(files)):
                 raise UsageError("The list of files is empty. Name some, or leave it out to check the store.")
             return validator.of_files(list(map(Path, given)))
-        return self._access.read(lambda generation: validator.of_store(self._folder, generation))
+        return self._access.read(validator.of_store)
 
     def export(
         self,
@@ -346,19 +350,19 @@ class ScholarGraph:
             self._folder.refuse_as_output(Path(output))
         selecting = self._catalogue.find(query or "works") if query or params else None
 
-        def write(generation: Generation) -> list[str]:
-            answer = (
-                self._asker.answer(generation, selecting, params, infer=export.infer) if selecting else None
+        def write(snapshot: Snapshot) -> list[str]:
+            works = (
+                answer(self._runner, snapshot, selecting, params, infer=export.infer) if selecting else None
             )
-            return export_to(output, export, generation, answer)
+            return export_to(output, export, snapshot.generation, works)
 
         return self._access.read(write)
 
     def to_rdflib(self) -> rdflib.Graph:
-        """A read-only rdflib graph over the store as it is now. It is a view, not a copy."""
+        """Return a read-only rdflib graph over the store as it is now. It is a view, not a copy."""
         from scholargraph.sparql.rdflib_view import rdflib_view
 
-        return self._access.read(rdflib_view)
+        return self._access.read(lambda snapshot: rdflib_view(snapshot.generation))
 
     def serve(
         self, host: str = "127.0.0.1", port: int = 7878, **options: Unpack[ServeOptions]
@@ -367,15 +371,14 @@ class ScholarGraph:
 
         Inside a running event loop, as in a notebook, it serves in the background and returns the server.
         """
-        from scholargraph.server.lifecycle import listening, serve
+        from scholargraph.server.lifecycle import listening, require_servable, serve
         from scholargraph.server.options import Options
-        from scholargraph.snapshots.status import require_servable
 
         checked = Options(**options)
         with listening(host, port) as socket:
-            self._access.read(lambda generation: require_servable(self._folder, generation))
+            self._access.read(require_servable)
             self.queries()  # a mistake in one of the user's is better reported now
-            self._asker.close()
+            self._runner.close()
             if server := serve(self._folder, socket, checked, self._catalogue):
                 self._servers.append(server)
         return server

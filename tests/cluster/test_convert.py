@@ -197,7 +197,7 @@ def test_mistakes_are_named_and_harm_nothing(cluster, tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
     with pytest.raises(ServiceError, match="cannot see"):
         cluster.convert(EXAMPLES, output="memory://only-here")
-    monkeypatch.setattr("scholargraph.transform.settings._code", lambda: b"another release")
+    monkeypatch.setattr("scholargraph.transform.rules.RULES_VERSION", 0)
     with pytest.raises(ServiceError, match="another version"):
         cluster.convert(EXAMPLES, output=tmp_path / "out")
     monkeypatch.setattr("scholargraph.cluster.client._CONNECT_SECONDS", 0.2)

@@ -42,7 +42,8 @@ def on_line(frame, event, argument):
     if left == 0:
         os.kill(os.getpid(), signal.SIGKILL)
     return on_line
-names = "change_store _create begin _begin_afresh _derive finish seal commit _commit _write_durably _discard"
+names = "change_store create_archive begin _begin_afresh _draft _finish finish"
+names += " seal commit _commit write_durably _discard"
 def on_call(frame, event, argument):
     if frame.f_code.co_name in names.split() and "scholargraph" in frame.f_code.co_filename:
         return on_line

@@ -9,7 +9,6 @@ import click
 
 from scholargraph.cli.options import (
     base_iri_option,
-    choice,
     opened,
     report_format_option,
     rows_format_option,
@@ -21,6 +20,19 @@ from scholargraph.errors import DamagedArchiveError, UsageError
 
 if TYPE_CHECKING:
     from scholargraph.transform.report import LoadReport
+
+
+class _SourceChoice(click.Choice[str]):
+    """A choice among the sources. It asks the registry only when used, since that is slow to import."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = False
+
+    @property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        from scholargraph.loaders import registry
+
+        return registry.sources_of_records()
 
 
 def _conclude(report: "LoadReport", *, strict: bool = False) -> None:
@@ -101,9 +113,9 @@ def _print_corrections(rows: Sequence[Any], format: str | None) -> None:
 @store_option
 @click.option(
     "--source",
-    type=choice("crossref", "openalex", "ror", "csl"),
+    type=_SourceChoice(),
     metavar="NAME",
-    help="Remove only the record from crossref, openalex or ror.",
+    help="Remove only the record from this source, such as crossref or openalex.",
 )
 def remove(identifiers: Sequence[str], store: Path | None, source: str | None) -> None:
     """Remove records from the archive, and so from the graph.

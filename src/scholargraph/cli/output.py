@@ -53,7 +53,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format:
     if format == "table":
         print_table(columns, rows)
     elif format == "json":
-        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+        _print_json_array(dict(zip(columns, row, strict=True)) for row in rows)
     else:
         writer = csv.writer(sys.stdout, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
         writer.writerow(columns)
@@ -66,15 +66,26 @@ def print_json(value: object) -> None:
     print()
 
 
+def _print_json_array(items: Iterable[object]) -> None:
+    """Print what `print_json` would, an item at a time."""
+    before = "[\n"
+    for item in items:
+        lines = json.dumps(item, indent=2, ensure_ascii=False).split("\n")
+        sys.stdout.write(before + "\n".join("  " + line for line in lines))
+        before = ",\n"
+    print("[]" if before == "[\n" else "\n]")
+
+
 def print_report(report: object) -> None:
     print_json(_plain(report))
 
 
 def _plain(value: Any) -> object:
-    """Reports are made of dataclasses, named tuples and structs, and each becomes a JSON object."""
+    """Turn each dataclass, named tuple and struct in a report into a dict."""
     kinds = ("__dataclass_fields__", "_fields", "__struct_fields__")
     if names := next(filter(None, (getattr(value, kind, None) for kind in kinds)), None):
-        return {name: _plain(getattr(value, name)) for name in (*names, *["ok"] * hasattr(value, "ok"))}
+        beyond_fields = [name for name in ("ok", "values") if hasattr(value, name)]
+        return {name: _plain(getattr(value, name)) for name in (*names, *beyond_fields)}
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from scholargraph.cli.options import (
     store_option,
 )
 from scholargraph.cli.summaries import say_report
+from scholargraph.errors import StoreError
 from scholargraph.graph import ScholarGraph
 
 
@@ -57,4 +59,7 @@ def serve(
         say_report(report)
         if not report.ok and not report.generation:
             sys.exit(1)
+    elif sys.stderr.isatty():
+        with opened(store) as graph, suppress(StoreError):  # which serving will report, if it matters
+            graph.status()  # so that any rebuild shows its progress
     ScholarGraph(store, queries=queries).serve(**options)

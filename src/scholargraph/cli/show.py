@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -137,13 +137,14 @@ def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
 def findings(store: Path | None, action: str | None, format: str | None) -> None:
     """List what was dropped, repaired or held back, and why."""
     with opened(store) as graph:
-        found = graph.findings(action)
-    if (format or default_format()) == "table":
-        rows = ((one.action, one.record or one.entity, one.field, one.value, one.reason) for one in found)
-        print_table(("action", "about", "field", "value", "reason"), rows)
-    else:
-        columns = ("action", "record", "entity", "field", "value", "reason", "origin")
-        print_rows(columns, ([getattr(one, name) for name in columns] for one in found), format)
+        found = graph.iter_findings(action)
+        found = chain(list(islice(found, 1)), found)  # so that an error or a repair comes before any output
+        if (format or default_format()) == "table":
+            rows = ((one.action, one.record or one.entity, one.field, one.value, one.reason) for one in found)
+            print_table(("action", "about", "field", "value", "reason"), rows)
+        else:
+            columns = ("action", "record", "entity", "field", "value", "reason", "origin")
+            print_rows(columns, ([getattr(one, name) for name in columns] for one in found), format)
 
 
 @click.command()

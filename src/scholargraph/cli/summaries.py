@@ -10,14 +10,6 @@ if TYPE_CHECKING:
     from scholargraph.snapshots.status import Status
     from scholargraph.transform.report import LoadReport
 
-_SOURCES = {
-    "crossref": "Crossref",
-    "openalex": "OpenAlex",
-    "ror": "ROR",
-    "csl": "CSL",
-    "user": "",
-    "correction": "",
-}
 _TOTALS = ("authorships", "citations", "people", "organizations", "venues", "grants", "subjects", "matches")
 _SINGULARS = {"people": "person", "matches": "match"}
 _OUTCOMES = {"older": "older than the store's", "deleted": "already deleted by OpenAlex"}
@@ -34,20 +26,28 @@ def _spelt(name: str) -> str:
     return name.replace("organization", "organisation")
 
 
+def _title(source: str) -> str:
+    """Return a source's name for people, which the user's own RDF does without."""
+    from scholargraph.loaders import registry  # slow to import
+
+    return registry.BY_NAME[source].title if source in registry.BY_NAME else ""
+
+
 def _records(counts: Mapping[str, int]) -> str:
     ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     names = []
     for name, count in ordered:
         source, kind = _spelt(name).split(" ", 1)
-        names.append(counted(count, f"{_SOURCES[source]} {kind}s".strip()))
+        names.append(counted(count, f"{_title(source)} {kind}s".strip()))
     return ", ".join(names)
 
 
 def _graph(totals: Mapping[str, int]) -> str:
-    both = (
-        f" ({totals['in_both_sources']:,} merged from both sources)" if totals.get("in_both_sources") else ""
-    )
-    parts = [counted(totals.get("publications", 0), "publications") + both]
+    publications = counted(totals.get("publications", 0), "publications")
+    if merged := totals.get("in_several_sources"):
+        sources = "both" if merged == totals.get("in_both_sources") else "several"
+        publications += f" ({merged:,} merged from {sources} sources)"
+    parts = [publications]
     parts += [counted(totals[name], _spelt(name)) for name in _TOTALS if totals.get(name)]
     own = f", and {totals['own_triples']:,} of your own" if totals.get("own_triples") else ""
     inferred = f"; {totals['inferred']:,} inferred" if totals.get("inferred") else ""
@@ -147,7 +147,9 @@ def trace_lines(trace: "Trace") -> Iterator[str]:
     sections = {
         "Aliases": [f"{alias.id}  [{alias.evidence}]" for alias in trace.aliases],
         "Conflicts": [
-            f"{c.field}: Crossref says {c.crossref!r}, OpenAlex says {c.openalex!r}" for c in trace.conflicts
+            f"{conflict.field}: "
+            + ", ".join(f"{_title(source)} says {value!r}" for source, value in conflict.values.items())
+            for conflict in trace.conflicts
         ],
         "Findings": [
             f"{f.action}: {f.field} {f.value}: {f.reason}".replace(" :", ":") for f in trace.findings

@@ -11,7 +11,9 @@ from distributed import Client, LocalCluster
 from scholargraph.cluster.output import Output
 from scholargraph.errors import ServiceError
 from scholargraph.processes import Process, answer_requests, usable_cores
+from scholargraph.transform.rules import rules_of
 from scholargraph.transform.settings import Settings
+from scholargraph.version import VERSION
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
@@ -37,7 +39,7 @@ def connected_client(scheduler: str | None, workers: int | None) -> Iterator[Cli
 
 
 def host_cluster() -> None:
-    """In a process of its own, because Dask's workers import the main module of whoever starts them."""
+    """Run a local cluster from a worker, since Dask's workers import their starter's main module."""
     with ExitStack() as stack:
 
         def answer(workers: int, send: object) -> str | None:
@@ -67,10 +69,10 @@ def check_workers(client: Client, output: Output, settings: Settings) -> None:
     except (ImportError, AttributeError) as error:
         raise ServiceError(f"A worker lacks this scholargraph ({error}). Install it on each.") from error
     for address, (rules, sees_output) in found.items():
-        if rules != settings.rules:
+        if rules != _rules(settings):
             raise ServiceError(
-                f"The worker {address} has another version of scholargraph or Python, so it could give "
-                "other triples. Install the same on each."
+                f"The worker {address} has another version of scholargraph, its libraries or Python, so it "
+                "could give other triples. Install the same on each."
             )
         if not sees_output:
             raise ServiceError(
@@ -80,4 +82,8 @@ def check_workers(client: Client, output: Output, settings: Settings) -> None:
 
 
 def _inspect(output: Output, settings: Settings) -> tuple[str, bool]:
-    return settings.rules, output.marker.exists()
+    return _rules(settings), output.marker.exists()
+
+
+def _rules(settings: Settings) -> str:
+    return f"{VERSION} {rules_of(settings)}"

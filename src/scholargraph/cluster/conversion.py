@@ -8,13 +8,13 @@ from contextlib import contextmanager
 
 from distributed import Client, KilledWorker
 
-from scholargraph.cluster import input_files, records
+from scholargraph.cluster import identity, input_files, records
 from scholargraph.cluster.client import check_workers, connected_client
-from scholargraph.cluster.entities import Shared, write_entities
-from scholargraph.cluster.identity import settle_identity
+from scholargraph.cluster.entities import MergedWorks, Shared, write_things, write_works
+from scholargraph.cluster.identity import Resolved
 from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.places import Place
-from scholargraph.cluster.tables import Tables
+from scholargraph.cluster.tables import Table, Tables
 from scholargraph.errors import InputError, ServiceError, StoreError, UsageError
 from scholargraph.formats.items import MEGABYTE
 from scholargraph.keywords import StrPath
@@ -22,6 +22,7 @@ from scholargraph.model.findings import Finding
 from scholargraph.progress import Progress
 from scholargraph.transform.report import MOST_LISTED, LoadReport, all_totals
 from scholargraph.transform.settings import Settings
+from scholargraph.transform.steps import make_entities
 
 # A partition's records, as JSON. Small ones keep a small input's workers busy; a worker needs
 # about ten times a partition's size in memory.
@@ -78,19 +79,45 @@ def _run(
     del versions, newest  # so that the cluster can let go of them
     results = [*(Written(cut.report) for cut in cuts), *tables.gather("Reading records", read + kept)]
 
-    _, _, aliases, findings = settle_identity(tables, described, claims)
-    results += tables.gather(
-        "Resolving identifiers", tables.step(_write_findings, findings, numbers, output=output)
-    )
     own = frozenset(line for cut in cuts for line in cut.own_lines)
-    results += write_entities(tables, described, aliases, shared, client.submit(frozenset, own, pure=False))
+    steps = _ShuffleSteps(tables, described, shared, client.submit(frozenset, own, pure=False))
+    make_entities(steps, claims, Resolved([], [], [], []))
+    results += steps.written
     results.append(Written(LoadReport(totals={"own_triples": len(own)})))
     output.write_part("own", [sorted(own)], results[-1])
     return results
 
 
+class _ShuffleSteps:
+    """The steps of `transform.steps`, on a cluster."""
+
+    def __init__(self, tables: Tables, described: Table, shared: Shared, own: object) -> None:
+        self._tables, self._described, self._shared, self._own = tables, described, shared, own
+        self.written: list[Written] = []
+
+    def resolve(self, claims: Table, earlier: Resolved) -> Resolved:
+        return identity.resolve(self._tables, claims, earlier)
+
+    def imply_claims(self, resolved: Resolved) -> Table:
+        return identity.imply_claims(self._tables, self._described, resolved)
+
+    def rekey_awards(self, resolved: Resolved) -> Table:
+        return identity.rekey_awards(self._tables, resolved)
+
+    def merge_works(self, resolved: Resolved) -> MergedWorks:
+        tables = self._tables
+        findings = tables.step(
+            _write_findings, resolved.findings, range(tables.partitions), output=self._shared.output
+        )
+        self.written += tables.gather("Resolving identifiers", findings)
+        return write_works(tables, self._described, resolved.aliases, self._shared, self._own)
+
+    def merge_things(self, resolved: Resolved, works: MergedWorks) -> None:
+        self.written += works.written + write_things(self._tables, works, self._shared, self._own)
+
+
 def _partitions(size: int) -> int:
-    """From the input alone, so that any cluster writes the same files."""
+    """Choose the number of partitions from the input alone, so that any cluster writes the same files."""
     return max(1, min(math.ceil(size / _SMALL_BYTES), _MOST_SMALL), math.ceil(size / _LARGEST_BYTES))
 
 

@@ -1,4 +1,4 @@
-"""Merging as shuffles: first the works, and then everything that merged works mention."""
+"""The steps of merging, as shuffles: first the works, and then everything that merged works mention."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,25 +12,26 @@ from scholargraph.cluster.described import Counted, described_rows, flags_of
 from scholargraph.cluster.lookups import answers_in, as_dict, look_up, questions
 from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
-from scholargraph.model.descriptions import Work
+from scholargraph.model.descriptions import WATCH, Work
 from scholargraph.model.findings import Finding
+from scholargraph.model.links import linked_keys
 from scholargraph.rdf.iris import term_of
 from scholargraph.rdf.works import citation_count_line
-from scholargraph.resolve.context import WATCH, Context
+from scholargraph.resolve.context import Context
 from scholargraph.resolve.merge import kind_of
-from scholargraph.transform import contributions as filing
-from scholargraph.transform.contributions import Filed, encode, unfile
-from scholargraph.transform.entities import Task, build
+from scholargraph.transform.encoding import OWN_WORK, Encoded, decode_description, encode, is_loaded
+from scholargraph.transform.entities import MergeInput, build
 from scholargraph.transform.settings import Settings
 
 # Each row of an entity is one of its aliases or one of its descriptions.
 _decode_member = msgspec.msgpack.Decoder(str | Counted).decode
-_decode_links = msgspec.json.Decoder(list[str]).decode
 _IS_PUBLICATION = b""
 
 
 @dataclass(frozen=True)
 class Shared:
+    """What every task that writes entities needs."""
+
     output: Output
     settings: Settings
 
@@ -41,25 +42,43 @@ class _Entity(NamedTuple):
     described: list[Counted]
 
 
-def write_entities(
-    tables: Tables, described: Table, aliases: Table, shared: Shared, own: object
-) -> list[Written]:
-    """`described` and `aliases` must be shuffled. `own` stands for the lines of the user's own RDF."""
-    numbers, how = range(tables.partitions), {"shared": shared, "own": own}
+class MergedWorks(NamedTuple):
+    """What merging the works leaves for merging the rest."""
+
+    entities: Table
+    """The aliases and descriptions of every entity, by its canonical key."""
+    known: Table
+    """What a context is made from: the aliases, and the watched works that are loaded."""
+    mentions: Table
+    written: list[Written]
+
+
+def write_works(tables: Tables, described: Table, aliases: Table, shared: Shared, own: object) -> MergedWorks:
+    """Write the works and their citation counts.
+
+    `described` and `aliases` must be shuffled. `own` stands for the lines of the user's own RDF.
+    """
+    numbers = range(tables.partitions)
     entities = tables.shuffle(
         tables.step(_by_entity, described, aliases), tables.step(_alias_members, aliases)
     )
     known = tables.shuffle(aliases, tables.step(_loaded, entities))
     answers = look_up(tables, tables.step(_ask_for_works, entities), known)
-    mentions, citations, works = tables.split(tables.step(_write_works, entities, answers, numbers, **how), 3)
-    counts = tables.step(_write_counts, tables.shuffle(citations), numbers, **how)
+    writing = tables.step(_write_works, entities, answers, numbers, shared=shared, own=own)
+    mentions, citations, works = tables.split(writing, 3)
+    counts = tables.step(_write_counts, tables.shuffle(citations), numbers, shared=shared, own=own)
     mentions = tables.shuffle(tables.step(_by_entity, tables.shuffle(mentions), aliases))
-    answers = look_up(tables, tables.step(_ask_for_things, entities, mentions), known)
-    things = tables.step(_write_things, entities, mentions, answers, numbers, **how)
-    return [
-        *tables.gather("Merging works", works),
-        *tables.gather("Merging people, organisations and subjects", things + counts),
-    ]
+    return MergedWorks(entities, known, mentions, tables.gather("Merging works", works + counts))
+
+
+def write_things(tables: Tables, works: MergedWorks, shared: Shared, own: object) -> list[Written]:
+    """Write every entity that is no work."""
+    answers = look_up(tables, tables.step(_ask_for_things, works.entities, works.mentions), works.known)
+    numbers = range(tables.partitions)
+    things = tables.step(
+        _write_things, works.entities, works.mentions, answers, numbers, shared=shared, own=own
+    )
+    return tables.gather("Merging people, organisations and subjects", things)
 
 
 def _by_entity(described: Rows, aliases: Rows) -> Rows:
@@ -78,21 +97,21 @@ def _entities(*partitions: Rows) -> Iterator[_Entity]:
             members.setdefault(key, []).extend(some)
     for key in sorted(members):
         found = members.pop(key)
-        counts: Counter[Filed] = Counter()
+        counts: Counter[Encoded] = Counter()
         for one in found:
             if isinstance(one, Counted):
-                counts[one.filed] += one.count
-        described = [Counted(filed, counts[filed]) for filed in sorted(counts, key=lambda one: one[:2])]
+                counts[one.encoded] += one.count
+        described = [Counted(encoded, counts[encoded]) for encoded in sorted(counts, key=lambda one: one[:2])]
         if described:
             yield _Entity(key, sorted(one for one in found if isinstance(one, str)), described)
 
 
 def _is_work(entity: _Entity) -> bool:
     """Whether its own record makes it a work. Then no mention can change it."""
-    if not flags_of(entity.described) & filing.WORK:
+    are_own = [flags & OWN_WORK for flags in flags_of(entity.described)]
+    if not any(are_own):
         return False
-    is_plain = all(one.filed.flags & filing.WORK for one in entity.described)
-    return is_plain or kind_of(unfile(one.filed.body) for one in entity.described) is Work
+    return all(are_own) or kind_of(decode_description(one.encoded.body) for one in entity.described) is Work
 
 
 def _works(entities: Rows) -> Iterator[_Entity]:
@@ -104,14 +123,16 @@ def _things(entities: Rows, mentions: Rows) -> Iterator[_Entity]:
 
 
 def _loaded(entities: Rows) -> Rows:
-    """The answers for watched keys."""
-    loaded = (one for one in _entities(entities) if filing.is_loaded(flags_of(one.described)))
+    """Make a row for each key of each loaded work, as a watching work will ask for it."""
+    loaded = (one for one in _entities(entities) if is_loaded(flags_of(one.described)))
     return rows((WATCH + key, one.key.encode()) for one in loaded for key in (one.key, *one.aliases))
 
 
 def _links(entities: Iterable[_Entity]) -> Iterator[str]:
-    arrays = (one.filed.links for entity in entities for one in entity.described)
-    return chain.from_iterable(_decode_links(links) for links in arrays if links)
+    for entity in entities:
+        for one in entity.described:
+            if one.encoded.links:
+                yield from linked_keys(decode_description(one.encoded.body))
 
 
 def _ask_for_works(entities: Rows) -> Rows:
@@ -129,8 +150,8 @@ class _Building:
         self._context = Context(found, loaded=loaded)
         self._shared, self._own = shared, own
         self._findings: list[Finding] = []
-        self._tally: Counter[str] = Counter()
-        self.mentions: Counter[Filed] = Counter()
+        self._totals: Counter[str] = Counter()
+        self.mentions: Counter[Encoded] = Counter()
         self.cited: Counter[str] = Counter()
         self.publications: list[str] = []
 
@@ -138,16 +159,18 @@ class _Building:
         written = Written()
         self._shared.output.write_part(name, map(self._lines, entities), written)
         self._shared.output.write_findings(name, self._findings, written)
-        written.report.totals = self._tally
+        written.report.totals = self._totals
         return written
 
     def _lines(self, entity: _Entity) -> list[str]:
-        task = Task(entity.key, entity.aliases, [(one.filed.body, one.count) for one in entity.described])
-        built = build(task, self._context, self._shared.settings)
+        given = MergeInput(
+            entity.key, entity.aliases, [(one.encoded.body, one.count) for one in entity.described]
+        )
+        built = build(given, self._context, self._shared.settings)
         self._findings += built.findings
-        for name, count in built.tally.items():
-            self._tally[name] += count
-        if "publications" in built.tally:
+        for name, count in built.totals.items():
+            self._totals[name] += count
+        if "publications" in built.totals:
             self.publications.append(entity.key)
             self.mentions.update(built.mentions.values())
             self.cited.update(built.cites)
@@ -155,7 +178,7 @@ class _Building:
 
 
 def _not_among(own: frozenset[str], lines: list[str]) -> list[str]:
-    """Sorted, since a worker's sets have an order of their own."""
+    """Leave out the user's own lines, and sort the rest, since a worker's sets have an order of their own."""
     return sorted(set(lines) - own if own else lines)
 
 

@@ -1,4 +1,4 @@
-"""Identity as shuffles, in the three passes of `pipeline.settle`: stated, inferred, and re-keyed awards."""
+"""The steps of identity, as shuffles."""
 
 from typing import NamedTuple
 
@@ -12,36 +12,40 @@ from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.findings import Finding
 from scholargraph.resolve.identity import rekeyed_award, resolve_identity
-from scholargraph.resolve.implied_claims import inferred_claims
-from scholargraph.transform.contributions import can_infer, unfile
+from scholargraph.resolve.implied_claims import implied_claims
+from scholargraph.transform.encoding import OWN_WORK, can_imply, decode_description
 
 _decode_claim = msgspec.msgpack.Decoder(Claim).decode
 
 
 class Resolved(NamedTuple):
+    """The result of weighing all the claims so far."""
+
     claims: Table
-    """By their weak key."""
+    """The claims, by their weak key."""
     stars: Table
     aliases: Table
     """Each key that is not canonical, with the one that is."""
     findings: Table
-    """A list for each partition."""
+    """A list of findings for each partition."""
 
 
-def settle_identity(tables: Tables, described: Table, stated: Table) -> Resolved:
-    """`described` must be shuffled."""
-    resolved = _resolve(tables, stated, None)
-    works = tables.shuffle(tables.step(_own_records, described, resolved.aliases))
-    resolved = _resolve(tables, tables.step(_infer, works), resolved)
+def imply_claims(tables: Tables, described: Table, resolved: Resolved) -> Table:
+    """Bring each work's records together, and find the claims that they imply. `described` is shuffled."""
+    return tables.step(_imply, tables.shuffle(tables.step(_own_records, described, resolved.aliases)))
+
+
+def rekey_awards(tables: Tables, resolved: Resolved) -> Table:
+    """Look up each award's funder, and claim a new key for the award if the funder has a stronger one."""
     funders = look_up(tables, tables.step(_ask_for_funders, resolved.claims), resolved.aliases)
-    return _resolve(tables, tables.step(_rekey, resolved.claims, funders), resolved)
+    return tables.step(_rekey, resolved.claims, funders)
 
 
-def _resolve(tables: Tables, new: Table, before: Resolved | None) -> Resolved:
+def resolve(tables: Tables, new: Table, before: Resolved) -> Resolved:
     """Bring each component's claims together, and weigh them there."""
     edges = tables.step(_edges, new)
-    stars = connected(tables, edges, before.stars) if before else connected(tables, edges)
-    made = tables.shuffle(new, before.claims) if before else tables.shuffle(new)
+    stars = connected(tables, edges, before.stars)
+    made = tables.shuffle(new, before.claims)
     components = tables.shuffle(tables.step(_by_component, made, stars))
     aliases, findings = tables.split(tables.step(_weigh, components), 2)
     return Resolved(made, stars, tables.shuffle(aliases), findings)
@@ -70,21 +74,21 @@ def _own_records(described: Rows, aliases: Rows) -> Rows:
     return rows(
         (canonical.get(key, key), value)
         for key, value in pairs(described)
-        if decode_counted(value).filed.flags
+        if decode_counted(value).encoded.flags & OWN_WORK
     )
 
 
-def _infer(works: Rows) -> Rows:
+def _imply(works: Rows) -> Rows:
     return claim_rows(
         claim
         for key, counted in by_key(works, decode_counted).items()
-        if key.startswith(keys.OF_WORKS) and can_infer(flags_of(counted))
-        for claim in inferred_claims([unfile(one.filed.body) for one in counted])
+        if key.startswith(keys.OF_WORKS) and can_imply(flags_of(counted))
+        for claim in implied_claims([decode_description(one.encoded.body) for one in counted])
     )
 
 
 def _awards(made: Rows) -> dict[str, str]:
-    """Each award that is in use, with its funder."""
+    """Return each award that is in use, with its funder."""
     return {one.weak: keys.award_parts(one.weak)[0] for one in _claims(made) if one.grade == claims.AWARD}
 
 

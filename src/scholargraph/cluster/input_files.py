@@ -17,11 +17,12 @@ from scholargraph.cluster.places import Place
 from scholargraph.errors import InputError
 from scholargraph.formats.compression import compress, decompress
 from scholargraph.formats.containers import is_wanted
+from scholargraph.formats.folders import CONVERTED, STANDARD_INPUT, list_files
 from scholargraph.formats.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.keywords import StrPath
-from scholargraph.loaders.files import CONVERTED, STANDARD_INPUT, list_files, read_source
+from scholargraph.loaders.files import read_source
 from scholargraph.transform import own_rdf
-from scholargraph.transform.contributions import encode
+from scholargraph.transform.encoding import encode
 from scholargraph.transform.report import LoadReport, add_problem
 
 _PIECE_BYTES = 8 * MEGABYTE

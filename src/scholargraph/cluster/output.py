@@ -12,7 +12,7 @@ import msgspec
 
 from scholargraph.cluster.places import Place
 from scholargraph.errors import StoreError
-from scholargraph.loaders.files import CONVERTED
+from scholargraph.formats.folders import CONVERTED
 from scholargraph.model.findings import Finding
 from scholargraph.transform.report import MOST_LISTED, LoadReport
 from scholargraph.transform.settings import Settings

@@ -11,8 +11,8 @@ from scholargraph.cluster.input_files import items_in
 from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.places import Place
 from scholargraph.cluster.tables import Rows, pairs, rows
-from scholargraph.transform.contributions import Contribution, encode
-from scholargraph.transform.records import arrivals_of
+from scholargraph.transform.encoding import encode
+from scholargraph.transform.records import Contribution, arrivals_of
 from scholargraph.transform.report import add_problem
 
 _decode = msgspec.msgpack.Decoder(tuple[Packed, Contribution]).decode
@@ -48,5 +48,5 @@ def keep_newest(records: Rows, number: int, *, output: Output) -> tuple[Rows, Ro
         for finding in one.findings
     ]
     output.write_findings(f"records-{number:05}", findings, written)
-    described = Counter(filed for _, one in kept.values() for filed in one.descriptions)
+    described = Counter(encoded for _, one in kept.values() for encoded in one.descriptions)
     return described_rows(described), claim_rows(c for _, one in kept.values() for c in one.claims), written

@@ -1,19 +1,17 @@
-"""Copies of a store: of its archive, whole and verified or as much as can be saved; and of an old graph."""
+"""`backup`: copying a store's archive, whole and verified, or as much of it as can be saved."""
 
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from scholargraph import disk
-from scholargraph.archive.database import connect
-from scholargraph.archive.faults import Inspection, archive_faults, inspected, noting, require_whole
+from scholargraph.archive.faults import Inspection, archive_faults, inspected, require_whole
 from scholargraph.archive.harvests import HarvestLedger
 from scholargraph.archive.records import Archive, Packed, Stored, create_archive, delete_database
-from scholargraph.errors import DamagedArchiveError, DamagedError, StoreError
+from scholargraph.errors import DamagedArchiveError, StoreError
 from scholargraph.store.folder import StoreFolder
-from scholargraph.store.manifest import Manifest
 from scholargraph.transform.records import contribution
 
 
@@ -50,23 +48,9 @@ def salvage(folder: StoreFolder, destination: Path) -> list[str]:
     return lost
 
 
-def set_aside(folder: StoreFolder, manifest: Manifest) -> Path:
-    """Keep a generation for good, with its index if that can be read. Returns the folder that has them."""
-    kept = folder.set_aside(manifest.number)
-    kept.make_subfolders()
-    with (
-        suppress(DamagedError),
-        noting([]),
-        closing(connect(folder.index_of(manifest), write=False)) as index,
-        closing(connect(kept.indexes / manifest.index_file, write=True, create=True)) as copy,
-    ):
-        index.backup(copy)
-    return kept.path
-
-
 @contextmanager
 def _new_archive(folder: StoreFolder, destination: Path) -> Iterator[Path]:
-    """A path to write an archive to, which makes `destination` a store if the body succeeds."""
+    """Give a path to write an archive to, which makes `destination` a store if the body succeeds."""
     folder.refuse_as_output(destination)
     copy, draft = StoreFolder(destination), destination / "archive.partial"
     occupied = StoreError(f"{destination} already exists. Give a new or empty folder for the backup.")

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from scholargraph.archive.faults import archive_faults
 from scholargraph.archive.records import Archive
 from scholargraph.errors import DamagedArchiveError, DamagedError
-from scholargraph.index.index import Index
+from scholargraph.index.files import generation_of, verify_index
 from scholargraph.progress import Progress
-from scholargraph.snapshots.diagnosis import verify_index
+from scholargraph.snapshots.outdated import stems_from
 from scholargraph.store.folder import StoreFolder
 from scholargraph.store.generation import Generation
 from scholargraph.update.repair import repair
-from scholargraph.update.writer import stems_from
 
 
 @dataclass
@@ -35,7 +34,7 @@ class CheckReport:
 
 
 def check(folder: StoreFolder, progress: Progress, workers: int | None, *, mend: bool) -> CheckReport:
-    """It takes no lock unless it mends, so a load or a server can go on meanwhile."""
+    """Verify a store, and perhaps repair it. Only a repair takes the lock, so a load can go on meanwhile."""
     report, lineage = CheckReport(), folder.lineage()
     _check_archive(folder, report, progress)
     if folder.is_unbuilt():
@@ -69,13 +68,13 @@ def _check_index(
 ) -> None:
     progress("Checking the index", 0, None)
     try:
-        verify_index(folder, generation.manifest)
+        verify_index(folder.index_of(generation.manifest), generation.manifest)
     except DamagedError as damage:
         report.index = damage.reason
         return
-    with closing(Index(folder.indexes / generation.manifest.index_file)) as index:
-        if index.generation > generation.manifest.number and folder.current_name() == generation.path.name:
-            report.notes.append("A later generation has not been published. The next change will do that.")
+    is_ahead = generation_of(folder.index_of(generation.manifest)) > generation.manifest.number
+    if is_ahead and folder.current_name() == generation.path.name:
+        report.notes.append("A later generation has not been published. The next change will do that.")
 
 
 def _check_generation(

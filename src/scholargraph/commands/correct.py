@@ -1,23 +1,25 @@
-"""Applying a file of corrections: all of its rows, or none."""
+"""`correct`: applying a file of corrections, with all of its rows or none."""
 
 import io
 from collections.abc import Iterator
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
-from scholargraph.archive.records import Stored, pack
-from scholargraph.commands.link import SETTING
+from scholargraph.archive.faults import ArchiveFaults
+from scholargraph.archive.records import Archive, Stored, pack
 from scholargraph.errors import InputError
+from scholargraph.index.merge_inputs import read_batch
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.loaders.corrections.rows import Correction
 from scholargraph.model.matches import REFERENCE
 from scholargraph.resolve.entities import NO_SUCH_FIELD
-from scholargraph.snapshots import keys as lookup
+from scholargraph.store.folder import StoreFolder
 from scholargraph.transform.entities import merged
 from scholargraph.transform.records import contribution
-from scholargraph.update import merge as worklist
+from scholargraph.transform.settings import is_linking
 from scholargraph.update.transaction import Update
 
 
@@ -33,9 +35,7 @@ def withdraw_corrections(update: Update, path: Path) -> None:
 def apply_corrections(update: Update, path: Path, text: str) -> None:
     """Make the store's corrections from this file be the rows in its text."""
     file, stored = _file_name(path), update.archive.of_source(corrections.SOURCE)
-    rows = corrections.read_corrections(
-        str(path), io.StringIO(text), lambda raw: lookup.key_of(update.index, raw)
-    )
+    rows = corrections.read_corrections(str(path), io.StringIO(text), update.lookup.key_of)
     others = [
         (one.origin, corrections.decode_correction(one.body)) for one in stored if not _is_from(one, file)
     ]
@@ -67,19 +67,17 @@ def _notes(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> It
     """Say which rows have no effect yet, and which erase a value, as one that lacks a cell would."""
     if clearing := [str(line) for line, row in rows if row.action == "set" and not row.value]:
         yield f"{path}: an empty value clears its field, at line {', '.join(clearing)}."
-    if any(row.action == REFERENCE for _, row in rows) and not update.archive.setting(SETTING):
+    if any(row.action == REFERENCE for _, row in rows) and not is_linking(update.archive):
         yield "Corrections to references take effect once `scholargraph link` is on."
     for line, row in rows:
-        if row.action != REFERENCE and not lookup.is_known(update.index, row.key):
+        if row.action != REFERENCE and not update.lookup.is_known(row.key):
             yield f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
 
 
 def _contradictions(
     update: Update, path: Path, rows: list[tuple[int, Correction]], others: list[tuple[str, Correction]]
 ) -> Iterator[str]:
-    def canonical(key: str) -> str:
-        return lookup.canonical(update.index, key)
-
+    canonical = update.index.aliases.canonical
     answers = {row.question(canonical): (origin, row) for origin, row in others}
     for line, row in rows:
         place, earlier = answers.setdefault(row.question(canonical), (f"line {line}", row))
@@ -92,10 +90,30 @@ def _missing_fields(update: Update, path: Path, rows: list[tuple[int, Correction
 
     @cache
     def missing_from(key: str) -> set[str]:
-        job = worklist.job(update.index, [key], update.settings)
-        entity = merged(job.tasks[0], job.context, job.settings)
+        batch = read_batch(update.index, [key], update.settings)
+        entity = merged(batch.inputs[0], batch.context, batch.settings)
         return {one.field for one in (entity.findings if entity else ()) if one.reason == NO_SUCH_FIELD}
 
     for line, row in rows:
-        if row.action == "set" and row.attribute in missing_from(lookup.canonical(update.index, row.key)):
+        if row.action == "set" and row.attribute in missing_from(update.index.aliases.canonical(row.key)):
             yield f"{path}, line {line}: {row.subject} has no {row.field}. Check the subject and the field."
+
+
+def listed_corrections(folder: StoreFolder) -> list[dict[str, str]]:
+    """List the corrections in force. If some are damaged, the error that names them carries the others."""
+    with closing(Archive(folder.archive_path)) as archive:
+        stored = archive.of_source(corrections.SOURCE)
+    listed, faults = [], ArchiveFaults()
+    for one in stored:
+        if one.is_whole:
+            row = corrections.decode_correction(one.body)
+            listed.append(
+                {**{name: getattr(row, name) for name in corrections.COLUMNS}, "origin": one.origin}
+            )
+        else:
+            faults.records[one.number] = one.title
+    if faults:
+        error = faults.error(folder.archive_path)
+        error.readable += listed
+        raise error
+    return listed

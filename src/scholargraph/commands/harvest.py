@@ -51,6 +51,8 @@ class HarvestReport:
 
 
 class Harvest(NamedTuple):
+    """A harvest that the store remembers."""
+
     number: int
     label: str
     completed: str | None
@@ -58,9 +60,11 @@ class Harvest(NamedTuple):
 
 
 class Asked(NamedTuple):
+    """What the user has asked a harvest for."""
+
     selection: Selection
     notes: list[str]
-    """On the entries of its files that have no DOI."""
+    """The notes on the entries of its files that have no DOI."""
 
 
 def read_selection(files: Paths, options: HarvestOptions) -> Asked:
@@ -69,7 +73,9 @@ def read_selection(files: Paths, options: HarvestOptions) -> Asked:
         found = read_dois(path)
         dois += found.dois
         if found.without:
-            lines = ", ".join(map(str, found.without[:20])) + ", …" * (len(found.without) > 20)
+            lines = ", ".join(
+                map(str, found.without if len(found.without) <= 20 else [*found.without[:20], "…"])
+            )
             notes.append(f"{path}: entries with no DOI: {len(found.without):,}, at line {lines}.")
     return Asked(select(**(options | {"doi": dois})), notes)
 
@@ -92,7 +98,7 @@ def harvest(
     *,
     changes_only: bool,
 ) -> HarvestReport:
-    """One selection, or else every one that the store remembers."""
+    """Fetch and load one selection, or else every one that the store remembers."""
     outcomes: list[Outcome] = []
     requests = {"crossref": 0, "openalex": 0}
     with Services():

@@ -1,22 +1,19 @@
-"""The changes that a user can make: loading files and removing records."""
+"""`load`: reading files into a store."""
 
 import os
 from collections.abc import Iterator, Sequence
 
 from scholargraph.archive.records import pack
 from scholargraph.cleaning.urls import is_iri
-from scholargraph.commands.reason import forget_ontology
-from scholargraph.errors import InputError, NotFoundError, UsageError
+from scholargraph.errors import InputError, UsageError
+from scholargraph.formats.folders import list_files
 from scholargraph.formats.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.keywords import StrPath
-from scholargraph.loaders.corrections import rows as corrections
-from scholargraph.loaders.files import list_files, read_file
+from scholargraph.loaders.files import read_file
 from scholargraph.model.records import RecordId
-from scholargraph.snapshots import keys as lookup
 from scholargraph.transform import own_rdf
 from scholargraph.transform.records import contribution, decode_arrivals, describe_items
 from scholargraph.transform.report import add_problem
-from scholargraph.update import merge as worklist
 from scholargraph.update.transaction import Update
 
 _BATCH_BYTES = 2 * MEGABYTE
@@ -24,6 +21,7 @@ _BATCH_ITEMS = 2000
 
 
 def load_paths(update: Update, paths: Sequence[StrPath], graph: str | None) -> None:
+    """Put every record in these files and folders. `graph` is the named graph for RDF files."""
     for encoded in update.pool.map(describe_items, _batches(update, paths, graph)):
         arrivals = decode_arrivals(encoded)
         update.put(arrivals.records)
@@ -58,8 +56,11 @@ def _batches(update: Update, paths: Sequence[StrPath], graph: str | None) -> Ite
         done += count
 
     for file in files:
-        update.report.files += isinstance(file, str)
-        for found in [file] if isinstance(file, Problem) else read_file(file, on_read):
+        if isinstance(file, Problem):
+            add_problem(update.report, file)
+            continue
+        update.report.files += 1
+        for found in read_file(file, on_read):
             if isinstance(found, Problem):
                 add_problem(update.report, found)
                 continue
@@ -86,35 +87,8 @@ def _put_rdf(update: Update, file: RdfFile, graph: str | None) -> None:
     record = RecordId(own_rdf.SOURCE, own_rdf.KIND, name)
     update.put([(pack(record, "", file.origin, body), contribution(record, "", body))], replace=True)
     if graphs:
-        shown = ", ".join(graphs[:3]) + ", …" * (len(graphs) > 3)
+        shown = ", ".join(graphs if len(graphs) <= 3 else [*graphs[:3], "…"])
         update.report.notes.append(
             f"{file.origin} has named graphs ({shown}), which a plain query does not see. "
             "Query them with GRAPH ?g { ?s ?p ?o }."
         )
-
-
-def remove_entities(update: Update, identifiers: Sequence[str], source: str | None) -> None:
-    """Remove the entities' own records, or files of RDF. What other records say of them stays."""
-    numbers: set[int] = set()
-    for identifier in identifiers:
-        if files := own_rdf.matching(update.archive, identifier):
-            numbers.update(one.number for one in files)
-            continue
-        if forget_ontology(update.archive, identifier):
-            update.report.outcomes["removed"] += 1
-            continue
-        key = lookup.canonical_key(update.index, identifier)
-        records = worklist.own_records(update.index, update.archive, key) if key else []
-        found = [
-            one.number
-            for one in records
-            if source in (None, one.record.source) and one.record.source != corrections.SOURCE
-        ]
-        if not found:
-            whose = f"{source} record" if source else "record of its own"
-            raise NotFoundError(
-                f"{identifier} has no {whose} in the store, so nothing was removed. To hide something that "
-                "other records mention, exclude it with a correction."
-            )
-        numbers.update(found)
-    update.remove(sorted(numbers))

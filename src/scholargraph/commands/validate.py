@@ -1,4 +1,4 @@
-"""Validating a store, or RDF files, on request. A load validates by itself, in `build`."""
+"""`validate`: checking a store, or RDF files, on request. A load checks each entity as it builds it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,16 +8,16 @@ from pyoxigraph import Quad, RdfFormat, parse
 from scholargraph.errors import UsageError
 from scholargraph.loaders.files import read_rdf
 from scholargraph.progress import Progress
-from scholargraph.snapshots.status import reading
+from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.sparql.datasets import inferred_graph
-from scholargraph.store.folder import StoreFolder
-from scholargraph.store.generation import Generation
 from scholargraph.validation.data import ParsedData, StoredData
 from scholargraph.validation.engines import validate
 from scholargraph.validation.report import ValidationReport
 
 
 class Validator:
+    """One set of shapes and one engine, to be run on files or on a store."""
+
     def __init__(self, shapes: Path | None, engine: str, progress: Progress, *, infer: bool) -> None:
         if engine not in ("auto", "pyshacl"):
             raise UsageError(f"{engine!r} is not an engine. Choose auto or pyshacl.")
@@ -29,15 +29,14 @@ class Validator:
             raise UsageError("Only a store has inferences. Load the files, and validate that.")
         return self._run(ParsedData(quad for file in files for quad in read_rdf(file)))
 
-    def of_store(self, folder: StoreFolder, generation: Generation) -> ValidationReport:
-        """The user's shapes see the whole default graph; the built-in ones see only what records gave."""
+    def of_store(self, snapshot: Snapshot) -> ValidationReport:
+        """Check the default graph. The built-in shapes, unlike the user's, see only what records gave."""
         theirs: set[Quad] = set()
-        if self._shapes is None and generation.manifest.tally.get("own_triples"):
-            with reading(folder, generation) as (index, _):
-                lines = index.column("SELECT line FROM user_stored WHERE NOT is_ours")
-            theirs.update(parse("".join(lines), RdfFormat.N_QUADS))
-        generation.verify()
-        store = generation.open_store()
+        if self._shapes is None and snapshot.manifest.totals.get("own_triples"):
+            index, _ = snapshot.with_archive()
+            theirs.update(parse("".join(index.own_lines.only_own()), RdfFormat.N_QUADS))
+        snapshot.generation.verify()
+        store = snapshot.store
         return self._run(StoredData(store, theirs, [inferred_graph(store)] if self._infer else ()))
 
     def _run(self, data: ParsedData | StoredData) -> ValidationReport:

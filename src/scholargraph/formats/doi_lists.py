@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from scholargraph.errors import InputError
 from scholargraph.formats.tables import read_table
-from scholargraph.loaders.files import read_text
+from scholargraph.formats.text import read_text
 from scholargraph.model import keys
 
 _DOI = re.compile(

@@ -8,8 +8,8 @@ from typing import NamedTuple, TextIO
 
 from scholargraph.errors import InputError
 from scholargraph.formats.items import MAX_RECORD_BYTES
+from scholargraph.formats.text import text_lines
 
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _LINES_ABOVE_HEADER = 20
 _PAST_THE_END = "\uffff"
 
@@ -33,9 +33,22 @@ def plain_name(heading: str) -> str:
 def read_table(
     source: TextIO, is_header: Callable[[list[str]], bool], column_name: Callable[[str], str] = plain_name
 ) -> Table | None:
-    """The table under the first line that `is_header` accepts."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    """Read the table under the first line that `is_header` accepts, or return None if none does."""
     lines = text_lines(source)
+    header = find_header(lines, is_header, column_name)
+    if header is None:
+        return None
+    number, line, delimiter = header
+    headings, more_lines = _whole_header(line, lines, delimiter)
+    columns = list(map(column_name, headings))
+    return Table(columns, _rows(lines, delimiter, columns, number + more_lines, column_name))
+
+
+def find_header(
+    lines: Iterator[str], is_header: Callable[[list[str]], bool], column_name: Callable[[str], str]
+) -> tuple[int, str, str] | None:
+    """Read up to the header, and return its line's number, that line and its delimiter."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
         for delimiter in ",;\t|":
             try:
@@ -43,9 +56,7 @@ def read_table(
             except csv.Error:
                 continue
             if is_header(list(map(column_name, cells))):
-                headings, more_lines = _whole_header(line, lines, delimiter)
-                columns = list(map(column_name, headings))
-                return Table(columns, _rows(lines, delimiter, columns, number + more_lines, column_name))
+                return number, line, delimiter
     return None
 
 
@@ -59,18 +70,6 @@ def _whole_header(first: str, lines: Iterator[str], delimiter: str) -> tuple[lis
     if headings[-1].endswith(_PAST_THE_END):
         raise InputError("a quotation mark in its header is never closed. Mend it")
     return headings, reader.line_num - 1
-
-
-def text_lines(source: TextIO) -> Iterator[str]:
-    while line := source.readline(MAX_RECORD_BYTES):
-        if len(line) >= MAX_RECORD_BYTES:
-            raise InputError(
-                "has a line far longer than any real record, so the rest was not read. Check the file"
-            )
-        # Excel's plain "CSV" is Windows-1252, whose letters are not valid UTF-8.
-        if _STRAY_BYTE.search(line):
-            line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
-        yield line.removeprefix("\ufeff")
 
 
 def _rows(

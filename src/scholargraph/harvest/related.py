@@ -9,7 +9,7 @@ from scholargraph.harvest.selection import RELATED
 from scholargraph.loaders.dispatch import load_record
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Work
-from scholargraph.resolve.context import links
+from scholargraph.model.links import linked_keys
 
 
 def _works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | None) -> Iterator[Work]:
@@ -40,6 +40,6 @@ def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tupl
     return {
         key
         for work in _works(archive, ledger, service, None)
-        for key in (*links(work), *(tagging.term.keys[0] for tagging in work.taggings))
+        for key in (*linked_keys(work), *(tagging.term.keys[0] for tagging in work.taggings))
         if key.startswith(starts)
     }

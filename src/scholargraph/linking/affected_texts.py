@@ -1,4 +1,7 @@
-"""Which texts a changed candidate could bear on: those that have all the words of one of its clues."""
+"""Finding the texts whose match could change when a candidate does: those with one of its blocking keys.
+
+Texts are found through a full-text index, so each function here gives FTS5 expressions.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,46 +13,53 @@ from scholargraph.linking.affiliations import name_forms
 from scholargraph.linking.candidates import Organisation, Publication
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.words import parts_of, words_of
+from scholargraph.model import keys
 from scholargraph.model.matches import AFFILIATION
-
-_HAS_IDENTIFIER = "0identified"
 
 
 def indexed_words(kind: str, text: str) -> str:
-    """As its matcher sees them."""
+    """Return a text's words as its matcher sees them, with a word for each identifier in a reference."""
     if kind == AFFILIATION:
         return " ".join(word for part in parts_of(text) for word in words_of(part))
-    return fold(text) + f" {_HAS_IDENTIFIER}" * bool(references.identifiers(text))
+    return " ".join([fold(text), *map(_identifier_word, references.identifiers(text))])
 
 
-def _quoted(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(f'"{word}"' for text in words for word in text.split())
-
-
-def work_clues(pairs: list[list[Publication | None]]) -> Iterator[tuple[str, ...]]:
-    """From each work as it was and as it is. A clue is a list of FTS5 terms."""
-    yield _quoted([_HAS_IDENTIFIER])
-    for work in (work for pair in pairs for work in pair if work):
-        for clue in references.clues(work):
+def references_near(works: Iterable[Publication]) -> Iterator[str]:
+    """Yield expressions for the references that could be compared with these works."""
+    for work in works:
+        yield from (_all_of([_identifier_word(key)]) for key in (work.key, *work.aliases))
+        for words in references.blocking_keys(work):
             # A year may be printed with a letter after it.
-            yield (*_quoted(clue[:-1]), f'"{clue[-1]}"*') if clue[-1] == str(work.year) else _quoted(clue)
+            yield _all_of(words) + "*" if words[-1] == str(work.year) else _all_of(words)
 
 
-def organisation_clues(
-    pairs: list[list[Organisation | None]], directory: Directory
-) -> Iterator[tuple[str, ...]]:
-    def bearing(one: Organisation | None) -> Organisation | None:
+def changed_for_affiliations(old: Organisation | None, new: Organisation | None) -> bool:
+    """Say whether an organisation has changed in a way that the affiliation matcher would notice."""
+
+    def without_funding(one: Organisation | None) -> Organisation | None:
         return one and msgspec.structs.replace(one, acknowledged_as=(), is_funder=False)
 
-    changed = [one for old, new in pairs if bearing(old) != bearing(new) for one in (old, new) if one]
-    keys = {one.key for one in changed}
-    cities = set()
+    return without_funding(old) != without_funding(new)
+
+
+def affiliations_near(changed: list[Organisation], directory: Directory) -> Iterator[str]:
+    """Yield expressions for the affiliations that could name these organisations, or their units."""
+    changed_keys = {one.key for one in changed}
+    cities, units = set(), []
     for one in directory.values():
-        if one.key not in keys:
+        if one.key not in changed_keys:
             cities.add(words_of(one.city or "") if one.is_institution else ())
-            if (one.parents or one.successors) and not keys.isdisjoint(directory.above(one.key)):
-                changed.append(one)
-    for one in changed:
-        yield from (_quoted(name.words) for name in name_forms(one))
+            if (one.parents or one.successors) and not changed_keys.isdisjoint(directory.above(one.key)):
+                units.append(one)
+    for one in (*changed, *units):
+        yield from (_all_of(name.words) for name in name_forms(one))
         if (city := words_of(one.city or "")) not in cities:  # no other makes it known as a city
-            yield _quoted(city)
+            yield _all_of(city)
+
+
+def _identifier_word(key: str) -> str:
+    return "0" + keys.digest(key)[:10]
+
+
+def _all_of(words: Iterable[str]) -> str:
+    return " ".join(f'"{word}"' for text in words for word in text.split())

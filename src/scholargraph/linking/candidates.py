@@ -13,9 +13,11 @@ from scholargraph.resolve.matches import SOURCE
 
 
 class Organisation(Struct, frozen=True, array_like=True, tag=True, gc=False):
+    """An organisation that an affiliation or a funder's name may mean."""
+
     key: str
     names: tuple[str, ...]
-    """The label first."""
+    """Its names, with the label first."""
     city: str | None = None
     country: str | None = None
     status: str | None = None
@@ -28,7 +30,7 @@ class Organisation(Struct, frozen=True, array_like=True, tag=True, gc=False):
 
 
 class Publication(Struct, frozen=True, array_like=True, tag=True, gc=False):
-    """Its text is folded."""
+    """A work that a reference may cite. Its text is folded."""
 
     key: str
     label: str
@@ -48,6 +50,7 @@ Candidate = Organisation | Publication
 def candidate(
     entity: WorkEntity | ThingEntity, described: list[tuple[Description, int]], context: Context
 ) -> Candidate | None:
+    """Describe an entity for the matchers, or return None if no text could be matched to it."""
     if isinstance(entity, WorkEntity):
         return _publication(entity) if entity.is_loaded else None
     thing = entity.thing

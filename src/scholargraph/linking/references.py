@@ -13,7 +13,7 @@ from scholargraph.cleaning.text import fold
 from scholargraph.linking.blocks import CROWDED, CrowdedBlock, Feature, runs
 from scholargraph.linking.candidates import Publication
 from scholargraph.model import keys
-from scholargraph.model.matches import Match, Outcome
+from scholargraph.model.matches import Match, MatchResult
 
 ENOUGH = 0.8
 _WORTH_A_LOOK = 0.6
@@ -32,8 +32,8 @@ _ISSUE = re.compile(r"(?<=[0-9]) ?\([0-9]{1,3}(?:[-–][0-9]+)?\)")
 _MOST_NUMBERS = 12
 
 
-def clues(work: Publication) -> Iterator[tuple[str, ...]]:
-    """Sets of words of which a reference must have one in full for this work to be considered."""
+def blocking_keys(work: Publication) -> Iterator[tuple[str, ...]]:
+    """Yield sets of words, of which a reference must have one in full to be compared with this work."""
     title = work.title.split()
     if len(title) >= _RUN:
         yield tuple(title[:_RUN])
@@ -45,26 +45,40 @@ def clues(work: Publication) -> Iterator[tuple[str, ...]]:
 
 
 def identifiers(text: str) -> list[str]:
-    """The keys of the DOIs and arXiv ids in it, with and without what may be the sentence's punctuation."""
+    """List the keys of a text's DOIs and arXiv ids, with and without what may be punctuation."""
     found = [keys.cited_doi(form) for doi in _DOI.findall(text) for form in (doi, doi.rstrip(".,;:)]>"))]
     return [*filter(None, found), *(f"doi:10.48550/arxiv.{id.lower()}" for id in _ARXIV.findall(text))]
 
 
+def blocks_of_work(work: Publication) -> Iterator[str]:
+    """Name the blocks that a work is in: one for each blocking key, and one for each identifier."""
+    yield from map(" ".join, blocking_keys(work))
+    yield from (work.key, *work.aliases)
+
+
+def blocks_of_reference(text: str) -> Iterator[str]:
+    """Name the blocks in which a reference is looked for."""
+    yield from map(" ".join, _Reference(text).blocking_keys())
+    yield from identifiers(text)
+
+
 class ReferenceMatcher:
+    """Matches references among some works, which must include the whole of each block of each reference."""
+
     def __init__(self, works: Iterable[Publication]) -> None:
         self._by_identifier: dict[str, str] = {}
-        self._by_clue: defaultdict[tuple[str, ...], list[Publication]] = defaultdict(list)
+        self._blocks: defaultdict[tuple[str, ...], list[Publication]] = defaultdict(list)
         self._crowded: dict[tuple[str, ...], CrowdedBlock] = {}
         for work in works:
             self._by_identifier.update(dict.fromkeys((work.key, *work.aliases), work.key))
-            for clue in set(clues(work)):
-                self._by_clue[clue].append(work)
+            for key in set(blocking_keys(work)):
+                self._blocks[key].append(work)
 
-    def match(self, text: str) -> Outcome:
+    def match(self, text: str) -> MatchResult:
         given = identifiers(text)
         for key in given:
             if key in self._by_identifier:
-                return Outcome((Match(self._by_identifier[key], "identifier", 1.0),))
+                return MatchResult((Match(self._by_identifier[key], "identifier", 1.0),))
         reference = _Reference(text)
         considered, lookalikes = self._considered(reference)
         has_doi = any(not key.startswith("doi:10.48550/") for key in given)
@@ -83,21 +97,21 @@ class ReferenceMatcher:
             and (ranked[0].target not in lookalikes or reference.is_certainly(considered[ranked[0].target]))
             and not any(one.score > ranked[0].score - 0.04 for one in ranked[1:])
         ):
-            return Outcome((ranked[0]._replace(score=min(ranked[0].score, 0.99)),))
-        return Outcome(doubtful=tuple(ranked[:3]))
+            return MatchResult((ranked[0]._replace(score=min(ranked[0].score, 0.99)),))
+        return MatchResult(doubtful=tuple(ranked[:3]))
 
     def _considered(self, reference: "_Reference") -> tuple[dict[str, Publication], set[str]]:
-        """The works to compare, by key; and the keys of those that only a crowded block's shortlist gave."""
+        """Return the works to compare by key, and the keys that only a crowded block's shortlist gave."""
         plain: dict[str, Publication] = {}
         shortlisted: dict[str, Publication] = {}
-        for clue in set(reference.clues()):
-            block = self._by_clue.get(clue, [])
+        for key in set(reference.blocking_keys()):
+            block = self._blocks.get(key, [])
             if len(block) <= CROWDED:
                 plain.update((work.key, work) for work in block)
                 continue
-            if clue not in self._crowded:
-                self._crowded[clue] = CrowdedBlock(block)
-            shortlisted.update((work.key, work) for work in self._crowded[clue].shortlist(reference.features))
+            if key not in self._crowded:
+                self._crowded[key] = CrowdedBlock(block)
+            shortlisted.update((work.key, work) for work in self._crowded[key].shortlist(reference.features))
         return plain | shortlisted, shortlisted.keys() - plain.keys()
 
 
@@ -110,7 +124,7 @@ class _Reference:
         ]
         self.years = {int(found[1]) for word in self.numbers if (found := _YEAR.fullmatch(word))}
 
-    def clues(self) -> Iterator[tuple[str, ...]]:
+    def blocking_keys(self) -> Iterator[tuple[str, ...]]:
         words = self.words
         yield from zip(words, words[1:], words[2:], words[3:], strict=False)
         yield from permutations(self.numbers[-_MOST_NUMBERS:], 2)
@@ -118,8 +132,8 @@ class _Reference:
 
     @cached_property
     def features(self) -> set[Feature]:
-        """What it may share with a work in a crowded block."""
-        pairs = (clue for clue in self.clues() if len(clue) == 2)
+        """The features that it may share with a work in a crowded block."""
+        pairs = (key for key in self.blocking_keys() if len(key) == 2)
         return {*runs(self.words), *pairs, *((word,) for word in self.words)}
 
     def is_certainly(self, work: Publication) -> bool:
@@ -127,7 +141,7 @@ class _Reference:
         return f" {work.title} " in f" {self.text} " or {work.volume, work.page} <= set(self.numbers)
 
     def compare(self, work: Publication) -> Match:
-        """Each field that agrees adds to the score, and each that differs takes from it."""
+        """Score a work. Each field that agrees adds to the score, and each that differs takes from it."""
         words, title = set(self.words), work.title.split()
         gap = min((abs(year - work.year) for year in self.years), default=None) if work.year else None
         if gap is not None and gap > 2:
@@ -180,7 +194,7 @@ class _Reference:
         return Match(work.key, "volume and page", round(score if has_page else min(score, _WORTH_A_LOOK), 2))
 
     def _has_venue(self, venue: str) -> bool:
-        """In full, or with its words shortened."""
+        """Say whether it names the venue, in full or with its words shortened."""
         wanted = [word for word in venue.split() if word not in ("of", "the", "and", "in", "for", "on")]
         if not wanted:
             return False

@@ -1,30 +1,27 @@
-"""From paths to items: walks folders, and tells from its content what each file is."""
+"""Telling from its content what a file is, and getting the records or the RDF out of it."""
 
-import codecs
 import io
 import math
-import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import IO, TextIO
+from typing import IO
 
 from pyoxigraph import Quad, RdfFormat
 
 from scholargraph.errors import InputError
-from scholargraph.formats.containers import Meter, Stream, is_passed_over, unwrap
+from scholargraph.formats.containers import Meter, Stream, unwrap
+from scholargraph.formats.folders import STANDARD_INPUT
 from scholargraph.formats.items import MAX_RDF_BYTES, MEGABYTE, Item, Problem, RdfFile
 from scholargraph.formats.json_records import json_records
 from scholargraph.formats.rdf_files import parse_rdf, rdf_syntax
-from scholargraph.formats.tables import read_table, text_lines
-from scholargraph.keywords import StrPath
-from scholargraph.loaders.openalex import tables as openalex_tables
+from scholargraph.formats.tables import find_header, read_table
+from scholargraph.formats.text import as_text, head_of, text_lines
+from scholargraph.loaders import registry
+from scholargraph.loaders.source import TableFormat
 
-STANDARD_INPUT = "-"
-CONVERTED = ".scholargraph-convert"
-"""A file that marks a conversion's output. Found among the input, that would pass for the user's own RDF."""
 _HEAD_BYTES = MEGABYTE // 4
 
 _WE_READ = "scholargraph reads Crossref, OpenAlex and ROR records as JSON, OpenAlex's CSV files, and RDF"
@@ -41,40 +38,11 @@ _SIGNS = (
         "a BibTeX or RIS bibliography. Fetch its works with `harvest --from-file`",
     ),
 )
+# An XML declaration that is no longer true, once the text is UTF-8.
+_WIDE_DECLARATION = re.compile(rb"(?i)\A<\?xml[^>]*(?:utf-?16|utf-?32|ucs|unicode)[^>]*\?>")
 _MANIFEST = re.compile(
     r'\{.{0,400}"(?:entries|files|entities)"\s*:.{0,400}"(?:s3://|content_length)', re.DOTALL
 )
-
-
-def list_files(paths: Iterable[StrPath], skip: Path) -> Iterator[str | Problem]:
-    """The files to read, in a fixed order. `skip` is the store, which may lie in a folder that is loaded."""
-    for given in (os.fspath(path) for path in paths):
-        if given != STANDARD_INPUT and not os.path.exists(given):
-            yield Problem(given, "no such file or folder. Check the path")
-        elif not os.path.isdir(given):
-            yield given
-        elif found := list(_walk(given, {os.path.realpath(skip)})):
-            yield from found
-        else:
-            yield Problem(given, "the folder holds no files to load. Check the path")
-
-
-def _walk(folder: str, seen: set[str]) -> Iterator[str | Problem]:
-    if (real := os.path.realpath(folder)) in seen:
-        return
-    seen.add(real)
-    try:
-        names = sorted(os.listdir(folder))
-    except OSError as error:
-        yield Problem(folder, f"cannot be listed ({error.strerror}). Check its permissions")
-        return
-    for path in (os.path.join(folder, name) for name in names if not is_passed_over(name)):
-        if os.path.isdir(path):
-            if not os.path.exists(os.path.join(path, CONVERTED)):
-                yield from _walk(path, seen)
-        # A broken link is worth a message; a pipe is not.
-        elif os.path.isfile(path) or not os.path.exists(path):
-            yield path
 
 
 def read_file(
@@ -112,43 +80,6 @@ def _printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def as_text(stream: Stream) -> TextIO:
-    """UTF-8, unless the first bytes say otherwise. Stray bytes survive, to be judged record by record."""
-    encoding = _encoding(stream.head(4))
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-    return io.TextIOWrapper(io.BufferedReader(stream, MEGABYTE), encoding, errors)
-
-
-def _encoding(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    zeros = [byte == 0 for byte in head]
-    if zeros in ([False, True, False, True], [True, False, True, False]):
-        return "utf-16-be" if zeros[0] else "utf-16-le"
-    return "utf-8-sig"
-
-
-def _head(stream: Stream) -> str:
-    raw = stream.head(_HEAD_BYTES)
-    return raw.decode(_encoding(raw[:4]), "replace").lstrip(" \t\r\n\ufeff\x1e")
-
-
-def read_text(path: Path) -> str:
-    """A small text file, in whatever encoding an editor or a spreadsheet gave it."""
-    try:
-        with nullcontext(sys.stdin.buffer) if str(path) == STANDARD_INPUT else path.open("rb") as file:
-            stream = Stream(file)
-            if stream.head(4).startswith((b"PK", b"%PDF", b"\xd0\xcf")):
-                raise InputError(
-                    f"{path} is a spreadsheet or a document, not text. Save it as CSV or plain text."
-                )
-            return "".join(text_lines(as_text(stream)))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
-
-
 def read_rdf(path: Path) -> list[Quad]:
     """The statements in a file that must be RDF, which may be compressed."""
     quads = []
@@ -166,21 +97,19 @@ def read_rdf(path: Path) -> list[Quad]:
 
 
 def _read_rdf(name: str, stream: Stream, syntax: RdfFormat, most: float) -> Iterator[RdfFile | Problem]:
-    is_wide = _encoding(stream.head(4)) != "utf-8-sig"
-    source = as_text(stream) if is_wide else io.BufferedReader(stream, MEGABYTE)
-    parts, size = [], 0
+    source, parts, size = as_text(stream), [], 0
+    source.reconfigure(newline="")  # a line break inside a literal stays as it was written
     while size <= most and (part := source.read(MEGABYTE)):
-        parts.append(part.encode() if isinstance(part, str) else part)
-        size += len(part)
-    data = b"".join(parts).removeprefix(codecs.BOM_UTF8)
+        parts.append(part.encode(errors="surrogateescape"))
+        size += len(parts[-1])
     if size > most:
         yield Problem(name, f"an RDF file larger than {MAX_RDF_BYTES // MEGABYTE} MB. Split it into several")
     elif not stream.damage:
-        yield RdfFile(name, re.sub(rb"^<\?xml[^>]*\?>", b"", data) if is_wide else data, syntax)
+        yield RdfFile(name, _WIDE_DECLARATION.sub(b"", b"".join(parts)), syntax)
 
 
 def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | RdfFile | Problem]:
-    head = _head(stream)
+    head = head_of(stream, _HEAD_BYTES).lstrip(" \t\r\n\ufeff\x1e")
     if syntax := rdf_syntax(name, head):
         yield from _read_rdf(name, stream, syntax, math.inf if rdf_only else MAX_RDF_BYTES)
         return
@@ -205,9 +134,18 @@ def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | R
     elif sign:
         title = re.search(r"(?i)<title>([^<]{1,100})<", head)
         yield Problem(name, sign.format(title=f" ({title[1].strip()!a})" if title else ""))
-    elif "\x00" not in head and (
-        table := read_table(as_text(stream), openalex_tables.is_header, openalex_tables.column_name)
-    ):
-        yield from openalex_tables.table_records(name, table)
+    elif "\x00" not in head and (format := _table_format(head)):
+        if table := read_table(as_text(stream), format.is_header, format.column_name):
+            yield from format.records(name, table)
     else:
         yield Problem(name, f"starts with {head[:40]!a}, which is no known format. {_WE_READ}")
+
+
+def _table_format(head: str) -> TableFormat | None:
+    """Find the source whose table has its header in these first lines."""
+    for source in registry.SOURCES:
+        if source.table and find_header(
+            text_lines(io.StringIO(head)), source.table.is_header, source.table.column_name
+        ):
+            return source.table
+    return None

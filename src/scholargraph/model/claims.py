@@ -5,7 +5,7 @@ from typing import NamedTuple
 # A weaker key is an alias of a stronger one. The lowest grade present decides.
 OWN = 1  # the thing's own record says so
 STATED = 2  # a record that mentions the thing says so
-INFERRED = 3  # two sources give the two keys to one author or funder of one work
+IMPLIED = 3  # two sources give the two keys to one author or funder of one work
 
 LISTED = 4  # a funder or publisher gives this ROR id, which may be its parent's; `label` is its name
 TOGETHER = 5  # ISSNs or ISBNs that are listed together, and so join transitively
@@ -22,6 +22,8 @@ AWARD = 12  # an award key that is in use
 
 
 class Claim(NamedTuple):
+    """A statement about two keys. Its grade, one of the constants above, says what is stated."""
+
     weak: str
     strong: str
     grade: int

@@ -1,21 +1,52 @@
 """Descriptions: what one source says about one thing.
 
 They are frozen and hashable, so equal mentions can be counted instead of kept. A work holds the
-descriptions of the people and organisations that it mentions.
+descriptions of the people and organisations that it mentions. `fields.py` says what an annotation
+can declare.
 """
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
-# How much a description knows, best first.
+from scholargraph.model.fields import LINK, STATED_WHOLE, Link, Merge
+from scholargraph.model.keys import named
+
+# The levels of a description: how much it knows, best first.
 CORRECTED = 0
 OWN = 1
 PARTIAL = 2
 MENTION = 3
 ASIDE = 4  # only a link or a flag, such as a notice's word on the work that it retracts
 
+WATCH = "?"
+"""Goes before a linked key to say that it also matters whether that work is loaded."""
+
 Strings: TypeAlias = tuple[str, ...]
+Names: TypeAlias = Annotated[Strings, Merge.UNION_WITH_FORMER]
+"""Other names of a thing. Former ones are still worth finding it by."""
+
+
+def _text_keys(texts: Strings) -> list[str]:
+    """List the keys by which a correction says what these texts mean."""
+    return [named("text", text) for text in texts]
+
+
+def _relation_keys(relations: tuple[tuple[str, str], ...]) -> list[str]:
+    """List the targets of some relations, with the watched ones a second time."""
+    return [key for _, key in relations] + [WATCH + key for key in _watched(relations)]
+
+
+def _watched(relations: tuple[tuple[str, str], ...]) -> list[str]:
+    return [key for property, key in relations if property == "kg:preprintOf"]
+
+
+def watched_keys(work: "Work") -> list[str]:
+    """List the works whose loading changes this one.
+
+    A preprint stops being an output when its article comes.
+    """
+    return _watched(work.relations)
 
 
 class Part(Struct, frozen=True, array_like=True, gc=False):
@@ -23,8 +54,10 @@ class Part(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Described(Part, frozen=True, tag=True, tag_field="class"):
+    """What every description has: which thing it is about, and who says so."""
+
     keys: Strings
-    """Strongest first. The description is filed under the first."""
+    """The keys of the thing, strongest first. The index keeps the description under the first."""
     source: str
     level: int = MENTION
     record: str = ""
@@ -33,29 +66,29 @@ class Described(Part, frozen=True, tag=True, tag_field="class"):
 
 
 class Person(Described, frozen=True):
-    """An author. With no keys, a node of that one authorship."""
+    """An author or other contributor. One with no keys gets a node of that one authorship."""
 
     name: str | None = None
     given: str | None = None
     family: str | None = None
     is_group: bool = False
-    other_names: Strings = ()
+    other_names: Names = ()
     last_known_at: tuple["Organization", ...] = ()
 
 
 class Organization(Described, frozen=True):
     name: str | None = None
-    is_funder: bool = False
+    is_funder: Annotated[bool, Merge.ANY] = False
     country: str | None = None
     types: Strings = ()
-    parents: Strings = ()
-    listed_under: Strings = ()
-    other_names: Strings = ()
+    parents: Annotated[Strings, LINK] = ()
+    listed_under: Annotated[Strings, Merge.UNION, LINK] = ()
+    other_names: Names = ()
     city: str | None = None
     homepage: str | None = None
     wikidata: str | None = None
     status: str | None = None
-    successors: Strings = ()
+    successors: Annotated[Strings, Merge.UNION, LINK] = ()
 
 
 class Venue(Described, frozen=True):
@@ -63,13 +96,13 @@ class Venue(Described, frozen=True):
     kind: str | None = None
     """A key of `types.VENUE_CLASSES`."""
     issn_l: str | None = None
-    other_names: Strings = ()
+    other_names: Names = ()
     publisher: Organization | None = None
     series: "Venue | None" = None
     doi: str | None = None
     homepage: str | None = None
     wikidata: str | None = None
-    in_doaj: bool = False
+    in_doaj: Annotated[bool, Merge.ANY] = False
 
 
 class Grant(Described, frozen=True):
@@ -92,7 +125,7 @@ class Subject(Described, frozen=True):
     broader: tuple["Subject", ...] = ()
     wikidata: str | None = None
     definition: str | None = None
-    other_names: Strings = ()
+    other_names: Names = ()
 
 
 class Event(Described, frozen=True):
@@ -107,11 +140,11 @@ class Authorship(Part, frozen=True):
     person: Person
     byline: str | None = None
     institutions: tuple[Organization, ...] = ()
-    affiliations: Strings = ()
+    affiliations: Annotated[Strings, Link(_text_keys)] = ()
     corresponding: bool = False
 
 
-class Contribution(Part, frozen=True):
+class Contributor(Part, frozen=True):
     role: str
     person: Person
 
@@ -133,7 +166,7 @@ class Tagging(Part, frozen=True):
 class Work(Described, frozen=True):
     type: str | None = None
     """A key of `types.WORK_TYPES`."""
-    source_types: Strings = ()
+    source_types: Annotated[Strings, Merge.UNION_WITH_FORMER] = ()
     title: str | None = None
     other_titles: Strings = ()
     abstract: str | None = None
@@ -154,9 +187,9 @@ class Work(Described, frozen=True):
     publisher: Organization | None = None
     event: Event | None = None
     landing_page: str | None = None
-    licenses: Strings = ()
-    tdm_licenses: Strings = ()
-    full_texts: Strings = ()
+    licenses: Annotated[Strings, Merge.UNION] = ()
+    tdm_licenses: Annotated[Strings, Merge.UNION] = ()
+    full_texts: Annotated[Strings, Merge.UNION] = ()
     locations: tuple[Location, ...] = ()
     oa_status: str | None = None
     oa_url: str | None = None
@@ -166,25 +199,25 @@ class Work(Described, frozen=True):
     fwci: float | None = None
     percentile: float | None = None
     yearly_citations: tuple[tuple[int, int], ...] = ()
-    cites: Strings = ()
-    reference_texts: Strings = ()
+    cites: Annotated[Strings, Merge.UNION, STATED_WHOLE, LINK] = ()
+    reference_texts: Annotated[Strings, Merge.BEST_CURRENT, STATED_WHOLE] = ()
     authors: tuple[Authorship, ...] = ()
     authors_cut: bool = False
-    contributors: tuple[Contribution, ...] = ()
+    contributors: tuple[Contributor, ...] = ()
     institutions: tuple[Organization, ...] = ()
-    funders: tuple[Organization, ...] = ()
-    grants: tuple[Grant, ...] = ()
+    funders: Annotated[tuple[Organization, ...], Merge.UNION] = ()
+    grants: Annotated[tuple[Grant, ...], Merge.UNION] = ()
     taggings: tuple[Tagging, ...] = ()
     primary_topic: Subject | None = None
     terms: tuple[Subject, ...] = ()
-    keywords: Strings = ()
-    retracted: bool | None = None
-    """None where the source does not say."""
+    keywords: Annotated[Strings, Merge.UNION_OF_BEST] = ()
+    retracted: Annotated[bool | None, Merge.ANY, STATED_WHOLE] = None
+    """Whether it is retracted, or None where the source does not say."""
     retracted_on: str | None = None
-    not_output: bool = False
-    """The source marks it as a notice, front matter or the like, whatever its type."""
-    relations: tuple[tuple[str, str], ...] = ()
-    """Each is a property, such as "cito:retracts", and the key that it points to."""
+    not_output: Annotated[bool, Merge.ANY] = False
+    """Whether the source marks it as a notice, front matter or the like, whatever its type."""
+    relations: Annotated[tuple[tuple[str, str], ...], Merge.UNION, Link(_relation_keys)] = ()
+    """Pairs of a property, such as "cito:retracts", and the key that it points to."""
 
 
 class Override(Described, frozen=True):

@@ -10,18 +10,23 @@ CORRECTION = "correction"
 
 
 def text_key(kind: str, text: str) -> str:
-    """What a correction knows it by, whatever its case, accents and punctuation."""
+    """Make the key by which a correction knows a text, whatever its case, accents and punctuation."""
     return keys.named("funder" if kind == FUNDER else "text", text)
 
 
 class Match(NamedTuple):
     target: str
-    """A canonical key."""
+    """The canonical key of what the text means."""
     method: str
     score: float
 
 
-class Outcome(NamedTuple):
+class MatchResult(NamedTuple):
+    """What matching one text gave."""
+
     matches: tuple[Match, ...] = ()
     doubtful: tuple[Match, ...] = ()
     """Candidates that were not good enough, or not the only ones, best first."""
+
+
+Outcome = MatchResult

@@ -15,12 +15,14 @@ _MOST_OUTGOING = 150_000
 LABEL = named("rdfs:label")
 
 
-class Description(NamedTuple):
+class Neighbourhood(NamedTuple):
+    """The triples from and to one IRI, with the labels of what is at their other ends."""
+
     subject: NamedNode
     outgoing: list[Triple]
     incoming: list[Triple]
     is_cut: bool
-    """More links come in than are listed."""
+    """Whether more links come in than are listed."""
     labels: list[Triple]
 
     @property
@@ -29,7 +31,7 @@ class Description(NamedTuple):
 
 
 def own_triples(store: Store, subject: NamedNode, base: str) -> list[Triple]:
-    """The subject's triples, then those of its own nodes."""
+    """List the subject's triples, then those of its own nodes."""
     default = DefaultGraph()
     own_prefixes = tuple(f"{base}id/{kind}/" for kind in OWN_NODES)
     outgoing: list[Triple] = []
@@ -52,7 +54,7 @@ def own_triples(store: Store, subject: NamedNode, base: str) -> list[Triple]:
     return outgoing
 
 
-def describe(store: Store, iri: str, base: str) -> Description:
+def describe(store: Store, iri: str, base: str) -> Neighbourhood:
     subject, default = NamedNode(iri), DefaultGraph()
     outgoing = own_triples(store, subject, base)
     described = {subject, *(triple.subject for triple in outgoing)}
@@ -65,4 +67,4 @@ def describe(store: Store, iri: str, base: str) -> Description:
         for one in neighbours
         for quad in islice(store.quads_for_pattern(one, LABEL, None, default), 3)
     ]
-    return Description(subject, outgoing, incoming, len(links) > MOST_INCOMING, labels)
+    return Neighbourhood(subject, outgoing, incoming, len(links) > MOST_INCOMING, labels)

@@ -59,3 +59,8 @@ def lines(nodes: Nodes) -> list[str]:
         for p, values in properties.items()
         for o in values
     ]
+
+
+def split_lines(text: bytes) -> list[str]:
+    """Split N-Quads into its lines. `splitlines` would also break at separators that a literal may hold."""
+    return [line + "\n" for line in text.decode().split("\n")[:-1]]

@@ -8,6 +8,7 @@ from scholargraph.model.types import WORK_TYPES
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import TRUE, Properties, date, decimal, integer, iri, node, string
 from scholargraph.rdf.writer import EntityWriter
+from scholargraph.resolve.conflicts import Conflict
 from scholargraph.resolve.entities import WorkEntity
 
 # OpenAlex's own threshold for showing a concept. Every concept keeps its tagging whatever it scores.
@@ -27,13 +28,13 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
         properties |= _citations(entity, writer)
         if entity.work.taggings or entity.work.terms or entity.work.keywords:
             properties |= _subjects(entity.work, writer)
-        if entity.marks:
+        if entity.matched_links:
             properties |= _matches(entity, writer)
     return properties
 
 
 def citation_count_line(subject: str, count: int) -> str:
-    """The one triple of a work that other works decide, and so is kept up apart from the rest."""
+    """Write the one triple of a work that other works decide, which is kept up apart from the rest."""
     return f"{subject} {TERMS['kg:localCitationCount']} {integer(count)} .\n"
 
 
@@ -54,20 +55,6 @@ def _bibliographic(entity: WorkEntity, writer: EntityWriter) -> Properties:
         types.append(TERMS["kg:ResearchOutput"])
     title = work.title and string(work.title)
     is_document = bibo not in _COLLECTIONS
-    conflicts = [
-        writer.add(
-            writer.own("conflict", field),
-            node(
-                {
-                    "rdf:type": TERMS["kg:Conflict"],
-                    "kg:field": string(field),
-                    "kg:crossrefValue": string(crossref),
-                    "kg:openalexValue": string(openalex),
-                }
-            ),
-        )
-        for field, crossref, openalex in entity.conflicts
-    ]
     return node(
         {
             "rdfs:label": title,
@@ -89,7 +76,7 @@ def _bibliographic(entity: WorkEntity, writer: EntityWriter) -> Properties:
             "bibo:pageEnd": string(work.last_page) if work.last_page and is_document else None,
             "bibo:number": string(work.number) if work.number and is_document else None,
             "dcterms:publisher": writer.link_if(work.publisher),
-            "bibo:presentedAt": writer.link_if(work.event),
+            "bibo:presentedAt": writer.without_aliases(work.event),
         },
         {
             "rdf:type": types,
@@ -99,9 +86,33 @@ def _bibliographic(entity: WorkEntity, writer: EntityWriter) -> Properties:
             "bibo:isbn": work.isbns and map(string, work.isbns),
             "frapo:hasFundingAgency": map(writer.link, work.funders),
             "frapo:isFundedBy": map(writer.link, work.grants),
-            "kg:conflict": conflicts,
+            "kg:conflict": [_conflict(conflict, writer) for conflict in entity.conflicts],
         },
     )
+
+
+def _conflict(conflict: Conflict, writer: EntityWriter) -> str:
+    name = writer.own("conflict", conflict.field)
+    writer.add(name, {})  # so that it comes before the nodes of its values
+    values = [
+        _stated_by(source, string(value), writer.own("conflict", f"{conflict.field}-{source}"), writer)
+        for source, value in conflict.values.items()
+    ]
+    properties = node(
+        {
+            "rdf:type": TERMS["kg:Conflict"],
+            "kg:field": string(conflict.field),
+            "kg:crossrefValue": conflict.crossref and string(conflict.crossref),
+            "kg:openalexValue": conflict.openalex and string(conflict.openalex),
+        },
+        {"kg:sourceValue": values},
+    )
+    return writer.add(name, properties)
+
+
+def _stated_by(source: str, value: str, name: str, writer: EntityWriter) -> str:
+    """Add a node for what one source says, and return its name."""
+    return writer.add(name, node({"kg:statedBy": string(source), "rdf:value": value}))
 
 
 def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
@@ -178,6 +189,11 @@ def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
         )
         for year, count in work.yearly_citations
     ]
+    other_counts = [
+        _stated_by(source, integer(count), writer.own("citations", source), writer)
+        for source, count in entity.cited_by.items()
+        if source not in ("crossref", "openalex")  # which have properties of their own
+    ]
     return node(
         {
             "kg:citedByCount": _count(work.cited_by),
@@ -190,6 +206,7 @@ def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
             "cito:cites": work.cites and map(writer.canonical, work.cites),
             "kg:referenceText": work.reference_texts and map(string, work.reference_texts),
             "kg:yearlyCitations": years,
+            "kg:sourceCitedByCount": other_counts,
         },
     )
 
@@ -211,7 +228,7 @@ def _subjects(work: Work, writer: EntityWriter) -> Properties:
     for subject in work.terms:
         (keywords if subject.scheme == "keywords" else terms).append(writer.canonical(subject.keys[0]))
     return node(
-        {"fabio:hasPrimarySubjectTerm": writer.link_if(work.primary_topic)},
+        {"fabio:hasPrimarySubjectTerm": writer.without_aliases(work.primary_topic)},
         {
             "fabio:hasSubjectTerm": terms,
             "kg:tagging": taggings,
@@ -222,9 +239,9 @@ def _subjects(work: Work, writer: EntityWriter) -> Properties:
 
 
 def _matches(entity: WorkEntity, writer: EntityWriter) -> Properties:
-    """Whatever has a link only because of a match points to that match: the work, an authorship or both."""
+    """Add a node for each match, to which the work or authorship that owes it a link points."""
     property, of_work = TERMS["kg:match"], []
-    for name, text, match, position, is_new_to_work in entity.marks:
+    for name, text, match, position, is_new_to_work in entity.matched_links:
         described: dict[str, str | None] = {
             "rdf:type": TERMS["kg:Match"],
             "kg:matchedProperty": TERMS[name],
@@ -236,11 +253,12 @@ def _matches(entity: WorkEntity, writer: EntityWriter) -> Properties:
         own = writer.add(
             writer.own("match", keys.digest(f"{name} {match.target} {text}")[:12]), node(described)
         )
-        if position and own not in (
-            listed := writer.nodes[writer.own("authorship", position)].setdefault(property, [])
-        ):
-            listed.append(own)
-        of_work += [own] * is_new_to_work
+        if position:
+            listed = writer.nodes[writer.own("authorship", position)].setdefault(property, [])
+            if own not in listed:
+                listed.append(own)
+        if is_new_to_work:
+            of_work.append(own)
     return node({}, {"kg:match": of_work})
 
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from scholargraph.model.descriptions import Described, Person
+from scholargraph.model.descriptions import Described, Event, Person, Subject
 from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, Properties, node, string
@@ -11,6 +11,8 @@ from scholargraph.resolve.entities import Entity
 
 
 class EntityWriter:
+    """Collects one entity's nodes, and turns the keys that it links to into terms."""
+
     def __init__(self, entity: Entity, context: Context, base: str) -> None:
         self._entity, self._context, self._base = entity, context, base
         self.subject = term_of(entity.key, base)
@@ -25,7 +27,7 @@ class EntityWriter:
         return subject
 
     def canonical(self, key: str) -> str:
-        """The term of a key that is known to be canonical."""
+        """Return the term of a key that is known to be canonical."""
         return term_of(key, self._base)
 
     def link(self, mention: Described) -> str:
@@ -34,13 +36,17 @@ class EntityWriter:
     def link_if(self, mention: Described | None) -> str | None:
         return self.link(mention) if mention else None
 
+    def without_aliases(self, mention: Subject | Event | None) -> str | None:
+        """Return the term of a kind of thing that has no aliases, and so is not in the context."""
+        return self.canonical(mention.keys[0]) if mention else None
+
     def others(self, targets: tuple[str, ...]) -> list[str]:
-        """The terms of these keys, without any that turns out to be this entity."""
+        """List the terms of these keys, without any that turns out to be this entity."""
         found = (term_of(self._context.canonical(key), self._base) for key in targets)
         return [term for term in found if term != self.subject]
 
     def agent(self, person: Person, place: object) -> str | None:
-        """A person's own IRI, or else a node that stands for them at this place of this entity alone."""
+        """Return a person's own IRI, or else add a node for them at this place of this entity alone."""
         if person.keys:
             return self.link(person)
         if not person.name:
@@ -48,7 +54,7 @@ class EntityWriter:
         return self.add(self.own("person", place), person_properties(person))
 
     def values(self, scheme: str) -> list[str]:
-        """The entity's identifiers in one scheme, as literals."""
+        """List the entity's identifiers in one scheme, as literals."""
         known, start = (self._entity.key, *self._entity.aliases), scheme + ":"
         return [string(key[len(start) :]) for key in known if key.startswith(start)]
 

@@ -9,7 +9,7 @@ from scholargraph.model.descriptions import Authorship
 
 
 def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int, int]:
-    """Positions in the first list, each with its position in the second.
+    """Map each position in the first list to the same author's position in the second.
 
     The evidence is tried from strong to weak, and each pass sees only who is left. All passes go
     through a dictionary, since a list can have thousands of names.
@@ -50,7 +50,7 @@ def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int
         if (j := unpaired.take_fit(first[i].byline or "", i)) is not None:
             pair(i, j)
 
-    # Position settles a name that is spelt differently or written in another script.
+    # Position decides a name that is spelt differently or written in another script.
     if len(first) == len(second):
         for i in list(left):
             if i in right and _could_be_respelt(names[0][i], names[1][i]):

@@ -1,10 +1,12 @@
-"""One author list from both sources' lists."""
+"""Making one author list from each source's list."""
 
 from collections import defaultdict
 
 from msgspec.structs import replace
 
 from scholargraph.cleaning.text import fold, same_person_name
+from scholargraph.loaders import registry
+from scholargraph.loaders.source import Role
 from scholargraph.model import descriptions, keys
 from scholargraph.model.descriptions import Authorship, Organization, Person, Work
 from scholargraph.model.findings import Finding
@@ -13,76 +15,86 @@ from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import Author
 
 
-def author_lists(ranked: list[Work]) -> tuple[Work | None, Work | None]:
-    """The record that gives names and order, and the other source's, which adds to it."""
+def author_lists(ranked: list[Work]) -> list[Work]:
+    """Choose one record with authors from each source. The first gives the names and the order."""
     listing = [work for work in ranked if work.authors]
-    if not listing:
-        return None, None
+    if len(listing) < 2:
+        return listing
     leading = listing[0]
     if leading.authors_cut:
         leading = next((work for work in listing if len(work.authors) > len(leading.authors)), leading)
-    is_openalex = leading.source == "openalex"
-    return leading, next((work for work in listing if (work.source == "openalex") != is_openalex), None)
+    by_source = {leading.source: leading}
+    for work in listing:
+        by_source.setdefault(work.source, work)
+    return list(by_source.values())
 
 
-def merge_authors(
-    leading: Work | None, other: Work | None, context: Context, findings: list[Finding]
-) -> list[Author]:
-    if leading is None:
+def aligned(lists: list[Work], findings: list[Finding]) -> list[list[Authorship]]:
+    """Group each author of the first list with the same author in the others, and note who is left over."""
+    leading, *others = lists
+    groups = [[author] for author in leading.authors]
+    for other in others:
+        pairs = align(leading.authors, other.authors)
+        for position, theirs in pairs.items():
+            groups[position].append(other.authors[theirs])
+        reason = f"matches nobody in the author list from {leading.source}"
+        for position in sorted(set(range(len(other.authors))) - set(pairs.values())):
+            findings.append(
+                Finding("dropped", "author", other.authors[position].byline or "", reason, other.record)
+            )
+    return groups
+
+
+def merge_authors(lists: list[Work], context: Context, findings: list[Finding]) -> list[Author]:
+    """Merge the lists that `author_lists` chose."""
+    if not lists:
         return []
-    others = other.authors if other else ()
-    pairs = align(leading.authors, others) if others else {}
-    authors = [
-        _author(one, others[pairs[position]] if position in pairs else None, context, findings)
-        for position, one in enumerate(leading.authors)
-    ]
-    if other and len(pairs) < len(others):
-        for position in sorted(set(range(len(others))) - set(pairs.values())):
-            reason = f"matches nobody in the author list from {leading.source}"
-            findings.append(Finding("dropped", "author", others[position].byline or "", reason, other.record))
+    authors = [_author(group, context, findings) for group in aligned(lists, findings)]
     _part_namesakes(authors, context, findings)
     return authors
 
 
-def _author(own: Authorship, twin: Authorship | None, context: Context, findings: list[Finding]) -> Author:
-    if twin is None:
-        author = Author(own.person, own.byline, own.institutions, own.affiliations, own.corresponding)
-    else:
-        texts = {fold(text): text for text in (*twin.affiliations, *own.affiliations)}
-        person, other = _person(own, twin, context, findings)
-        author = Author(
-            person,
-            own.byline or twin.byline,
-            own.institutions + twin.institutions,
-            tuple(texts.values()),
-            own.corresponding or twin.corresponding,
-            other,
-        )
+def _author(group: list[Authorship], context: Context, findings: list[Finding]) -> Author:
+    own = group[0]
+    author = Author(own.person, own.byline, own.institutions, own.affiliations, own.corresponding)
+    if len(group) > 1:
+        _choose_person(author, [one.person for one in group], context, findings)
+        author.byline = next((one.byline for one in group if one.byline), None)
+        author.institutions = tuple(institution for one in group for institution in one.institutions)
+        texts = {fold(text): text for one in reversed(group) for text in one.affiliations}
+        author.affiliations = tuple(texts.values())
+        author.corresponding = any(one.corresponding for one in group)
     for text in author.affiliations:
         if meant := context.aliases.get(keys.named("text", text)):
             author.institutions += (Organization((meant,), "correction"),)
     return author
 
 
-def _person(
-    own: Authorship, twin: Authorship, context: Context, findings: list[Finding]
-) -> tuple[Person, Person | None]:
-    deposited, profiled = (
-        (twin.person, own.person) if own.person.source == "openalex" else (own.person, twin.person)
-    )
-    if deposited.is_group or not profiled.keys:
-        return (deposited if deposited.name or deposited.keys else profiled), None
-    if not deposited.keys:
-        return profiled, replace(deposited, keys=profiled.keys)
-    if context.of(deposited) == context.of(profiled):
-        return deposited, profiled
-    reason = f"the publisher deposited {keys.value(deposited.keys[0])} for {own.byline}"
-    findings.append(Finding("dropped", "author.id", keys.value(profiled.keys[0]), reason))
-    return deposited, None
+def _choose_person(author: Author, people: list[Person], context: Context, findings: list[Finding]) -> None:
+    """Set who an author is. An id that came with the work outranks one from an aggregator's profiles."""
+    author.person, *others = sorted(people, key=lambda person: registry.is_aggregator(person.source))
+    for other in others:
+        chosen = author.person
+        if chosen.is_group or not other.keys:
+            if not chosen.name and not chosen.keys:
+                author.person = other
+        elif not chosen.keys:
+            author.person = other
+            author.same_person += (replace(chosen, keys=other.keys),)
+        elif context.of(chosen) == context.of(other):
+            author.same_person += (other,)
+        else:
+            reason = f"{_giver(chosen)} {keys.value(chosen.keys[0])} for {author.byline}"
+            findings.append(Finding("dropped", "author.id", keys.value(other.keys[0]), reason))
+
+
+def _giver(person: Person) -> str:
+    source = registry.BY_NAME[person.source]
+    return "the publisher deposited" if source.role is Role.REGISTRAR else f"{source.title} gives"
 
 
 def _part_namesakes(authors: list[Author], context: Context, findings: list[Finding]) -> None:
-    """Aliases can bring two differently named authors of one work to one node, as no record alone did."""
+    """Undo an aggregator's ids where aliases bring two differently named authors to one node."""
     by_person: defaultdict[str, list[Author]] = defaultdict(list)
     for author in authors:
         if author.person.keys:
@@ -93,16 +105,22 @@ def _part_namesakes(authors: list[Author], context: Context, findings: list[Find
         reason = "would make one person of differently named authors of this work"
         findings.append(Finding("dropped", "author.id", keys.value(key), reason))
         for author in sharing:
-            if author.person.source == "openalex":
-                author.person = replace(author.twin or author.person, keys=(), name=author.byline)
-                author.twin = None
+            if registry.is_aggregator(author.person.source):
+                author.person = replace(_fullest_name(author), keys=(), name=author.byline)
+                author.same_person = ()
+
+
+def _fullest_name(author: Author) -> Person:
+    """Pick the description that splits the name into given and family, if any does."""
+    described = (*author.same_person, author.person)
+    return next((one for one in described if one.family), described[0])
 
 
 def reassign(author: Author, key: str | None) -> None:
-    """A correction says who this author is, or that the sources' id is not theirs."""
+    """Apply a correction that says who an author is, or that the sources' id is not theirs."""
     ids = (key,) if key else ()
-    known = author.twin or author.person
+    known = _fullest_name(author)
     author.person = Person(
         ids, "correction", descriptions.MENTION, name=author.byline, given=known.given, family=known.family
     )
-    author.twin = None
+    author.same_person = ()

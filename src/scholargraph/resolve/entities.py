@@ -1,4 +1,4 @@
-"""Entities: all that is known about one thing, with the sources' disagreements settled."""
+"""Entities: all that is known about one thing, merged from every source."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from msgspec import Struct
 from scholargraph.model.descriptions import Organization, Person, Thing, Work
 from scholargraph.model.findings import Finding
 from scholargraph.model.matches import Match
+from scholargraph.resolve.conflicts import Conflict
 
 NO_SUCH_FIELD = "a correction to a field that it does not have"
 
@@ -15,31 +16,25 @@ class Author(Struct, gc=False):
     """One position in a work's author list."""
 
     person: Person
-    """With no keys, a node of this authorship alone; with no name either, nobody."""
+    """The author. One with no keys gets a node of this authorship alone, and with no name either, none."""
     byline: str | None
     institutions: tuple[Organization, ...]
     affiliations: tuple[str, ...]
     corresponding: bool
-    twin: Person | None = None
-    """The other source's description of the same person."""
+    same_person: tuple[Person, ...] = ()
+    """The other sources' descriptions of the same person."""
 
 
-class Conflict(NamedTuple):
-    field: str
-    crossref: str
-    openalex: str
-
-
-class Mark(NamedTuple):
+class MatchedLink(NamedTuple):
     """A link that matching made."""
 
     property: str
     text: str
     match: Match
     position: int = 0
-    """Of the author whose affiliation it is."""
+    """The position of the author whose affiliation it is, or 0."""
     is_new_to_work: bool = True
-    """False if a source gives the work this institution anyway."""
+    """Whether the work has this link only through the match. A source may give it to another author."""
 
 
 class Entity(Struct):
@@ -50,9 +45,9 @@ class Entity(Struct):
 
 class WorkEntity(Entity):
     work: Work
-    """Its `authors` are replaced by those below, and its `cites` and `relations` are canonical."""
+    """The merged fields. Its `authors` are empty, and its `cites` and `relations` are canonical."""
     is_loaded: bool
-    """False for a work that is known only from what others say, such as its retraction."""
+    """Whether it has a record of its own, and is not only known from others, such as its retraction."""
     authors: list[Author]
     sources: list[str]
     cited_by: dict[str, int]
@@ -61,11 +56,11 @@ class WorkEntity(Entity):
     mentions: list[Thing]
     """What the merged work still mentions. A description that lost the merge makes no node."""
     unlinked: list[tuple[str, str]] = []
-    """While linking is on: each kind and text that matching should look at."""
-    marks: list[Mark] = []
+    """The kind and text of each thing that could be matched. It is empty while linking is off."""
+    matched_links: list[MatchedLink] = []
 
 
 class ThingEntity(Entity):
     thing: Thing
     is_described: bool
-    """False if it is only the subject of a link, such as a Funder ID that ROR lists."""
+    """Whether it is more than the subject of a link, as a Funder ID that ROR only lists is not."""

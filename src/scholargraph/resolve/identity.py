@@ -21,29 +21,30 @@ class Identity(NamedTuple):
     aliases: dict[str, str]
     """Each key that is not canonical, with the one that is."""
     findings: list[tuple[str, Finding]]
-    """Each with the key that it is about."""
+    """The findings, each with the key that it is about."""
 
 
 class _Group:
     """Keys that name one thing."""
 
-    __slots__ = ("is_settled", "members")
+    __slots__ = ("is_decided", "members")
 
     def __init__(self, key: str) -> None:
         self.members = [key]
-        self.is_settled = False
-        """Its claims to a stronger key have been decided, for or against."""
+        self.is_decided = False
+        """Whether its claims to a stronger key have been decided, for or against."""
 
     def has(self, prefix: str) -> bool:
         return any(key.startswith(prefix) for key in self.members)
 
 
 def resolve_identity(all_claims: Iterable[Claim]) -> Identity:
+    """Weigh the claims of some whole components."""
     return _Resolver(all_claims).run()
 
 
 def rekeyed_award(award: str, canonical_funder: str) -> Claim | None:
-    """A grant's key holds its funder's, so it must follow when the funder gains a stronger one."""
+    """Claim that a grant has a new key, if its funder, whose key is part of it, has gained a stronger one."""
     funder, number = keys.award_parts(award)
     if funder == canonical_funder:
         return None
@@ -70,7 +71,7 @@ class _Resolver:
                 self._join(weak, strong, forced=grade in (claims.SAME, claims.ALIASED))
         # Stronger schemes go first, so that a claim's target has already found its own group.
         rounds: defaultdict[tuple[int, float], list[Claim]] = defaultdict(list)
-        for grade in (claims.OWN, claims.STATED, claims.INFERRED):
+        for grade in (claims.OWN, claims.STATED, claims.IMPLIED):
             for claim in self._by_grade[grade]:
                 rounds[keys.strength(claim.weak), grade].append(claim)
         # A merge log outranks mentions, but cannot undo what each record says of itself.
@@ -105,7 +106,7 @@ class _Resolver:
             )
         else:
             large.members += small.members
-            large.is_settled |= small.is_settled
+            large.is_decided |= small.is_decided
             for key in small.members:
                 self._groups[key] = large
 
@@ -125,17 +126,19 @@ class _Resolver:
             targets.pop(group, None)
             if not targets:
                 continue
-            if len(targets) == 1 and not group.is_settled:
+            if len(targets) == 1 and not group.is_decided:
                 self._join(weak, *targets.values())
             else:
                 others = " and ".join(sorted(map(keys.value, targets.values())))
-                reason = "better evidence decides against that" if group.is_settled else "so it joins neither"
-                self._refuse(weak, f"claimed for {others}, {'but ' * group.is_settled}{reason}")
+                if group.is_decided:
+                    self._refuse(weak, f"claimed for {others}, but better evidence decides against that")
+                else:
+                    self._refuse(weak, f"claimed for {others}, so it joins neither")
             # Only its own scheme's weaker evidence is ruled out; the target's claims were weighed before.
-            self._groups[weak].is_settled = True
+            self._groups[weak].is_decided = True
 
     def _follow_merges(self) -> None:
-        """From the end of each chain backwards, so that a dead id in the middle goes to the survivor."""
+        """Join merged ids from the end of each chain, so that one in the middle reaches the survivor."""
         survivor = {claim.weak: claim.strong for claim in self._by_grade[claims.MERGED]}
         done: set[str] = set()
         for key in survivor:
@@ -148,7 +151,7 @@ class _Resolver:
                 self._join(retired, survivor[retired])
 
     def _place_listed(self) -> None:
-        """A funder or publisher that gives a ROR id is that organisation, or one of its programmes."""
+        """Join a funder or publisher to the ROR id that it gives, unless it is only one of its programmes."""
         listed = self._by_grade[claims.LISTED]
         if not listed:
             return
@@ -210,5 +213,5 @@ def _clash(small: _Group, large: _Group) -> str | None:
 
 
 def _is_among(name: str, names: set[str]) -> bool:
-    """Also under a longer name: "National Science Foundation" in "U.S. National Science Foundation"."""
+    """Look for a name, also inside a longer one such as "U.S. National Science Foundation"."""
     return any(f" {name.removeprefix('the ')} " in f" {other} " for other in names)

@@ -4,64 +4,64 @@ If Crossref has an ORCID iD for the third author and OpenAlex has only an author
 one person. Without the claim, that person would be two nodes as soon as Crossref was loaded.
 """
 
+from itertools import permutations
+
 from scholargraph.cleaning.text import fold, same_person_name
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.descriptions import Description, Work
-from scholargraph.resolve.alignment import align
-from scholargraph.resolve.authors import author_lists
+from scholargraph.resolve.authors import aligned, author_lists
 from scholargraph.resolve.ranking import ranked_works
 
 
-def may_infer(work: Work) -> bool:
-    """A cheap test that both sides must pass before `inferred_claims` can find anything."""
-    if work.funders:
-        return True
-    if work.source == "openalex":
-        return any(len(one.person.keys) == 1 and one.person.keys[0][:5] != "orcid" for one in work.authors)
-    return any(one.person.keys for one in work.authors)
+def may_imply(work: Work) -> bool:
+    """Test cheaply whether a record could take part in a claim. It takes two that can."""
+    return bool(work.funders) or any(len(author.person.keys) == 1 for author in work.authors)
 
 
-def inferred_claims(described: list[Description]) -> set[Claim]:
+def implied_claims(described: list[Description]) -> set[Claim]:
+    """Find the claims that the sources' records of one work make together."""
     works = ranked_works(described)
+    if len({work.source for work in works if may_imply(work)}) < 2:
+        return set()
     return _people(works) | _funders(works)
 
 
 def _people(works: list[Work]) -> set[Claim]:
-    first, second = author_lists(works)
-    if not first or not second:
+    """Join an author's ORCID iD in one source to their other id in another, if the names agree."""
+    lists = author_lists(works)
+    if len(lists) < 2:
         return set()
     found = set()
-    for i, j in align(first.authors, second.authors).items():
-        one, other = first.authors[i], second.authors[j]
-        ids = sorted((*one.person.keys, *other.person.keys))
-        is_pair = (
-            [keys.scheme(key) for key in ids] == ["openalex", "orcid"]
-            and one.person.keys
-            and other.person.keys
-        )
-        if is_pair and same_person_name(one.byline or "", other.byline or ""):
-            found.add(Claim(ids[0], ids[1], claims.INFERRED))
+    for group in aligned(lists, []):
+        with_one_id = [author for author in group if len(author.person.keys) == 1]
+        for weak, strong in permutations(with_one_id, 2):
+            ids = weak.person.keys[0], strong.person.keys[0]
+            is_pair = keys.scheme(ids[0]) != "orcid" and keys.scheme(ids[1]) == "orcid"
+            if is_pair and same_person_name(strong.byline or "", weak.byline or ""):
+                found.add(Claim(*ids, claims.IMPLIED))
     return found
 
 
 def _funders(works: list[Work]) -> set[Claim]:
-    """Funders of one name on one work are one funder."""
+    """Join the funders that have one name on one work."""
     by_name: dict[str, set[str]] = {}
     for work in works:
         for funder in work.funders:
             if funder.name and funder.keys[0].startswith("openalex:"):
                 by_name.setdefault(fold(funder.name), set()).add(funder.keys[0])
-    twins = {name: min(ids) for name, ids in by_name.items() if len(ids) == 1}
+    identified = {name: min(ids) for name, ids in by_name.items() if len(ids) == 1}
     found = set()
     for work in works:
         for funder in work.funders:
-            if (twin := twins.get(fold(funder.name or ""))) and funder.keys[0].startswith(keys.FUNDER_ID):
-                found.add(Claim(twin, funder.keys[0], claims.INFERRED))
+            if (known := identified.get(fold(funder.name or ""))) and funder.keys[0].startswith(
+                keys.FUNDER_ID
+            ):
+                found.add(Claim(known, funder.keys[0], claims.IMPLIED))
         for grant in work.grants:
             # A bare name means other funders elsewhere, so only its awards here are joined.
             named = grant.funder if grant.funder and grant.funder.keys[0].startswith("funder:") else None
-            if named and grant.number and (twin := twins.get(fold(named.name or ""))):
-                award = keys.award(twin, grant.number)
-                found |= {Claim(grant.keys[0], award, claims.INFERRED), Claim(award, award, claims.AWARD)}
+            if named and grant.number and (known := identified.get(fold(named.name or ""))):
+                award = keys.award(known, grant.number)
+                found |= {Claim(grant.keys[0], award, claims.IMPLIED), Claim(award, award, claims.AWARD)}
     return found

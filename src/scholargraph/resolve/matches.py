@@ -8,13 +8,13 @@ from scholargraph.model import keys
 from scholargraph.model.descriptions import Organization
 from scholargraph.model.matches import AFFILIATION, CORRECTION, FUNDER, REFERENCE, Match
 from scholargraph.resolve.context import Context
-from scholargraph.resolve.entities import Author, Mark, WorkEntity
+from scholargraph.resolve.entities import Author, MatchedLink, WorkEntity
 
 SOURCE = "link"
 
 
 def unlinked_texts(entity: WorkEntity, context: Context) -> list[tuple[str, str]]:
-    """Each kind and text that a match could help with. Ask before `apply_matches`."""
+    """List the kind and text of each thing that a match could help with. Ask before `apply_matches`."""
     found = [(AFFILIATION, text) for author in entity.authors for text in _open_affiliations(author, context)]
     found += [
         (FUNDER, funder.name) for funder in entity.work.funders if funder.name and _is_open(funder, context)
@@ -52,8 +52,8 @@ def _match_affiliations(entity: WorkEntity, context: Context) -> None:
             for match in _matches(context, AFFILIATION, text):
                 if match.target not in own:
                     author.institutions += (Organization((match.target,), SOURCE),)
-                    entity.marks.append(
-                        Mark("kg:institution", text, match, position, match.target not in asserted)
+                    entity.matched_links.append(
+                        MatchedLink("kg:institution", text, match, position, match.target not in asserted)
                     )
 
 
@@ -65,7 +65,7 @@ def _match_funders(entity: WorkEntity, context: Context) -> None:
         for match in _matches(context, FUNDER, funder.name) if _is_open(funder, context) else ():
             replaced[funder] = Organization((match.target,), SOURCE, is_funder=True)
             if match.target not in asserted:
-                entity.marks.append(Mark("frapo:hasFundingAgency", funder.name or "", match))
+                entity.matched_links.append(MatchedLink("frapo:hasFundingAgency", funder.name or "", match))
     if replaced:
         entity.work = replace(work, funders=tuple(replaced.get(funder, funder) for funder in work.funders))
 
@@ -76,7 +76,9 @@ def _match_references(entity: WorkEntity, context: Context) -> None:
     known = {entity.key, *work.cites}
     new = [(text, match) for text, match in found if match.target not in known]
     corrected = {match.target for _, match in new if match.method == CORRECTION}
-    entity.marks += [Mark("cito:cites", text, match) for text, match in new if match.target not in corrected]
+    entity.matched_links += [
+        MatchedLink("cito:cites", text, match) for text, match in new if match.target not in corrected
+    ]
     if new:
         entity.work = replace(
             work, cites=tuple(dict.fromkeys((*work.cites, *(match.target for _, match in new))))

@@ -14,14 +14,17 @@ from scholargraph.resolve.works import merge_work
 
 
 def kind_of(described: Iterable[Description]) -> type[Description]:
-    """A book is also its chapters' venue, and sources can disagree on whether a DOI is a journal's."""
+    """Decide what kind of thing it is, by its best description.
+
+    A book is also its chapters' venue, and sources can disagree on whether a DOI is a journal's.
+    """
     return type(ranked(described)[0])
 
 
 def merge(
     key: str, aliases: list[str], counted: list[tuple[Description, int]], context: Context
 ) -> WorkEntity | ThingEntity | None:
-    """None if nothing describes it, or a correction leaves it out."""
+    """Merge descriptions into an entity, or return None if there are none or a correction leaves it out."""
     corrected: dict[str, Any] = {}
     overrides: list[Override] = []
     kinds = {type(one) for one, _ in counted}

@@ -6,22 +6,23 @@ from typing import Any
 from msgspec.structs import replace
 
 from scholargraph.cleaning.text import share_a_name
+from scholargraph.loaders import registry
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described, Organization, Person, Thing, Venue
+from scholargraph.model.fields import Merge, fields_of
 from scholargraph.model.findings import Finding
 from scholargraph.resolve.entities import NO_SUCH_FIELD, ThingEntity
+from scholargraph.resolve.fields import gather
 from scholargraph.resolve.ranking import ranked
-from scholargraph.resolve.versions import standing
+from scholargraph.resolve.versions import current_on
 
-# These gather from every description. Every other field takes one value.
-_UNITED = frozenset(("other_names", "listed_under", "successors"))
-_FLAGS = frozenset(("is_funder", "in_doaj"))
-_OWN_FIELDS = len(Described.__struct_fields__)
+_COMMON_FIELDS = frozenset(Described.__struct_fields__)
 
 
 def merge_thing(
     key: str, aliases: list[str], counted: list[tuple[Thing, int]], corrected: dict[str, Any]
 ) -> ThingEntity:
+    """Merge a thing's descriptions, each with the number of works or records that give it."""
     findings = []
     thing = _combine(counted) if len(counted) > 1 else counted[0][0]
     if isinstance(thing, Person):
@@ -44,30 +45,26 @@ def _combine(counted: list[tuple[Thing, int]]) -> Thing:
     own = ranked(one for one, _ in counted if one.level <= descriptions.PARTIAL)
     mentions = [(one, count) for one, count in counted if one.level > descriptions.PARTIAL]
     every = [one for one, _ in counted]
-
-    def speaking(name: str) -> list[Thing]:
-        """The descriptions that a field gathers from. Former names are still worth finding it by."""
-        return every if name == "other_names" else [*standing(own, name), *(one for one, _ in mentions)]
-
+    best_first = [*own, *(one for one, _ in mentions)]
+    fields = fields_of(type(every[0]))
     values: dict[str, Any] = {}
-    for name in every[0].__struct_fields__[_OWN_FIELDS:]:
-        if name in _UNITED:
-            values[name] = tuple({item for one in speaking(name) for item in getattr(one, name)})
-        elif name in _FLAGS:
-            values[name] = any(getattr(one, name) for one in speaking(name))
-        else:
+    for name, field in fields.items():
+        if field.merge is not Merge.BEST:
+            values[name] = gather(field, best_first)
+        elif name not in _COMMON_FIELDS:
             values[name] = _best(name, own, mentions)
     match every[0]:
         case Person():
             values |= _person_names(values["name"], counted)
         case Organization():
-            # Each source knows parents that the others do not; one source's mentions may be stale.
+            # Each source knows parents that the others do not; an aggregator's mentions may be stale.
             stated = [
                 one
-                for one in speaking("parents")
+                for one in current_on(fields["parents"], best_first)
                 if isinstance(one, Organization) and one.level != descriptions.MENTION
             ]
-            mentioned = () if any(one.source == "openalex" for one in own) else _best("parents", [], mentions)
+            is_replaced = any(registry.is_aggregator(one.source) for one in own)
+            mentioned = () if is_replaced else _best("parents", [], mentions)
             values["parents"] = tuple({*mentioned, *(key for one in stated for key in one.parents)})
             values["other_names"] += tuple(one.name for one in own if one.name)
         case Venue():
@@ -79,7 +76,7 @@ def _combine(counted: list[tuple[Thing, int]]) -> Thing:
 
 
 def _best(name: str, own: list[Thing], mentions: list[tuple[Thing, int]]) -> Any:
-    """From the thing's own records if they have it; else the commonest value, and of those the least."""
+    """Choose a value from the thing's own records; or else the commonest mention, and then the least."""
     fallback = getattr(own[0] if own else mentions[0][0], name) if own or mentions else ()
     values = [value for one in own if _is_given(value := getattr(one, name))]
     if values and not _is_unidentified(values[0]):
@@ -103,7 +100,7 @@ def _is_unidentified(value: object) -> bool:
 
 
 def _person_names(name: str | None, counted: list[tuple[Thing, int]]) -> dict[str, Any]:
-    """Given and family name from one description, and the other forms of the name."""
+    """Take the given and family name from one description, and the other forms of the name from all."""
     people = [(one, count) for one, count in counted if isinstance(one, Person)]
     split = [
         (one.name != name, -count, one.family or "", one.given or "") for one, count in people if one.family

@@ -9,48 +9,45 @@ from typing import TypeVar
 
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described, Work
+from scholargraph.model.fields import Field, fields_of
 
 D = TypeVar("D", bound=Described)
 
 
-# A record that has one of these has all of it. So an empty one in a full record is no gap, and a newer
-# partial record's replaces it. Other lists are put together from several fields, of which it may lack some.
-_STATED_WHOLE = ("cites", "reference_texts", "retracted")
+def current_on(field: Field, ranked: Sequence[D]) -> list[D]:
+    """Select the descriptions whose value for a field is still their source's word.
 
-
-def standing(ranked: Sequence[D], field: str) -> list[D]:
-    """The descriptions whose word on a field stands, for a field that gathers from all of them.
-
-    Full records stand, as do mentions and what other records say. A partial record stands if it
+    Full records are current, as are mentions and what other records say. A partial record is if it
     is newer than its source's full records, or fills a gap in them and is not known to be older.
-    Of a source's partial records, only the newest that has the field can stand.
+    Of a source's partial records, only the newest that has the field can be.
     """
     kept, heard = [], set()
     for one in ranked:
         if one.level == descriptions.PARTIAL:
-            value = getattr(one, field)
-            # A partial record's False may only mean that it lacks the field, except where None says that.
-            if one.source in heard or not (value or (value is False and field == "retracted")):
+            value = getattr(one, field.name)
+            # A partial record's False may only mean that it lacks the field, unless that is stated whole.
+            is_stated = value or (value is False and field.is_stated_whole)
+            if one.source in heard or not is_stated:
                 continue
             heard.add(one.source)
             if any(_overrules(other, one, field) for other in ranked):
                 continue
         kept.append(one)
-    if field in _STATED_WHOLE:
+    if field.is_stated_whole:  # so a newer partial record's value replaces the full record's
         replaced = {one.record for one in kept if one.level == descriptions.PARTIAL}
         kept = [one for one in kept if one.level != descriptions.OWN or one.record not in replaced]
     return kept
 
 
 def retraction_evidence(ranked: Sequence[Work]) -> list[Work]:
-    """The descriptions that say whether a work is retracted, and that no later word has replaced."""
-    return [one for one in standing(ranked, "retracted") if one.retracted is not None]
+    """Select the descriptions that say whether a work is retracted, and that nothing has replaced."""
+    return [one for one in current_on(fields_of(Work)["retracted"], ranked) if one.retracted is not None]
 
 
-def _overrules(full: Described, partial: Described, field: str) -> bool:
+def _overrules(full: Described, partial: Described, field: Field) -> bool:
     if full.level != descriptions.OWN or full.source != partial.source:
         return False
     if full.stamp and partial.stamp and full.stamp != partial.stamp:
         return full.stamp > partial.stamp
-    value = getattr(full, field)
-    return value is not None and (value != () or field in _STATED_WHOLE)
+    value = getattr(full, field.name)
+    return value is not None and (value != () or field.is_stated_whole)

@@ -33,7 +33,10 @@ LABELS = (
     *(TERMS[name] for name in ("rdfs:label", "foaf:name", "skos:prefLabel", "schema:name")),
     "<http://schema.org/name>",
 )
-"""The first that a thing has is its label. Ours all have an rdfs:label; the user's own may not."""
+"""The properties of which the first that a thing has is its label.
+
+Ours all have an rdfs:label; the user's own may not.
+"""
 _TYPE = TERMS["rdf:type"]
 _KIND_OF = {TERMS[name]: place for place, name in enumerate(_CLASSES.values())}
 _FIELD_PREDICATES = frozenset(_FIELDS)
@@ -75,7 +78,7 @@ def stored_documents(store: Store, iris: Iterable[str]) -> Iterator[Document]:
 
 
 def affected_by(lines: Iterable[str]) -> set[str]:
-    """The IRIs whose documents can change when these lines of N-Triples come or go."""
+    """Find the IRIs whose documents can change when these lines of N-Triples come or go."""
     parts = (line.split(" ", 2) for line in lines if line.startswith("<"))
     return {subject[1:-1] for subject, predicate, _ in parts if predicate in _TELLING}
 

@@ -9,15 +9,18 @@ from scholargraph.rdf.namespaces import named
 from scholargraph.search.results import matching
 
 MATCHES = named("kg:matches")
-_ANSWERS = (Literal(False), Literal(True))
+_TRUE, _FALSE = Literal(True), Literal(False)
 
 
 class Matches:
-    """For one query. Oxigraph takes any exception for "no value", so a failure is kept until `check`."""
+    """The function, for one query.
 
-    def __init__(self, path: Path) -> None:
+    Oxigraph takes any exception for "no value", so a failure is kept until `check`.
+    """
+
+    def __init__(self, folder: Path) -> None:
         self._failure: Exception | None = None
-        self._found = lru_cache(maxsize=32)(lambda text: matching(path, text))
+        self._found = lru_cache(maxsize=32)(lambda text: matching(folder, text))
 
     def __call__(self, *arguments: object) -> Literal | None:
         match arguments:
@@ -25,7 +28,8 @@ class Matches:
                 return None
             case (thing, Literal() as text):
                 try:
-                    return _ANSWERS[isinstance(thing, NamedNode) and thing.value in self._found(text.value)]
+                    is_found = isinstance(thing, NamedNode) and thing.value in self._found(text.value)
+                    return _TRUE if is_found else _FALSE
                 except Exception as error:
                     self._failure = error
             case _:

@@ -1,28 +1,24 @@
-"""Reading a generation's search index."""
+"""Searching a generation: its best hits, their number, or all of them."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections import Counter
+from heapq import nsmallest
 from pathlib import Path
 from typing import NamedTuple
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
-from scholargraph.errors import DamagedError, UsageError
+from scholargraph.errors import UsageError
 from scholargraph.search.documents import KINDS, LABELS
-from scholargraph.search.words import expression
+from scholargraph.search.layers import opened_layers
+from scholargraph.search.ranking import scored_rows
+from scholargraph.search.words import phrases
 
-_MATCHING = "FROM texts CROSS JOIN things ON id = texts.rowid / 2 WHERE texts MATCH :expression"
-# BM25, with a name worth more than an abstract. An author with no identifier has a node for each of their
-# works, so those give way to a namesake who has one. A Funder ID gives way to a namesake's ROR id.
-_SCORE = (
-    "-bm25(texts, 10, 5, 1) * (CASE WHEN iri LIKE '%/id/person/%' THEN 0.5 "
-    "WHEN iri LIKE 'https://doi.org/10.13039/%' THEN 0.95 ELSE 1 END)"
-)
 _LABELS = [NamedNode(term[1:-1]) for term in LABELS]
 
 
 class Hit(NamedTuple):
+    """One thing that a search has found."""
+
     iri: str
     label: str | None
     kind: str
@@ -32,45 +28,53 @@ class Hit(NamedTuple):
 
 
 def search(
-    path: Path, store: Store, text: str, kind: str | None, limit: int, *, first: str | None = None
+    folder: Path, store: Store, text: str, kind: str | None, limit: int, *, first: str | None = None
 ) -> list[Hit]:
-    """The best hits. `first` is the IRI that the text identifies, if it is an identifier."""
+    """List the best hits in a generation's folder.
+
+    `first` is the IRI that the text identifies, if it is an identifier.
+    """
     if kind is not None and kind not in KINDS:
         raise UsageError(f"{kind!r} is not a kind of thing. Choose one of {', '.join(KINDS)}.")
     if limit < 1:
         raise UsageError("A limit is a whole number above 0.")
-    values = {"expression": expression(text), "kind": kind and KINDS.index(kind), "first": first}
-    of_kind = "kind = coalesce(:kind, kind)"
-    # bm25 cannot run inside an aggregate, and the OFFSET keeps SQLite from moving it there.
-    hits = f"SELECT iri, kind, {_SCORE} AS score {_MATCHING} AND {of_kind} LIMIT -1 OFFSET 0"
-    with _opened(path) as db:
-        rows = []
-        if values["expression"]:
-            rows = db.execute(
-                f"SELECT iri, kind, max(score) FROM ({hits}) WHERE iri IS NOT :first GROUP BY iri "
-                f"ORDER BY 3 DESC, iri LIMIT {min(int(limit), 2**62)}",
-                values,
-            ).fetchall()
-        top = 1 + (rows[0][2] if rows else 0)
-        rows[:0] = db.execute(f"SELECT iri, kind, {top} FROM things WHERE iri = :first AND {of_kind}", values)
-    return [Hit(iri, label_of(store, iri), KINDS[kind], round(score, 4)) for iri, kind, score in rows[:limit]]
+    wanted = None if kind is None else KINDS.index(kind)
+    best: dict[tuple[str, int], float] = {}
+    with opened_layers(folder) as layers:
+        if parts := phrases(text):
+            for row, score in scored_rows(layers, parts, wanted):
+                if row.iri != first and score > best.get((row.iri, row.kind), 0):
+                    best[row.iri, row.kind] = score
+        kind_of_first = layers.kind_of(first) if first else None
+    ranked = nsmallest(
+        int(limit), ((-score * _weight(iri), iri, place) for (iri, place), score in best.items())
+    )
+    if first and kind_of_first is not None and wanted in (None, kind_of_first):
+        top = -ranked[0][0] if ranked else 0
+        ranked.insert(0, (-top - 1, first, kind_of_first))
+    return [
+        Hit(iri, label_of(store, iri), KINDS[place], round(-score, 4)) for score, iri, place in ranked[:limit]
+    ]
 
 
-def count_by_kind(path: Path, text: str) -> dict[str, int]:
-    if not (wanted := expression(text)):
+def _weight(iri: str) -> float:
+    """Return the factor by which a thing gives way to a namesake with a better identifier."""
+    if "/id/person/" in iri:  # an author with no identifier, who has a node for each of their works
+        return 0.5
+    return 0.95 if iri.startswith("https://doi.org/10.13039/") else 1  # a Funder ID, beside a ROR id
+
+
+def count_by_kind(folder: Path, text: str) -> dict[str, int]:
+    counts = Counter(matching(folder, text).values())
+    return {KINDS[place]: counts[place] for place in sorted(counts)}
+
+
+def matching(folder: Path, text: str) -> dict[str, int]:
+    """Return the IRI of every thing that a search finds, with its kind's place in KINDS."""
+    if not (parts := phrases(text)):
         return {}
-    with _opened(path) as db:
-        rows = db.execute(
-            f"SELECT kind, count(DISTINCT id) {_MATCHING} GROUP BY kind", {"expression": wanted}
-        )
-        return {KINDS[kind]: count for kind, count in rows}
-
-
-def matching(path: Path, text: str) -> set[str]:
-    if not (wanted := expression(text)):
-        return set()
-    with _opened(path) as db:
-        return {iri for (iri,) in db.execute(f"SELECT iri {_MATCHING}", {"expression": wanted})}
+    with opened_layers(folder) as layers:
+        return layers.things(" ".join(parts))
 
 
 def label_of(store: Store, iri: str) -> str | None:
@@ -79,14 +83,3 @@ def label_of(store: Store, iri: str) -> str | None:
         if labels := [quad.object.value for quad in quads if isinstance(quad.object, Literal)]:
             return min(labels)
     return None
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(path.resolve().as_uri() + "?mode=ro&immutable=1", uri=True)) as db:
-            yield db
-    except sqlite3.DatabaseError as error:
-        if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise
-        raise DamagedError(f"The search index {path} is damaged ({error})") from error

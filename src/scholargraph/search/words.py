@@ -21,16 +21,21 @@ _MOST_PARTS = 200  # SQLite limits how deep an expression may be
 
 
 def indexed(text: str) -> str:
+    """Fold a text as the index has it."""
     if text.isascii():
         return text  # the tokenizer folds its case
     return _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", without_accents(text)))
 
 
-def expression(text: str) -> str | None:
-    """Every word must occur; "quotes" make a phrase and a final * a prefix. None if there is no word."""
+def phrases(text: str) -> list[str]:
+    """Turn what a searcher types into FTS5 phrases.
+
+    "Quotes" keep words together, and a final * is a prefix.
+    """
     parts: dict[str, None] = {}
     for phrase, star, word in _PART.findall(text.translate(_QUOTES)):
         words = _UNWRITABLE.sub(" ", indexed(phrase or word))
         if any(character.isalnum() for character in words):
-            parts[f'"{words}"' + " *" * bool(star or words.rstrip().endswith("*"))] = None
-    return " ".join(list(parts)[:_MOST_PARTS]) or None
+            is_prefix = star or words.rstrip().endswith("*")
+            parts[f'"{words}" *' if is_prefix else f'"{words}"'] = None
+    return list(parts)[:_MOST_PARTS]

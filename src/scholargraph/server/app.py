@@ -21,18 +21,19 @@ from scholargraph.server.http.addresses import ROUTES
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import answers, home, quality
 from scholargraph.server.pages.rendering import STATIC, refusal_page
-from scholargraph.server.routes import dataset, linked_data
-from scholargraph.server.routes import sparql as protocol
+from scholargraph.server.routes import dataset, linked_data, sparql
 from scholargraph.server.site import Site, header
+from scholargraph.snapshots.snapshot import Superseded
 from scholargraph.sparql.worker import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
 
 _FOR_THE_LAYERS = frozenset((b"origin", b"accept-encoding"))
+_MOST_ATTEMPTS = 5
 HANDLERS: dict[str, Handler] = {
-    "/sparql": protocol.sparql,
-    "/sparql/": protocol.sparql,
-    "/store": protocol.graph_store,
+    "/sparql": sparql.query,
+    "/sparql/": sparql.query,
+    "/store": sparql.graph_store,
     "/id/{rest:path}": linked_data.minted,
     **{f"/{name}/{{rest:path}}": linked_data.public for name in ROUTES},
     "/describe": linked_data.any_iri,
@@ -74,20 +75,20 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
         allow_headers=("*",),
         expose_headers=("ETag", "Retry-After"),
     )
-    return _Front(site, app, _Endpoint(site, protocol.sparql))
+    return _Front(site, app, _Endpoint(site, sparql.query))
 
 
 class _Endpoint:
     def __init__(self, site: Site, handler: Handler) -> None:
         self._site, self._handler = site, handler
         self._methods = (
-            ("GET", "HEAD", "POST") if handler in (protocol.sparql, answers.editor) else ("GET", "HEAD")
+            ("GET", "HEAD", "POST") if handler in (sparql.query, answers.editor) else ("GET", "HEAD")
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             if scope["method"] in self._methods:
-                response = await self._handler(self._site, Request(scope, receive))
+                response = await self._handle(Request(scope, receive))
             elif scope["method"] == "OPTIONS":
                 response = Response(status_code=204, headers={"allow": ", ".join(self._methods)})
             else:
@@ -106,18 +107,27 @@ class _Endpoint:
             response = self._refuse(scope, explained)
         await response(scope, receive, send)
 
+    async def _handle(self, request: Request) -> Response:
+        """Answer from one generation, starting again whenever a writer has overtaken it."""
+        for _attempt in range(_MOST_ATTEMPTS):
+            try:
+                return await self._handler(self._site, request)
+            except Superseded as superseded:
+                self._site.follower.advance_to(superseded.generation)
+        raise Refusal(503, "The graph is changing too fast to be read. Try again shortly.", retry_after="2")
+
     def _refuse(self, scope: Scope, refusal: Refusal) -> Response:
-        is_browser = header(scope, b"accept").startswith("text/html") and self._handler is not protocol.sparql
+        is_browser = header(scope, b"accept").startswith("text/html") and self._handler is not sparql.query
         return refusal_page(Request(scope), refusal) if is_browser else refusal.response()
 
 
 class _Front:
     """Takes off the base IRI's path, if the proxy has not, and writes the access log."""
 
-    def __init__(self, site: Site, app: ASGIApp, sparql: ASGIApp) -> None:
+    def __init__(self, site: Site, app: ASGIApp, plain: ASGIApp) -> None:
         self._site, self._app = site, app
         # A query that needs neither CORS nor compression can skip the layers that give them.
-        self._plain_sparql = sparql if "*" in site.options.cors_origin else app
+        self._plain_sparql = plain if "*" in site.options.cors_origin else app
         self._log = AccessLog() if site.options.access_log else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -12,13 +12,15 @@ from typing import Self
 
 import uvicorn
 
-from scholargraph.errors import ScholarGraphError
+from scholargraph.errors import DamagedArchiveError, ScholarGraphError
+from scholargraph.notices import warn
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.server.app import make_app
 from scholargraph.server.http.connection import Connection
 from scholargraph.server.http.relay import relays
 from scholargraph.server.options import Options
 from scholargraph.server.site import Site
+from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.store.folder import StoreFolder
 
 _GRACE_SECONDS = 3
@@ -41,6 +43,15 @@ def listening(host: str, port: int) -> Iterator[socket.socket]:
         ) from error
     with listener:
         yield listener
+
+
+def require_servable(snapshot: Snapshot) -> None:
+    """Raise DamagedError if a server could not use this snapshot. Without its archive, it mostly can."""
+    try:
+        snapshot.with_archive()
+        snapshot.generation.open_store()
+    except DamagedArchiveError as damage:
+        warn(str(damage))
 
 
 class BackgroundServer:

@@ -2,13 +2,14 @@
 
 import os
 import weakref
-from functools import cached_property
 from hashlib import blake2b
 from urllib.parse import urlsplit
 
 from pyoxigraph import Store
 
 from scholargraph.errors import StoreError
+from scholargraph.snapshots.identifiers import identify
+from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.store.folder import StoreFolder
 from scholargraph.store.generation import Generation
 from scholargraph.version import VERSION
@@ -17,8 +18,8 @@ from scholargraph.version import VERSION
 class Served:
     """A generation, held for as long as any request refers to this."""
 
-    def __init__(self, generation: Generation) -> None:
-        self.generation = generation
+    def __init__(self, folder: StoreFolder, generation: Generation) -> None:
+        self._folder, self.generation = folder, generation
         self.base = generation.manifest.base_iri
         self.base_path = urlsplit(self.base).path
         self.damage: str | None = None
@@ -27,12 +28,25 @@ class Served:
         """Whether the damage is in the graph itself, so that no answer from it can be trusted."""
         weakref.finalize(self, generation.close)
 
-    @cached_property
+    @property
     def store(self) -> Store:
-        """For bounded look-ups only. Queries go to the workers."""
+        """Its triples, for bounded look-ups only. Queries go to the workers."""
         return self.generation.open_store()
 
+    def snapshot(self) -> Snapshot:
+        """Open it with its index, for part of one request.
+
+        A snapshot that stayed open would hold up the log.
+        """
+        return Snapshot(self._folder, self.generation)
+
+    def identify(self, given: str, wanted: str) -> str:
+        """Return the IRI that a query's parameter names."""
+        with self.snapshot() as snapshot:
+            return identify(snapshot, given, wanted)
+
     def tag(self, *parts: object) -> str:
+        """Make the ETag of an answer from this generation."""
         identity = repr((VERSION, self.generation.identity, parts))
         return f'W/"{blake2b(identity.encode(errors="backslashreplace"), digest_size=16).hexdigest()}"'
 
@@ -44,14 +58,19 @@ class Follower:
         self._folder = folder
         self._pointer = str(folder.path / "CURRENT")
         self._seen = (0, 0)
-        self._served = Served(folder.open_current())
+        self._served = Served(folder, folder.open_current())
 
     def newest(self) -> Served:
-        """The newest generation; or the last good one, if the newest cannot be opened."""
+        """Return the newest generation; or the last good one, if the newest cannot be opened."""
         try:
             found = os.stat(self._pointer)
             if (seen := (found.st_ino, found.st_mtime_ns)) != self._seen:
-                self._served, self._seen = Served(self._folder.open_current()), seen
+                self._served, self._seen = Served(self._folder, self._folder.open_current()), seen
         except (OSError, StoreError):
             pass
         return self._served
+
+    def advance_to(self, number: int) -> None:
+        """Move on to a generation that the index has reached, although CURRENT may not name it yet."""
+        if self.newest().generation.manifest.number < number:
+            self._served = Served(self._folder, self._folder.open_current(at_least=number))

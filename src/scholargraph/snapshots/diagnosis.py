@@ -5,33 +5,15 @@ a value that will not decode, and then the checksums decide.
 """
 
 import sqlite3
-from contextlib import closing
 
-from scholargraph.archive.checksums import Checksums
-from scholargraph.archive.database import connect, is_circumstance
-from scholargraph.archive.faults import noting, page_faults, require_whole
+from scholargraph.archive.database import is_circumstance
+from scholargraph.archive.faults import require_whole
 from scholargraph.errors import DamagedError, ScholarGraphError, StoreError
+from scholargraph.index.files import verify_index
 from scholargraph.processes import WorkerDied
 from scholargraph.store.errors import is_corruption
 from scholargraph.store.folder import StoreFolder
 from scholargraph.store.manifest import Manifest, verify_files
-
-
-def verify_index(folder: StoreFolder, manifest: Manifest) -> None:
-    """Read a generation's whole index, and raise DamagedError if a page or a value is wrong."""
-    path = folder.index_of(manifest)
-    faults: list[str] = []
-    with noting(faults), closing(connect(path, write=False)) as db:
-        db.execute("BEGIN")
-        faults += page_faults(db)
-        checksums = Checksums(db)
-        faults += [f"a value in its table {name} has changed" for name in checksums.mismatched()]
-        if manifest.checksums and not checksums.are_kept():
-            faults.append("its checksums have gone")
-        if not faults and db.execute("SELECT generation FROM state").fetchone()[0] < manifest.number:
-            faults.append("it is older than the graph")
-    if faults:
-        raise DamagedError(f"The index {path} is damaged: {faults[0]}")
 
 
 def explain_failure(folder: StoreFolder, manifest: Manifest | None, error: Exception) -> None:
@@ -47,7 +29,7 @@ def explain_failure(folder: StoreFolder, manifest: Manifest | None, error: Excep
             verify_files(folder.generation_path(manifest.number), manifest, manifest.checksums)
         if not isinstance(error, OSError):
             if manifest:
-                verify_index(folder, manifest)
+                verify_index(folder.index_of(manifest), manifest)
             require_whole(folder.archive_path)
     except StoreError as damage:
         raise damage from error

@@ -1,77 +1,59 @@
-"""From what a user typed to the things in a generation: by identifier, or by text."""
-
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+"""From what a user typed to the things in a snapshot: by identifier, or by text."""
 
 from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import NotFoundError, UsageError
-from scholargraph.index.index import Index
 from scholargraph.rdf.iris import iri_of
 from scholargraph.search.documents import KINDS, kinds_of
 from scholargraph.search.results import Hit, search
-from scholargraph.snapshots import keys as lookup
-from scholargraph.store.folder import StoreFolder
-from scholargraph.store.generation import Generation
+from scholargraph.snapshots.snapshot import Snapshot
 
 
-@contextmanager
-def published_index(folder: StoreFolder, generation: Generation) -> Iterator[Index]:
-    with closing(Index(folder.index_of(generation.manifest))) as index:
-        yield index
+def canonical_iri(snapshot: Snapshot, identifier: str) -> str | None:
+    """Return the IRI of the thing that has this identifier, or None if it is no identifier."""
+    key = snapshot.lookup.canonical_key(identifier)
+    return iri_of(key, snapshot.manifest.base_iri) if key else None
 
 
-def canonical_iri(folder: StoreFolder, generation: Generation, identifier: str) -> str | None:
-    """The IRI of the thing that has this identifier; None if it is no identifier."""
-    with published_index(folder, generation) as index:
-        key = lookup.canonical_key(index, identifier)
-    return key and iri_of(key, generation.manifest.base_iri)
-
-
-def find(
-    folder: StoreFolder, generation: Generation, store: Store, text: str, kind: str | None, limit: int
-) -> list[Hit]:
+def find(snapshot: Snapshot, text: str, kind: str | None, limit: int) -> list[Hit]:
+    """Search for a text. If it is an identifier, the thing that has it comes first."""
     text = text.encode(errors="replace").decode()
-    # A bare number could be a PubMed id, but is far more likely a year.
-    first = (
-        None if text.strip().isdigit() and len(text.strip()) < 5 else canonical_iri(folder, generation, text)
-    )
-    return search(generation.search_path, store, text, kind, limit, first=first)
+    is_year = text.strip().isdigit() and len(text.strip()) < 5  # far likelier than a PubMed id
+    first = None if is_year else canonical_iri(snapshot, text)
+    return search(snapshot.generation.path, snapshot.store, text, kind, limit, first=first)
 
 
-def identifier(folder: StoreFolder, generation: Generation, store: Store) -> Callable[[str, str], str]:
-    """For a query's parameters. A mistyped identifier is an error: an answer of zero would be believed."""
+def identify(snapshot: Snapshot, given: str, wanted: str) -> str:
+    """Return the IRI that a query's parameter names, which must be of the `wanted` kind.
 
-    def identify(given: str, wanted: str) -> str:
-        written = given.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
-        iri = canonical_iri(folder, generation, written)
-        found = next((one for one in (iri, written) if one and is_iri(one) and occurs(store, one)), None)
-        if found is None and (iri or (is_iri(written) and "/" in written)):
-            raise NotFoundError(
-                f"Nothing in the store has the identifier {written}. Check it, or load its record."
-            )
-        if found is None:
-            hits = search(generation.search_path, store, written, wanted if wanted in KINDS else None, 3)
-            raise UsageError(
-                f"{written!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI"
-                + "".join(
-                    f"{'; or' if n else ', such as'} {hit.iri} ({hit.label})" for n, hit in enumerate(hits)
-                )
-                + "."
-            )
-        kinds = kinds_of(store, found)
-        is_book = wanted == "venue" and "work" in kinds
-        if kinds and wanted in KINDS and wanted not in kinds and not is_book:
-            raise UsageError(
-                f"{written} is of the type {kinds[0]}, but this parameter takes the type {wanted}."
-            )
-        return found
-
-    return identify
+    A mistyped identifier is an error, because an answer of zero would be believed.
+    """
+    written = given.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+    iri = canonical_iri(snapshot, written)
+    found = next((one for one in (iri, written) if one and is_iri(one) and occurs(snapshot.store, one)), None)
+    if found is None and (iri or (is_iri(written) and "/" in written)):
+        raise NotFoundError(
+            f"Nothing in the store has the identifier {written}. Check it, or load its record."
+        )
+    if found is None:
+        hits = search(
+            snapshot.generation.path, snapshot.store, written, wanted if wanted in KINDS else None, 3
+        )
+        examples = "; or ".join(f"{hit.iri} ({hit.label})" for hit in hits)
+        raise UsageError(
+            f"{written!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI"
+            + (f", such as {examples}." if hits else ".")
+        )
+    kinds = kinds_of(snapshot.store, found)
+    is_book = wanted == "venue" and "work" in kinds
+    if kinds and wanted in KINDS and wanted not in kinds and not is_book:
+        raise UsageError(f"{written} is of the type {kinds[0]}, but this parameter takes the type {wanted}.")
+    return found
 
 
 def occurs(store: Store, iri: str) -> bool:
+    """Say whether an IRI is the subject or the object of any triple in the default graph."""
     node, default = NamedNode(iri), DefaultGraph()
     places = (
         store.quads_for_pattern(node, None, None, default),

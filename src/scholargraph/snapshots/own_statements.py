@@ -2,24 +2,21 @@
 
 from itertools import islice
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, parse
 
-from scholargraph.index.index import EACH, as_json
-from scholargraph.snapshots.identifiers import published_index
-from scholargraph.store.folder import StoreFolder
-from scholargraph.store.generation import Generation
+from scholargraph.snapshots.snapshot import Snapshot
 
 _MOST = 2000
 
 
-def own_statements(folder: StoreFolder, generation: Generation, store: Store, iri: str) -> list[Quad]:
-    """Those from it, and those among the first links to it."""
-    if not generation.manifest.tally.get("own_triples"):
+def own_statements(snapshot: Snapshot, iri: str) -> list[Quad]:
+    """List the user's statements that have this subject, and those among the first links to it."""
+    if not snapshot.manifest.totals.get("own_triples"):
         return []
-    links = islice(store.quads_for_pattern(None, None, NamedNode(iri), DefaultGraph()), _MOST)
-    own = "SELECT line FROM user_stored WHERE NOT is_ours AND "
-    with published_index(folder, generation) as index:
-        lines = index.column(own + "line > ? AND line < ? LIMIT ?", f"<{iri}> ", f"<{iri}>!", _MOST)
-        lines += index.column(own + f"line IN {EACH}", as_json([f"{quad} .\n" for quad in links]))
+    own = snapshot.index.own_lines
+    links = islice(snapshot.store.quads_for_pattern(None, None, NamedNode(iri), DefaultGraph()), _MOST)
+    incoming = own.in_graph([f"{quad} .\n" for quad in links])
+    lines = own.only_own_about(iri, _MOST)
+    lines += [line for line, is_from_records in incoming.items() if not is_from_records]
     quads = parse("".join(dict.fromkeys(lines)), RdfFormat.N_QUADS)
     return [quad for quad in quads if quad.graph_name == DefaultGraph()]

@@ -12,29 +12,36 @@ from typing import Any, NamedTuple
 import msgspec
 
 from scholargraph.archive.records import Archive, Stored
-from scholargraph.index.index import EACH, Index, as_json
+from scholargraph.errors import NotFoundError
+from scholargraph.index.findings import Owner, identity_of
+from scholargraph.index.index import Index
+from scholargraph.index.merge_inputs import own_records, read_batch
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.model import claims, descriptions, keys
 from scholargraph.model.descriptions import Description, Override
 from scholargraph.model.findings import Finding
+from scholargraph.model.links import linked_keys
 from scholargraph.rdf.iris import iri_of
 from scholargraph.rdf.mapping import entity_nodes
 from scholargraph.rdf.namespaces import TERMS, compact
 from scholargraph.rdf.terms import Nodes
-from scholargraph.resolve.context import Context, links
-from scholargraph.resolve.entities import Conflict, WorkEntity
-from scholargraph.transform.batches import Job, decode_entity_ledger
-from scholargraph.transform.contributions import unfile
-from scholargraph.transform.entities import Task, merged
+from scholargraph.resolve.conflicts import Conflict
+from scholargraph.resolve.context import Context
+from scholargraph.resolve.entities import WorkEntity
+from scholargraph.snapshots.findings import with_origin
+from scholargraph.snapshots.identifiers import occurs
+from scholargraph.snapshots.snapshot import Snapshot
+from scholargraph.transform.batches import Batch, decode_entity_ledger
+from scholargraph.transform.encoding import decode_description
+from scholargraph.transform.entities import MergeInput, merged
 from scholargraph.transform.settings import Settings
-from scholargraph.update import merge as worklist
 from scholargraph.validation.values import lexical
 
 _FROM_IDENTITY = {TERMS[name] for name in ("owl:sameAs", "kg:openalexId", "bibo:issn")}
 _EVIDENCE = {
     claims.OWN: "its own record",
     claims.STATED: "a record that gives both ids",
-    claims.INFERRED: "one work's records in both sources",
+    claims.IMPLIED: "one work's records in both sources",
     claims.LISTED: "its ROR id and name",
     claims.TOGETHER: "listed together",
     claims.MERGED: "merged by OpenAlex",
@@ -45,19 +52,25 @@ _EVIDENCE = {
 
 
 class Value(NamedTuple):
+    """One value of an entity, with the sources that give it."""
+
     node: str
-    """Empty for the entity itself; else one of its own nodes, such as "authorship 3"."""
+    """One of the entity's own nodes, such as "authorship 3", or empty for the entity itself."""
     property: str
     value: str
     sources: tuple[str, ...]
 
 
 class Alias(NamedTuple):
+    """Another identifier of an entity, with the reason to believe that."""
+
     id: str
     evidence: str
 
 
 class Record(NamedTuple):
+    """One of an entity's records, as the archive has it."""
+
     name: str
     form: str
     timestamp: str
@@ -72,7 +85,7 @@ class Trace:
     iri: str
     label: str | None
     state: str
-    """"in the graph", "held back", "left out by a correction" or "only linked to"."""
+    """One of "in the graph", "held back", "left out by a correction" and "only linked to"."""
     values: list[Value]
     aliases: list[Alias]
     conflicts: list[Conflict]
@@ -80,30 +93,46 @@ class Trace:
     records: list[Record]
 
 
-def trace(index: Index, archive: Archive, key: str) -> Trace:
+def show(snapshot: Snapshot, identifier: str) -> Trace:
+    """Trace the entity that has an identifier."""
+    index, archive = snapshot.with_archive()
+    key = snapshot.lookup.canonical_key(identifier)
+    if key is None:
+        raise NotFoundError(
+            f"{identifier!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI."
+        )
+    if snapshot.lookup.is_known(key):
+        return _trace(index, archive, key)
+    if occurs(snapshot.store, iri := iri_of(key, snapshot.manifest.base_iri)):
+        raise NotFoundError(
+            f"No record has {identifier}: only your own RDF does. Query it with DESCRIBE <{iri}>."
+        )
+    raise NotFoundError(
+        f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
+    )
+
+
+def _trace(index: Index, archive: Archive, key: str) -> Trace:
     settings = Settings.of(archive)
-    job = worklist.job(index, [key], settings)
-    aliases = index.column("SELECT key FROM aliases WHERE canonical = ? ORDER BY key", key)
-    task = job.tasks[0] if job.tasks else Task(key, aliases, [])
-    entity = merged(task, job.context, settings)
-    described = [unfile(body) for body, _ in task.descriptions]
-    made = _claims(index, [key, *aliases])
-    stored = [
-        *worklist.own_records(index, archive, key),
-        *_link_corrections(archive, {key, *aliases}, described),
-    ]
-    values = _values(job, task, _nodes(job, task)) if entity else []
-    if (count := index.one("SELECT count FROM cited WHERE key = ?", key)) is not None:
+    batch = read_batch(index, [key], settings)
+    aliases = sorted(alias for _, alias in index.aliases.of_entities([key]))
+    given = batch.inputs[0] if batch.inputs else MergeInput(key, aliases, [])
+    entity = merged(given, batch.context, settings)
+    described = [decode_description(body) for body, _ in given.descriptions]
+    made = sorted(index.claims.about([key, *aliases]))
+    stored = [*own_records(index, archive, key), *_link_corrections(archive, {key, *aliases}, described)]
+    values = _values(batch, given, _nodes(batch, given)) if entity else []
+    if (count := index.citations.count_of(key)) is not None:
         values.append(Value("", "kg:localCitationCount", str(count), ("derived",)))
-    if task.old_ledger and "held_back" in decode_entity_ledger(task.old_ledger).tally:
+    if given.old_ledger and "held_back" in decode_entity_ledger(given.old_ledger).totals:
         state = "held back"
     elif any(isinstance(one, Override) and one.field == descriptions.LEAVE_OUT for one in described):
         state = "left out by a correction"
     else:
         state = "in the graph" if entity else "only linked to"
-    owners = [
+    owners: list[Owner] = [
         key,
-        *("=" + one for one in (key, *aliases, *(c.weak for c in made))),
+        *map(identity_of, (key, *aliases, *(claim.weak for claim in made))),
         *(one.number for one in stored),
     ]
     return Trace(
@@ -113,25 +142,12 @@ def trace(index: Index, archive: Archive, key: str) -> Trace:
         values,
         [Alias(one, _evidence(one, made)) for one in aliases if keys.scheme(one) != "text"],
         entity.conflicts if isinstance(entity, WorkEntity) else [],
-        [with_origin(archive, *found) for found in index.findings(f"owner IN {EACH}", as_json(owners))],
+        [with_origin(archive, *found) for found in index.findings.owned_by(owners)],
         [
             Record(one.record.name, one.record.form or "full", one.stamp, one.origin, json.loads(one.body))
             for one in stored
         ],
     )
-
-
-def with_origin(archive: Archive, owner: int | str, finding: Finding) -> Finding:
-    if isinstance(owner, int):
-        return msgspec.structs.replace(finding, origin=archive.origin(owner))
-    records = archive.find(*finding.record.split(":", 1)) if finding.record else []
-    return msgspec.structs.replace(finding, origin=records[0].origin) if records else finding
-
-
-def _claims(index: Index, members: list[str]) -> list[claims.Claim]:
-    listed = as_json(members)
-    sql = f"SELECT weak, strong, grade, label FROM claims WHERE weak IN {EACH} OR strong IN {EACH}"
-    return [claims.Claim(*row) for row in index.db.execute(sql, (listed, listed))]
 
 
 def _evidence(alias: str, made: list[claims.Claim]) -> str:
@@ -141,8 +157,8 @@ def _evidence(alias: str, made: list[claims.Claim]) -> str:
 
 
 def _link_corrections(archive: Archive, members: set[str], described: list[Description]) -> list[Stored]:
-    """The corrections that join or part this entity, or say what its affiliation texts mean."""
-    texts = {key for one in described for key in links(one) if key.startswith("text:")}
+    """Find the corrections that join or part this entity, or say what its affiliation texts mean."""
+    texts = {key for one in described for key in linked_keys(one) if key.startswith("text:")}
     rows = ((one, corrections.decode_correction(one.body)) for one in archive.of_source(corrections.SOURCE))
     return [
         one
@@ -151,27 +167,31 @@ def _link_corrections(archive: Archive, members: set[str], described: list[Descr
     ]
 
 
-def _nodes(job: Job, task: Task, context: Context | None = None) -> Nodes:
-    entity = merged(task, context or job.context, job.settings)
-    return entity_nodes(entity, context or job.context, job.settings.base_iri) if entity else {}
+def _nodes(batch: Batch, given: MergeInput, context: Context | None = None) -> Nodes:
+    entity = merged(given, context or batch.context, batch.settings)
+    return entity_nodes(entity, context or batch.context, batch.settings.base_iri) if entity else {}
 
 
-def _values(job: Job, task: Task, nodes: Nodes) -> list[Value]:
+def _values(batch: Batch, given: MergeInput, nodes: Nodes) -> list[Value]:
     uncorrected = [
-        (body, count) for body, count in task.descriptions if not isinstance(unfile(body), Override)
+        (body, count)
+        for body, count in given.descriptions
+        if not isinstance(decode_description(body), Override)
     ]
-    aliases = {key: value for key, value in job.context.aliases.items() if not key.startswith("text:")}
-    context = msgspec.structs.replace(job.context, aliases=aliases, is_linking=False)
-    unmatched = _nodes(job, task, msgspec.structs.replace(job.context, is_linking=False))
-    before = _nodes(job, Task(task.key, task.aliases, uncorrected), context)
+    aliases = {key: value for key, value in batch.context.aliases.items() if not key.startswith("text:")}
+    context = msgspec.structs.replace(batch.context, aliases=aliases, is_linking=False)
+    unmatched = _nodes(batch, given, msgspec.structs.replace(batch.context, is_linking=False))
+    before = _nodes(batch, MergeInput(given.key, given.aliases, uncorrected), context)
 
     # By node where the node is the same, else by value alone: a source may list authors in another order.
     exact: defaultdict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
     loose: defaultdict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
     for body, count in uncorrected:
-        description = unfile(body)
+        description = decode_description(body)
         source = description.record or description.source
-        for node, properties in _nodes(job, Task(task.key, task.aliases, [(body, count)]), context).items():
+        for node, properties in _nodes(
+            batch, MergeInput(given.key, given.aliases, [(body, count)]), context
+        ).items():
             for predicate, objects in properties.items():
                 for value in objects:
                     for credit in (exact[node, predicate, value], loose[predicate, value]):
@@ -189,21 +209,24 @@ def _values(job: Job, task: Task, nodes: Nodes) -> list[Value]:
                 ):
                     continue  # the link to an own node, which is listed itself
                 credit = exact.get((node, predicate, value)) or loose.get((predicate, value), {})
-                sources = tuple(
-                    f"{name} ({n} mention{'s' * (n > 1)})" if n else name
-                    for name, n in sorted(credit.items())
-                )
+                sources = tuple(_credited(name, mentions) for name, mentions in sorted(credit.items()))
                 if value not in unmatched.get(node, {}).get(predicate, ()):
                     sources = ("link",)
                 elif value not in before.get(node, {}).get(predicate, ()):
                     sources = ("correction",)
-                elif predicate in _FROM_IDENTITY and task.aliases:
+                elif predicate in _FROM_IDENTITY and given.aliases:
                     sources = ("identifiers",)
                 shown = compact(value) if value[0] == "<" else lexical(value)
                 found.append(
                     Value(_node_name(node, subject), compact(predicate), shown, sources or ("derived",))
                 )
     return found
+
+
+def _credited(source: str, mentions: int) -> str:
+    if mentions == 1:
+        return f"{source} (1 mention)"
+    return f"{source} ({mentions} mentions)" if mentions else source
 
 
 def _node_name(node: str, subject: str) -> str:

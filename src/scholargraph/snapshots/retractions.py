@@ -11,14 +11,14 @@ from scholargraph.store.folder import StoreFolder
 
 
 class Flagged(NamedTuple):
-    """Each work's IRI, with all its keys."""
+    """The retracted works and those with an expression of concern: each one's IRI, with all its keys."""
 
     retracted: dict[str, set[str]]
     concerns: dict[str, set[str]]
 
 
 def flagged(folder: StoreFolder) -> Flagged:
-    """Raises DamagedError if the graph cannot be read, since an empty answer would be believed."""
+    """Find the flagged works. It raises DamagedError rather than give an empty answer, which is believed."""
     with folder.open_current() as generation:
         store = generation.open_store()
         flags, notices = (

@@ -163,9 +163,8 @@ def _functions(request: Request) -> Iterator[dict[NamedNode, Any]]:
     from pathlib import Path
 
     from scholargraph.search.function import MATCHES, Matches
-    from scholargraph.store.manifest import SEARCH_FILE
 
-    matches = Matches(Path(request.graph[0]).with_name(SEARCH_FILE))
+    matches = Matches(Path(request.graph[0]).parent)
     yield {MATCHES: matches}
     matches.check()
 

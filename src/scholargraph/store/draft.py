@@ -11,6 +11,7 @@ from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
 
 from scholargraph import disk
 from scholargraph.processes import give_way
+from scholargraph.rdf.terms import split_lines
 from scholargraph.store.manifest import NEVER_READ, is_shared
 
 # One call to bulk_load holds all its triples in memory, and uses one core well.
@@ -23,7 +24,10 @@ _MOST_IN_JOURNAL = 1_000_000
 
 
 class Draft:
-    """Takes N-Quads to add and N-Triples to remove. Between two calls to `settle`, no line may be both."""
+    """A store that takes N-Quads to add and N-Triples to remove.
+
+    Between two calls to `apply_removals`, no line may be both added and removed.
+    """
 
     def __init__(self, path: Path, parent: Path | None, *, journalled: bool) -> None:
         self.path = path
@@ -49,7 +53,7 @@ class Draft:
 
     def add(self, lines: bytes) -> None:
         self._additions.append(lines)
-        self._note(lambda: [line + "\n" for line in lines.decode().split("\n")[:-1]])
+        self._note(lambda: split_lines(lines))
         count = lines.count(b"\n")
         self._addition_lines += count
         self.changed += count
@@ -61,16 +65,16 @@ class Draft:
         self._note(lambda: lines)
         self.changed += len(lines)
         if len(self._removals) >= _CHUNK_LINES:
-            self.settle()
+            self.apply_removals()
 
     def add_quads(self, quads: list[Quad]) -> None:
-        """At once, and by label: loading text would give blank nodes new labels."""
+        """Add quads now, keeping their blank nodes' labels, which loading text would change."""
         (self.store.extend if len(quads) < _FEW_LINES else self.store.bulk_extend)(quads)
         self.changed += len(quads)
         self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
 
     def remove_quads(self, quads: list[Quad]) -> None:
-        """At once, and by label: DELETE DATA cannot name a blank node."""
+        """Remove quads now, one by one, since DELETE DATA cannot name a blank node."""
         self.drain()
         for quad in quads:
             self.store.remove(quad)
@@ -80,8 +84,8 @@ class Draft:
             if next(self.store.quads_for_pattern(None, None, None, graph), None) is None:
                 self.store.remove_graph(graph)
 
-    def settle(self) -> None:
-        """Order what came before this call ahead of what comes after it."""
+    def apply_removals(self) -> None:
+        """Carry out the removals so far, after the additions so far."""
         if self._removals:
             self.drain()
             self.store.update("DELETE DATA {\n" + "".join(self._removals) + "}")
@@ -96,7 +100,7 @@ class Draft:
     @contextmanager
     def finishing(self, *, optimize: bool) -> Iterator[None]:
         """Make the store whole on disk. That leaves a core idle, which the body can use."""
-        self.settle()
+        self.apply_removals()
         self.drain()
         finishing = self._threads.submit(self._flush, optimize)
         yield

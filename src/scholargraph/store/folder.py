@@ -15,15 +15,16 @@ from pathlib import Path
 from scholargraph import disk
 from scholargraph.archive.format import check_format
 from scholargraph.errors import DamagedArchiveError, DamagedError, StoreError, UsageError
+from scholargraph.search.files import SEARCH_FILES
 from scholargraph.store.generation import Generation
-from scholargraph.store.manifest import GRAPH_FOLDER, MANIFEST_FILE, SEARCH_FILE, Manifest, read_manifest
+from scholargraph.store.manifest import GRAPH_FOLDER, MANIFEST_FILE, Manifest, read_manifest
 
 PATIENCE = 0.2
 """The seconds for which a writer waits for another."""
 
 # Nothing is ever deleted unless it has one of these names.
 _GENERATION = re.compile(r"[0-9]{6,}")
-_IN_GENERATION = {GRAPH_FOLDER, SEARCH_FILE, MANIFEST_FILE, "generation.new"}
+_IN_GENERATION = {GRAPH_FOLDER, *SEARCH_FILES, MANIFEST_FILE, "generation.new"}
 _INDEX = re.compile(r"([0-9]{6,})\.sqlite(-wal|-shm|-journal)?")
 # What a first load or a backup leaves, if it is killed before the archive has its name.
 _DEBRIS = re.compile(r"writer\.lock|archive\.(new|partial)(-wal|-shm|-journal)?")
@@ -31,6 +32,8 @@ _OWN_NAME = re.compile(r"archive\.sqlite(-wal|-shm|-journal)?|CURRENT|generation
 
 
 class StoreFolder:
+    """The folder of one store, which need not exist yet."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.archive_path = path / "archive.sqlite"
@@ -66,13 +69,14 @@ class StoreFolder:
             return ""
         return name.decode() if name.isdigit() else ""
 
-    def open_current(self) -> Generation:
+    def open_current(self, at_least: int = 0) -> Generation:
+        """Open the current generation; or the one numbered `at_least`, if that is yet to be named current."""
         while True:
             name = ""
             try:
                 if not (name := self.current_name()):
                     raise DamagedError(f"The store at {self.path} has no graph yet")
-                return Generation(self._generations / name)
+                return Generation(self.generation_path(max(int(name), at_least)))
             except PermissionError as error:
                 raise StoreError(
                     f"The store at {self.path} cannot be read. Check its permissions."
@@ -85,20 +89,20 @@ class StoreFolder:
                     raise DamagedError(f"The graph in {self.path} is missing or damaged ({error})") from error
 
     def current_manifest(self) -> Manifest:
-        """The current generation's manifest, whatever the state of its other files."""
+        """Read the current generation's manifest, whatever the state of its other files."""
         try:
             return read_manifest((self._generations / self.current_name() / MANIFEST_FILE).read_bytes())
         except (FileNotFoundError, NotADirectoryError, ValueError, TypeError) as error:
             raise DamagedError(f"The graph in {self.path} is missing or damaged ({error})") from error
 
     def lineage(self) -> str:
-        """A name that all generations since the last rebuild share, as they share any damage."""
+        """Return a name that all generations since the last rebuild share, as they share any damage."""
         with suppress(DamagedError):
             return self.current_manifest().index_file
         return ""
 
     def last_manifest(self) -> Manifest | None:
-        """The current generation's manifest; or the newest that can be read, if CURRENT leads nowhere."""
+        """Read the current generation's manifest, or the newest readable one if CURRENT leads nowhere."""
         with suppress(DamagedError):
             return self.current_manifest()
         for path in sorted(self._sealed(), key=lambda path: -int(path.name)):
@@ -107,13 +111,13 @@ class StoreFolder:
         return None
 
     def open_last_graph(self) -> Generation:
-        """The last generation, so long as its triples can be read, for when it cannot be made again."""
+        """Open the last generation, so long as its triples can be read, for when it cannot be made again."""
         if (manifest := self.last_manifest()) is None:
             raise DamagedError(f"The store at {self.path} has no graph")
         return Generation(self.generation_path(manifest.number), needs_search=False)
 
     def index_of(self, manifest: Manifest) -> Path:
-        """The path of a generation's index. Raises DamagedError if there is no such file."""
+        """Return the path of a generation's index. Raises DamagedError if there is no such file."""
         path = self.indexes / manifest.index_file
         if not path.exists():
             raise DamagedError(f"The index {path} is missing")
@@ -246,7 +250,7 @@ class StoreFolder:
         return [path for path in self._generation_folders() if (path / MANIFEST_FILE).exists()]
 
     def size(self) -> int:
-        """Bytes on disk. Generations share files by hard links, which count once."""
+        """Count the bytes on disk. Generations share files by hard links, which count once."""
         sizes = {}
         for folder, _, names in os.walk(self.path):
             for name in names:

@@ -11,7 +11,6 @@ from scholargraph.errors import DamagedError
 from scholargraph.store.manifest import (
     GRAPH_FOLDER,
     MANIFEST_FILE,
-    SEARCH_FILE,
     glance_over,
     read_manifest,
     verify_files,
@@ -31,7 +30,8 @@ class Generation:
 
     def __init__(self, path: Path, *, needs_search: bool = True) -> None:
         self.path = path
-        self.graph_path, self.search_path = path / GRAPH_FOLDER, path / SEARCH_FILE
+        self.graph_path = path / GRAPH_FOLDER
+        self._store: Store | None = None
         self._pin = (path / MANIFEST_FILE).open("rb")
         try:
             disk.lock(self._pin, exclusive=False)
@@ -46,7 +46,10 @@ class Generation:
         self.for_worker = (str(self.graph_path), self.identity)
 
     def open_store(self) -> Store:
-        return open_published(self.graph_path)
+        """Open its triples for bounded look-ups, unless they are open. Queries belong in a worker."""
+        if self._store is None:
+            self._store = open_published(self.graph_path)
+        return self._store
 
     def verify(self, stop: threading.Event | None = None) -> None:
         """Read every file, and raise DamagedError for one that does not match its checksum.
@@ -66,6 +69,7 @@ class Generation:
             raise DamagedError(f"The graph in {self.path} is damaged ({error})") from error
 
     def close(self) -> None:
+        self._store = None
         self._pin.close()
 
     def __enter__(self) -> Self:

@@ -12,8 +12,9 @@ from zlib import crc32
 
 from scholargraph import disk
 from scholargraph.errors import DamagedError
+from scholargraph.search.files import ADDED_FILE, SEARCH_FILE, SEARCH_FILES
 
-MANIFEST_FILE, GRAPH_FOLDER, SEARCH_FILE = "generation.json", "graph", "search.sqlite"
+MANIFEST_FILE, GRAPH_FOLDER = "generation.json", "graph"
 NEVER_READ = ("LOG", "LOCK")
 """How the names begin of the files that RocksDB writes but does not rely on."""
 _FAULTS_OF_A_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EIO, errno.EBADMSG)
@@ -24,16 +25,19 @@ _vouched_for: set[tuple[Path, int, int]] = set()
 
 
 class Manifest(NamedTuple):
+    """What a generation was made from, what it holds, and how to tell that its files are whole."""
+
     number: int
     archive: str
     """The id of the archive that it was derived from, and the revision that it reflects."""
     revision: int
     index_file: str
     rules: str
-    """A fingerprint of the code and settings that turn records into triples."""
+    """The rules and settings that turned its records into triples."""
     base_iri: str
     published: str
     tally: dict[str, int]
+    """Its totals, under the name that the first release gave them."""
     unoptimized: int
     """Triples changed since the Oxigraph files were last compacted."""
     files: Mapping[str, int] = {}
@@ -49,13 +53,16 @@ class Manifest(NamedTuple):
     revision_id: str = ""
     """Tells its revision from one of the same number in a backup that has since gone its own way."""
 
+    @property
+    def totals(self) -> dict[str, int]:
+        return self.tally
+
 
 def read_manifest(data: bytes) -> Manifest:
-    """Raises ValueError or TypeError if it is damaged. A later release may have added fields."""
+    """Parse a manifest, ignoring a later release's fields. Damage raises ValueError or TypeError."""
     fields = dict(json.loads(data))
-    if fields.keys() & {"checksums", "modified"} and fields.pop("checksum", None) != crc32(
-        json.dumps(fields).encode()
-    ):
+    checksum = fields.pop("checksum", None)
+    if fields.keys() & {"checksums", "modified"} and checksum != crc32(json.dumps(fields).encode()):
         raise ValueError(f"{MANIFEST_FILE} has changed")
     if missing := [name for name in Manifest._fields if name not in {*fields, *Manifest._field_defaults}]:
         raise ValueError(f"{MANIFEST_FILE} lacks {missing[0]!r}")
@@ -63,23 +70,25 @@ def read_manifest(data: bytes) -> Manifest:
 
 
 def without_search(manifest: Manifest) -> Manifest:
-    """A manifest that makes no claim about the search index."""
-    files, checksums = dict(manifest.files), dict(manifest.checksums)
-    files.pop(SEARCH_FILE, None)
-    checksums.pop(SEARCH_FILE, None)
+    """Return a manifest that says nothing of the search files."""
+    files = {name: size for name, size in manifest.files.items() if name not in SEARCH_FILES}
+    checksums = {name: value for name, value in manifest.checksums.items() if name not in SEARCH_FILES}
     return manifest._replace(files=files, checksums=checksums)
 
 
 def seal(path: Path, manifest: Manifest, parent: Manifest | None) -> None:
     """Write the manifest of a finished generation, which marks it as whole.
 
-    A table that is shared with the parent keeps the parent's checksum. That saves reading it, and
+    A file that is shared with the parent keeps the parent's checksum. That saves reading it, and
     keeps any damage that it has suffered from being taken for its content.
     """
     sizes, checksums, modified = {}, {}, {}
-    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), path / SEARCH_FILE):
+    shares_search = (path / ADDED_FILE).exists()
+    searching = SEARCH_FILES if shares_search else (SEARCH_FILE,)
+    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), *(path / name for name in searching)):
         name = file.relative_to(path).as_posix()
-        if parent and is_shared(name) and name in parent.checksums:
+        is_inherited = is_shared(name) or (name == SEARCH_FILE and shares_search)
+        if parent and is_inherited and name in parent.checksums:
             sizes[name], checksums[name] = parent.files[name], parent.checksums[name]
             modified[name] = parent.modified[name]
         elif not file.name.startswith((*NEVER_READ, ".")):

@@ -18,7 +18,7 @@ _REST = 20  # times as long as verifying took, so that slow queries cannot keep 
 
 
 class Verifier:
-    """Threads may share it."""
+    """Verifies generations, and rests in between. Threads may share it."""
 
     def __init__(self) -> None:
         self._resting_until = 0.0

@@ -6,17 +6,24 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scholargraph.model.claims import Claim
-from scholargraph.model.descriptions import Work
 from scholargraph.model.findings import Finding, excerpt
+from scholargraph.model.links import nested_things
 from scholargraph.rdf.iris import iri_of
 from scholargraph.rdf.mapping import entity_nodes
 from scholargraph.rdf.namespaces import compact
 from scholargraph.rdf.terms import Nodes, lines
-from scholargraph.resolve.context import Context, nested
+from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import ThingEntity, WorkEntity
-from scholargraph.resolve.implied_claims import inferred_claims
+from scholargraph.resolve.implied_claims import implied_claims
 from scholargraph.resolve.merge import merge
-from scholargraph.transform.contributions import Filed, Reference, encode, file, file_mention, unfile
+from scholargraph.transform.encoding import (
+    DescriptionId,
+    Encoded,
+    decode_description,
+    encode,
+    encode_description,
+    encode_mention,
+)
 from scholargraph.transform.settings import Settings
 from scholargraph.validation.checker import Breach, built_in_checker
 from scholargraph.validation.values import lexical
@@ -31,12 +38,15 @@ _KINDS = {
 }
 
 
-class Task(Struct, array_like=True, gc=False):
+class MergeInput(Struct, array_like=True, gc=False):
+    """What one entity is made from, and what was last made of it."""
+
     key: str
     aliases: list[str]
     descriptions: list[tuple[bytes, int]]
+    """Each encoded description, with the number of records or works that give it."""
     old_ledger: bytes | None = None
-    old_triples: bytes | None = None
+    old_triples: bytes = b""
 
 
 class Built(Struct, gc=False):
@@ -45,33 +55,35 @@ class Built(Struct, gc=False):
     entity: WorkEntity | ThingEntity | None = None
     iri: str = ""
     findings: list[Finding] = []
-    tally: dict[str, int] = {}
-    """What it adds to the graph's totals. Empty if it leaves no trace."""
+    totals: dict[str, int] = {}
+    """What it adds to the graph's totals. It is empty if the entity leaves no trace."""
     nodes: Nodes = {}
     lines: list[str] = []
-    mentions: dict[Reference, Filed] = {}
-    """Each once, however many of a work's authors share it."""
+    mentions: dict[DescriptionId, Encoded] = {}
+    """What it mentions, each once however many of a work's authors share it."""
     cites: tuple[str, ...] = ()
 
 
-def infer_claims(works: list[tuple[str, list[bytes]]]) -> list[tuple[str, list[Claim]]]:
-    return [(key, sorted(inferred_claims([unfile(body) for body in bodies]))) for key, bodies in works]
+def claims_implied_by(works: list[tuple[str, list[bytes]]]) -> list[tuple[str, list[Claim]]]:
+    """Find the claims that each work's encoded descriptions imply."""
+    return [(key, sorted(implied_claims(list(map(decode_description, bodies))))) for key, bodies in works]
 
 
-def merged(task: Task, context: Context, settings: Settings) -> WorkEntity | ThingEntity | None:
-    entity = merge(
-        task.key, task.aliases, [(unfile(body), count) for body, count in task.descriptions], context
-    )
+def merged(given: MergeInput, context: Context, settings: Settings) -> WorkEntity | ThingEntity | None:
+    """Merge an entity, without making its triples."""
+    described = [(decode_description(body), count) for body, count in given.descriptions]
+    entity = merge(given.key, given.aliases, described, context)
     if isinstance(entity, WorkEntity) and "abstracts" in settings.omit:
         entity.work = replace(entity.work, abstract=None)
     return entity
 
 
-def build(task: Task, context: Context, settings: Settings) -> Built:
-    entity = merged(task, context, settings)
+def build(given: MergeInput, context: Context, settings: Settings) -> Built:
+    """Merge an entity, make its triples, and check them against the shapes."""
+    entity = merged(given, context, settings)
     if entity is None:
         return Built()
-    iri = iri_of(task.key, settings.base_iri)
+    iri = iri_of(given.key, settings.base_iri)
     nodes = entity_nodes(entity, context, settings.base_iri)
     breaches = built_in_checker().check_entity(nodes)
     findings = _findings(entity, breaches, iri) if breaches or entity.findings else []
@@ -79,39 +91,42 @@ def build(task: Task, context: Context, settings: Settings) -> Built:
         return Built(entity, iri, findings, {"held_back": 1})
     built = Built(entity, iri, findings, {}, nodes, lines(nodes))
     if built.lines or entity.findings:
-        built.tally["triples"] = len(built.lines)
+        built.totals["triples"] = len(built.lines)
         if isinstance(entity, ThingEntity) and entity.is_described:
-            built.tally[_KINDS[type(entity.thing).__name__]] = 1
+            built.totals[_KINDS[type(entity.thing).__name__]] = 1
     if isinstance(entity, WorkEntity) and entity.is_loaded:
-        built.tally |= _work_tally(entity)
+        built.totals |= _work_totals(entity)
         built.cites = entity.work.cites
         for mention in entity.mentions:
-            built.mentions.update(_with_nested(encode(mention), context.filed_key(mention)))
+            built.mentions.update(_with_nested(encode(mention), context.key_of(mention)))
     return built
 
 
 @lru_cache(maxsize=20_000)
-def _with_nested(encoded: bytes, key: str) -> dict[Reference, Filed]:
-    """Encoding a description and hashing that is quicker than hashing the description."""
-    mention = unfile(encoded)
-    filed = [file(mention, key), *(file_mention(inner, inner.keys[0]) for inner in nested(mention))]
-    return {(one.key, one.digest): one for one in filed}
+def _with_nested(body: bytes, key: str) -> dict[DescriptionId, Encoded]:
+    """Encode a mention and those inside it. Its bytes are quicker to hash than the description is."""
+    mention = decode_description(body)
+    inner = (encode_mention(thing, thing.keys[0]) for thing in nested_things(mention))
+    return {(one.key, one.digest): one for one in (encode_description(mention, key), *inner)}
 
 
-def _work_tally(entity: WorkEntity) -> dict[str, int]:
-    work: Work = entity.work
-    return {
+def _work_totals(entity: WorkEntity) -> dict[str, int]:
+    work = entity.work
+    matches = {(link.property, link.match.target) for link in entity.matched_links if link.is_new_to_work}
+    totals = {
         "publications": 1,
+        "in_several_sources": int(len(entity.sources) > 1),
         "in_both_sources": int("crossref" in entity.sources and "openalex" in entity.sources),
         "authorships": len(entity.authors),
         "citations": len(work.cites),
         "conflicts": len(entity.conflicts),
-        "matches": len({(mark.property, mark.match.target) for mark in entity.marks if mark.is_new_to_work}),
+        "matches": len(matches),
         "unlinked_affiliations": sum(
-            bool(one.affiliations) and not one.institutions for one in entity.authors
+            1 for one in entity.authors if one.affiliations and not one.institutions
         ),
-        "unlinked_funders": sum(one.keys[0].startswith("funder:") for one in work.funders),
+        "unlinked_funders": sum(1 for one in work.funders if one.keys[0].startswith("funder:")),
     }
+    return {name: count for name, count in totals.items() if count}
 
 
 def _findings(entity: WorkEntity | ThingEntity, breaches: list[Breach], iri: str) -> list[Finding]:

@@ -15,15 +15,14 @@ SOURCE, KIND = "user", "RDF file"
 
 
 def file_name(origin: str) -> str:
-    return (
-        origin
-        if origin == "standard input"
-        else os.path.realpath(origin).encode(errors="backslashreplace").decode()
-    )
+    """Return the name by which the archive knows a file: its real path."""
+    if origin == "standard input":
+        return origin
+    return os.path.realpath(origin).encode(errors="backslashreplace").decode()
 
 
 def as_record(file: RdfFile, name: str, graph: str | None, base_iri: str) -> tuple[bytes, list[str]]:
-    """The file as sorted N-Quads, and the named graphs that it fills."""
+    """Return the file as sorted N-Quads, and the named graphs that it fills."""
     quads = parse_rdf(file.data, file.syntax, base_iri, name)
     if graph:
         target = NamedNode(graph)
@@ -40,7 +39,7 @@ def as_record(file: RdfFile, name: str, graph: str | None, base_iri: str) -> tup
 
 
 def canonical_lines(quads: list[Quad]) -> bytes:
-    """A store rewrites some literals. Passing through one gives each line the form that ours have."""
+    """Write quads as sorted lines, in the form that Oxigraph gives back. It rewrites some literals."""
     store = Store()
     store.extend(quads)
     lines = (store.dump(format=RdfFormat.N_QUADS) or b"").split(b"\n")[:-1]
@@ -48,12 +47,12 @@ def canonical_lines(quads: list[Quad]) -> bytes:
 
 
 def default_graph_lines(body: bytes) -> list[str]:
-    """Of a record that `as_record` made."""
+    """List the lines of the default graph in a record that `as_record` made."""
     quads = zip(body.decode().split("\n"), parse(body, RdfFormat.N_QUADS), strict=False)
     return [line + "\n" for line, quad in quads if quad.graph_name == DefaultGraph()]
 
 
 def matching(archive: Archive, given: str) -> list[Stored]:
-    """The files with this path, or in this folder or archive. They need not exist any more."""
+    """Find the loaded files with this path, or in this folder or archive. They need not exist any more."""
     path = "standard input" if given == "-" else file_name(given)
     return [one for one in archive.of_source(SOURCE) if given and Path(one.record.id).is_relative_to(path)]

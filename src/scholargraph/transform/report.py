@@ -8,9 +8,25 @@ from scholargraph.model.findings import Finding
 
 MOST_LISTED = 1000
 _TOTALS = (
-    *("publications", "in_both_sources", "authorships", "citations", "conflicts", "matches"),
-    *("people", "organizations", "venues", "grants", "subjects", "conferences"),
-    *("unlinked_affiliations", "unlinked_funders", "held_back", "triples", "own_triples", "inferred"),
+    "publications",
+    "in_both_sources",
+    "in_several_sources",
+    "authorships",
+    "citations",
+    "conflicts",
+    "matches",
+    "people",
+    "organizations",
+    "venues",
+    "grants",
+    "subjects",
+    "conferences",
+    "unlinked_affiliations",
+    "unlinked_funders",
+    "held_back",
+    "triples",
+    "own_triples",
+    "inferred",
 )
 
 
@@ -36,7 +52,7 @@ class LoadReport:
     totals: dict[str, int] = field(default_factory=lambda: all_totals({}))
     """The whole graph afterwards: publications, authorships, citations, triples and so on."""
     published: bool = False
-    """False if nothing changed, or if `strict` refused the change."""
+    """Whether a generation was published. None is if nothing changed, or if `strict` refused the change."""
     could_link: bool = False
     """Whether it brought affiliations or funders as text alone, while linking is off."""
     generation: int = 0
@@ -55,5 +71,5 @@ def add_problem(report: LoadReport, problem: object) -> None:
 
 
 def all_totals(tally: Mapping[str, int]) -> dict[str, int]:
-    """With the zeros too, so that a script can ask for any."""
+    """Give every total a value, zero included, so that a script can ask for any."""
     return {name: tally.get(name, 0) for name in _TOTALS}

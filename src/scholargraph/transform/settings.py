@@ -1,11 +1,8 @@
-"""A store's settings, and the fingerprint of everything but the records that decides its triples."""
+"""A store's settings, which its archive keeps."""
 
+import json
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
-from functools import cache
-from hashlib import blake2b
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -15,21 +12,13 @@ from scholargraph.errors import UsageError
 from scholargraph.rdf.iris import DEFAULT_BASE
 
 OMITTABLE = ("abstracts",)
-_RULE_PACKAGES = (
-    "model",
-    "ontology",
-    "loaders",
-    "resolve",
-    "linking",
-    "rdf",
-    "validation",
-    "search",
-    "reasoning",
-    "pipeline",
-)
+_LINKING = "linking"
+_REASONING = "reasoning"  # a JSON object of each ontology's path and N-Triples, or empty while it is off
 
 
 class Settings(Struct, frozen=True, array_like=True):
+    """The settings that every triple may depend on."""
+
     base_iri: str = DEFAULT_BASE
     omit: tuple[str, ...] = ()
 
@@ -41,14 +30,9 @@ class Settings(Struct, frozen=True, array_like=True):
     def named(cls, setting: Callable[[str], str | None]) -> "Settings":
         return cls(setting("base_iri") or DEFAULT_BASE, tuple((setting("omit") or "").split()))
 
-    @property
-    def rules(self) -> str:
-        """When this changes, the next writer builds afresh: an update could not equal a rebuild."""
-        return blake2b(_code() + repr(self).encode(), digest_size=8).hexdigest()
-
 
 def checked_settings(base_iri: str | None, omit: Iterable[str] | None) -> dict[str, str]:
-    """The settings that were asked for, as the archive keeps them."""
+    """Check the settings that were asked for, and return them as the archive keeps them."""
     settings = {}
     if base_iri is not None:
         if not re.fullmatch(r"https?://[^?#]+", base_iri) or not is_iri(base_iri):
@@ -64,9 +48,24 @@ def checked_settings(base_iri: str | None, omit: Iterable[str] | None) -> dict[s
     return settings
 
 
-@cache
-def _code() -> bytes:
-    root = Path(__file__).parents[1]
-    files = (path for name in _RULE_PACKAGES for path in sorted((root / name).rglob("*")))
-    code = b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".ttl"))
-    return blake2b(code + unicodedata.unidata_version.encode()).digest()  # which decides how text folds
+def is_linking(archive: Archive) -> bool:
+    return bool(archive.setting(_LINKING))
+
+
+def set_linking(archive: Archive, *, on: bool) -> None:
+    if on != is_linking(archive):
+        archive.set_setting(_LINKING, "on" if on else "")
+
+
+def ontologies(archive: Archive) -> dict[str, str] | None:
+    """Return the N-Triples of each of the user's ontologies by its path, or None while reasoning is off."""
+    setting = archive.setting(_REASONING)
+    return json.loads(setting) if setting else None
+
+
+def set_ontologies(archive: Archive, given: dict[str, str] | None) -> None:
+    """Turn reasoning on with exactly these ontologies, or off if given None."""
+    if given is not None:
+        archive.set_setting(_REASONING, json.dumps(given, sort_keys=True))
+    elif archive.setting(_REASONING):
+        archive.set_setting(_REASONING, "")

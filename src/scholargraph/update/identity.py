@@ -1,136 +1,121 @@
-"""Settling identity in the index: resolves the components whose claims changed, and marks who is affected."""
+"""The steps of identity on the index: only the components whose claims have changed are resolved again."""
 
 from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
-import msgspec
-
-from scholargraph.index.index import EACH, Index, as_json
+from scholargraph.index.claims import ClaimChanges
+from scholargraph.index.findings import identity_of
+from scholargraph.index.index import Index
+from scholargraph.index.work_lists import KeyList, KeySet
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.processes import Pool
 from scholargraph.resolve.identity import rekeyed_award, resolve_identity
-from scholargraph.transform import contributions as filing
-from scholargraph.transform.entities import infer_claims
-from scholargraph.update.merge import collect_dirty, inference_batches
+from scholargraph.transform import encoding
+from scholargraph.transform.entities import claims_implied_by
 
 _SEEDS = 4000
-_decode_claims = msgspec.msgpack.Decoder(list[Claim]).decode
+_WORKS_IN_BATCH = 300
+_MOST_CLAIMS_IN_HAND = 50_000
 
 
-def settle_identity(index: Index, pool: Pool) -> None:
-    """Afterwards the aliases are final, and `dirty` lists the entities that must be merged again."""
-    _resolve_unsettled(index)
-    # Which records share a work is now known, and nothing below can change it.
-    collect_dirty(index)
-    _refresh_inferred(index, pool)
-    _resolve_unsettled(index)
-    settle_awards(index)
+class Affected(NamedTuple):
+    """What the steps so far have left for the later ones to do."""
+
+    keys: KeyList
+    """The keys, canonical or not, whose entities must be merged again."""
+    awards: KeySet
+    """The awards whose funder may have another canonical key."""
+    is_everything: bool = False
+    """Whether nothing has been merged yet, so that no change of identity need be followed up."""
 
 
-def settle_awards(index: Index) -> None:
-    """The last step, which is taken again when funders' names have been matched."""
-    _rekey_awards(index)
-    index.db.execute("DELETE FROM awards")
-    _resolve_unsettled(index)
-    index.db.execute("INSERT INTO touched SELECT key FROM dirty CROSS JOIN aliases USING (key)")
-    collect_dirty(index)
-
-
-def _resolve_unsettled(index: Index) -> None:
-    while seeds := index.column("SELECT key FROM unsettled LIMIT ?", _SEEDS):
+def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
+    """Weigh the claims of each changed component, store its aliases, and add to `affected`."""
+    for seeds in changes.keys.batches(_SEEDS):
         members, found = _components(index, seeds)
-        listed = as_json(list(members))
-        index.db.execute(f"DELETE FROM unsettled WHERE key IN {EACH}", (listed,))
+        changes.keys.discard(members)
         aliases, findings = resolve_identity(found)
-        old = dict(index.db.execute(f"SELECT key, canonical FROM aliases WHERE key IN {EACH}", (listed,)))
+        old = index.aliases.among(members)
         changed = sorted(key for key in old.keys() | aliases.keys() if old.get(key) != aliases.get(key))
-        index.db.executemany("DELETE FROM aliases WHERE key = ?", [(key,) for key in changed if key in old])
-        index.db.executemany(
-            "INSERT INTO aliases VALUES (?, ?)", [(k, aliases[k]) for k in changed if k in aliases]
+        index.aliases.replace(
+            old=[key for key in changed if key in old],
+            new=[(key, aliases[key]) for key in changed if key in aliases],
         )
-        index.db.execute(
-            "DELETE FROM findings WHERE owner IN (SELECT '=' || value FROM json_each(?))", (listed,)
-        )
-        index.add_findings(("=" + key, finding) for key, finding in findings)
-        if index.has_links:
-            _mark_affected(index, changed, old, members, found)
+        index.findings.forget(map(identity_of, members))
+        index.findings.add((identity_of(key), finding) for key, finding in findings)
+        affected.awards.add(key for key in members if key.startswith("award:"))
+        if affected.is_everything:
+            continue
+        # Both the entity that a key left and the one that it joined have changed.
+        affected.keys.add([*changed, *(old[key] for key in changed if key in old)])
+        # A correction that parts two keys can move a mention without changing any alias.
+        ends = {
+            key for claim in found if claim.grade == claims.DIFFERENT for key in (claim.weak, claim.strong)
+        }
+        parted, _ = _components(index, list((ends | changes.parted) & members))
+        index.descriptions.add_linking_to([*changed, *parted], affected.keys)
+        index.claims.add_awards_of(changed, affected.awards)
 
 
 def _components(index: Index, seeds: list[str]) -> tuple[set[str], set[Claim]]:
+    """Collect the keys and the claims that are connected to these keys."""
     members, frontier = set(seeds), seeds
     found: set[Claim] = set()
     while frontier:
-        listed = as_json(frontier)
-        rows = index.db.execute(
-            f"SELECT weak, strong, grade, label FROM claims WHERE weak IN {EACH} "
-            f"UNION ALL SELECT weak, strong, grade, label FROM claims WHERE strong IN {EACH}",
-            (listed, listed),
-        ).fetchall()
-        new = set(rows) - found
-        found.update(map(Claim._make, new))
+        new = index.claims.about(frontier) - found
+        found |= new
         frontier = list({key for claim in new for key in claim[:2]} - members)
         members.update(frontier)
     return members, found
 
 
-def _mark_affected(
-    index: Index, changed: list[str], old: dict[str, str], members: set[str], found: set[Claim]
-) -> None:
-    # Both the entity that a key left and the one that it joined have changed.
-    left = {old.get(key, key) for key in changed}
-    index.enlist("dirty", left)
-    index.enlist("touched", [*changed, *left])
-    # A correction that parts two keys can move a mention without changing any alias.
-    ends = {key for claim in found if claim.grade == claims.DIFFERENT for key in claim[:2]}
-    parted = _components(index, list((ends | index.parted_changed) & members))[0]
-    index.db.execute(
-        "INSERT INTO touched SELECT d.key FROM links l JOIN descriptions d ON d.id = l.description "
-        f"WHERE l.target IN {EACH}",
-        (as_json([*changed, *parted]),),
-    )
-    for key in changed:
-        index.db.execute(
-            "INSERT OR IGNORE INTO awards SELECT weak FROM claims WHERE weak >= ? AND weak < ?",
-            (f"award:{key}|", f"award:{key}}}"),
-        )
+def imply_claims(index: Index, pool: Pool, affected: Affected) -> ClaimChanges:
+    """Replace the claims that the affected works imply."""
+    entities, changes = index.key_set(), index.claims.no_changes()
+    index.entities.add_affected_by(affected.keys, entities)
+    counts: Counter[Claim] = Counter()
+    counts.subtract(index.claims.take_implied(entities))
+    for by_work in pool.map(claims_implied_by, _works_that_can_imply(index, entities)):
+        index.claims.add_implied(by_work)
+        counts.update(claim for _, implied in by_work for claim in implied)
+        if len(counts) > _MOST_CLAIMS_IN_HAND:
+            index.claims.change_counts(counts, changes)
+            counts.clear()
+    index.claims.change_counts(counts, changes)
+    return changes
 
 
-def _refresh_inferred(index: Index, pool: Pool) -> None:
-    changes: Counter[Claim] = Counter()
-    for (old,) in index.db.execute("SELECT claims FROM dirty CROSS JOIN inferred USING (key)"):
-        changes.subtract(_decode_claims(old))
-    index.db.execute("DELETE FROM inferred WHERE key IN (SELECT key FROM dirty)")
-    for results in pool.map(infer_claims, inference_batches(index)):
-        rows = [(key, filing.encode(found)) for key, found in results if found]
-        index.db.executemany("INSERT INTO inferred VALUES (?, ?)", rows)
-        changes.update(claim for _, found in results for claim in found)
-        if len(changes) > 50_000:
-            index.count_claims(changes)
-            changes.clear()
-    index.count_claims(changes)
+def _works_that_can_imply(index: Index, entities: KeySet) -> Iterator[list[tuple[str, list[bytes]]]]:
+    """Yield batches of works, each with the descriptions from its own records."""
+    batch: dict[str, list[bytes]] = {}
+    for some in entities.batches(_WORKS_IN_BATCH, keys.OF_WORKS):
+        able = [key for key, flags in index.descriptions.flags(some).items() if encoding.can_imply(flags)]
+        for row in index.descriptions.of_entities(able):
+            if row.flags & encoding.OWN_WORK:
+                batch.setdefault(row.entity, []).append(row.body)
+        if len(batch) >= _WORKS_IN_BATCH:
+            yield list(batch.items())
+            batch = {}
+    if batch:
+        yield list(batch.items())
 
 
-def _rekey_awards(index: Index) -> None:
-    last = ""
-    while awards := index.column("SELECT key FROM awards WHERE key > ? LIMIT ?", last, _SEEDS):
-        last = awards[-1]
-        funders = as_json(list({keys.award_parts(award)[0] for award in awards}))
-        canonical = dict(
-            index.db.execute(f"SELECT key, canonical FROM aliases WHERE key IN {EACH}", (funders,))
-        )
-        matched = (
-            f"SELECT key, json_extract(matches, '$[0][0]') FROM texts WHERE key IN {EACH} AND matches NOT "
-            "NULL"
-        )
-        canonical = dict(index.db.execute(matched, (funders,))) | canonical
-        changes: Counter[Claim] = Counter()
-        rows = index.db.execute(
-            f"SELECT weak, strong, grade FROM claims WHERE weak IN {EACH}", (as_json(awards),)
-        )
-        for award, strong, grade in rows.fetchall():
-            funder = keys.award_parts(award)[0]
-            if grade == claims.REKEYED:
-                changes[Claim(award, strong, grade)] -= 1
-            elif grade == claims.AWARD and (claim := rekeyed_award(award, canonical.get(funder, funder))):
-                changes[claim] += 1
-        index.count_claims(changes)
+def rekey_awards(index: Index, affected: Affected) -> ClaimChanges:
+    """Replace the claims that give the affected awards a key under their funder's canonical key or match."""
+    changes = index.claims.no_changes()
+    for awards in affected.awards.batches(_SEEDS):
+        funders = {keys.award_parts(award)[0] for award in awards}
+        canonical = index.texts.matched_funders(funders) | index.aliases.among(funders)
+        counts: Counter[Claim] = Counter()
+        for claim in index.claims.made_for(awards):
+            funder = keys.award_parts(claim.weak)[0]
+            if claim.grade == claims.REKEYED:
+                counts[claim] -= 1
+            elif claim.grade == claims.AWARD and (
+                new := rekeyed_award(claim.weak, canonical.get(funder, funder))
+            ):
+                counts[new] += 1
+        index.claims.change_counts(counts, changes)
+    return changes

@@ -6,15 +6,17 @@ when an older backup has been restored, and then the old graph is worth keeping.
 
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from scholargraph.archive.faults import ArchiveFaults, archive_faults
 from scholargraph.archive.records import Archive
-from scholargraph.commands.backup import set_aside
 from scholargraph.errors import DamagedError
+from scholargraph.index.files import copy_index
 from scholargraph.model.findings import Finding
+from scholargraph.snapshots.outdated import stems_from
 from scholargraph.store.folder import StoreFolder
+from scholargraph.store.manifest import Manifest
 from scholargraph.transform.report import LoadReport, add_problem
-from scholargraph.update.writer import stems_from
 
 _UNREAD = "the record is damaged in the archive, so it is not in the graph. Load it again"
 
@@ -25,7 +27,7 @@ class LastCopy:
     def __init__(self, folder: StoreFolder, archive: Archive) -> None:
         self._folder, self._archive = folder, archive
         self._last = last = folder.last_manifest()
-        """Even if its files are damaged, or CURRENT has been lost."""
+        """The old graph's manifest, even if its files are damaged or CURRENT has been lost."""
         self._lacking = set(last.unread if last else ())
         """The damaged records that the old graph lacks already, and that have not been mended since."""
         self.unread: dict[int, str] = {}
@@ -49,11 +51,11 @@ class LastCopy:
             self._lacking.discard(number)
 
     def findings(self) -> list[tuple[int, Finding]]:
-        """A finding for each unread record, with the record's number."""
+        """List a finding for each unread record, with the record's number."""
         return [(number, Finding("dropped", "record", name, _UNREAD)) for number, name in self.unread.items()]
 
     def left_out(self, *, is_afresh: bool) -> list[int]:
-        """The numbers of the damaged records that the new graph lacks."""
+        """List the numbers of the damaged records that the new graph lacks."""
         return sorted(self.unread if is_afresh else self._lacking)
 
     def account_for_unread(self, report: LoadReport, *, needs_all: bool) -> None:
@@ -66,7 +68,7 @@ class LastCopy:
     def keep_if_needed(self, report: LoadReport) -> None:
         """Set the old graph aside, if it may hold what a graph that is built afresh does not."""
         if self._last and (self._would_lose_records() or not stems_from(self._last, self._archive)):
-            kept = set_aside(self._folder, self._last)
+            kept = _set_aside(self._folder, self._last)
             report.notes.append(
                 "The old graph may hold what the archive no longer has, so it is kept. `query` and `export` "
                 f"can read it with --store {kept}, until you delete that folder."
@@ -80,3 +82,12 @@ class LastCopy:
             last.verify()
             return True
         return False
+
+
+def _set_aside(folder: StoreFolder, manifest: Manifest) -> Path:
+    """Keep a generation for good, with its index if that can be read. Returns the folder that has them."""
+    kept = folder.set_aside(manifest.number)
+    kept.make_subfolders()
+    with suppress(DamagedError):
+        copy_index(folder.index_of(manifest), kept.indexes / manifest.index_file)
+    return kept.path

@@ -1,157 +1,126 @@
-"""Which entities must be merged again, and what the index has on each."""
+"""The steps of merging on the index: building the affected entities, and applying the differences."""
 
-import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from scholargraph.archive.records import Archive, Stored
-from scholargraph.index.index import EACH, Index, as_json
-from scholargraph.model import descriptions
-from scholargraph.model.claims import DIFFERENT
-from scholargraph.model.keys import OF_WORKS
-from scholargraph.model.matches import Match
-from scholargraph.resolve.context import WATCH, Context
-from scholargraph.transform import contributions as filing
-from scholargraph.transform.batches import Job
-from scholargraph.transform.entities import Task
+from scholargraph.index.index import Index
+from scholargraph.index.merge_inputs import read_batch
+from scholargraph.index.work_lists import KeyList, KeySet
+from scholargraph.model import keys
+from scholargraph.model.descriptions import WATCH
+from scholargraph.processes import Pool
+from scholargraph.progress import Progress
+from scholargraph.transform.batches import Diff, build_batch, decode_diff
+from scholargraph.transform.encoding import encode
 from scholargraph.transform.settings import Settings
+from scholargraph.update.identity import Affected
+from scholargraph.update.own_rdf import SharedDraft
+from scholargraph.update.search import SearchChanges
 
-_WORKS_IN_JOB = 300
-_OTHERS_IN_JOB = 1500
-
-# Each of the keys in a JSON array, as `entity`, with itself and each of its aliases as `key`.
-_MEMBERS = """
-WITH wanted (entity) AS (SELECT value FROM json_each(?)),
-members (entity, key) AS (
-    SELECT entity, entity FROM wanted WHERE entity NOT IN (SELECT key FROM aliases)
-    UNION ALL SELECT entity, key FROM wanted CROSS JOIN aliases ON canonical = entity
-)
-"""
-_DESCRIBED = "members m CROSS JOIN descriptions d ON d.key = m.key AND d.count > 0"
+_WORKS_IN_BATCH = 300
+_THINGS_IN_BATCH = 1500
+_KEYS_IN_BATCH = 5000
 
 
-def collect_dirty(index: Index) -> None:
-    """Turn touched keys into dirty entities."""
-    index.db.execute(
-        "INSERT OR IGNORE INTO dirty SELECT coalesce(canonical, key) "
-        "FROM (SELECT key FROM touched GROUP BY key) LEFT JOIN aliases USING (key) ORDER BY 1"
-    )
-    index.db.execute("DELETE FROM touched")
+class MergeResults:
+    """What merging has done so far, which the later stages must follow up."""
+
+    def __init__(self, index: Index, search: SearchChanges) -> None:
+        self.totals: Counter[str] = Counter()
+        """By how much each of the graph's totals has changed."""
+        self.entities = index.key_set()
+        """The entities that were merged. It stays empty for a new index, where that is all of them."""
+        self.citations = index.citations.no_changes()
+        self.search = search
+        self.candidates = index.candidates.no_changes()
+        self.text_uses = index.texts.no_changes()
 
 
-def mark_watchers(index: Index) -> None:
-    """A preprint stops being output when its article is loaded, and starts again when that goes."""
-    if not index.is_new:
-        index.db.execute(
-            "INSERT INTO touched SELECT d.key FROM "
-            "(SELECT key FROM dirty UNION ALL SELECT a.key FROM dirty CROSS JOIN aliases a ON "
-            "canonical = dirty.key) m "
-            "CROSS JOIN links l ON l.target = ? || m.key CROSS JOIN descriptions d ON d.id = l.description",
-            (WATCH,),
-        )
-        collect_dirty(index)
+class Remaining(NamedTuple):
+    """What is left to merge once the works have been."""
+
+    entities: KeySet
+    mentioned: KeyList
+    """The keys that works have begun or ceased to mention."""
 
 
-def _flags(index: Index, keys: list[str]) -> dict[str, int]:
-    """For each entity, the flags of all its descriptions."""
-    flags: dict[str, int] = {}
-    for key, some in index.db.execute(
-        f"{_MEMBERS} SELECT entity, flags FROM {_DESCRIBED} WHERE flags", (as_json(keys),)
-    ):
-        flags[key] = flags.get(key, 0) | some
-    return flags
+class Merger:
+    """Merges entities in the pool, and writes what differs to the index and the draft."""
 
+    def __init__(
+        self,
+        index: Index,
+        draft: SharedDraft,
+        settings: Settings,
+        pool: Pool,
+        progress: Progress,
+        results: MergeResults,
+    ) -> None:
+        self._index, self._draft, self._settings = index, draft, settings
+        self._pool, self._progress, self._results = pool, progress, results
 
-def _dirty(index: Index, size: int, condition: str = "1") -> Iterator[list[str]]:
-    last = ""
-    while keys := index.column(f"SELECT key FROM dirty WHERE key > ? AND {condition} LIMIT ?", last, size):
-        yield keys
-        last = keys[-1]
+    def merge_works(self, affected: Affected) -> Remaining:
+        """Merge each affected entity whose key could be a work's."""
+        entities = self._index.key_set()
+        self._index.entities.add_affected_by(affected.keys, entities)
+        if not affected.is_everything:
+            self._add_watchers(entities)
+        mentioned = self._merge("Merging works", entities, _WORKS_IN_BATCH, keys.OF_WORKS)
+        return Remaining(entities, mentioned)
 
+    def merge_things(self, remaining: Remaining) -> None:
+        """Merge all the rest.
 
-_MAYBE_WORK = "(" + " OR ".join(f"key GLOB '{start}*'" for start in OF_WORKS) + ")"
+        A work that has a journal's ISSN as its key comes up only here, so it repeats.
+        """
+        entities, mentioned = remaining
+        while True:
+            self._index.entities.add_affected_by(mentioned, entities)
+            if not entities.count():
+                return
+            mentioned = self._merge("Merging people, organisations and subjects", entities, _THINGS_IN_BATCH)
 
+    def _add_watchers(self, entities: KeySet) -> None:
+        """Add the works that depend on whether one of these is loaded, such as its preprint."""
+        watchers = self._index.key_list()
+        for some in entities.batches(_KEYS_IN_BATCH):
+            aliases = [alias for _, alias in self._index.aliases.of_entities(some)]
+            self._index.descriptions.add_linking_to((WATCH + key for key in (*some, *aliases)), watchers)
+        self._index.entities.add_affected_by(watchers, entities)
 
-def inference_batches(index: Index) -> Iterator[list[tuple[str, list[bytes]]]]:
-    batch: dict[str, list[bytes]] = {}
-    for keys in _dirty(index, _WORKS_IN_JOB, _MAYBE_WORK):
-        wanted = as_json([key for key, flags in _flags(index, keys).items() if filing.can_infer(flags)])
-        for key, body in index.db.execute(
-            f"{_MEMBERS} SELECT entity, body FROM {_DESCRIBED} WHERE flags", (wanted,)
-        ):
-            batch.setdefault(key, []).append(body)
-        if len(batch) >= _WORKS_IN_JOB:
-            yield list(batch.items())
-            batch = {}
-    if batch:
-        yield list(batch.items())
+    def _merge(self, stage: str, entities: KeySet, size: int, starting: Sequence[str] = ()) -> KeyList:
+        """Merge and take out the entities whose keys begin so, and return the keys that they mention anew."""
 
+        def batches() -> Iterator[bytes]:
+            for some in entities.batches(size, starting):
+                entities.discard(some)
+                yield encode(read_batch(self._index, some, self._settings))
 
-def count_dirty(index: Index, *, works: bool) -> int:
-    return int(index.one(f"SELECT count(*) FROM dirty WHERE {_MAYBE_WORK if works else 1}"))
+        mentioned, total, done = self._index.key_list(), entities.count(starting), 0
+        for encoded in self._pool.map(build_batch, batches()):
+            diff = decode_diff(encoded)
+            self._apply(diff, mentioned)
+            done += len(diff.new) + len(diff.replaced)
+            self._progress(stage, done, total)
+        self._draft.apply_removals()
+        return mentioned
 
-
-def jobs(index: Index, settings: Settings, *, works: bool) -> Iterator[bytes]:
-    """Encoded jobs for the dirty entities that may be works, or for all. They cease to be dirty."""
-    for keys in _dirty(index, _WORKS_IN_JOB if works else _OTHERS_IN_JOB, _MAYBE_WORK if works else "1"):
-        index.db.execute(f"DELETE FROM dirty WHERE key IN {EACH}", (as_json(keys),))
-        yield filing.encode(job(index, keys, settings))
-
-
-def job(index: Index, keys: list[str], settings: Settings) -> Job:
-    listed = (as_json(keys),)
-    tasks = {key: Task(key, [], []) for key in keys}
-    for key, alias in index.db.execute(
-        f"SELECT canonical, key FROM aliases WHERE canonical IN {EACH}", listed
-    ):
-        tasks[key].aliases.append(alias)
-    arrays = []
-    for key, body, count, links in index.db.execute(
-        f"{_MEMBERS} SELECT entity, body, count, links FROM {_DESCRIBED}", listed
-    ):
-        tasks[key].descriptions.append((body, count))
-        if links:
-            arrays.append(links[1:-1])
-    for key, ledger, triples in index.db.execute(
-        f"SELECT key, ledger, triples FROM entities WHERE key IN {EACH}", listed
-    ):
-        tasks[key].old_ledger, tasks[key].old_triples = ledger, triples
-    wanted = [task for task in tasks.values() if task.descriptions or task.old_ledger]
-    context = _context(index, "[" + ",".join(arrays) + "]")
-    if index.one("SELECT 1 FROM linking"):
-        context.is_linking = True
-        for kind, text, matches in index.db.execute(
-            "SELECT kind, t.text, matches FROM text_uses u CROSS JOIN texts t ON id = u.text WHERE "
-            f"work IN {EACH} AND matches NOT NULL",
-            listed,
-        ):
-            context.matches.setdefault(kind, {})[text] = [Match(*one) for one in json.loads(matches)]
-    return Job(settings, context, wanted)
-
-
-def _context(index: Index, links: str) -> Context:
-    aliases = dict(
-        index.db.execute(
-            "SELECT a.key, canonical FROM json_each(?) CROSS JOIN aliases a ON a.key = value", (links,)
-        )
-    )
-    context = Context(aliases)
-    if f'"{WATCH}' in links:
-        watched = index.column(
-            "SELECT substr(value, 2) FROM json_each(?) WHERE substr(value, 1, 1) = ?", links, WATCH
-        )
-        flags = _flags(index, list({context.canonical(key) for key in watched}))
-        context.loaded = {key for key, found in flags.items() if filing.is_loaded(found)}
-    for first, second in index.db.execute(
-        "SELECT coalesce(a.canonical, weak), coalesce(b.canonical, strong) FROM claims "
-        f"LEFT JOIN aliases a ON a.key = weak LEFT JOIN aliases b ON b.key = strong WHERE grade = {DIFFERENT}"
-    ):
-        context.apart |= {(first, second), (second, first)}
-    return context
-
-
-def own_records(index: Index, archive: Archive, key: str) -> list[Stored]:
-    """The records that are about this entity, and the corrections to its fields."""
-    tasks = job(index, [key], Settings()).tasks
-    described = [filing.unfile(body) for task in tasks for body, _ in task.descriptions]
-    names = sorted({one.record for one in described if one.level <= descriptions.PARTIAL})
-    return [one for name in names for one in archive.find(*name.split(":", 1)) if one.record.kind != "merge"]
+    def _apply(self, diff: Diff, mentioned: KeyList) -> None:
+        index, results = self._index, self._results
+        added = b"".join([*(row.triples for row in diff.new), "".join(diff.added).encode()])
+        self._draft.add(added)
+        self._draft.remove(diff.removed)
+        index.entities.replace(diff.replaced, (*diff.new, *diff.changed))
+        index.findings.forget(diff.replaced)
+        index.findings.add(diff.findings)
+        mentioned.add(index.descriptions.change_counts(diff.more_mentions, diff.fewer_mentions))
+        index.citations.mark_publications(diff.publications, results.citations)
+        if index.texts.is_linking():
+            index.candidates.replace(diff.replaced, diff.candidates, results.candidates)
+            index.texts.replace_uses(diff.replaced, diff.text_uses, results.text_uses)
+        results.citations.add(diff.citations)
+        results.totals.update(diff.totals)
+        results.search.note(diff, added)
+        if not index.is_new:
+            results.entities.add([*diff.replaced, *(row.key for row in diff.new)])

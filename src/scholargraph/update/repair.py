@@ -27,7 +27,9 @@ def repair(folder: StoreFolder, failed: str, reason: str, progress: Progress, wo
         with _taking_turns(folder):
             if folder.lineage() != failed:
                 return
-            if not folder.is_unbuilt():
+            if folder.is_unbuilt():
+                warn(f"{reason}. Building it from the archive.")
+            else:
                 warn(f"{reason}. Rebuilding from the archive.")
             done = change_store(
                 folder, progress=progress, workers=workers, rebuild=True, needs_all=True, only_of=failed

@@ -1,112 +1,152 @@
-"""Bringing a draft generation into line with the index."""
+"""The stages of an update, in the order in which they run, from changed records to a finished draft."""
 
+import tempfile
 from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
-from scholargraph.index.index import EACH, Index, as_json
+from scholargraph.archive.records import Archive
+from scholargraph.index.claims import ClaimChanges
+from scholargraph.index.index import Index
 from scholargraph.processes import Pool
 from scholargraph.progress import Progress
-from scholargraph.rdf.iris import term_of
-from scholargraph.rdf.works import citation_count_line
+from scholargraph.snapshots.axioms import stored_reasoner
 from scholargraph.store.draft import Draft
-from scholargraph.transform.batches import Changes, decode_changes, run_job
-from scholargraph.transform.settings import Settings
-from scholargraph.update import matching as linking
-from scholargraph.update import merge as worklist
-from scholargraph.update.identity import settle_awards, settle_identity
-from scholargraph.update.own_rdf import SharedDraft
-from scholargraph.update.search import Searchable
+from scholargraph.store.generation import Generation
+from scholargraph.store.manifest import GRAPH_FOLDER
+from scholargraph.transform.report import MOST_LISTED, LoadReport
+from scholargraph.transform.settings import Settings, is_linking
+from scholargraph.transform.steps import make_entities, merge_entities
+from scholargraph.update import identity
+from scholargraph.update.citations import patch_citation_counts
+from scholargraph.update.identity import Affected
+from scholargraph.update.inferences import keep_inferences
+from scholargraph.update.matching import corrected_texts, match_texts, switch_linking
+from scholargraph.update.merge import Merger, MergeResults, Remaining
+from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf
+from scholargraph.update.records import RecordChanges
+from scholargraph.update.search import SearchChanges
+
+# Compacting rewrites the whole store, so it waits until this share of it has changed.
+_COMPACT_AFTER = 0.2
 
 
-class Derivation:
-    def __init__(
-        self,
-        index: Index,
-        draft: Draft,
-        settings: Settings,
-        pool: Pool,
-        progress: Progress,
-        settled: dict[str, str | None] | None,
-    ) -> None:
-        """`settled` is what corrections say that texts mean; None while linking is off."""
-        self._settled = settled
-        self._index, self._settings = index, settings
-        self._draft = SharedDraft(index, draft)
-        self._pool, self._progress = pool, progress
-        self.tally: Counter[str] = Counter()
-        """By how much each of the graph's totals has changed."""
-        self.searchable = Searchable(index)
+class Drafted(NamedTuple):
+    """What the manifest must say of a finished draft."""
 
-    def run(self) -> None:
-        index = self._index
-        self.tally["own_triples"] += self._draft.apply_user_changes()
-        self._progress("Resolving identifiers", 0, None)
-        linking.turn(index, on=self._settled is not None)
-        settle_identity(index, self._pool)
-        worklist.mark_watchers(index)
-        self._build_all()
-        if self._settled is not None:
-            # No match changes what can be matched, so one more pass is enough.
-            linking.match_texts(index, self._settled, self._progress)
-            index.tidy()
-            settle_awards(index)
-            self._build_all()
-        self._count_citations()
+    totals: Counter[str]
+    unoptimized: int
+    reasoning: str
 
-    def _build_all(self) -> None:
-        # Works go first: people, organisations and the rest are made of what merged works mention.
-        self._build("Merging works", works=True)
-        # A work that is filed under a journal's ISSN comes up only here, and brings more mentions.
-        while worklist.count_dirty(self._index, works=False):
-            self._build("Merging people, organisations and subjects", works=False)
 
-    def _build(self, stage: str, *, works: bool) -> None:
-        total = worklist.count_dirty(self._index, works=works)
-        done = 0
-        for encoded in self._pool.map(run_job, worklist.jobs(self._index, self._settings, works=works)):
-            changes = decode_changes(encoded)
-            self._apply(changes)
-            done += len(changes.entities) + len(changes.gone)
-            self._progress(stage, done, total)
-        self._draft.settle()
-        worklist.collect_dirty(self._index)
+@dataclass(frozen=True)
+class Stages:
+    """What every stage of one update works with."""
 
-    def _apply(self, changes: Changes) -> None:
-        index = self._index
-        self._draft.add(changes.added)
-        self._draft.remove(changes.removed)
-        index.db.execute(f"DELETE FROM entities WHERE key IN {EACH}", (as_json(changes.rewritten),))
-        index.db.executemany("INSERT INTO entities VALUES (?, ?, ?, ?)", changes.entities)
-        index.note_merged([*(row[0] for row in changes.entities), *changes.gone])
-        index.forget_findings(changes.rewritten)
-        index.add_findings(changes.findings)
-        index.count_descriptions(changes.mentions, changes.unmentions)
-        recounted = {key: 0 for key, _ in changes.publications} | changes.citations
-        index.db.execute("INSERT INTO citations SELECT key, value FROM json_each(?)", (as_json(recounted),))
-        index.db.executemany(
-            "INSERT INTO cited (key, count, is_publication) VALUES (?1, 0, ?2) "
-            "ON CONFLICT (key) DO UPDATE SET is_publication = ?2",
-            changes.publications,
+    archive: Archive
+    index: Index
+    pool: Pool
+    progress: Progress
+    report: LoadReport
+    parent: Generation | None
+    """The generation that the draft is a change to, or None if it is built afresh."""
+
+    def run(self, records: RecordChanges, folder: Path, *, strict: bool) -> Drafted | None:
+        """Write a generation's files in a new folder. With `strict`, return None if anything is held back."""
+        parent = self.parent
+        has_inferences = bool(parent and parent.manifest.reasoning)
+        draft = Draft(folder / GRAPH_FOLDER, parent.graph_path if parent else None, journalled=has_inferences)
+        with closing(draft), tempfile.TemporaryFile() as spool:
+            merged = MergeResults(self.index, SearchChanges(self.index, records.own_lines, spool))
+            self._assert_triples(records, draft, merged)
+            self._report_on(merged)
+            if strict and self.report.held_back:
+                return None
+            return self._finish(draft, merged, folder)
+
+    def _assert_triples(self, records: RecordChanges, draft: Draft, merged: MergeResults) -> None:
+        """Bring the asserted triples into line with the changed records."""
+        index, settings, linking = self.index, Settings.of(self.archive), is_linking(self.archive)
+
+        # 1. The user's own RDF goes in first, so that the later stages know which triples it shares.
+        merged.totals["own_triples"] += apply_own_rdf(index, draft, records.own_lines)
+        shared = SharedDraft(index, draft)
+
+        # 2. Identity is resolved where claims have changed, and the affected entities are merged.
+        self.progress("Resolving identifiers", 0, None)
+        steps = _IndexSteps(
+            index, self.pool, Merger(index, shared, settings, self.pool, self.progress, merged)
         )
-        self.tally.update(changes.tally)
-        self.searchable.note(changes)
-        if self._settled is not None:
-            linking.note_changes(index, changes)
+        affected = Affected(records.described, index.key_set(), is_everything=index.is_new)
+        switch_linking(index, affected, on=linking)
+        make_entities(steps, records.claims, affected)
 
-    def _count_citations(self) -> None:
-        """Patch each count that changed. Merging every cited work again would cost far more."""
-        db, base = self._index.db, self._settings.base_iri
-        db.execute(
-            "INSERT INTO cited (key, count) SELECT key, sum(change) FROM citations GROUP BY key "
-            "ON CONFLICT (key) DO UPDATE SET count = count + excluded.count"
-        )
-        changed = "1" if self._index.is_new else "key IN (SELECT key FROM citations)"
-        right = "(CASE WHEN is_publication THEN count END)"
-        rows = db.execute(f"SELECT key, stated, {right} FROM cited WHERE {changed} AND stated IS NOT {right}")
-        while some := rows.fetchmany(5000):
-            stale = [citation_count_line(term_of(key, base), old) for key, old, _ in some if old is not None]
-            fresh = [citation_count_line(term_of(key, base), new) for key, _, new in some if new is not None]
-            self._draft.remove(stale)
-            self._draft.add("".join(fresh).encode())
-            self.tally["triples"] += len(fresh) - len(stale)
-        db.execute(f"UPDATE cited SET stated = {right} WHERE {changed} AND stated IS NOT {right}")
-        db.execute(f"DELETE FROM cited WHERE {changed} AND count = 0 AND NOT is_publication")
+        # 3. Texts are matched with the merged entities, and works whose matches changed are merged again.
+        # No match changes what can be matched, so once is enough.
+        if linking:
+            rematched = match_texts(index, merged, corrected_texts(self.archive), self.progress)
+            index.descriptions.tidy()
+            merge_entities(steps, rematched)
+
+        # 4. Citations are counted, now that every work's references are final.
+        merged.totals["triples"] += patch_citation_counts(index, shared, merged.citations, settings.base_iri)
+        self.pool.close()
+
+    def _finish(self, draft: Draft, merged: MergeResults, folder: Path) -> Drafted:
+        """Make what follows from the asserted triples, and put it all on disk."""
+        totals = Counter(self.parent.manifest.totals if self.parent else {})
+        totals.update(merged.totals)
+
+        # 5. The inferences follow the triples that changed.
+        reasoner = stored_reasoner(self.archive, self.index)
+        totals["inferred"] += keep_inferences(reasoner, draft, self.parent, self.progress)
+        if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
+            self.report.notes.append(
+                f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
+            )
+
+        # 6. The search files and the index are written while Oxigraph finishes its own files.
+        unoptimized = draft.changed + (self.parent.manifest.unoptimized if self.parent else 0)
+        compact = unoptimized > _COMPACT_AFTER * (totals["triples"] + totals["inferred"])
+        self.progress("Writing the graph", 0, None)
+        with draft.finishing(optimize=compact):
+            merged.search.write(folder, draft.store, self.parent)
+            self.index.descriptions.tidy()
+            self.index.write_ahead()
+        return Drafted(+totals, 0 if compact else unoptimized, reasoner.fingerprint if reasoner else "")
+
+    def _report_on(self, merged: MergeResults) -> None:
+        index, report = self.index, self.report
+        report.entities = index.entities.count() if index.is_new else merged.entities.count()
+        report.findings = index.findings.count_new()
+        report.held_back = index.findings.newly_held_back(MOST_LISTED)
+        has_new_texts = merged.totals["unlinked_affiliations"] > 0 or merged.totals["unlinked_funders"] > 0
+        report.could_link = has_new_texts and not is_linking(self.archive)
+
+
+class _IndexSteps:
+    """The steps of `transform.steps`, on the index.
+
+    Identity is in its aliases, and `Affected` has the rest.
+    """
+
+    def __init__(self, index: Index, pool: Pool, merger: Merger) -> None:
+        self._index, self._pool, self._merger = index, pool, merger
+
+    def resolve(self, claims: ClaimChanges, affected: Affected) -> Affected:
+        identity.resolve(self._index, claims, affected)
+        return affected
+
+    def imply_claims(self, affected: Affected) -> ClaimChanges:
+        return identity.imply_claims(self._index, self._pool, affected)
+
+    def rekey_awards(self, affected: Affected) -> ClaimChanges:
+        return identity.rekey_awards(self._index, affected)
+
+    def merge_works(self, affected: Affected) -> Remaining:
+        return self._merger.merge_works(affected)
+
+    def merge_things(self, affected: Affected, remaining: Remaining) -> None:
+        self._merger.merge_things(remaining)

@@ -7,34 +7,36 @@ discard: the archive's revision tells it which records the published generation 
 
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from itertools import islice
+from pathlib import Path
 
 from scholargraph.archive.records import Archive, Packed
-from scholargraph.commands.link import settled_texts
-from scholargraph.commands.reason import StaleInferences, is_reasoning_on, keep_inferences, stored_reasoner
 from scholargraph.errors import DamagedError
+from scholargraph.index.files import generation_of
 from scholargraph.index.index import Index
+from scholargraph.index.lookup import Lookup
+from scholargraph.notices import warn
 from scholargraph.processes import Pool, rare_collections
 from scholargraph.progress import Progress
+from scholargraph.search.files import SEARCH_FILE
 from scholargraph.snapshots.diagnosis import explain_failure
-from scholargraph.store.draft import Draft
+from scholargraph.snapshots.outdated import why_outdated
 from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.generation import Generation
-from scholargraph.store.manifest import GRAPH_FOLDER, Manifest, is_shared, seal, verify_files
-from scholargraph.transform.contributions import Contribution
-from scholargraph.transform.records import decode_stored, describe_stored
-from scholargraph.transform.report import MOST_LISTED, LoadReport, all_totals
-from scholargraph.transform.settings import Settings
+from scholargraph.store.manifest import Manifest, is_shared, seal, verify_files
+from scholargraph.transform.records import Contribution, decode_stored, describe_stored
+from scholargraph.transform.report import LoadReport, all_totals
+from scholargraph.transform.rules import rules_of
+from scholargraph.transform.settings import Settings, ontologies
+from scholargraph.update.inferences import StaleInferences
 from scholargraph.update.last_copy import LastCopy
-from scholargraph.update.stages import Derivation
-from scholargraph.update.writer import stems_from, writing
+from scholargraph.update.records import RecordChanges
+from scholargraph.update.stages import Stages
+from scholargraph.update.writer import writing
 
-# Compacting rewrites the whole store, so it waits until this share of it has changed.
-_COMPACT_AFTER = 0.2
 _PATIENCE_TO_REPAIR = 3  # seconds, in which a writer that has committed its archive will publish
 
 
@@ -79,21 +81,29 @@ def change_store(
 
 
 class Update:
+    """One change to a store: the records that it puts and removes, and the generation that results."""
+
     def __init__(self, folder: StoreFolder, archive: Archive, pool: Pool, progress: Progress) -> None:
         self.folder, self.archive, self.pool, self.progress = folder, archive, pool, progress
         self.settings = Settings.of(archive)
         self.report = LoadReport()
         self.index: Index
+        self._records: RecordChanges
         self._number = folder.next_number()
         self._published: Manifest | None = None
         self._last_copy = LastCopy(folder, archive)
-        self._parent: Manifest | None = None
-        """The generation that this one is a change to; None when building afresh."""
+        self._parent: Generation | None = None
+        """The generation that this one is a change to, or None when building afresh."""
         self._is_looking_up = False
         self._open = ExitStack()
 
     def close(self) -> None:
         self._open.close()
+
+    @property
+    def lookup(self) -> Lookup:
+        """The identifiers of the published graph. Use it only while `looking_up`."""
+        return Lookup(self.index, self.settings.base_iri)
 
     @contextmanager
     def looking_up(self) -> Iterator[None]:
@@ -107,29 +117,30 @@ class Update:
 
     def begin(self, *, rebuild: bool) -> None:
         """Bring the index up to date with what the archive already holds."""
-        reason = f"The graph in {self.folder.path} was built by another version of scholargraph"
         try:
-            with self.folder.open_current() as current:
-                self._published = old = current.manifest
+            current = self._open.enter_context(self.folder.open_current())
         except DamagedError as damage:
             if rebuild or self.folder.is_unbuilt():
                 self._begin_afresh(damage.reason)
             else:
                 self._recover(damage)
             return
-        if rebuild or old.rules != self.settings.rules or not stems_from(old, self.archive):
-            self._begin_afresh(reason)
-            return
-        self._parent = old
-        with self._or_afresh():
-            path = self.folder.index_of(old)
-            self.index = self._open.enter_context(closing(Index(path, write=True)))
-            if self.index.generation != old.number:
-                raise DamagedError(f"The index {path} does not belong to the graph")
-            self.archive.forget_removed(old.revision)
-            self._describe_since(old.revision)
+        self._published = old = current.manifest
+        if rebuild:
+            self._begin_afresh("A rebuild was asked for")
+        elif reason := why_outdated(self.folder, old, self.archive):
+            self._begin_afresh(reason, announce=True)
+        else:
+            self._parent = current
+            with self._or_afresh():
+                self._open_index(self.folder.index_of(old), new=False)
+                if self.index.generation != old.number:
+                    raise DamagedError(f"The index {self.index.path} does not belong to the graph")
+                self.archive.forget_removed(old.revision)
+                self._describe_since(old.revision, None)
 
     def put(self, arrived: Iterable[tuple[Packed, Contribution]], *, replace: bool = False) -> None:
+        """Archive each record that is the newest of its id, or with `replace` whatever its date."""
         changed: list[tuple[int, Contribution | None]] = []
         for packed, contribution in arrived:
             outcome, number, deleted = self.archive.put(packed, replace=replace)
@@ -148,10 +159,11 @@ class Update:
         self._reindex([(number, None) for number in numbers])
 
     def finish(self, *, strict: bool, needs_all: bool) -> None:
+        """Draft the next generation and publish it, unless nothing has changed or `strict` refuses."""
         report = self.report
         if self._published:
-            report.totals, report.generation = all_totals(self._published.tally), self._published.number
-        if self._parent and self._parent.revision == self.archive.revision:
+            report.totals, report.generation = all_totals(self._published.totals), self._published.number
+        if self._parent and self._parent.manifest.revision == self.archive.revision:
             return
         if report.problem_count and not (self._published or self.archive.counts()):
             return  # nothing could be read, and a mistake should not leave an empty store
@@ -160,15 +172,16 @@ class Update:
             if strict and not report.ok:
                 return
             with self._or_afresh():
-                manifest = self._derive(strict=strict)
+                manifest = self._draft(strict=strict)
                 break
-        self._commit(manifest)
+        if manifest:
+            self._commit(manifest)
 
     def _reindex(self, changed: Sequence[tuple[int, Contribution | None]]) -> None:
         self._last_copy.note_rewritten(number for number, _ in changed)
         if changed:
             with self._or_afresh():
-                self.index.replace_records(changed)
+                self._records.replace(changed)
 
     @contextmanager
     def _or_afresh(self) -> Iterator[None]:
@@ -180,10 +193,10 @@ class Update:
                 raise
             except Exception as error:
                 if self._parent:
-                    explain_failure(self.folder, self._parent, error)
+                    explain_failure(self.folder, self._parent.manifest, error)
                 raise
-        except StaleInferences:
-            self._begin_afresh("The inferences are out of date")
+        except StaleInferences as stale:
+            self._begin_afresh(str(stale), announce=True)
         except DamagedError as damage:
             if not self._parent:
                 raise
@@ -193,108 +206,82 @@ class Update:
         self._begin_afresh(damage.reason)
         self.report.notes.append(f"{damage.reason}, so the graph was made again from the archive.")
 
-    def _begin_afresh(self, reason: str) -> None:
+    def _begin_afresh(self, reason: str, *, announce: bool = False) -> None:
         if self._is_looking_up:
             raise DamagedError(reason)
+        if announce:
+            warn(f"{reason}. Rebuilding from the archive.")
         self._open.close()
         self._parent = None
         self._last_copy.verify_archive()
         self._number = self.folder.next_number()
-        path = self.folder.indexes / f"{self._number:06}.sqlite"
-        self.index = self._open.enter_context(closing(Index(path, write=True, new=True)))
-        self._describe_since(-1)
-        self.index.add_findings(self._last_copy.findings())
+        self._open_index(self.folder.indexes / f"{self._number:06}.sqlite", new=True)
+        self._describe_since(-1, sum(self.archive.counts().values()))
+        self.index.findings.add(self._last_copy.findings())
 
-    def _describe_since(self, revision: int) -> None:
+    def _open_index(self, path: Path, *, new: bool) -> None:
+        self.index = self._open.enter_context(closing(Index(path, write=True, new=new)))
+        self._records = RecordChanges(self.index)
+
+    def _describe_since(self, revision: int, total: int | None) -> None:
         records = (one for one in self.archive.since(revision) if one.number not in self._last_copy.unread)
         done = 0
         for encoded in self.pool.map(describe_stored, iter(lambda: list(islice(records, 250)), [])):
             described = decode_stored(encoded)
-            self.index.replace_records(described)
-            done += len(described)
-            self.progress("Reading the archive", done, None)
+            self._records.replace(described)
+            done += sum(1 for _, contribution in described if contribution)
+            self.progress("Reading the archive", done, total)
 
-    def _verify_parent(self, parent: Manifest) -> None:
+    def _verify_parent(self, parent: Generation) -> None:
         """Verify what will be copied, whose damage would get a new checksum; and all, before reasoning."""
-        is_reasoning = is_reasoning_on(self.archive)
-        names = [name for name in parent.checksums if is_reasoning or not is_shared(name)]
-        verify_files(self.folder.generation_path(parent.number), parent, names)
+        names = list(parent.manifest.checksums)
+        if ontologies(self.archive) is None:
+            names = [name for name in names if not is_shared(name)]
+        verify_files(parent.path, parent.manifest, [name for name in names if name != SEARCH_FILE])
 
-    def _derive(self, *, strict: bool) -> Manifest | None:
-        """Write the next generation's graph. None if `strict` refuses it."""
-        parent, report, index = self._parent, self.report, self.index
-        path = self.folder.generation_path(self._number)
-        parent_path = parent and self.folder.generation_path(parent.number)
-        parent_graph = parent_path and parent_path / GRAPH_FOLDER
-        if parent:
-            self._verify_parent(parent)
-        has_inferences = bool(parent and parent.reasoning)
-        with closing(Draft(path / GRAPH_FOLDER, parent_graph, journalled=has_inferences)) as draft:
-            derivation = Derivation(
-                index, draft, self.settings, self.pool, self.progress, settled_texts(self.archive)
-            )
-            derivation.run()
-            self.pool.close()
-            report.findings, report.entities = index.new_findings(), index.count_merged()
-            report.held_back = index.newly_held_back(MOST_LISTED)
-            if strict and report.held_back:
-                return None
-            tally = Counter(parent.tally if parent else {})
-            tally.update(derivation.tally)
-            report.could_link = settled_texts(self.archive) is None and any(
-                derivation.tally[f"unlinked_{name}"] > 0 for name in ("affiliations", "funders")
-            )
-            reasoner = stored_reasoner(self.archive, index)
-            tally["inferred"] += keep_inferences(reasoner, draft, parent, parent_graph, self.progress)
-            if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
-                report.notes.append(
-                    f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
-                )
-            unoptimized = draft.changed + (parent.unoptimized if parent else 0)
-            compact = unoptimized > _COMPACT_AFTER * (tally["triples"] + tally["inferred"])
-            self.progress("Writing the graph", 0, None)
-            with draft.finishing(optimize=compact):
-                derivation.searchable.write(path, draft.store, parent_path)
-                index.tidy()
-                index.write_ahead()
+    def _draft(self, *, strict: bool) -> Manifest | None:
+        """Write the next generation's files, and return its manifest, or None if `strict` refuses it."""
+        if self._parent:
+            self._verify_parent(self._parent)
+        stages = Stages(self.archive, self.index, self.pool, self.progress, self.report, self._parent)
+        drafted = stages.run(self._records, self.folder.generation_path(self._number), strict=strict)
+        if drafted is None:
+            return None
         return Manifest(
             self._number,
             archive=self.archive.setting("id") or "",
             revision=self.archive.revision,
-            index_file=index.path.name,
-            rules=self.settings.rules,
+            index_file=self.index.path.name,
+            rules=rules_of(self.settings),
             base_iri=self.settings.base_iri,
             published=datetime.now(UTC).isoformat(timespec="seconds"),
-            tally=dict(+tally),
-            unoptimized=0 if compact else unoptimized,
-            reasoning=reasoner.fingerprint if reasoner else "",
-            unread=self._last_copy.left_out(is_afresh=not parent),
+            tally=dict(drafted.totals),
+            unoptimized=drafted.unoptimized,
+            reasoning=drafted.reasoning,
+            unread=self._last_copy.left_out(is_afresh=not self._parent),
             revision_id=self.archive.revision_id(self.archive.revision),
         )
 
-    def _commit(self, manifest: Manifest | None) -> None:
-        if manifest:
-            if not self._parent:
-                self._last_copy.keep_if_needed(self.report)
-            seal(self.folder.generation_path(manifest.number), manifest, self._parent)
-            self.archive.commit()
-            self.index.commit(manifest.number)
-            self.folder.publish(manifest.number)
-            self.report.totals, self.report.generation, self.report.published = (
-                all_totals(manifest.tally),
-                manifest.number,
-                True,
-            )
+    def _commit(self, manifest: Manifest) -> None:
+        if not self._parent:
+            self._last_copy.keep_if_needed(self.report)
+        seal(
+            self.folder.generation_path(manifest.number),
+            manifest,
+            self._parent.manifest if self._parent else None,
+        )
+        self.archive.commit()
+        self.index.commit(manifest.number)
+        self.folder.publish(manifest.number)
+        self.report.totals = all_totals(manifest.totals)
+        self.report.generation, self.report.published = manifest.number, True
 
 
 def _finish_interrupted(folder: StoreFolder) -> None:
-    """A writer that died between committing the index and renaming CURRENT left a whole generation."""
+    """Publish the whole generation that a writer left, if it died between the index's commit and CURRENT."""
     with suppress(DamagedError, sqlite3.DatabaseError, FileNotFoundError, ValueError, TypeError):
-        with (
-            folder.open_current() as current,
-            closing(Index(folder.indexes / current.manifest.index_file)) as index,
-        ):
-            number = index.generation
+        with folder.open_current() as current:
+            number = generation_of(folder.index_of(current.manifest))
         if number > current.manifest.number:
             Generation(folder.generation_path(number)).close()
             folder.publish(number)

@@ -10,12 +10,11 @@ from scholargraph.errors import StoreError
 from scholargraph.processes import WorkerDied
 from scholargraph.snapshots.diagnosis import explain_failure
 from scholargraph.store.folder import PATIENCE, StoreFolder
-from scholargraph.store.manifest import Manifest
 
 
 @contextmanager
 def writing(folder: StoreFolder, patience: float = PATIENCE) -> Iterator[Archive]:
-    """The archive, for the store's only writer. What is not committed is discarded, even a new store."""
+    """Open the archive for the store's only writer. What is not committed is discarded, even a new store."""
     with _translated_errors(folder):
         if folder.archive_path.is_file():
             folder.require()
@@ -35,12 +34,6 @@ def writing(folder: StoreFolder, patience: float = PATIENCE) -> Iterator[Archive
                 if is_new and not (archive and archive.has_committed):
                     folder.delete_unpublished()
                     delete_database(folder.archive_path)
-
-
-def stems_from(manifest: Manifest, archive: Archive) -> bool:
-    """Whether a generation was made from this archive, as it is or as it once was."""
-    is_ours = manifest.archive == archive.setting("id") and manifest.revision <= archive.revision
-    return is_ours and manifest.revision_id in ("", archive.revision_id(manifest.revision))
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from pyoxigraph import parse
+from pyoxigraph import RdfFormat, parse
 
-from scholargraph.ontology import SHAPES
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, Properties
+from scholargraph.validation.built_in import built_in_shapes
 from scholargraph.validation.shape_graph import ShapeGraph
 from scholargraph.validation.shapes import Shape, Shapes, compile_shapes
 from scholargraph.validation.values import Test
@@ -176,6 +176,6 @@ def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
 
 @cache
 def built_in_checker() -> Checker:
-    shapes = compile_shapes(ShapeGraph(parse(path=SHAPES)))
+    shapes = compile_shapes(ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE)))
     assert not shapes.left_over, "a load can run only the constraints that compile"
     return Checker(shapes)

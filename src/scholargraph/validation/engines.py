@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from pyoxigraph import Quad, parse
+from pyoxigraph import Quad, RdfFormat, parse
 
-from scholargraph.ontology import SHAPES
 from scholargraph.progress import Progress
 from scholargraph.rdf.iris import OWN_NODES
 from scholargraph.rdf.namespaces import compact, named
 from scholargraph.rdf.terms import Properties
 from scholargraph.reachability import reachable
+from scholargraph.validation.built_in import built_in_shapes
 from scholargraph.validation.checker import Breach, Checker
 from scholargraph.validation.data import Data, node_of, nodes
 from scholargraph.validation.report import ValidationReport
@@ -28,7 +28,7 @@ def validate(
     data: Data, shapes: list[Quad] | None, *, reference: bool, progress: Progress
 ) -> ValidationReport:
     """Against the built-in shapes unless others are given."""
-    graph = ShapeGraph(parse(path=SHAPES) if shapes is None else shapes)
+    graph = ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE) if shapes is None else shapes)
     if shapes is not None:
         graph.name_what_would_be_skipped()
         for name in sorted({one for id in graph.targeted() for one in graph.values(id, "sh:targetClass")}):

@@ -7,7 +7,7 @@ from scholargraph.loaders.bylines import without_shared_ids
 from scholargraph.loaders.crossref import schema
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import keys
-from scholargraph.model.descriptions import Authorship, Contribution, Grant, Organization, Person
+from scholargraph.model.descriptions import Authorship, Contributor, Grant, Organization, Person
 
 # Some publishers deposit a group as a family name (10.1016/j.gie.2007.03.120).
 _GROUP = re.compile(
@@ -48,13 +48,13 @@ def authors(work: schema.Work, reading: Reading) -> tuple[Authorship, ...]:
     return without_shared_ids("author.ORCID", found, reading)
 
 
-def contributors(work: schema.Work, reading: Reading) -> tuple[Contribution, ...]:
+def contributors(work: schema.Work, reading: Reading) -> tuple[Contributor, ...]:
     found = []
     for role, raws in (("editor", work.editor), ("translator", work.translator), ("chair", work.chair)):
         if raws:
             people = [person(role, raw, reading) for raw in raws]
             listed = [Authorship(one, one.name) for one in people if one.name or one.keys]
-            found += [Contribution(role, a.person) for a in without_shared_ids(role, listed, reading)]
+            found += [Contributor(role, a.person) for a in without_shared_ids(role, listed, reading)]
     return tuple(found)
 
 

@@ -37,7 +37,7 @@ def authors(work: schema.Work, reading: Reading) -> tuple[Authorship, ...]:
         )
         institutions, texts = _affiliations(raw, reading)
         found.append(Authorship(person, byline, institutions, texts, bool(raw.is_corresponding)))
-        grades.append(claims.STATED if profile else claims.INFERRED)
+        grades.append(claims.STATED if profile else claims.IMPLIED)
     checked = without_shared_ids("authorships.author", found, reading)
     for authorship, grade in zip(checked, grades, strict=True):
         if len(ids := authorship.person.keys) == 2:

@@ -20,16 +20,15 @@ from scholargraph.queries.header import THINGS, Query, described, read_header
 from scholargraph.rdf.namespaces import PREFIXES, compact
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import root_from
+from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts, downloads
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.panels import Panel, fill
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.tables import FORMATS, Table, read_table
-from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
-from scholargraph.snapshots.identifiers import identifier
 
 _ROWS = 500
 _RESERVED = ("format", "download", "view", "infer")
@@ -53,7 +52,7 @@ class Result(NamedTuple):
 
     @property
     def line(self) -> int:
-        """Where the error is, or 0."""
+        """The line of the query that the error is in, or 0."""
         found = re.match("Syntax error at line ([0-9]+)", self.error)
         return int(found[1]) if found else 0
 
@@ -65,7 +64,7 @@ async def editor(site: Site, request: Request) -> Response:
     if text.strip():
         try:
             query = read_header("The query", text)
-            sparql = await _bound(site, served, query, {})
+            sparql = await _bound(served, query, {})
             if format := given.one("download"):
                 return await _download(site, served, request, sparql, format, "answer", infer)
             result = await _result(site, served, request, sparql, query.chart, infer)
@@ -110,9 +109,9 @@ async def named(site: Site, request: Request) -> Response:
     if view == "panel":
         return await _panel(site, served, request, query, params)
     if view == "sparql":
-        return Response(await _bound(site, served, query, params), media_type="text/plain")
+        return Response(await _bound(served, query, params), media_type="text/plain")
     if format := given.one("download"):
-        sparql = await _bound(site, served, query, params)
+        sparql = await _bound(served, query, params)
         return await _download(site, served, request, sparql, format, query.name, infer)
     format = given.one("format")
     if format and format not in negotiation.CONTENT_TYPES:
@@ -120,12 +119,12 @@ async def named(site: Site, request: Request) -> Response:
     accept = negotiation.CONTENT_TYPES[format] if format else request.headers.get("accept", "")
     if negotiation.require(accept, _OFFERS) != "html":
         return await site.respond(
-            request, served, await _bound(site, served, query, params), infer=infer, accept=accept
+            request, served, await _bound(served, query, params), infer=infer, accept=accept
         )
     sparql, result = "", Result()
     if all(name in params for name, one in query.parameters.items() if one.is_required):
         try:
-            sparql = await _bound(site, served, query, params)
+            sparql = await _bound(served, query, params)
             result = await _result(site, served, request, sparql, query.chart, infer)
             result = result._replace(table=result.table and result.table.without_repeats())
         except (UsageError, NotFoundError) as error:
@@ -154,17 +153,15 @@ async def _panel(
         served,
         linker,
         Panel(query.question, query.name, params),
-        identifier(site.folder, served.generation, served.store),
+        served.identify,
     )
     response = page(request, "panel.html", filled=filled, root=linker.root)
     response.headers["cache-control"] = "no-store"
     return response
 
 
-async def _bound(site: Site, served: Served, query: Query, params: Mapping[str, object]) -> str:
-    return await run_in_threadpool(
-        lambda: bind(query, params, identifier(site.folder, served.generation, served.store))
-    )
+async def _bound(served: Served, query: Query, params: Mapping[str, object]) -> str:
+    return await run_in_threadpool(bind, query, params, served.identify)
 
 
 async def _result(
@@ -189,7 +186,7 @@ async def _download(
 
 @cache
 def _terms() -> str:
-    """For completion, as JSON: each term that the graph uses, with our definition if it is ours."""
+    """List as JSON, for completion, each term that the graph uses, with our definition if it is ours."""
     texts = [*(path.read_text("utf-8") for path in (*BUILT_IN, SHAPES)), repr((WORK_TYPES, VENUE_CLASSES))]
     texts += [query.text for query in Catalogue().listed()]
     prefixes = "|".join(PREFIXES.keys() - {"sh"})

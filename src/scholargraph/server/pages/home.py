@@ -8,14 +8,15 @@ from scholargraph.export.entries import values_of
 from scholargraph.search.results import Hit, count_by_kind
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import root_from
+from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.links import Linker, Shown
 from scholargraph.server.pages.panels import Panel, fill_all
 from scholargraph.server.pages.profiles import summary
 from scholargraph.server.pages.rendering import page
-from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.site import Site
 from scholargraph.snapshots.identifiers import canonical_iri, find
+from scholargraph.snapshots.snapshot import Snapshot
 
 _TOTALS = ("publications", "people", "organizations", "venues", "citations", "triples")
 _PANELS = (
@@ -34,11 +35,11 @@ _OFFERS = (("html", ("text/html",)), ("json", ("application/json",)))
 async def home(site: Site, request: Request) -> Response:
     served = site.current()
     manifest = served.generation.manifest
-    panels = _PANELS if manifest.tally.get("publications") else ()
+    panels = _PANELS if manifest.totals.get("publications") else ()
     return page(
         request,
         "home.html",
-        totals={name: manifest.tally.get(name, 0) for name in _TOTALS},
+        totals={name: manifest.totals.get(name, 0) for name in _TOTALS},
         title=site.options.title,
         published=manifest.published[:10],
         endpoint=site.address(request) + "sparql",
@@ -60,14 +61,12 @@ async def search(site: Site, request: Request) -> Response:
     def described(hit: Hit) -> tuple[Hit, Shown, str]:
         return hit, linker.thing(hit.iri), summary(linker, values_of(served.store, hit.iri))
 
-    def answer() -> Response:
-        hits = find(site.folder, served.generation, served.store, text, kind, number * size)[
-            (number - 1) * size :
-        ]
+    def answer(snapshot: Snapshot) -> Response:
+        hits = find(snapshot, text, kind, number * size)[(number - 1) * size :]
         if format == "json":
             return JSONResponse([hit._asdict() for hit in hits], headers={"vary": "Accept"})
-        counts = count_by_kind(served.generation.search_path, text)
-        if len(hits) == 1 and hits[0].iri == canonical_iri(site.folder, served.generation, text):
+        counts = count_by_kind(served.generation.path, text)
+        if len(hits) == 1 and hits[0].iri == canonical_iri(snapshot, text):
             return RedirectResponse(linker.thing(hits[0].iri).link or "", 303)
         total = counts.get(kind, 0) if kind else sum(counts.values())
         return page(
@@ -82,4 +81,5 @@ async def search(site: Site, request: Request) -> Response:
         )
 
     async with site.describing:
-        return await run_in_threadpool(answer)
+        with served.snapshot() as snapshot:
+            return await run_in_threadpool(answer, snapshot)

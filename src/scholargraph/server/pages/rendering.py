@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from scholargraph.server.credits import SOURCES
+from scholargraph.loaders import registry
 from scholargraph.server.http.addresses import root_from
 from scholargraph.server.http.refusal import Refusal
 
@@ -33,7 +33,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters["number"] = "{:,}".format
-_templates.globals.update(address=address, credits=SOURCES)
+_templates.globals.update(address=address, credits=registry.credited())
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import TypeAlias
 
 from scholargraph.rdf.namespaces import compact
-from scholargraph.rdf.neighbourhood import MOST_INCOMING, Description
+from scholargraph.rdf.neighbourhood import MOST_INCOMING, Neighbourhood
 from scholargraph.server.pages.links import Linker, Shown
 
 _FIRST = ("rdf:type", "dcterms:issued", "frbr:partOf", "dcterms:abstract", "kg:position", "pro:isHeldBy")
@@ -14,7 +14,7 @@ Properties: TypeAlias = list[tuple[str, list["Shown | Properties"]]]
 """A value that is one of the thing's own nodes is a list of properties itself."""
 
 
-def listing(found: Description, linker: Linker) -> dict[str, object]:
+def listing(found: Neighbourhood, linker: Linker) -> dict[str, object]:
     nodes: defaultdict[object, defaultdict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
     for triple in found.outgoing:
         nodes[triple.subject][compact(triple.predicate.value)].append(triple.object)

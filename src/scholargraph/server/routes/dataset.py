@@ -1,22 +1,22 @@
 """The documents that describe the site: the service description, VoID, the vocabulary and the shapes."""
 
 from itertools import islice
-from pathlib import Path
 
 from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, parse, parse_query_results
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from scholargraph.ontology import BUILT_IN, SHAPES
+from scholargraph.loaders import registry
+from scholargraph.ontology import BUILT_IN
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES, TERMS
 from scholargraph.rdf.terms import Nodes, integer, iri, lines, node, string
-from scholargraph.server.credits import SOURCES
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.rdf_responses import CONTEXT, rdf_response
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 from scholargraph.sparql.datasets import own_graphs
+from scholargraph.validation.built_in import built_in_shapes
 
 _SD = "http://www.w3.org/ns/sparql-service-description#"
 _FORMATS = [*(one.iri for one in RESULT_FORMATS.values()), *(one.iri for one in RDF_FORMATS.values())]
@@ -93,8 +93,8 @@ async def _rows(site: Site, request: Request, served: Served, query: str) -> lis
 async def void(site: Site, request: Request) -> Response:
     served, address = site.current(), site.address(request)
     manifest, page = served.generation.manifest, address + ".well-known/void"
-    triples = integer(manifest.tally.get("triples", 0))
-    if manifest.tally.get("own_triples"):
+    triples = integer(manifest.totals.get("triples", 0))
+    if manifest.totals.get("own_triples"):
         ((triples,),) = await _rows(site, request, served, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
     by_class = (
         "SELECT ?class (COUNT(*) AS ?n) { ?s a ?class FILTER(isIRI(?class)) } GROUP BY ?class ORDER BY ?class"
@@ -104,14 +104,14 @@ async def void(site: Site, request: Request) -> Response:
         for number, (name, count) in enumerate(await _rows(site, request, served, by_class), 1)
     }
     sources = {
-        iri(one.url): node(
+        iri(credit.url): node(
             {
-                "dcterms:title": string(one.name),
-                "dcterms:rights": string(one.terms),
-                "dcterms:license": one.license and iri(one.license),
+                "dcterms:title": string(credit.name),
+                "dcterms:rights": string(credit.terms),
+                "dcterms:license": credit.license and iri(credit.license),
             }
         )
-        for one in SOURCES
+        for credit in registry.credited()
     }
     dataset = node(
         {
@@ -136,8 +136,7 @@ async def void(site: Site, request: Request) -> Response:
     return _respond(request, {iri(page): document, iri(page + "#dataset"): dataset, **partitions, **sources})
 
 
-def _file(request: Request, *paths: Path) -> Response:
-    text = b"\n".join(path.read_bytes() for path in paths)
+def _turtle_document(request: Request, text: bytes) -> Response:
     format = negotiation.require(request.headers.get("accept", ""), negotiation.DESCRIPTIONS)
     if format in ("ttl", "html"):  # as written, with its comments; a browser shows plain text
         return Response(
@@ -149,11 +148,11 @@ def _file(request: Request, *paths: Path) -> Response:
 
 
 async def ontology(site: Site, request: Request) -> Response:
-    return _file(request, *BUILT_IN)
+    return _turtle_document(request, b"\n".join(path.read_bytes() for path in BUILT_IN))
 
 
 async def shapes(site: Site, request: Request) -> Response:
-    return _file(request, SHAPES)
+    return _turtle_document(request, built_in_shapes())
 
 
 async def context(site: Site, request: Request) -> Response:

@@ -8,11 +8,11 @@ from scholargraph.cleaning.urls import escape_path, is_iri
 from scholargraph.rdf.neighbourhood import describe
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import ROUTES, root_from, route_of
+from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.rdf_responses import rdf_response
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.entity import entity_page
 from scholargraph.server.pages.rendering import address
-from scholargraph.server.routes.sparql import Arguments
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site, caching_headers, is_unchanged
 from scholargraph.snapshots.identifiers import canonical_iri, occurs
@@ -36,7 +36,7 @@ async def public(site: Site, request: Request) -> Response:
 
 
 async def own(site: Site, request: Request) -> Response:
-    """A thing that the user's own RDF names under the base IRI."""
+    """Answer for a thing that the user's own RDF names under the base IRI."""
     served = site.current()
     return await _entity(site, served, request, served.base + escape_path(request.path_params["rest"]), None)
 
@@ -59,7 +59,8 @@ async def _entity(site: Site, served: Served, request: Request, iri: str, identi
         return Response(status_code=304, headers=caching_headers(tag))
 
     def answer() -> Response | None:
-        canonical = (identifier and canonical_iri(site.folder, served.generation, identifier)) or iri
+        with served.snapshot() as snapshot:
+            canonical = (identifier and canonical_iri(snapshot, identifier)) or iri
         # What was held back has no triples, but its sources can still be shown.
         is_traced = is_page and given.one("view") == "sources"
         if not is_iri(canonical) or not (is_traced or occurs(served.store, canonical)):

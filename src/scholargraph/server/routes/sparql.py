@@ -1,65 +1,20 @@
 """The SPARQL 1.1 Protocol for queries, and reading by the Graph Store Protocol."""
 
-import asyncio
-import re
-from binascii import a2b_qp
-from urllib.parse import unquote_to_bytes
-
 from pyoxigraph import NamedNode
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.rdf.namespaces import WORKING
 from scholargraph.server.http import negotiation
+from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.options import MAX_BODY_BYTES
 from scholargraph.server.routes.dataset import service_description
 from scholargraph.server.site import Site
 from scholargraph.sparql.worker import READ_ONLY
 
-_FORM, _QUERY, _UPDATE = (
-    "application/x-www-form-urlencoded",
-    "application/sparql-query",
-    "application/sparql-update",
-)
-_STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
-_UPLOAD_SECONDS = 30
 
-
-class Arguments(dict[str, list[str]]):
-    """What a request's address, and its form if it has one, say."""
-
-    @classmethod
-    def of(cls, request: Request) -> "Arguments":
-        return _parsed(request.scope["query_string"])
-
-    @classmethod
-    async def sent(cls, request: Request) -> "Arguments":
-        arguments = cls.of(request)
-        if request.method == "POST":
-            for name, values in (await _posted(request)).items():
-                arguments.setdefault(name, []).extend(values)
-        return arguments
-
-    def one(self, name: str, *, strip: bool = True) -> str:
-        value = self.get(name, [""])[-1]
-        return value.strip() if strip else value
-
-    def flag(self, name: str) -> bool:
-        if name in self and self.one(name).lower() not in ("true", "false", "1", "0", ""):
-            raise Refusal(400, f"{name} must be true or false.")
-        return name in self and self.one(name).lower() in ("true", "1")
-
-    def integer(self, name: str, least: int, most: int) -> int:
-        """`least` is also the default."""
-        value = self.one(name) or str(least)
-        if not re.fullmatch("[0-9]{1,12}", value) or not least <= int(value) <= most:
-            raise Refusal(400, f"{name} must be a whole number from {least} to {most}.")
-        return int(value)
-
-
-async def sparql(site: Site, request: Request) -> Response:
+async def query(site: Site, request: Request) -> Response:
     parameters = await Arguments.sent(request)
     if "update" in parameters:
         raise Refusal(403, READ_ONLY)
@@ -85,28 +40,6 @@ async def graph_store(site: Site, request: Request) -> Response:
     )
 
 
-def _parsed(encoded: bytes) -> Arguments:
-    parameters = Arguments()
-    for pair in filter(None, encoded.replace(b"+", b" ").split(b"&")):
-        name, _, value = pair.partition(b"=")
-        parameters.setdefault(_text(unquote_to_bytes(name)), []).append(_text(_unquoted(value)))
-    return parameters
-
-
-def _unquoted(value: bytes) -> bytes:
-    """Percent-encoding is quoted-printable with another mark, and Python decodes that in C."""
-    if b"=" in value or _STRAY_PERCENT.search(value):
-        return unquote_to_bytes(value)
-    return a2b_qp(value.replace(b"%", b"="))
-
-
-def _text(data: bytes) -> str:
-    try:
-        return data.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        raise Refusal(400, "The request is not valid UTF-8.") from None
-
-
 def _graphs(parameters: Arguments, name: str) -> tuple[str, ...]:
     if name not in parameters:
         return ()
@@ -114,27 +47,3 @@ def _graphs(parameters: Arguments, name: str) -> tuple[str, ...]:
     if not all(map(is_iri, graphs)):
         raise Refusal(400, f"{name} must be an absolute IRI.")
     return graphs
-
-
-async def _posted(request: Request) -> Arguments:
-    media, *options = (part.strip() for part in request.headers.get("content-type", "").lower().split(";"))
-    if media == _UPDATE:
-        raise Refusal(403, READ_ONLY)
-    charset = next((one[8:].strip('"') for one in options if one.startswith("charset=")), "utf-8")
-    if media not in (_FORM, _QUERY) or (media == _QUERY and charset not in ("utf-8", "utf8", "us-ascii")):
-        raise Refusal(415, f"Post a query in UTF-8, with the Content-Type {_QUERY} or {_FORM}.")
-    body = await _body(request)
-    return _parsed(body) if media == _FORM else Arguments(query=[_text(body)])
-
-
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(_UPLOAD_SECONDS):
-            async for part in request.stream():
-                body += part
-                if len(body) > MAX_BODY_BYTES:
-                    raise Refusal(413, f"A request may have up to {MAX_BODY_BYTES:,} bytes. Split the query.")
-    except (TimeoutError, ClientDisconnect):
-        raise Refusal(408, "The request did not arrive in full.", connection="close") from None
-    return bytes(body)

@@ -1,0 +1,28 @@
+"""Finding things in the index by the identifiers that people use."""
+
+from scholargraph.index.index import Index
+from scholargraph.model import keys
+
+
+class Lookup:
+    """Turns identifiers into keys, by what one index knows."""
+
+    def __init__(self, index: Index, base_iri: str) -> None:
+        self._index, self._base_iri = index, base_iri
+
+    def key_of(self, identifier: str) -> str | None:
+        """Return the key of a public identifier or of a minted IRI, or None for other text."""
+        iri = identifier.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+        if minted := self._index.entities.key_with_iri(iri, self._base_iri):
+            return minted
+        # A DOI may really hold a percent sign, or may have been pasted with debris.
+        possible = [key for parse in (keys.parse, keys.doi, keys.cited_doi) if (key := parse(identifier))]
+        return next(filter(self.is_known, possible), possible[0]) if possible else None
+
+    def canonical_key(self, identifier: str) -> str | None:
+        key = self.key_of(identifier)
+        return self._index.aliases.canonical(key) if key else None
+
+    def is_known(self, key: str) -> bool:
+        """Say whether any record describes a key, links to it or joins it to another."""
+        return self._index.aliases.has(key) or self._index.descriptions.refer_to(key)
