@@ -36,7 +36,7 @@ class FetchError(Exception):
 
 
 class NotFound(FetchError):
-    pass
+    """The service does not have the record."""
 
 
 class Rejected(FetchError):
@@ -44,11 +44,11 @@ class Rejected(FetchError):
 
 
 class BadCursor(Rejected):
-    pass
+    """The service no longer knows a list's cursor, so the list must start again."""
 
 
 class PlanRequired(Rejected):
-    pass
+    """The request uses a filter that only paid plans may use."""
 
 
 class Stopped(FetchError):
@@ -56,6 +56,8 @@ class Stopped(FetchError):
 
 
 class Client:
+    """An HTTP client for one service, which paces its requests and retries those that fail."""
+
     name: str
     title: str
     limit_advice = ""
@@ -84,9 +86,11 @@ class Client:
         self._http.close()
 
     def get(self, path: str, parameters: dict[str, str], lane: str, parse: Callable[[bytes], T]) -> T:
-        """`parse` raises ValueError for a body that is cut off or unexpected, and that is retried."""
-        query = "?" + urlencode(parameters, quote_via=quote) if parameters else ""
-        url = httpx.URL(path if "://" in path[:8] else f"{self.base}{path}{query}")
+        """Fetch a path or a whole URL, with retries, and return what `parse` makes of the body.
+
+        `parse` raises ValueError for a body that is cut off or unexpected, and that is retried.
+        """
+        url = self._url(path, parameters)
         failures = throttles = 0
         while True:
             wait = None
@@ -95,16 +99,18 @@ class Client:
                 if response.is_success:
                     return parse(response.content)
                 self.judge(response)
-                trouble, wait = f"status {response.status_code}", _retry_after(response)
-                throttles += response.status_code == 429
-                failures += response.status_code != 429
+                trouble = f"status {response.status_code}"
+                wait = _retry_after(response)
+                if response.status_code == 429:
+                    throttles += 1
+                else:
+                    failures += 1
             except (httpx.TransportError, httpx.DecodingError, SOCKSError) as error:
-                trouble, failures = (
-                    re.sub("(?<=[a-z])([A-Z])", r" \1", type(error).__name__).lower(),
-                    failures + 1,
-                )
+                trouble = _type_in_words(error)
+                failures += 1
             except (ValueError, RecursionError):
-                trouble, failures = "an answer that is cut off or is not the expected JSON", failures + 1
+                trouble = "an answer that is cut off or is not the expected JSON"
+                failures += 1
             advice = f". {self.limit_advice}" if throttles and self.limit_advice else ""
             if wait is not None and wait > _LONGEST_WAIT:
                 raise Stopped(f"{self.title} asks for a pause of {wait / 60:.0f} minutes{advice}")
@@ -120,11 +126,17 @@ class Client:
             backoff = FIRST_BACKOFF * 2 ** min(failures + throttles - 1, 6) * random.uniform(0.5, 1.5)
             self.pacer.pause(backoff if wait is None else wait)
 
+    def _url(self, path: str, parameters: dict[str, str]) -> httpx.URL:
+        if "://" in path[:8]:
+            return httpx.URL(path)
+        query = "?" + urlencode(parameters, quote_via=quote) if parameters else ""
+        return httpx.URL(f"{self.base}{path}{query}")
+
     def observe(self, response: httpx.Response, lane: str) -> None:
         """Learn the limits from a response's headers."""
 
     def judge(self, response: httpx.Response) -> None:
-        """Raise if trying again cannot help."""
+        """Raise a FetchError if the response shows that trying again cannot help."""
         status = response.status_code
         if status in (404, 410):
             raise NotFound(f"{self.title} does not have {response.url.path}")
@@ -134,7 +146,7 @@ class Client:
             raise Rejected(f"{self.title} rejects the request ({self.said(response)})")
 
     def said(self, response: httpx.Response) -> str:
-        """The service's own words, without any key that it may have echoed."""
+        """The status and the service's error message, without any API key that it may have echoed."""
         body = error_body(response)
         message = body.get("message")
         if isinstance(message, list) and message and isinstance(message[0], dict):
@@ -145,12 +157,17 @@ class Client:
         return text[:400].encode(errors="replace").decode()
 
     def _follow(self, url: httpx.URL, lane: str) -> httpx.Response:
+        """Send a request and follow its redirects. Credentials go only to the service's own origin."""
         for _ in range(_MOST_REDIRECTS):
-            is_home = (url.scheme, url.host, url.port) == (self.base.scheme, self.base.host, self.base.port)
+            is_same_origin = (url.scheme, url.host, url.port) == (
+                self.base.scheme,
+                self.base.host,
+                self.base.port,
+            )
             with self.pacer.turn(lane):
                 with self._lock:
                     self.requests += 1
-                response = self._http.get(url, headers=self._credentials if is_home else None)
+                response = self._http.get(url, headers=self._credentials if is_same_origin else None)
                 self.observe(response, lane)
             if not response.next_request:
                 return response
@@ -159,7 +176,7 @@ class Client:
 
 
 def secret(variable: str) -> str | None:
-    """An environment variable that will travel in a header."""
+    """Read an environment variable that will be sent in a header. Returns None if it is unset or blank."""
     value = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[!-~]*", value):
         raise UsageError(f"${variable} has spaces or characters that a header cannot hold. Copy it again.")
@@ -167,6 +184,7 @@ def secret(variable: str) -> str | None:
 
 
 def error_body(response: httpx.Response) -> dict[str, Any]:
+    """The response's body as a JSON object, or an empty one if it is anything else."""
     with suppress(ValueError, RecursionError):
         if isinstance(body := json.loads(response.content), dict):
             return body
@@ -174,14 +192,20 @@ def error_body(response: httpx.Response) -> dict[str, Any]:
 
 
 def number(value: object) -> float | None:
-    """A header's or a body's number, if it is one."""
+    """Parse a non-negative number from a header or a body. Returns None if the value is not one."""
     with suppress(ValueError):
         if 0 <= (found := float(str(value))) < 1e12:
             return found
     return None
 
 
+def _type_in_words(error: Exception) -> str:
+    """An error's type for a message: ConnectTimeout becomes "connect timeout"."""
+    return re.sub("(?<=[a-z])([A-Z])", r" \1", type(error).__name__).lower()
+
+
 def _retry_after(response: httpx.Response) -> float | None:
+    """The longest wait, in seconds, that the response asks for in its header or its body."""
     header = response.headers.get("retry-after", "")
     waits = [number(header), number(error_body(response).get("retryAfter"))]
     with suppress(ValueError, TypeError):

@@ -8,7 +8,10 @@ from scholargraph.errors import UsageError
 
 
 def http_client(**options: Any) -> httpx.Client:
-    """The error leaves the proxy's address out, since that may hold a password."""
+    """Make an httpx client, or raise UsageError if the proxy or the certificates cannot be used.
+
+    The error leaves the proxy's address out, since that may hold a password.
+    """
     try:
         return httpx.Client(**options)
     except (ValueError, ImportError, httpx.InvalidURL):

@@ -12,6 +12,8 @@ from scholargraph.model import keys
 
 
 class Crossref(Service):
+    """The client for Crossref's works and funders."""
+
     name, title = "crossref", "Crossref"
     page_size = 500  # it allows 1,000, but such a page can be 50 MB and time out
     batch_size, batch_bytes = 80, 3800  # it states no limit; servers commonly allow 4 KB
@@ -30,11 +32,15 @@ class Crossref(Service):
         headers = response.headers
         limit = number(headers.get("x-rate-limit-limit"))
         interval = re.fullmatch(r"([0-9]+)(ms|s|m)?", headers.get("x-rate-limit-interval", "1s"))
-        seconds = int(interval[1]) * {"ms": 0.001, "m": 60}.get(interval[2], 1) if interval else 1
-        concurrency = number(headers.get("x-concurrency-limit")) or 8 * headers.get(
-            "x-api-pool", ""
-        ).startswith("plus")
-        self.pacer.adjust(lane, limit / seconds if limit and seconds else None, int(concurrency))
+        seconds: float = 1
+        if interval:
+            seconds_per_unit = {"ms": 0.001, "m": 60}.get(interval[2], 1)
+            seconds = int(interval[1]) * seconds_per_unit
+        rate = limit / seconds if limit and seconds else None
+        concurrency = number(headers.get("x-concurrency-limit")) or 0
+        if not concurrency and headers.get("x-api-pool", "").startswith("plus"):
+            concurrency = 8
+        self.pacer.adjust(lane, rate, int(concurrency))
 
     def judge(self, response: httpx.Response) -> None:
         if response.status_code in (400, 404) and b"cursor-invalid" in response.content:
@@ -47,7 +53,7 @@ class Crossref(Service):
 
     def page(self, listing: Listing, position: str, size: int, since: str | None) -> Page:
         parameters = {
-            **_question(listing.filter, listing.search, since),
+            **_query_parameters(listing.filter, listing.search, since),
             "rows": str(size),
             "cursor": position or "*",
         }
@@ -55,15 +61,16 @@ class Crossref(Service):
             parameters["sort"] = "score"
         records, total, cursor = self.get("works", parameters, "list", _work_list)
         # A short page is the last, whether or not it has a cursor.
-        return Page(records, total, cursor if len(records) >= size else None, len(records) >= size)
+        is_full = len(records) >= size
+        return Page(records, total, cursor if is_full else None, is_full)
 
     def count(self, listing: Listing) -> int:
-        return self.get(
-            "works", {**_question(listing.filter, listing.search, None), "rows": "0"}, "list", _work_list
-        )[1]
+        parameters = {**_query_parameters(listing.filter, listing.search, None), "rows": "0"}
+        _, total, _ = self.get("works", parameters, "list", _work_list)
+        return total
 
     def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
-        parameters = {**_question(",".join(wanted), "", since), "rows": str(len(wanted))}
+        parameters = {**_query_parameters(",".join(wanted), "", since), "rows": str(len(wanted))}
 
         def parse(body: bytes) -> list[bytes]:
             records, total, _ = _work_list(body)
@@ -75,10 +82,10 @@ class Crossref(Service):
 
     def single(self, key: str) -> bytes:
         if key.startswith(keys.FUNDER_ID):
-            return self.get(
-                "funders/" + path_segment(key.removeprefix(keys.FUNDER_ID)), {}, "single", _message
-            )
-        return self.get("works/" + path_segment(keys.value(key)), {}, "single", _message)
+            path = "funders/" + path_segment(key.removeprefix(keys.FUNDER_ID))
+        else:
+            path = "works/" + path_segment(keys.value(key))
+        return self.get(path, {}, "single", _message)
 
     def can_batch(self, key: str) -> bool:
         return "," not in key and not key.startswith(keys.FUNDER_ID)
@@ -87,10 +94,11 @@ class Crossref(Service):
         return True
 
 
-def _question(filter: str, search: str, since: str | None) -> dict[str, str]:
+def _query_parameters(filter: str, search: str, since: str | None) -> dict[str, str]:
     if any(term.name == "from-index-date" for term in terms(filter)):
         since = None  # a repeated name gives alternatives, which could reach back before the user's date
-    filters = ",".join(part for part in (filter, since and f"from-index-date:{since}") if part)
+    changed_since = f"from-index-date:{since}" if since else ""
+    filters = ",".join(part for part in (filter, changed_since) if part)
     return {name: value for name, value in (("filter", filters), ("query.bibliographic", search)) if value}
 
 
@@ -102,6 +110,7 @@ def _message(body: bytes) -> bytes:
 
 
 def _work_list(body: bytes) -> tuple[list[bytes], int, str | None]:
+    """Parse a page of works into its records, the list's total and the next cursor."""
     message = members(_message(body))
     cursor = value_of(message.get("next-cursor"), str | None)
     return elements(message.get("items")), value_of(message.get("total-results"), int), cursor or None

@@ -13,6 +13,7 @@ from scholargraph.model import keys
 
 
 def estimate(selection: Selection, services: Services) -> Estimate:
+    """Estimate a harvest's works, requests and OpenAlex credits, without fetching its records."""
     listings, unknown = plan(selection, services)
     requests: Counter[str] = Counter({name: services[name].requests for name in selection.services})
     announced: Counter[str] = Counter()
@@ -20,24 +21,27 @@ def estimate(selection: Selection, services: Services) -> Estimate:
     credits = 0
     for listing in listings:
         service = services[listing.service]
-        announced[service.name] += (total := service.count(listing))
+        total = service.count(listing)
+        announced[service.name] += total
         total = min(total, selection.limit or total)
         if service is services.openalex and total > MOST_WITHOUT_KEY and not services.openalex.has_key:
             notes.append(
                 f"OpenAlex gives more than {MOST_WITHOUT_KEY:,} results only with a key. {GET_A_KEY}."
             )
-        requests[service.name] += (pages := max(1, ceil(total / service.page_size)))
+        pages = max(1, ceil(total / service.page_size))
+        requests[service.name] += pages
         if service is services.openalex:
             credits += pages * (SEARCH_CREDITS if listing.search or is_search(listing.filter) else 1)
-    most = max(announced.values(), default=0)
-    works = min(most, selection.limit or most)
+    longest_list = max(announced.values(), default=0)
+    works = min(longest_list, selection.limit or longest_list)
     expanded = selection.cap if selection.expand else 0
     for name in selection.services:
         service = services[name]
         batches, singles = _look_ups(service, selection.dois)
         batches += ceil((max(0, works - announced[name]) + expanded) / service.batch_size)
         requests[name] += batches + singles
-        credits += batches * (service is services.openalex)
+        if service is services.openalex:
+            credits += batches
     if expanded:
         notes.append(f"Expansion is counted at its cap of {expanded:,} works.")
     if len(announced) > 1:
@@ -48,17 +52,22 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         )
     if "openalex" in selection.services:
         services.openalex.ask_budget()
-    budget = services.openalex.credits_left, services.openalex.credits_a_day
     return Estimate(
-        works + len(selection.dois) + expanded, dict(announced), dict(requests), credits, *budget, notes
+        works=works + len(selection.dois) + expanded,
+        announced=dict(announced),
+        requests=dict(requests),
+        credits=credits,
+        credits_left=services.openalex.credits_left,
+        credits_a_day=services.openalex.credits_a_day,
+        notes=notes,
     )
 
 
 def _look_ups(service: Service, dois: tuple[str, ...]) -> tuple[int, int]:
-    """How many batches, and how many single requests."""
-    ordinary = [key for key in dois if service.can_batch(key)]
+    """Count the batch requests and the single requests that these DOIs need."""
+    batchable = [key for key in dois if service.can_batch(key)]
     batches = start = 0
-    while start < len(ordinary):
-        start += len(service.first_batch(ordinary[start : start + service.batch_size]))
+    while start < len(batchable):
+        start += len(service.first_batch(batchable[start : start + service.batch_size]))
         batches += 1
-    return batches, len(dois) - len(ordinary)
+    return batches, len(dois) - len(batchable)

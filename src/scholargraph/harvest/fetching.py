@@ -1,7 +1,7 @@
-"""Making the requests that the ledger still owes, to both services side by side.
+"""Making the ledger's pending requests, to both services side by side.
 
-Threads only wait for HTTP. This thread alone reads their answers, and commits each with the
-position that follows it.
+Threads only wait for HTTP. The calling thread alone reads their answers, and commits each with the position
+that follows it.
 """
 
 import queue
@@ -25,13 +25,16 @@ from scholargraph.harvest.service import Listing, Page
 
 _IN_FLIGHT = 8  # for each service; its pacer decides how many of them are on the wire
 _MOST_REPEATS = 4
+_PENDING_STATES = (harvests.WANTED, harvests.ALONE, harvests.RECHECK, harvests.FAILED)
 _FAILURES_IN_A_ROW = 3
 
 
-class _Job(NamedTuple):
+class _Request(NamedTuple):
+    """One request for a thread to make, with the callbacks that handle its result."""
+
     service: str
     holds: set[str | int]
-    """The keys, or the list, that no other job may take meanwhile."""
+    """The keys, or the list, that no other request may take meanwhile."""
     fetch: Callable[[], Any]
     on_answer: Callable[[Any], None]
     on_error: Callable[[FetchError], None]
@@ -42,6 +45,8 @@ def decode_listing(text: str) -> Listing:
 
 
 class Fetcher:
+    """Fetches a harvest's open lists and wanted keys, and collects the problems that it meets."""
+
     def __init__(
         self,
         archive: Archive,
@@ -52,8 +57,8 @@ class Fetcher:
     ) -> None:
         self._archive, self._ledger, self._selection, self._services = archive, ledger, selection, services
         self._intake, self._on_progress = Intake(archive, ledger, selection), on_progress
-        self._answers: queue.SimpleQueue[tuple[_Job, Any, BaseException | None]] = queue.SimpleQueue()
-        self._running: list[_Job] = []
+        self._answers: queue.SimpleQueue[tuple[_Request, Any, BaseException | None]] = queue.SimpleQueue()
+        self._running: list[_Request] = []
         self._stopped: set[str] = set()
         self._given_up: set[int] = set()
         self._repeats: Counter[int] = Counter()
@@ -61,48 +66,48 @@ class Fetcher:
         self._failures: Counter[str] = Counter()
         self.problems: dict[str, None] = {}
         self.is_rejected = False
-        """A service refused the selection itself, so running it again is no use."""
+        """Whether a service refused the selection itself, so that running it again is no use."""
 
     def drain(self) -> bool:
-        """Fetch until nothing is owed or nothing more can be had. Returns whether nothing is owed."""
+        """Fetch until nothing is pending or nothing more can be had. Returns whether all is done."""
         while True:
             for service in self._selection.services:
-                while service not in self._stopped and (job := self._next_job(service)):
-                    self._running.append(job)
+                while service not in self._stopped and (request := self._next_request(service)):
+                    self._running.append(request)
                     # A daemon, so that Ctrl-C need not wait for a slow answer.
-                    threading.Thread(target=self._perform, args=(job,), daemon=True).start()
+                    threading.Thread(target=self._perform, args=(request,), daemon=True).start()
             if not self._running:
                 self._archive.checkpoint()
-                owed = {
-                    harvests.WANTED,
-                    harvests.ALONE,
-                    harvests.RECHECK,
-                    harvests.FAILED,
-                } & self._ledger.states().keys()
-                return not owed and not self._ledger.lists("open")
-            self._settle(*self._answers.get())
+                states = self._ledger.states()
+                has_pending_keys = any(state in states for state in _PENDING_STATES)
+                return not has_pending_keys and not self._ledger.lists("open")
+            self._handle_result(*self._answers.get())
             self._archive.checkpoint()
             self._on_progress(self._intake.records)
 
-    def _perform(self, job: _Job) -> None:
+    def _perform(self, request: _Request) -> None:
         try:
-            self._answers.put((job, job.fetch(), None))
+            self._answers.put((request, request.fetch(), None))
         except BaseException as error:
-            self._answers.put((job, None, error))
+            self._answers.put((request, None, error))
 
-    def _settle(self, job: _Job, answer: Any, error: BaseException | None) -> None:
-        self._running.remove(job)
+    def _handle_result(self, request: _Request, answer: Any, error: BaseException | None) -> None:
+        """Pass a request's answer or error to its callback, and stop a service that keeps failing."""
+        self._running.remove(request)
         if error is None:
-            job.on_answer(answer)
+            request.on_answer(answer)
         elif isinstance(error, Stopped):
-            self._stop(job.service, str(error))
+            self._stop(request.service, str(error))
         elif isinstance(error, FetchError):
-            job.on_error(error)
-        elif job.service not in self._stopped:
+            request.on_error(error)
+        elif request.service not in self._stopped:
             raise error
-        self._failures[job.service] = self._failures[job.service] + 1 if type(error) is FetchError else 0
-        if self._failures[job.service] >= _FAILURES_IN_A_ROW:
-            self._stop(job.service, str(error))
+        if type(error) is FetchError:
+            self._failures[request.service] += 1
+        else:
+            self._failures[request.service] = 0
+        if self._failures[request.service] >= _FAILURES_IN_A_ROW:
+            self._stop(request.service, str(error))
 
     def _stop(self, service: str, reason: str) -> None:
         if service not in self._stopped:
@@ -110,58 +115,61 @@ class Fetcher:
             self._stopped.add(service)
             self._services[service].pacer.cancel()
 
-    def _next_job(self, service: str) -> _Job | None:
-        ours = [job for job in self._running if job.service == service]
+    def _next_request(self, service: str) -> _Request | None:
+        ours = [request for request in self._running if request.service == service]
         if len(ours) >= _IN_FLIGHT:
             return None
-        held = {one for job in ours for one in job.holds}
+        held = {item for request in ours for item in request.holds}
         lists = [one for one in self._ledger.lists("open") if one.number not in self._given_up]
         lists = [one for one in lists if decode_listing(one.listing).service not in self._stopped]
         # Under a limit the lists take turns, so that which works are kept does not depend on timing.
-        for one in lists[:1] if lists and self.room(lists[0].depth) is not None else lists:
+        is_limited = bool(lists) and self.room(lists[0].depth) is not None
+        eligible = lists[:1] if is_limited else lists
+        for one in eligible:
             if one.number not in held and decode_listing(one.listing).service == service:
-                return self._page_job(one)
-        # A service's own list may yet bring what the other has made us want.
+                return self._page_request(one)
+        # Look-ups wait, since a service's own list may yet bring the works that the other one found.
         if any(decode_listing(one.listing).service == service for one in lists):
             return None
-        return self._look_up_job(service, held, more_may_come=bool(lists) or len(ours) < len(self._running))
+        is_other_busy = len(ours) < len(self._running)
+        return self._look_up_request(service, held, more_may_come=bool(lists) or is_other_busy)
 
     # Lists
 
-    def _most(self, depth: int) -> int | None:
+    def _work_limit(self, depth: int) -> int | None:
         return self._selection.cap if depth else self._selection.limit
 
     def room(self, depth: int) -> int | None:
-        """For more works at this depth; None if it has no limit."""
-        most = self._most(depth)
+        """How many more works may be fetched at this depth, or None if there is no limit."""
+        most = self._work_limit(depth)
         return None if most is None else max(0, most - self._ledger.count_works(expanded=depth > 0))
 
-    def _page_job(self, one: OpenList) -> _Job:
-        listing = decode_listing(one.listing)
+    def _page_request(self, open_list: OpenList) -> _Request:
+        listing = decode_listing(open_list.listing)
         service = self._services[listing.service]
-        size = min(service.page_size, self._most(one.depth) or service.page_size)
-        fetch = partial(service.page, listing, one.position, size, one.since)
-        return _Job(
+        size = min(service.page_size, self._work_limit(open_list.depth) or service.page_size)
+        fetch = partial(service.page, listing, open_list.position, size, open_list.since)
+        return _Request(
             listing.service,
-            {one.number},
+            {open_list.number},
             fetch,
-            partial(self._take_page, one, listing),
-            partial(self._page_failed, one),
+            partial(self._take_page, open_list, listing),
+            partial(self._page_failed, open_list),
         )
 
-    def _take_page(self, one: OpenList, listing: Listing, page: Page) -> None:
+    def _take_page(self, open_list: OpenList, listing: Listing, page: Page) -> None:
         ledger = self._ledger
         fetched = self._read(listing.service, page.records)
-        new = [record for record in fetched if ledger.see(one.number, record.key)]
+        new = [record for record in fetched if ledger.see(open_list.number, record.key)]
         if page.is_full and fetched and not new:  # the same page again; the position is still good
-            self._repeats[one.number] += 1
-            if self._repeats[one.number] > _MOST_REPEATS:
+            self._repeats[open_list.number] += 1
+            if self._repeats[open_list.number] > _MOST_REPEATS:
                 self._page_failed(
-                    one, FetchError(f"{self._services[listing.service].title} keeps repeating one page")
+                    open_list, FetchError(f"{self._services[listing.service].title} keeps repeating one page")
                 )
             return
-        del self._repeats[one.number]
-        room, is_limited = self.room(one.depth), False
+        del self._repeats[open_list.number]
+        room, is_limited = self.room(open_list.depth), False
         for record in new:
             if listing.only and not has_role(record.fields, listing.only):
                 continue
@@ -170,35 +178,43 @@ class Fetcher:
                     is_limited = True
                     continue
                 room -= 1
-            self._intake.take(listing.service, record, one.depth, is_listed=one.depth == 0)
-        received = one.received + len(new) + len(page.records) - len(fetched)
-        # The total drifts while the service reindexes, so only what it announced throughout is owed.
-        announced = page.total if one.announced is None else one.announced
+            self._intake.take(listing.service, record, open_list.depth, is_listed=open_list.depth == 0)
+        unreadable = len(page.records) - len(fetched)
+        received = open_list.received + len(new) + unreadable
+        # The total drifts while the service reindexes, so only the least that it announced is expected.
+        announced = page.total if open_list.announced is None else open_list.announced
         if page.records:
             announced = min(announced, page.total)
         if is_limited or (room is not None and room <= 0 and received < announced):
             state = "limited"
+        elif page.next:
+            state = "open"
+        elif received >= announced:
+            state = "done"
         else:
-            state = "open" if page.next else "done" if received >= announced else "short"
+            state = "short"
         ledger.save_list(
-            one._replace(position=page.next or "", announced=announced, received=received, state=state)
+            open_list._replace(position=page.next or "", announced=announced, received=received, state=state)
         )
 
-    def _page_failed(self, one: OpenList, error: FetchError) -> None:
-        if isinstance(error, PlanRequired) and one.since:
-            self._ledger.restart(one.number, None)
-        elif isinstance(error, BadCursor) and self._restarts[one.number] < 2:
-            self._restarts[one.number] += 1
-            self._ledger.restart(one.number, one.since)
+    def _page_failed(self, open_list: OpenList, error: FetchError) -> None:
+        if isinstance(error, PlanRequired) and open_list.since:
+            self._ledger.restart(open_list.number, None)
+        elif isinstance(error, BadCursor) and self._restarts[open_list.number] < 2:
+            self._restarts[open_list.number] += 1
+            self._ledger.restart(open_list.number, open_list.since)
         else:
-            self._given_up.add(one.number)
+            self._given_up.add(open_list.number)
             self.problems[str(error)] = None
-            self.is_rejected |= isinstance(error, Rejected) and not one.position and not one.depth
+            if isinstance(error, Rejected) and not open_list.position and not open_list.depth:
+                self.is_rejected = True
 
     # Look-ups
 
-    def _look_up_job(self, name: str, held: set[str | int], *, more_may_come: bool) -> _Job | None:
-        service, most = self._services[name], len(held) + self._services[name].batch_size + 1
+    def _look_up_request(self, name: str, held: set[str | int], *, more_may_come: bool) -> _Request | None:
+        """The next request for wanted keys: a batch if one is ready, or else a single key."""
+        service = self._services[name]
+        most = len(held) + service.batch_size + 1
         for state in (harvests.WANTED, harvests.RECHECK):
             while True:
                 waiting = {
@@ -206,9 +222,9 @@ class Fetcher:
                     for key, depth in self._ledger.in_state(name, state, most).items()
                     if key not in held
                 }
-                if not (awkward := [key for key in waiting if not service.can_batch(key)]):
+                if not (unbatchable := [key for key in waiting if not service.can_batch(key)]):
                     break
-                self._ledger.set_state(name, awkward, harvests.ALONE)
+                self._ledger.set_state(name, unbatchable, harvests.ALONE)
             first = next(iter(waiting), "")
             kind = "doi:" if first.startswith("doi:") else first[: len("openalex:W")]
             batch = service.first_batch(key for key in waiting if key.startswith(kind))
@@ -217,7 +233,7 @@ class Fetcher:
                 wanted = {key: waiting[key] for key in batch}
                 since = self._ledger.harvest.since if state == harvests.RECHECK else None
                 on_answer = partial(self._take_batch, name, wanted, state)
-                return _Job(
+                return _Request(
                     name,
                     {*batch},
                     partial(service.batch, batch, since),
@@ -227,7 +243,7 @@ class Fetcher:
         for key, depth in self._ledger.in_state(name, harvests.ALONE, len(held) + 1).items():
             if key not in held:
                 on_answer = partial(self._take_single, name, key, depth)
-                return _Job(
+                return _Request(
                     name,
                     {key},
                     partial(service.single, key),
@@ -238,23 +254,26 @@ class Fetcher:
 
     def _take_batch(self, service: str, wanted: dict[str, int], state: str, bodies: list[bytes]) -> None:
         by_lower = {key.lower(): key for key in wanted}  # OpenAlex folds more than ASCII
-        absent, has_strangers = set(wanted), False
+        absent, has_unrequested = set(wanted), False
         for record in self._read(service, bodies):
             key = record.key if record.key in wanted else by_lower.get((record.doi or "").lower())
-            has_strangers |= key is None
+            if key is None:
+                has_unrequested = True
             if key:
                 self._ledger.set_state(service, [key], harvests.FOUND)
                 self._intake.take(service, record, wanted[key])
                 absent.discard(key)
         if_absent = harvests.FOUND if state == harvests.RECHECK else harvests.MISSING  # unchanged, or unknown
         for key in absent:
-            # Strangers may mean an answer to another question, so then absence proves nothing.
-            is_unsure = has_strangers or (state != harvests.RECHECK and self._services[service].may_hide(key))
+            # Unrequested records may mean an answer to another question, so then absence proves nothing.
+            is_unsure = has_unrequested or (
+                state != harvests.RECHECK and self._services[service].may_hide(key)
+            )
             if self._ledger.state(service, key) == state:
                 self._ledger.set_state(service, [key], harvests.ALONE if is_unsure else if_absent)
 
     def _batch_failed(self, service: str, batch: list[str], error: FetchError) -> None:
-        """One identifier may be to blame, so each gets a chance of its own."""
+        """Queue each key for a request of its own, since one identifier may be to blame."""
         self._ledger.set_state(service, batch, harvests.ALONE)
 
     def _take_single(self, service: str, key: str, depth: int, body: bytes) -> None:
@@ -275,6 +294,7 @@ class Fetcher:
             self.problems[f"{error} for {key.partition(':')[2]}"] = None
 
     def _read(self, service: str, bodies: list[bytes]) -> list[Fetched]:
+        """Parse the bodies. One that is not a record is left out, and noted as a problem."""
         found = []
         for body in bodies:
             try:

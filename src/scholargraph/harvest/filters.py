@@ -12,15 +12,16 @@ _CROSSREF_HAS = (
     "affiliation-ror-id ror-id alias prime-doi award clinical-trial-number content-domain "
     "domain-restriction event relation update update-policy"
 )
+_CROSSREF_OTHERS = (
+    "member prefix funder orcid issn isbn ror-id updates update-type is-update archive assertion "
+    "assertion-group directory container-title category-name type-name group-title alternative-id "
+    "article-number content-domain clinical-trial-number funder-doi-asserted-by gte-award-amount "
+    "lte-award-amount reference-visibility"
+)
 _ONLY_CROSSREF = frozenset(
-    (
-        *(f"{end}-{name}-date" for end in ("from", "until") for name in _CROSSREF_DATES.split()),
-        *(f"has-{name}" for name in _CROSSREF_HAS.split()),
-        *"member prefix funder orcid issn isbn ror-id updates update-type is-update archive assertion "
-        "assertion-group directory container-title category-name type-name group-title alternative-id "
-        "article-number content-domain clinical-trial-number funder-doi-asserted-by gte-award-amount "
-        "lte-award-amount reference-visibility".split(),
-    )
+    [f"{end}-{name}-date" for end in ("from", "until") for name in _CROSSREF_DATES.split()]
+    + [f"has-{name}" for name in _CROSSREF_HAS.split()]
+    + _CROSSREF_OTHERS.split()
 ) - {"from-created-date"}
 _CROSSREF_GROUPS = ("award.", "license.", "relation.", "full-text.")
 # Crossref's spelling of a name that OpenAlex has too. It goes to Crossref unless another name says otherwise.
@@ -34,6 +35,8 @@ _ONLY_CROSSREF_TYPES = frozenset(
 
 
 class Term(NamedTuple):
+    """One `name:value` part of a filter."""
+
     name: str
     value: str
 
@@ -45,6 +48,7 @@ class Term(NamedTuple):
 
 
 def terms(filter: str) -> list[Term]:
+    """Split a filter into its terms. A part with no colon is ignored."""
     parts = (part.partition(":") for part in filter.split(","))
     return [Term(name.strip(), value.strip()) for name, colon, value in parts if colon]
 
@@ -53,8 +57,11 @@ def service_of(filter: str) -> str:
     """The service whose syntax a filter is in. One that both would take goes to OpenAlex."""
     found = terms(filter)
     names = {term.name for term in found} - _IN_BOTH
-    is_crossref = any(term.is_only_crossref for term in found) or (names and names <= _LEANS_CROSSREF)
-    return "crossref" if is_crossref else "openalex"
+    if any(term.is_only_crossref for term in found):
+        return "crossref"
+    if names and names <= _LEANS_CROSSREF:
+        return "crossref"
+    return "openalex"
 
 
 def is_search(filter: str) -> bool:

@@ -1,4 +1,4 @@
-"""Taking in a fetched record: archiving it, and noting what else it makes us want."""
+"""Archiving a fetched record, and noting in the ledger what else to fetch because of it."""
 
 import json
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ from scholargraph.model.records import RecordId
 
 
 class Fetched(NamedTuple):
+    """A record as a service sent it, with its parsed fields and the key that the ledger knows it by."""
+
     record: RecordId
     stamp: str
     body: bytes
@@ -27,11 +29,12 @@ class Fetched(NamedTuple):
 
     @property
     def work(self) -> str:
+        """The key of the record's work: its DOI if it has one, so that both services agree on it."""
         return self.doi or self.key
 
 
 def read(body: bytes) -> Fetched:
-    """Raises InputError if it is no record."""
+    """Parse and recognise a response's body. Raises InputError if it is not a record."""
     try:
         if is_too_deep(body):
             raise RecursionError
@@ -41,11 +44,18 @@ def read(body: bytes) -> Fetched:
         raise InputError("a record that is not valid JSON, or is nested too deeply") from error
     is_openalex = record.source == "openalex"
     key = ("openalex:" if is_openalex else "doi:") + record.id
-    doi = (keys.doi(str(fields.get("doi"))) if is_openalex else key) if record.kind == "work" else None
+    if record.kind != "work":
+        doi = None
+    elif is_openalex:
+        doi = keys.doi(str(fields.get("doi")))
+    else:
+        doi = key
     return Fetched(record, stamp, body, fields, key, doi)
 
 
 class Intake:
+    """Writes one harvest's fetched records to the archive, and updates the ledger to match."""
+
     def __init__(self, archive: Archive, ledger: HarvestLedger, selection: Selection) -> None:
         self._archive, self._ledger, self._services = archive, ledger, selection.services
         self._origin = f"harvest {ledger.harvest.number}"
@@ -54,6 +64,11 @@ class Intake:
     def take(
         self, service: str, fetched: Fetched, depth: int, *, is_listed: bool = False, is_single: bool = False
     ) -> None:
+        """Archive a record and mark it as found. If it has a DOI, ask the other service for it too.
+
+        `is_listed` says that it came in a list of the selection itself, and `is_single` that it came from a
+        request of its own, which never has a truncated author list.
+        """
         ledger = self._ledger
         outcome, _, _ = self._archive.put(pack(fetched.record, fetched.stamp, self._origin, fetched.body))
         self.records += 1
@@ -64,14 +79,18 @@ class Intake:
             ledger.note("new", fetched.work)
         elif outcome in ("new", "updated"):
             ledger.note("changed", fetched.work)
-        # The whole record has the same timestamp and says more, so an "older" cut one is already made good.
-        is_cut = (
-            service == "openalex" and not is_single and outcome != "older" and _may_be_cut(fetched.fields)
+        # The whole record has the same timestamp and says more. So if a truncated one is "older", the
+        # archive already has the whole one.
+        is_truncated = (
+            service == "openalex"
+            and not is_single
+            and outcome != "older"
+            and _may_be_truncated(fetched.fields)
         )
         ledger.mark(
             service,
             fetched.key,
-            harvests.ALONE if is_cut else harvests.FOUND,
+            harvests.ALONE if is_truncated else harvests.FOUND,
             depth,
             fetched.work,
             listed=is_listed,
@@ -81,12 +100,12 @@ class Intake:
         if service == "openalex":
             ledger.mark(service, fetched.doi, harvests.FOUND, depth)
         indexes = fetched.fields.get("indexed_in")
-        is_elsewhere = isinstance(indexes, list) and "datacite" in indexes and "crossref" not in indexes
-        if len(self._services) > 1 and not is_elsewhere:
+        is_not_in_crossref = isinstance(indexes, list) and "datacite" in indexes and "crossref" not in indexes
+        if len(self._services) > 1 and not is_not_in_crossref:
             ledger.want("crossref" if service == "openalex" else "openalex", [fetched.doi], depth)
 
     def alias(self, service: str, asked: str, found: Fetched, depth: int) -> None:
-        """The service answered for one id with the record of another."""
+        """Archive a merge record, because the service answered for one id with the record of another."""
         body = msgspec.json.encode({"id": keys.value(asked), "merge_into_id": found.record.id})
         outcome, _, _ = self._archive.put(
             pack(RecordId(service, "merge", keys.value(asked)), "", self._origin, body), replace=True
@@ -97,7 +116,7 @@ class Intake:
         self._ledger.mark(service, asked, harvests.FOUND, depth)
 
 
-def _may_be_cut(work: dict[str, Any]) -> bool:
+def _may_be_truncated(work: dict[str, Any]) -> bool:
     authorships = work.get("authorships")
     return bool(work.get("is_authors_truncated")) or (
         isinstance(authorships, list) and len(authorships) == LIST_CUT

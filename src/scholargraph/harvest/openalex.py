@@ -32,10 +32,12 @@ _ROUTES = {
     "T": "topics",
 }
 # Each of these means something inside a filter.
-_AWKWARD = re.compile(r'[,|+":!\s]')
+_FILTER_SYNTAX = re.compile(r'[,|+":!\s]')
 
 
 class OpenAlex(Service):
+    """The client for OpenAlex's entities, which also tracks the day's remaining credits."""
+
     name, title = "openalex", "OpenAlex"
     page_size = batch_size = 100
     batch_bytes = 7600  # the request line may have 8,190
@@ -54,7 +56,8 @@ class OpenAlex(Service):
 
     def observe(self, response: httpx.Response, lane: str) -> None:
         # These headers count credits a day. Only a refusal tells the limit a second.
-        left, limit = (number(response.headers.get(f"x-ratelimit-{name}")) for name in ("remaining", "limit"))
+        left = number(response.headers.get("x-ratelimit-remaining"))
+        limit = number(response.headers.get("x-ratelimit-limit"))
         if left is not None and limit is not None:
             self.credits_left, self.credits_a_day = int(left), int(limit)
         if response.status_code == 429:
@@ -74,11 +77,15 @@ class OpenAlex(Service):
         super().judge(response)
 
     def can_continue(self, position: str) -> bool:
-        """A position from before a key was set, or unset, is of the wrong sort."""
+        """Whether a list can resume from this position.
+
+        Paging is by cursor with an API key and by page number without, so a position from before a key was
+        set, or unset, is of the wrong sort.
+        """
         return not position or position.startswith("cursor:") == self.has_key
 
     def page(self, listing: Listing, position: str, size: int, since: str | None) -> Page:
-        parameters = {**_question(listing.filter, listing.search, since), "per_page": str(size)}
+        parameters = {**_query_parameters(listing.filter, listing.search, since), "per_page": str(size)}
         place = position.partition(":")[2]
         if self.has_key:
             records, total, cursor = self.get(
@@ -93,16 +100,17 @@ class OpenAlex(Service):
         return Page(records, total, following, len(records) >= size)
 
     def count(self, listing: Listing) -> int:
-        return self.get(
-            "works", {**_question(listing.filter, listing.search, None), "per_page": "1"}, "any", _results
-        )[1]
+        parameters = {**_query_parameters(listing.filter, listing.search, None), "per_page": "1"}
+        _, total, _ = self.get("works", parameters, "any", _results)
+        return total
 
     def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
         is_doi = wanted[0].startswith("doi:")
         filter = ("doi:" if is_doi else "ids.openalex:") + "|".join(map(keys.value, wanted))
         route = "works" if is_doi else _ROUTES[keys.value(wanted[0])[0]]
         parameters = {"filter": filter, "per_page": str(self.page_size)}
-        if route == "works":  # whose lists otherwise lack most datasets. The other routes refuse it.
+        # Without this, lists of works lack most datasets. The other routes refuse it.
+        if route == "works":
             parameters["corpus"] = "all"
         records, total, _ = self.get(route, parameters, "any", _results)
         if len(records) >= total:
@@ -120,28 +128,32 @@ class OpenAlex(Service):
         return self.get(path, {}, "any", _record)
 
     def can_batch(self, key: str) -> bool:
-        return not _AWKWARD.search(keys.value(key))
+        return not _FILTER_SYNTAX.search(keys.value(key))
 
     def may_hide(self, key: str) -> bool:
         return key.startswith("openalex:")
 
     def ask_budget(self) -> None:
+        """Ask for the day's remaining credits, unless a response has already given them."""
         if self.credits_left is None:
             with suppress(FetchError):
                 self.get("rate-limit", {}, "any", bytes)
 
 
-def _question(filter: str, search: str, since: str | None) -> dict[str, str]:
-    filters = ",".join(part for part in (filter, since and f"from_updated_date:{since}") if part)
+def _query_parameters(filter: str, search: str, since: str | None) -> dict[str, str]:
+    changed_since = f"from_updated_date:{since}" if since else ""
+    filters = ",".join(part for part in (filter, changed_since) if part)
     return {name: value for name, value in (("filter", filters), ("search", search)) if value}
 
 
 def _record(body: bytes) -> bytes:
+    """Return the body unchanged. Raises ValueError unless it is an object with an id."""
     value_of(members(body).get("id"), str)
     return body
 
 
 def _results(body: bytes) -> tuple[list[bytes], int, str | None]:
+    """Parse a page of results into its records, the list's total and the next cursor."""
     response = members(body)
     meta = members(response.get("meta", b""))
     return (

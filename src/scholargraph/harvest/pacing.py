@@ -14,7 +14,10 @@ class Cancelled(Exception):
 
 
 class Pacer:
-    """A *lane* is a class of request with a rate of its own. All lanes share the concurrency."""
+    """A rate and concurrency limiter that the threads of one service share.
+
+    A *lane* is a class of request with a rate of its own. All lanes share the concurrency.
+    """
 
     def __init__(self, rates: dict[str, float], concurrency: int) -> None:
         self._rates, self._concurrency = rates, concurrency
@@ -26,13 +29,13 @@ class Pacer:
 
     @contextmanager
     def turn(self, lane: str) -> Iterator[None]:
+        """Wait until a request may be sent in this lane, and count it as running for the block."""
         with self._changed:
             while True:
                 if self._is_cancelled:
                     raise Cancelled
-                wait = (
-                    max(self._last[lane] + _MARGIN / self._rates[lane], self._paused_until) - time.monotonic()
-                )
+                next_slot = self._last[lane] + _MARGIN / self._rates[lane]
+                wait = max(next_slot, self._paused_until) - time.monotonic()
                 if wait <= 0 and self._running < self._concurrency:
                     break
                 self._changed.wait(wait if wait > 0 else None)
@@ -46,6 +49,7 @@ class Pacer:
                 self._changed.notify_all()
 
     def adjust(self, lane: str, rate: float | None, concurrency: int | None) -> None:
+        """Set a lane's requests per second and the shared concurrency. None or 0 keeps the old value."""
         with self._changed:
             self._rates[lane] = rate or self._rates[lane]
             self._concurrency = concurrency or self._concurrency
@@ -57,6 +61,7 @@ class Pacer:
             self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     def cancel(self) -> None:
+        """Make every waiting and future `turn` raise Cancelled."""
         with self._changed:
             self._is_cancelled = True
             self._changed.notify_all()

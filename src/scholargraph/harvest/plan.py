@@ -1,4 +1,4 @@
-"""From a selection to the questions that each service can answer."""
+"""Turning a selection into the listings to ask each service for."""
 
 import json
 from contextlib import closing
@@ -23,6 +23,8 @@ _RORS_IN_FILTER = 50
 
 
 class Services:
+    """The clients for Crossref and OpenAlex, by name. As a context manager, it closes both."""
+
     def __init__(self) -> None:
         self.crossref, self.openalex = Crossref(), OpenAlex()
 
@@ -38,13 +40,18 @@ class Services:
 
 
 class Plan(NamedTuple):
+    """The listings that together cover a selection's criteria."""
+
     listings: list[Listing]
     unknown: list[str]
     """Institutions and funders that OpenAlex does not know."""
 
 
 def plan(selection: Selection, services: Services) -> Plan:
-    """A service is asked only if it can apply every criterion. The other fills in by DOI."""
+    """Work out the listings for a selection.
+
+    A service is asked only if it can apply every criterion. The other fills in by DOI.
+    """
     found = Plan([], [])
     if not selection.has_criteria:
         return found
@@ -58,14 +65,17 @@ def plan(selection: Selection, services: Services) -> Plan:
         funders = _look_up(services.openalex, "funders", selection.funders, found)
     if asks_openalex:
         institutions = _look_up(services.openalex, "institutions", selection.rors, found)
-        if bool(institutions) == bool(selection.rors) and bool(funders) == bool(selection.funders):
-            found.listings.append(_openalex(selection, institutions, funders))
+        knows_institutions = bool(institutions) == bool(selection.rors)
+        knows_funders = bool(funders) == bool(selection.funders)
+        if knows_institutions and knows_funders:
+            found.listings.append(_openalex_listing(selection, institutions, funders))
     if "crossref" in selection.services and not is_openalex_only:
-        found.listings.extend(_crossref(selection, funders, with_sub_units=not asks_openalex))
+        found.listings.extend(_crossref_listings(selection, funders, with_sub_units=not asks_openalex))
     return found
 
 
 def _look_up(openalex: OpenAlex, route: str, wanted: tuple[str, ...], found: Plan) -> dict[str, Any]:
+    """Fetch OpenAlex's record for each key. Those that it lacks are added to `found.unknown`."""
     records = {}
     for key in wanted:
         try:
@@ -75,31 +85,40 @@ def _look_up(openalex: OpenAlex, route: str, wanted: tuple[str, ...], found: Pla
     return records
 
 
-def _openalex(s: Selection, institutions: dict[str, Any], funders: dict[str, Any]) -> Listing:
+def _openalex_listing(selection: Selection, institutions: dict[str, Any], funders: dict[str, Any]) -> Listing:
     def ids(records: dict[str, Any]) -> list[str]:
         return sorted({record["id"].rpartition("/")[2] for record in records.values()})
 
     criteria = {
-        "authorships.author.orcid": list(map(keys.value, s.orcids)),
+        "authorships.author.orcid": list(map(keys.value, selection.orcids)),
         "authorships.institutions.lineage": ids(institutions),
-        "primary_location.source.issn": list(map(keys.value, s.issns)),
+        "primary_location.source.issn": list(map(keys.value, selection.issns)),
         "funders.id": ids(funders),
-        **{
-            _TOPIC_FILTERS[topic_kind(key)]: [keys.value(one).rpartition("/")[2] for one in s.topics]
-            for key in s.topics[:1]
-        },
-        "from_publication_date": [f"{s.from_year}-01-01"] if s.from_year else [],
-        "to_publication_date": [f"{s.to_year}-12-31"] if s.to_year else [],
     }
+    if selection.topics:
+        topic_filter = _TOPIC_FILTERS[topic_kind(selection.topics[0])]  # they are all of one kind
+        criteria[topic_filter] = [keys.value(key).rpartition("/")[2] for key in selection.topics]
+    if selection.from_year:
+        criteria["from_publication_date"] = [f"{selection.from_year}-01-01"]
+    if selection.to_year:
+        criteria["to_publication_date"] = [f"{selection.to_year}-12-31"]
     filters = [f"{name}:{'|'.join(values)}" for name, values in criteria.items() if values]
-    return Listing("openalex", ",".join(filters + [s.filter] * bool(s.filter)), s.search)
+    if selection.filter:
+        filters.append(selection.filter)
+    return Listing("openalex", ",".join(filters), selection.search)
 
 
-def _crossref(s: Selection, funders: dict[str, Any], *, with_sub_units: bool) -> list[Listing]:
-    common = [*s.orcids, *s.issns]  # our keys are spelt as Crossref's filters are
-    common += [f"from-pub-date:{s.from_year}-01-01"] * bool(s.from_year)
-    common += [f"until-pub-date:{s.to_year}-12-31"] * bool(s.to_year) + [s.filter] * bool(s.filter)
-    funder_ids = {key for key in s.funders if key.startswith("doi:")}
+def _crossref_listings(
+    selection: Selection, funders: dict[str, Any], *, with_sub_units: bool
+) -> list[Listing]:
+    common = [*selection.orcids, *selection.issns]  # our keys are spelt as Crossref's filters are
+    if selection.from_year:
+        common.append(f"from-pub-date:{selection.from_year}-01-01")
+    if selection.to_year:
+        common.append(f"until-pub-date:{selection.to_year}-12-31")
+    if selection.filter:
+        common.append(selection.filter)
+    funder_ids = {key for key in selection.funders if key.startswith("doi:")}
     for key, record in funders.items():
         known = record["ids"].get("doi") if isinstance(record.get("ids"), dict) else None
         if not key.startswith("doi:") and isinstance(known, str) and (funder_id := keys.funder_id(known)):
@@ -107,29 +126,27 @@ def _crossref(s: Selection, funders: dict[str, Any], *, with_sub_units: bool) ->
     by_funder = ["funder:" + keys.value(key) for key in sorted(funder_ids)]
 
     def by_ror(role: str, rors: list[str], others: list[str]) -> list[Listing]:
-        groups = (rors[start : start + _RORS_IN_FILTER] for start in range(0, len(rors), _RORS_IN_FILTER))
-        return [
-            Listing(
-                "crossref",
-                ",".join([*common, *others, *("ror-id:" + keys.value(key) for key in group)]),
-                s.search,
-                (role, *group),
-            )
-            for group in groups
-        ]
+        listings = []
+        for start in range(0, len(rors), _RORS_IN_FILTER):
+            group = rors[start : start + _RORS_IN_FILTER]
+            ror_terms = ["ror-id:" + keys.value(key) for key in group]
+            filter = ",".join(common + others + ror_terms)
+            listings.append(Listing("crossref", filter, selection.search, only=(role, *group)))
+        return listings
 
-    if s.rors:
-        if s.funders and not by_funder:
+    if selection.rors:
+        if selection.funders and not by_funder:
             return []
-        rors = list(s.rors)
+        rors = list(selection.rors)
         if with_sub_units:
             with closing(Ror()) as ror:
                 rors = ror.with_sub_units(rors)
         return by_ror("author", rors, by_funder)
-    whole = (
-        [Listing("crossref", ",".join([*common, *by_funder]), s.search)] if by_funder or not s.funders else []
-    )
-    return whole + by_ror("funder", [key for key in s.funders if key.startswith("ror:")], [])
+    listings = []
+    if by_funder or not selection.funders:
+        listings.append(Listing("crossref", ",".join(common + by_funder), selection.search))
+    funder_rors = [key for key in selection.funders if key.startswith("ror:")]
+    return listings + by_ror("funder", funder_rors, [])
 
 
 def has_role(record: dict[str, Any], only: tuple[str, ...]) -> bool:

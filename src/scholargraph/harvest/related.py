@@ -13,6 +13,7 @@ from scholargraph.model.links import linked_keys
 
 
 def _works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | None) -> Iterator[Work]:
+    """Yield the description of each work that a service gave at this depth, or at any if it is None."""
     for key in ledger.records(service, depth):
         for stored in archive.find(service, keys.value(key)):
             if stored.record.kind == "work":
@@ -21,25 +22,27 @@ def _works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | N
 
 
 def references(archive: Archive, ledger: HarvestLedger, service: str, depth: int) -> list[str]:
-    """What the works at this depth cite, the most cited first, so that a cap keeps what matters."""
+    """The keys that the works at this depth cite, the most cited first, so that a cap keeps those."""
     counts = Counter(key for work in _works(archive, ledger, service, depth) for key in work.cites)
     return sorted(counts, key=lambda key: (-counts[key], key))
 
 
 def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tuple[str, ...]) -> set[str]:
+    """The keys of the funders, authors and other things of these kinds that the harvested works mention."""
     if service == "crossref":
-        works = _works(archive, ledger, service, None) if "funders" in kinds else ()
+        if "funders" not in kinds:
+            return set()
         return {
             key
-            for work in works
-            for one in work.funders
-            for key in one.keys
+            for work in _works(archive, ledger, service, None)
+            for funder in work.funders
+            for key in funder.keys
             if key.startswith(keys.FUNDER_ID)
         }
-    starts = tuple("openalex:" + RELATED[kind] for kind in kinds)
+    prefixes = tuple("openalex:" + RELATED[kind] for kind in kinds)
     return {
         key
         for work in _works(archive, ledger, service, None)
         for key in (*linked_keys(work), *(tagging.term.keys[0] for tagging in work.taggings))
-        if key.startswith(starts)
+        if key.startswith(prefixes)
     }

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Listed(NamedTuple):
+    """How many works a service announced for one of the selection's lists, and how many it sent."""
+
     service: str
     announced: int
     received: int
@@ -12,7 +14,7 @@ class Listed(NamedTuple):
 
 @dataclass
 class Outcome:
-    """One run of one harvest. Works are named by DOI, else by OpenAlex id."""
+    """What one run of a harvest did. Works are named by DOI, or else by OpenAlex id."""
 
     number: int
     label: str
@@ -26,28 +28,31 @@ class Outcome:
     merged: dict[str, str] = field(default_factory=dict)
     """Each retired id, with the one that took its place."""
     gone: list[str] = field(default_factory=list)
-    """No longer in the selection. They stay in the store."""
+    """The works that are no longer in the selection. They stay in the store."""
     not_found: list[str] = field(default_factory=list)
     """Identifiers that were asked for, and that no service has."""
     lacking: dict[str, list[str]] = field(default_factory=dict)
     """For each service, what else it was asked for and does not have."""
     retracted: list[str] = field(default_factory=list)
-    """The selection's works that are retracted, since whenever; not those that expansion added."""
+    """The selection's retracted works, whenever that happened. Works that expansion added are left out."""
     concerns: list[str] = field(default_factory=list)
-    """Likewise, those that have an expression of concern and are not retracted."""
+    """The selection's works that have an expression of concern and are not retracted.
+
+    Works that expansion added are left out.
+    """
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """What a harvest would take. Aliases, cut author lists and retries add a few requests."""
+    """What a harvest would take. Aliases, truncated author lists and retries add a few requests."""
 
     works: int
     announced: dict[str, int]
     requests: dict[str, int]
     credits: int
-    """Of OpenAlex's daily budget."""
+    """How many credits of OpenAlex's daily budget the harvest would use."""
     credits_left: int | None
     credits_a_day: int | None
     notes: list[str]

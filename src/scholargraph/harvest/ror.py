@@ -11,6 +11,8 @@ from scholargraph.model import keys
 
 
 class Ror(Client):
+    """The client for ROR's API, which is asked only for an organisation's sub-units."""
+
     name, title = "ror", "ROR"
 
     def __init__(self) -> None:
@@ -24,17 +26,15 @@ class Ror(Client):
             )
 
     def with_sub_units(self, top: list[str]) -> list[str]:
+        """These ROR keys and those of all their descendants, sorted."""
         found = list(top)
         # A mirror's address may already hold part of the route.
         route = "" if self.base.path.endswith("organizations/") else "organizations/"
         if route and "/v2" not in self.base.path:
             route = "v2/" + route
-        for key in found:  # which grows
-            found += [
-                child
-                for child in self.get(route + keys.value(key), {}, "any", _children)
-                if child not in found
-            ]
+        for key in found:  # the list grows as children are found
+            children = self.get(route + keys.value(key), {}, "any", _children)
+            found += [child for child in children if child not in found]
         return sorted(found)
 
 
@@ -49,6 +49,8 @@ def _children(body: bytes) -> list[str]:
 
 
 class RorDump(Client):
+    """The client that downloads ROR's whole registry from Zenodo."""
+
     name, title = "ror", "Zenodo"
 
     def __init__(self) -> None:
@@ -58,7 +60,10 @@ class RorDump(Client):
         )
 
     def download(self, folder: Path) -> Path:
-        """The address may be a Zenodo record's, or the zip's own."""
+        """Save the dump in this folder, and return its path.
+
+        The configured address may be a Zenodo record's, or the zip's own.
+        """
         found = self.get(str(self.base).rstrip("/"), {}, "any", _zip_or_link)
         path = folder / "ror-data.zip"
         path.write_bytes(found if isinstance(found, bytes) else self.get(found, {}, "any", _zip))
@@ -72,11 +77,11 @@ def _zip(body: bytes) -> bytes:
 
 
 def _zip_or_link(body: bytes) -> bytes | str:
+    """The body itself if it is a zip, or else the address of the last zip in a Zenodo record."""
     if body.startswith(b"PK"):
         return _zip(body)
     try:
-        return str(
-            [one["links"]["self"] for one in json.loads(body)["files"] if one["key"].endswith(".zip")][-1]
-        )
+        links = [file["links"]["self"] for file in json.loads(body)["files"] if file["key"].endswith(".zip")]
+        return str(links[-1])
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError("not a Zenodo record") from error

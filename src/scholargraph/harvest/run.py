@@ -22,33 +22,39 @@ _CITED_IN_FILTER = 100
 
 
 class Run:
+    """Takes a harvest through its steps: select, refresh, expand, and fetch related records."""
+
     def __init__(
         self, archive: Archive, selection: Selection, services: Services, progress: Progress
     ) -> None:
-        self._archive, self._selection, self._services, self._progress = (
-            archive,
-            selection,
-            services,
-            progress,
-        )
+        self._archive = archive
+        self._selection = selection
+        self._services = services
+        self._progress = progress
         self._ledger = HarvestLedger(archive.connection, selection.as_json())
         self._fetcher = Fetcher(archive, self._ledger, selection, services, self._report_progress)
         harvest = self._ledger.harvest
         self._outcome = Outcome(
-            harvest.number, selection.label, not harvest.completed, bool(harvest.is_running)
+            harvest.number,
+            selection.label,
+            is_first=not harvest.completed,
+            was_resumed=bool(harvest.is_running),
         )
-        self._owed, self._counted_at = 0, -1
+        self._expected, self._counted_at = 0, -1
 
     def run(self, *, changes_only: bool) -> Outcome:
+        """Run or resume the harvest, and return its outcome.
+
+        With `changes_only`, it asks only for what has changed since the last complete run.
+        """
         ledger, outcome = self._ledger, self._outcome
         completed = ledger.harvest.completed
-        # A day early, since the services' clocks and ours need not agree.
-        since = (
-            str(date.fromisoformat(completed[:10]) - timedelta(days=1))
-            if completed and changes_only
-            else None
-        )
-        outcome.notes += filter_faults(self._selection)  # of a harvest that an earlier release accepted
+        since = None
+        if completed and changes_only:
+            # A day early, since the services' clocks and ours need not agree.
+            since = str(date.fromisoformat(completed[:10]) - timedelta(days=1))
+        # A harvest that an earlier release accepted may have a filter that is now refused.
+        outcome.notes += filter_faults(self._selection)
         ledger.begin(datetime.now(UTC).isoformat(timespec="seconds"), since)
         try:
             is_drained = self._select() and self._refresh() and self._expand() and self._fetch_related()
@@ -69,6 +75,7 @@ class Run:
         return outcome
 
     def _select(self) -> bool:
+        """Fetch the selection's own DOIs and lists. Like each step, it returns whether it finished."""
         ledger, selection, openalex = self._ledger, self._selection, self._services.openalex
         for service in selection.services:
             ledger.want(service, selection.dois, 0)
@@ -97,7 +104,7 @@ class Run:
         return [one for one in lists if not one.depth and decode_listing(one.listing).service == service]
 
     def _refresh(self) -> bool:
-        """Ask again for the records of earlier runs that no list has spoken for."""
+        """Ask again for the records of earlier runs that no list of this run has covered."""
         ledger, since = self._ledger, self._ledger.harvest.since
         for service in self._selection.services:
             lists = self._selecting_lists(service)
@@ -111,7 +118,9 @@ class Run:
         return self._fetcher.drain()
 
     def _expand(self) -> bool:
-        for depth in range(self._selection.depth if self._selection.expand else 0):
+        if not self._selection.expand:
+            return True
+        for depth in range(self._selection.depth):
             if "references" in self._selection.expand and not self._follow_references(depth):
                 return False
             if "citations" in self._selection.expand and not self._follow_citations(depth):
@@ -129,7 +138,9 @@ class Run:
                 if not (room := self._fetcher.room(depth + 1)):
                     self._note_cap()
                     return True
-                for other in self._selection.services if service == "crossref" else (service,):
+                # Crossref's references are DOIs, which both services know.
+                services_to_ask = self._selection.services if service == "crossref" else (service,)
+                for other in services_to_ask:
                     ledger.want(other, cited[:room], depth + 1)
                 if not self._fetcher.drain():
                     return False
@@ -141,41 +152,48 @@ class Run:
             if not self._fetcher.room(depth + 1):
                 self._note_cap()
                 break
-            self._add_list(
-                Listing("openalex", "cites:" + "|".join(cited[start : start + _CITED_IN_FILTER])), depth + 1
-            )
+            group = cited[start : start + _CITED_IN_FILTER]
+            self._add_list(Listing("openalex", "cites:" + "|".join(group)), depth + 1)
             if not self._fetcher.drain():
                 return False
         return True
 
     def _note_cap(self) -> None:
         note = f"Expansion stopped at its cap of {self._selection.cap:,} works. Raise it with --cap."
-        self._outcome.notes += [note] * (note not in self._outcome.notes)
+        if note not in self._outcome.notes:
+            self._outcome.notes.append(note)
 
     def _fetch_related(self) -> bool:
-        for service in self._selection.services if self._selection.related else ():
-            found = related.mentioned(self._archive, self._ledger, service, self._selection.related)
-            self._ledger.want(service, found, harvests.RELATED_DEPTH)
+        if self._selection.related:
+            for service in self._selection.services:
+                found = related.mentioned(self._archive, self._ledger, service, self._selection.related)
+                self._ledger.want(service, found, harvests.RELATED_DEPTH)
         return self._fetcher.drain()
 
     def _account_for_lists(self) -> None:
-        for one in self._ledger.lists():
-            service = self._services[decode_listing(one.listing).service]
-            if one.announced is None:
+        """Add each list's totals to the outcome, with a problem for any list that ended short."""
+        for open_list in self._ledger.lists():
+            service = self._services[decode_listing(open_list.listing).service]
+            if open_list.announced is None:
                 continue
-            if not one.depth:
-                self._outcome.listed.append(Listed(service.name, one.announced, one.received))
-            if one.state == "limited" and one.depth:
+            if not open_list.depth:
+                self._outcome.listed.append(Listed(service.name, open_list.announced, open_list.received))
+            if open_list.state == "limited" and open_list.depth:
                 self._note_cap()
-            elif one.state == "short":
+            elif open_list.state == "short":
                 needs_key = service is self._services.openalex and not self._services.openalex.has_key
-                reason = f"{service.title} announced {one.announced:,} works and sent {one.received:,}"
-                if needs_key and one.announced > MOST_WITHOUT_KEY:
+                reason = (
+                    f"{service.title} announced {open_list.announced:,} works and sent {open_list.received:,}"
+                )
+                if needs_key and open_list.announced > MOST_WITHOUT_KEY:
                     reason += f": more than {MOST_WITHOUT_KEY:,} results need a key. {GET_A_KEY}"
                 self._outcome.problems.append(reason)
 
     def _find_gone(self) -> None:
-        """Only a whole list, fetched to its end, shows that something has left it."""
+        """Note the works that have left the selection, and drop them from the ledger.
+
+        Only a whole list, fetched to its end, shows that something has left it.
+        """
         ledger, unlisted = self._ledger, set()
         for service in self._selection.services:
             lists = self._selecting_lists(service)
@@ -197,28 +215,27 @@ class Run:
         outcome.merged = dict(pair.split("\n") for pair in ledger.noted("merged"))
         missing = {service: ledger.in_state(service, harvests.MISSING) for service in services}
         nowhere = {key for key in self._selection.dois if all(key in one for one in missing.values())}
-        nowhere.update(() if outcome.works else ledger.noted("unknown"))
+        if not outcome.works:
+            nowhere.update(ledger.noted("unknown"))
         outcome.not_found = sorted(map(keys.value, nowhere))
         missing["openalex"] = {**missing.get("openalex", {}), **dict.fromkeys(ledger.noted("unknown"), 0)}
         nowhere.update(key for key in missing["openalex"] if keys.value(key) in outcome.merged)
-        outcome.lacking = {
-            name: found
-            for name, one in missing.items()
-            if (found := sorted(map(keys.value, one.keys() - nowhere)))
-        }
+        outcome.lacking = {}
+        for service, missing_keys in missing.items():
+            if lacking := missing_keys.keys() - nowhere:
+                outcome.lacking[service] = sorted(map(keys.value, lacking))
 
     def _report_progress(self, done: int) -> None:
-        if (
-            done - self._counted_at > done // 50 or self._counted_at < 0
-        ):  # counting is slow on a large harvest
-            states, self._counted_at = self._ledger.states(), done
-            unread = [max(0, (one.announced or 0) - one.received) for one in self._ledger.lists("open")]
-            listed = min(max(unread, default=0), self._selection.limit or 10**12) * len(
-                self._selection.services
-            )
-            self._owed = (
-                done
-                + listed
-                + sum(states.get(one, 0) for one in (harvests.WANTED, harvests.ALONE, harvests.RECHECK))
-            )
-        self._progress("Fetching records", done, max(done, self._owed))
+        # Counting is slow on a large harvest, so it is done again only after 2% more records.
+        if self._counted_at < 0 or done - self._counted_at > done // 50:
+            self._counted_at = done
+            self._expected = done + self._count_pending()
+        self._progress("Fetching records", done, max(done, self._expected))
+
+    def _count_pending(self) -> int:
+        """Estimate how many records are still to come, from the open lists and the wanted keys."""
+        states = self._ledger.states()
+        wanted = sum(states.get(state, 0) for state in (harvests.WANTED, harvests.ALONE, harvests.RECHECK))
+        unread = [max(0, (one.announced or 0) - one.received) for one in self._ledger.lists("open")]
+        works = min(max(unread, default=0), self._selection.limit or 10**12)
+        return works * len(self._selection.services) + wanted

@@ -25,7 +25,10 @@ Strings = tuple[str, ...]
 
 
 class Selection(Struct, frozen=True):
-    """Different criteria must all hold; one criterion's values are alternatives. DOIs come in addition."""
+    """The works that a harvest asks for, and how far to expand from them.
+
+    Different criteria must all hold; one criterion's values are alternatives. DOIs come in addition.
+    """
 
     dois: Strings = ()
     orcids: Strings = ()
@@ -46,32 +49,43 @@ class Selection(Struct, frozen=True):
     ror_dump: bool = False
 
     def as_json(self) -> str:
-        """Without the defaults, so that a criterion added later does not make this another harvest."""
-        usual = structs.asdict(Selection())
-        return json.encode(
-            {name: value for name, value in structs.asdict(self).items() if value != usual[name]}
-        ).decode()
+        """The JSON text that identifies this harvest in the archive.
+
+        Defaults are left out, so that a criterion added later does not make this another harvest.
+        """
+        defaults = structs.asdict(Selection())
+        given = {name: value for name, value in structs.asdict(self).items() if value != defaults[name]}
+        return json.encode(given).decode()
 
     @property
     def has_criteria(self) -> bool:
+        """Whether it selects works by anything other than their DOIs."""
         return any((self.orcids, self.rors, self.issns, self.funders, self.topics, self.search, self.filter))
 
     @property
     def filter_service(self) -> str | None:
-        """Whose syntax the raw filter is in."""
+        """The service whose syntax the raw filter is in, or None if there is no filter."""
         if not self.filter:
             return None
         return self.services[0] if len(self.services) == 1 else filters.service_of(self.filter)
 
     @property
     def label(self) -> str:
-        parts = [f"{len(self.dois):,} DOI{'s' * (len(self.dois) > 1)}"] if self.dois else []
+        """The selection in words, for reports."""
+        parts = []
+        if self.dois:
+            noun = "DOIs" if len(self.dois) > 1 else "DOI"
+            parts.append(f"{len(self.dois):,} {noun}")
         for name in ("orcids", "rors", "issns", "funders", "topics"):
             parts += [f"{name[:-1]} {keys.value(key)}" for key in getattr(self, name)]
         for name in ("search", "filter", "from_year", "to_year", "limit"):
-            parts += [f"{name.replace('_', ' ')} {value!r}" for value in (getattr(self, name),) if value]
-        parts += [f"source {self.services[0]}"] * (len(self.services) == 1)
-        parts += [f"with {way}" for way in self.expand] + ["the ROR registry"] * self.ror_dump
+            if value := getattr(self, name):
+                parts.append(f"{name.replace('_', ' ')} {value!r}")
+        if len(self.services) == 1:
+            parts.append(f"source {self.services[0]}")
+        parts += [f"with {way}" for way in self.expand]
+        if self.ror_dump:
+            parts.append("the ROR registry")
         return ", ".join(parts)
 
 
@@ -96,81 +110,85 @@ def select(
     related: Several = (),
     ror_dump: bool = False,
 ) -> Selection:
+    """Make a selection from a harvest's options. Raises UsageError if they are wrong or do not agree."""
     if year and (from_year or to_year):
         raise UsageError("Give --year, or --from-year and --to-year, but not both.")
     (source,) = _choices("source", source, ("both", *SERVICES))
     kinds = _choices("related", related, (*RELATED, "all"))
+    if "all" in kinds:
+        kinds = ("funders",) if source == "crossref" else tuple(sorted(RELATED))
     selection = Selection(
-        tuple(sorted(_keys(doi, _doi, "a DOI", sort=False)[:limit])),
-        _keys(orcid, keys.orcid, "an ORCID iD; its last character may be mistyped"),
-        _keys(ror, keys.ror, "a ROR id, such as 05htk5m33"),
-        _keys(issn, keys.issn, "an ISSN; its last character may be mistyped"),
-        _keys(funder, _funder, "a Funder ID, a ROR id or an OpenAlex funder id"),
-        _keys(
+        dois=tuple(sorted(_keys(doi, _doi, "a DOI", sort=False)[:limit])),
+        orcids=_keys(orcid, keys.orcid, "an ORCID iD; its last character may be mistyped"),
+        rors=_keys(ror, keys.ror, "a ROR id, such as 05htk5m33"),
+        issns=_keys(issn, keys.issn, "an ISSN; its last character may be mistyped"),
+        funders=_keys(funder, _funder, "a Funder ID, a ROR id or an OpenAlex funder id"),
+        topics=_keys(
             topic,
             _topic,
             "the OpenAlex id of a topic, subfield, field, domain or concept. For words, use --search",
         ),
-        " ".join((search or "").split()),
-        (filter or "").strip().removeprefix("filter="),
-        year or from_year,
-        year or to_year,
-        limit,
-        SERVICES if source == "both" else (source,),
-        _choices("expand", expand, ("references", "citations")),
-        depth,
-        cap,
-        (("funders",) if source == "crossref" else tuple(sorted(RELATED))) if "all" in kinds else kinds,
-        ror_dump,
+        search=" ".join((search or "").split()),
+        filter=(filter or "").strip().removeprefix("filter="),
+        from_year=year or from_year,
+        to_year=year or to_year,
+        limit=limit,
+        services=SERVICES if source == "both" else (source,),
+        expand=_choices("expand", expand, ("references", "citations")),
+        depth=depth,
+        cap=cap,
+        related=kinds,
+        ror_dump=ror_dump,
     )
     _check(selection)
     return selection
 
 
-def _check(s: Selection) -> None:
-    if fault := next(_faults(s), None):
+def _check(selection: Selection) -> None:
+    if fault := next(_faults(selection), None):
         raise UsageError(fault)
 
 
-def _faults(s: Selection) -> Iterator[str]:
-    years = [year for year in (s.from_year, s.to_year) if year is not None]
-    if not (s.dois or s.has_criteria or s.ror_dump):
+def _faults(selection: Selection) -> Iterator[str]:
+    years = [year for year in (selection.from_year, selection.to_year) if year is not None]
+    if not (selection.dois or selection.has_criteria or selection.ror_dump):
         yield "Say what to harvest, with --doi, --from-file, --orcid, --ror or another option from --help."
-    if years and not s.has_criteria:
+    if years and not selection.has_criteria:
         yield "Years narrow a selection such as --ror. They do not apply to DOIs."
     if years != sorted(years) or not all(1000 <= year <= 9999 for year in years):
         yield "A year has four digits, and the first must not be after the last."
-    if any(number is not None and number < 1 for number in (s.limit, s.depth, s.cap)):
+    if any(number is not None and number < 1 for number in (selection.limit, selection.depth, selection.cap)):
         yield "--limit, --depth and --cap must be at least 1."
-    if s.topics and s.filter_service == "crossref":
+    if selection.topics and selection.filter_service == "crossref":
         yield "Crossref cannot select by topic, so this --filter must be in OpenAlex's syntax."
-    yield from filter_faults(s)
-    if len({topic_kind(key) for key in s.topics}) > 1:
+    yield from filter_faults(selection)
+    if len({topic_kind(key) for key in selection.topics}) > 1:
         yield "Give topics of one kind: all topics, all subfields, and so on."
-    if re.search("(?i)api[-_]?key", s.filter):
+    if re.search("(?i)api[-_]?key", selection.filter):
         yield "A filter is stored, so it must not hold a key. Put the key in $OPENALEX_API_KEY."
-    if "openalex" in s.services:
-        if max(map(len, (s.orcids, s.rors, s.issns, s.funders, s.topics))) > 100:
+    if "openalex" in selection.services:
+        if (
+            max(
+                map(
+                    len,
+                    (selection.orcids, selection.rors, selection.issns, selection.funders, selection.topics),
+                )
+            )
+            > 100
+        ):
             yield "OpenAlex takes up to 100 values of one kind. Split the harvest."
-    elif s.topics or "citations" in s.expand or set(s.related) - {"funders"}:
+    elif selection.topics or "citations" in selection.expand or set(selection.related) - {"funders"}:
         yield "Only OpenAlex has topics, citing works and most related records. Leave out --source."
-    elif any(key.startswith("openalex:") for key in s.funders):
+    elif any(key.startswith("openalex:") for key in selection.funders):
         yield "Crossref does not know OpenAlex's funder ids. Give a Funder ID or a ROR id."
 
 
-def filter_faults(s: Selection) -> Iterator[str]:
-    """The ways in which Crossref would take a filter to mean something else, without a word."""
-    if s.filter_service != "crossref":
+def filter_faults(selection: Selection) -> Iterator[str]:
+    """Yield a message for each way in which Crossref would silently misread the raw filter."""
+    if selection.filter_service != "crossref":
         return
-    options = {
-        "from-pub-date": s.from_year and "--from-year or --year",
-        "until-pub-date": s.to_year and "--to-year or --year",
-        "orcid": s.orcids and "--orcid",
-        "issn": s.issns and "--issn",
-        "funder": s.funders and "--funder",
-        "ror-id": (s.rors and "--ror") or (any(key.startswith("ror:") for key in s.funders) and "--funder"),
-    }
-    for name, value in filters.terms(s.filter):
+    options = _options_by_crossref_term(selection)
+    for name, value in filters.terms(selection.filter):
         if option := options.get(name):
             yield (
                 f"{option} and the filter's {name} would select the works that fit either, because Crossref "
@@ -178,16 +196,37 @@ def filter_faults(s: Selection) -> Iterator[str]:
             )
         if "|" in value:
             yield f"Crossref finds nothing for {name}:{value}. For alternatives, repeat the name."
-        if "_" in name and len(s.services) > 1:
+        if "_" in name and len(selection.services) > 1:
             yield f"This --filter has OpenAlex's {name} among Crossref's terms. Write it in one syntax."
 
 
+def _options_by_crossref_term(selection: Selection) -> dict[str, str]:
+    """The Crossref filter terms that the selection's other options become, each with its option's name."""
+    options = {}
+    if selection.from_year:
+        options["from-pub-date"] = "--from-year or --year"
+    if selection.to_year:
+        options["until-pub-date"] = "--to-year or --year"
+    if selection.orcids:
+        options["orcid"] = "--orcid"
+    if selection.issns:
+        options["issn"] = "--issn"
+    if selection.funders:
+        options["funder"] = "--funder"
+    if selection.rors:
+        options["ror-id"] = "--ror"
+    elif any(key.startswith("ror:") for key in selection.funders):
+        options["ror-id"] = "--funder"
+    return options
+
+
 def topic_kind(key: str) -> str:
-    """T, C, subfields, fields or domains."""
+    """The kind of an OpenAlex topic key: T, C, subfields, fields or domains."""
     return keys.value(key).rstrip("0123456789/")
 
 
 def several(given: Several) -> list[str]:
+    """An option's values as a list, whether it was given one string or many."""
     return [given] if isinstance(given, str) else list(given)
 
 
@@ -215,9 +254,10 @@ def _doi(raw: str) -> str | None:
 
 
 def _funder(raw: str) -> str | None:
-    key = (
-        keys.ror(raw) if raw.strip()[:1] == "0" or "ror" in raw else keys.funder_id(raw) or keys.openalex(raw)
-    )
+    if raw.strip().startswith("0") or "ror" in raw:
+        key = keys.ror(raw)
+    else:
+        key = keys.funder_id(raw) or keys.openalex(raw)
     return key if key and key.startswith((keys.FUNDER_ID, "ror:", "openalex:F")) else None
 
 

@@ -15,6 +15,8 @@ _elements = msgspec.json.Decoder(list[msgspec.Raw])
 
 
 class Page(NamedTuple):
+    """One page of a listing's records, with the total that the service announces for the listing."""
+
     records: list[bytes]
     total: int
     next: str | None
@@ -23,16 +25,21 @@ class Page(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """One question that a service answers in pages."""
+    """One filter and search, whose works a service gives in pages."""
 
     service: str
     filter: str
     search: str = ""
     only: tuple[str, ...] = ()
-    """A role and ROR ids: Crossref's filter cannot tell an affiliation from a funder, so we must."""
+    """A role and then ROR ids, one of which a record must name in that role to be kept.
+
+    Crossref's filter cannot tell an affiliation from a funder, so we must.
+    """
 
 
 class Service(Client, ABC):
+    """A client for a service that can list works and look records up by key."""
+
     page_size: int
     batch_size: int
     batch_bytes: int
@@ -40,27 +47,30 @@ class Service(Client, ABC):
 
     @abstractmethod
     def page(self, listing: Listing, position: str, size: int, since: str | None) -> Page:
-        """The first page's position is ""."""
+        """Fetch the page of a listing at this position. The first page's position is the empty string."""
 
     @abstractmethod
-    def count(self, listing: Listing) -> int: ...
+    def count(self, listing: Listing) -> int:
+        """Ask how many works a listing has."""
 
     @abstractmethod
     def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
-        """The records of those keys that it finds. They are all of one kind."""
+        """Fetch the records of several keys of one kind. Those that are not found are left out."""
 
     @abstractmethod
-    def single(self, key: str) -> bytes: ...
+    def single(self, key: str) -> bytes:
+        """Fetch one key's record, by a request of its own."""
 
     @abstractmethod
-    def can_batch(self, key: str) -> bool: ...
+    def can_batch(self, key: str) -> bool:
+        """Whether this key can be asked for in a batch's filter."""
 
     @abstractmethod
     def may_hide(self, key: str) -> bool:
         """Whether a key that a batch lacks may be an alias, which only a single request follows."""
 
     def first_batch(self, wanted: Iterable[str]) -> list[str]:
-        """As many as one request can carry."""
+        """The first of these keys, as many as one request can carry."""
         batch: list[str] = []
         size = 0
         for key in wanted:
@@ -72,7 +82,7 @@ class Service(Client, ABC):
 
 
 def members(body: bytes) -> dict[str, bytes]:
-    """An object's members, each as it was written. Raises ValueError if it is not one."""
+    """Split a JSON object into its members, each as it was written. Raises ValueError for other JSON."""
     try:
         return {name: bytes(raw) for name, raw in _members.decode(body).items()}
     except msgspec.DecodeError:  # half a surrogate pair, perhaps, which must not cost the page
@@ -80,6 +90,7 @@ def members(body: bytes) -> dict[str, bytes]:
 
 
 def elements(body: bytes | None) -> list[bytes]:
+    """Split a JSON array into its elements, each as it was written. Raises ValueError for other JSON."""
     try:
         return [bytes(raw) for raw in _elements.decode(body or b"")]
     except msgspec.DecodeError:
@@ -87,6 +98,7 @@ def elements(body: bytes | None) -> list[bytes]:
 
 
 def value_of(body: bytes | None, kind: Any) -> Any:
+    """Parse a JSON value, with None read as null. Raises ValueError unless it is of this type."""
     return _expect(json.loads(body or b"null"), kind)
 
 
@@ -97,4 +109,5 @@ def _expect(value: Any, kind: Any) -> Any:
 
 
 def path_segment(text: str) -> str:
+    """Escape text, slashes included, so that it is one segment of a URL's path."""
     return quote(text, safe="")
