@@ -17,12 +17,17 @@ _DRAFT_ENDING = ".scholargraph-partial"
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears under its name only when it is complete. A name ending in .gz compresses it."""
+    """Open a file for writing that appears under its name only when it is complete.
+
+    If the name ends in .gz, the content is compressed.
+    """
     try:
         is_regular = path.is_file() or not path.exists()  # /dev/stdout and pipes cannot be renamed over
         with _replacing(path.resolve()) if is_regular else path.open("wb") as file:
-            packer = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else nullcontext(file)
-            with packer as output:
+            compressor = (
+                gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else nullcontext(file)
+            )
+            with compressor as output:
                 yield cast("IO[bytes]", output)
     except OSError as error:
         raise StoreError(
@@ -32,14 +37,16 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
-    """A hidden draft beside the target, which stays locked for as long as it is being written."""
+    """Open a hidden draft beside the target, and rename it over the target at the end.
+
+    The draft stays locked for as long as it is being written.
+    """
     _delete_abandoned_drafts(target.parent)
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}{_DRAFT_ENDING}")
     old = target.stat() if target.exists() else None
+    mode = 0o600 if old else 0o666
     try:
-        with open(
-            draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)
-        ) as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             with suppress(OSError):  # some network disks have no locks
                 disk.lock(file, exclusive=False)
             if old:
@@ -47,7 +54,7 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             disk.sync(file.fileno())
-            if os.name == "nt":  # which cannot rename an open file
+            if os.name == "nt":  # Windows cannot rename an open file
                 file.close()
             disk.patiently(lambda: draft.replace(target))
     finally:
@@ -69,7 +76,7 @@ def _copy_permissions(old: os.stat_result, draft: Path) -> None:
 
 
 def _delete_abandoned_drafts(folder: Path) -> None:
-    """Delete what killed writers have left. Their locks died with them."""
+    """Delete the drafts that killed writers have left, which are those that nobody has locked."""
     for draft in folder.glob(f".*{_DRAFT_ENDING}"):
         with suppress(OSError), draft.open("rb") as file:
             disk.lock(file, exclusive=True)

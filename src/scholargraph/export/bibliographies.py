@@ -1,4 +1,4 @@
-"""CSL-JSON, BibTeX and RIS."""
+"""Writing works as a bibliography in CSL-JSON, BibTeX or RIS."""
 
 import json
 import re
@@ -12,6 +12,8 @@ from scholargraph.export.entries import Entry, Name
 
 
 class _Type(NamedTuple):
+    """What each of the three formats calls one type of work."""
+
     csl: str
     bibtex: str
     ris: str
@@ -19,6 +21,9 @@ class _Type(NamedTuple):
     """BibTeX's field for the venue."""
 
 
+_ARTICLE = _Type("article-journal", "article", "JOUR", "journal")
+_CHAPTER = _Type("chapter", "incollection", "CHAP")
+_BOOK = _Type("book", "book", "BOOK", "series")
 # The first class that a work has decides.
 _TYPES = {
     "fabio:ProceedingsPaper": _Type("paper-conference", "inproceedings", "CPAPER"),
@@ -26,14 +31,15 @@ _TYPES = {
     "fabio:DataFile": _Type("dataset", "misc", "DATA", "howpublished"),
     "fabio:ComputerProgram": _Type("software", "misc", "COMP", "howpublished"),
     "fabio:ReferenceEntry": _Type("entry", "incollection", "ENCYC"),
-    **dict.fromkeys(
-        ("bibo:AcademicArticle", "bibo:Article", "kg:CorrectionNotice", "fabio:RetractionNotice"),
-        _Type("article-journal", "article", "JOUR", "journal"),
-    ),
-    **dict.fromkeys(("bibo:Chapter", "bibo:BookSection"), _Type("chapter", "incollection", "CHAP")),
-    **dict.fromkeys(
-        ("bibo:Book", "bibo:EditedBook", "bibo:ReferenceSource"), _Type("book", "book", "BOOK", "series")
-    ),
+    "bibo:AcademicArticle": _ARTICLE,
+    "bibo:Article": _ARTICLE,
+    "kg:CorrectionNotice": _ARTICLE,
+    "fabio:RetractionNotice": _ARTICLE,
+    "bibo:Chapter": _CHAPTER,
+    "bibo:BookSection": _CHAPTER,
+    "bibo:Book": _BOOK,
+    "bibo:EditedBook": _BOOK,
+    "bibo:ReferenceSource": _BOOK,
     "bibo:Proceedings": _Type("book", "proceedings", "BOOK", "series"),
     "bibo:Thesis": _Type("thesis", "phdthesis", "THES", "series"),
     "bibo:Report": _Type("report", "techreport", "RPRT", "series"),
@@ -69,20 +75,22 @@ def _language(entry: Entry) -> str:
     return (entry.values.one("dcterms:language") or "").rpartition("/")[2]
 
 
-def _number(entry: Entry, name: str) -> str | None:
-    """A chapter's ISBN, like an article's ISSN, is its venue's."""
+def _standard_number(entry: Entry, name: str) -> str | None:
+    """The work's own ISSN or ISBN, or else its venue's, as for an article or a chapter."""
     return entry.values.one(name) or entry.venue.one(name)
 
 
-def csl_json(entries: Iterable[Entry]) -> Iterator[str]:
-    def names(people: list[Name]) -> list[dict[str, str]]:
-        return [
-            {"family": one.family, "given": one.given, **({"suffix": one.suffix} if one.suffix else {})}
-            if one.given
-            else {"literal": str(one)}
-            for one in people
-        ]
+def _csl_name(name: Name) -> dict[str, str]:
+    if not name.given:
+        return {"literal": str(name)}
+    parts = {"family": name.family, "given": name.given}
+    if name.suffix:
+        parts["suffix"] = name.suffix
+    return parts
 
+
+def csl_json(entries: Iterable[Entry]) -> Iterator[str]:
+    """Yield the text of a CSL-JSON array in pieces, with one item to a line."""
     yield "["
     for place, entry in enumerate(entries):
         one = entry.values.one
@@ -90,9 +98,9 @@ def csl_json(entries: Iterable[Entry]) -> Iterator[str]:
             "id": entry.iri,
             "type": _type(entry).csl,
             "title": one("dcterms:title"),
-            "author": names(entry.authors),
-            "editor": names(entry.editors),
-            "issued": entry.date_parts and {"date-parts": [entry.date_parts]},
+            "author": [_csl_name(name) for name in entry.authors],
+            "editor": [_csl_name(name) for name in entry.editors],
+            "issued": {"date-parts": [entry.date_parts]} if entry.date_parts else None,
             "container-title": entry.venue.one("rdfs:label"),
             "volume": one("bibo:volume"),
             "issue": one("prism:issueIdentifier"),
@@ -101,39 +109,43 @@ def csl_json(entries: Iterable[Entry]) -> Iterator[str]:
             "publisher": entry.publisher,
             "DOI": one("bibo:doi"),
             "PMID": one("bibo:pmid"),
-            "ISSN": _number(entry, "bibo:issn"),
-            "ISBN": _number(entry, "bibo:isbn"),
+            "ISSN": _standard_number(entry, "bibo:issn"),
+            "ISBN": _standard_number(entry, "bibo:isbn"),
             "URL": entry.iri,
             "language": _language(entry),
             "abstract": one("dcterms:abstract"),
             "note": _note(entry),
         }
         filled = {name: value for name, value in item.items() if value}
-        yield ("," if place else "") + "\n" + json.dumps(filled, ensure_ascii=False)
+        separator = ",\n" if place else "\n"
+        yield separator + json.dumps(filled, ensure_ascii=False)
     yield "\n]\n"
 
 
 def bibtex(entries: Iterable[Entry]) -> Iterator[str]:
+    """Yield a BibTeX entry for each work. Citation keys that would repeat get -2, -3 and so on."""
     used: Counter[str] = Counter()
     for entry in entries:
         one, kind, date = entry.values.one, _type(entry), entry.date_parts
-        stem = re.sub("[^a-z]", "", fold(next(iter(entry.authors + entry.editors), Name("")).family))[:30]
-        key = f"{stem or 'work'}{date[0] if date else ''}"
+        key = _citation_key(entry)
         used[key] += 1
+        if used[key] > 1:
+            key = f"{key}-{used[key]}"
+        title = one("dcterms:title")
         publisher = {"phdthesis": "school", "techreport": "institution"}.get(kind.bibtex, "publisher")
         fields = {
             "author": " and ".join(map(_bibtex_name, entry.authors)),
             "editor": " and ".join(map(_bibtex_name, entry.editors)),
             # The inner braces keep the title's capitals.
-            "title": one("dcterms:title") and f"{{{_tex(one('dcterms:title'))}}}",
+            "title": "{" + _tex(title) + "}" if title else None,
             kind.container: _tex(entry.venue.one("rdfs:label")),
-            "year": date and str(date[0]),
+            "year": str(date[0]) if date else None,
             "volume": _tex(one("bibo:volume")),
             "number": _tex(one("prism:issueIdentifier")),
             "pages": "--".join(map(_tex, entry.pages)) or _tex(one("bibo:number")),
             publisher: _tex(entry.publisher),
-            "issn": _tex(_number(entry, "bibo:issn")),
-            "isbn": _tex(_number(entry, "bibo:isbn")),
+            "issn": _tex(_standard_number(entry, "bibo:issn")),
+            "isbn": _tex(_standard_number(entry, "bibo:isbn")),
             "doi": (one("bibo:doi") or "").translate(_VERBATIM),
             "url": entry.iri,
             "note": _note(entry),
@@ -141,31 +153,49 @@ def bibtex(entries: Iterable[Entry]) -> Iterator[str]:
         lines = [f"  {name} = {{{value}}},\n" for name, value in fields.items() if value]
         if len(date) > 1 and 1 <= date[1] <= 12:
             lines.append(f"  month = {MONTHS[date[1] - 1]},\n")
-        yield f"@{kind.bibtex}{{{key}{f'-{used[key]}' if used[key] > 1 else ''},\n{''.join(lines)}}}\n\n"
+        yield f"@{kind.bibtex}{{{key},\n" + "".join(lines) + "}\n\n"
+
+
+def _citation_key(entry: Entry) -> str:
+    """The first author's or editor's family name and the year, such as "smith2021"."""
+    people = entry.authors + entry.editors
+    family = people[0].family if people else ""
+    stem = re.sub("[^a-z]", "", fold(family))[:30] or "work"
+    date = entry.date_parts
+    return f"{stem}{date[0]}" if date else stem
 
 
 def _tex(text: str | None) -> str:
+    """Escape text for TeX, on one line."""
     escaped = " ".join((text or "").split()).translate(_TEX)
     return _BRACED.sub(r"\\{\1\\}", escaped)
 
 
 def _bibtex_name(name: Name) -> str:
     def guarded(part: str) -> str:
+        """Escape a part of a name, in braces if BibTeX would split it at a comma or an "and"."""
         return f"{{{_tex(part)}}}" if re.search(r"(?i),|\band\b", part) else _tex(part)
 
-    return (
-        ", ".join(map(guarded, filter(None, (name.family, name.suffix, name.given))))
-        if name.given
-        else f"{{{_tex(str(name))}}}"
-    )
+    if not name.given:
+        return "{" + _tex(str(name)) + "}"
+    return ", ".join(guarded(part) for part in (name.family, name.suffix, name.given) if part)
 
 
 def _ris_name(name: Name) -> str:
-    """A final comma is the convention for a name that must not be taken apart."""
+    """A name for RIS. A group's ends in a comma, which by convention keeps it from being taken apart."""
     return name.family.replace(",", "") + "," if name.is_group else str(name)
 
 
+def _ris_date(date: list[int]) -> str | None:
+    """A date as YYYY/MM/DD/, with the day empty if it is unknown. Returns None for a year alone."""
+    if len(date) < 2:
+        return None
+    day = f"{date[2]:02}" if len(date) > 2 else ""
+    return f"{date[0]:02}/{date[1]:02}/{day}/"
+
+
 def ris(entries: Iterable[Entry]) -> Iterator[str]:
+    """Yield an RIS record for each work."""
     for entry in entries:
         one, date, kind = entry.values.one, entry.date_parts, _type(entry).ris
         editor = "A3" if kind == "BOOK" else "A2"  # to Zotero, a book's A2 edits its series
@@ -176,14 +206,14 @@ def ris(entries: Iterable[Entry]) -> Iterator[str]:
             ("TI", one("dcterms:title")),
             ("T2", entry.venue.one("rdfs:label")),
             ("PY", f"{date[0]:04}" if date else None),
-            ("DA", "/".join([*(f"{part:02}" for part in date), "", ""][:4]) if len(date) > 1 else None),
+            ("DA", _ris_date(date)),
             ("VL", one("bibo:volume")),
             ("IS", one("prism:issueIdentifier")),
             ("SP", one("bibo:pageStart") or one("bibo:number")),
             ("EP", one("bibo:pageEnd")),
             ("C7", one("bibo:number")),
             ("PB", entry.publisher),
-            ("SN", _number(entry, "bibo:issn") or _number(entry, "bibo:isbn")),
+            ("SN", _standard_number(entry, "bibo:issn") or _standard_number(entry, "bibo:isbn")),
             ("DO", one("bibo:doi")),
             ("UR", entry.iri),
             ("LA", _language(entry)),

@@ -20,13 +20,16 @@ class Values(defaultdict[str, list[str]]):
     """A node's values by prefixed property name, as IRIs or text."""
 
     def one(self, name: str) -> str | None:
+        """The property's first value in sorted order, or None if it has none."""
         return min(self[name], default=None)
 
     def number(self, name: str) -> int | None:
+        """The property's first value that is an integer, or None if it has none."""
         return next((int(value) for value in self[name] if re.fullmatch("-?[0-9]+", value)), None)
 
 
 def values_of(store: Store, iri: str) -> Values:
+    """Read a node's IRI and literal values from the default graph."""
     values = Values(list)
     for _, predicate, value, _ in store.quads_for_pattern(NamedNode(iri), None, None, DefaultGraph()):
         if isinstance(value, NamedNode | Literal):
@@ -35,8 +38,10 @@ def values_of(store: Store, iri: str) -> Values:
 
 
 class Name(NamedTuple):
+    """An author's or editor's name, in the parts that a bibliography needs."""
+
     family: str
-    """The whole name, for a group."""
+    """The family name, or the whole name of a group."""
     given: str = ""
     is_group: bool = False
     suffix: str = ""
@@ -46,6 +51,8 @@ class Name(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One work's values, with its authors, editors, venue and publisher looked up."""
+
     iri: str
     values: Values
     types: frozenset[str]
@@ -56,17 +63,21 @@ class Entry(NamedTuple):
 
     @property
     def pages(self) -> list[str]:
+        """The first and the last page, as far as they are known."""
         return [page for name in ("bibo:pageStart", "bibo:pageEnd") if (page := self.values.one(name))]
 
     @property
     def date_parts(self) -> list[int]:
+        """The year, month and day of issue, as far as they are known."""
         return [int(part) for part in re.findall("[0-9]+", self.values.one("dcterms:issued") or "")[:3]]
 
 
 class Entries:
+    """Reads works from a store as entries, and caches the people and venues that they share."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._shared = lru_cache(maxsize=20_000)(lambda iri: values_of(store, iri))
+        self._cached_values = lru_cache(maxsize=20_000)(lambda iri: values_of(store, iri))
 
     def read(self, works: Iterable[str]) -> Iterator[Entry]:
         for iri in works:
@@ -77,21 +88,25 @@ class Entries:
             editors = [self._name(one, None) for one in sorted(values["bibo:editor"])]
             venue = values.one("frbr:partOf")
             yield Entry(
-                iri,
-                values,
-                frozenset(map(_compact, values["rdf:type"])),
-                [name for name in authors if name],
-                [name for name in editors if name],
-                self._shared(venue) if venue else Values(list),
-                min(self.labels(values["dcterms:publisher"]), default=None),
+                iri=iri,
+                values=values,
+                types=frozenset(map(_compact, values["rdf:type"])),
+                authors=[name for name in authors if name],
+                editors=[name for name in editors if name],
+                venue=self._cached_values(venue) if venue else Values(list),
+                publisher=min(self.labels(values["dcterms:publisher"]), default=None),
             )
 
     def labels(self, iris: Iterable[str]) -> list[str]:
-        return sorted({self._shared(iri).one("rdfs:label") or iri for iri in iris})
+        """The distinct labels of these nodes, sorted. A node with no label is given by its IRI."""
+        return sorted({self._cached_values(iri).one("rdfs:label") or iri for iri in iris})
 
     def _name(self, person: str | None, byline: str | None) -> Name | None:
-        """As printed on this work. OpenAlex gives a name whole, so its parts have to be guessed."""
-        known = self._shared(person) if person else Values(list)
+        """A person's name as printed on this work, or else as labelled; None if there is neither.
+
+        OpenAlex gives a name whole, so its parts have to be guessed.
+        """
+        known = self._cached_values(person) if person else Values(list)
         printed = byline or known.one("rdfs:label")
         if not printed:
             return None

@@ -40,6 +40,8 @@ _TYPE = named("rdf:type")
 
 @dataclass(frozen=True)
 class Export:
+    """An export's format and options. Raises UsageError if an option does not suit the format."""
+
     format: str
     linkset: str | None = None
     network: str | None = None
@@ -76,24 +78,30 @@ def _suggested_format(output: Output, network: str | None) -> str:
         return "vosviewer"
     if name.endswith(".csl.json"):
         return "csl-json"
-    return Path(name).suffix[1:] or ("graphml" if network else "nt")
+    if extension := Path(name).suffix[1:]:
+        return extension
+    return "graphml" if network else "nt"
 
 
 def export_to(
     output: Output, export: Export, generation: Generation, selecting: QueryResult | None
 ) -> list[str]:
-    """The whole graph, or the works in a query's answer. Returns notes on what was left out."""
+    """Export the whole graph, or the works in a query's answer. Returns notes on what was left out."""
     if selecting is None:
         generation.verify()  # first, since what has gone to a stream cannot be taken back
     store = generation.open_store()
-    works, notes = (None, []) if selecting is None else selected_works(store, selecting)
+    works: list[str] | None = None
+    notes: list[str] = []
+    if selecting is not None:
+        works, notes = selected_works(store, selecting)
     base = generation.manifest.base_iri
     if isinstance(output, str | os.PathLike):
         with whole_file(Path(output)) as file:
             return notes + write_export(store, file, export, works, base)
     try:
         return notes + write_export(store, output, export, works, base)
-    except RuntimeError as error:  # Oxigraph's. Trying again after a repair would write the start twice.
+    except RuntimeError as error:
+        # Oxigraph raised this. Trying again after a repair would write the start twice.
         raise StoreError(
             f"The graph could not be read ({error}), so the export is incomplete. Run "
             "`scholargraph check --repair`, and export again."
@@ -101,7 +109,10 @@ def export_to(
 
 
 def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[str]]:
-    """The loaded works in the column `work`, or else in the first; and a note on what else was there."""
+    """The loaded works in a query's answer, and notes on any other values that were there.
+
+    They are taken from the column `work`, or else from the first column.
+    """
     if result.kind != "solutions" or not result.columns:
         raise UsageError("To choose works, give a SELECT query whose ?work, or first column, holds them.")
     column = "work" if "work" in result.columns else result.columns[0]
@@ -111,16 +122,15 @@ def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[s
         raise UsageError(f"The query's ?{column} holds no loaded work. Select the works' IRIs as ?work.")
     if not given:
         return [], ["The query selects no works."]
-    others = len(given) - len(works)
-    return works, [f"Values of ?{column} that are not loaded works were left out ({others:,})."] * bool(
-        others
-    )
+    if others := len(given) - len(works):
+        return works, [f"Values of ?{column} that are not loaded works were left out ({others:,})."]
+    return works, []
 
 
 def write_export(
     store: Store, output: IO[bytes], export: Export, works: Sequence[str] | None, base: str
 ) -> list[str]:
-    """Returns notes on what was left out. `works` is None for the whole graph."""
+    """Write these works, or the whole graph if `works` is None. Returns notes on what was left out."""
     format = export.format
     if format not in _OTHER_FORMATS:
         if works is None:
@@ -128,12 +138,9 @@ def write_export(
         if export.linkset:
             raise UsageError("A linkset covers the whole graph, so it takes no query.")
         triples = _with_neighbours(store, works, base)
-        serialize(
-            _with_inferences(store, triples) if export.infer else triples,
-            output,
-            rdf_format(format),
-            prefixes=PREFIXES,
-        )
+        if export.infer:
+            triples = _with_inferences(store, triples)
+        serialize(triples, output, rdf_format(format), prefixes=PREFIXES)
         return []
     if works is None:
         works = sorted(_instances(store, "ResearchOutput" if format in _NETWORK_FILES else "Publication"))
@@ -145,7 +152,9 @@ def write_export(
         return []
     network = build_network(store, works, export.network or NETWORKS[0], export.max_nodes, export.max_authors)
     _write(output, _NETWORK_FILES[format](network))
-    return network.notes + (network_files.vosviewer_notes(network) if format == "vosviewer" else [])
+    if format == "vosviewer":
+        return network.notes + network_files.vosviewer_notes(network)
+    return network.notes
 
 
 def _write(output: IO[bytes], parts: Iterable[str]) -> None:
@@ -168,16 +177,19 @@ def _is_publication(store: Store, value: object) -> bool:
 
 def _with_inferences(store: Store, triples: Iterable[Triple]) -> Iterator[Triple]:
     graph = inferred_graph(store)
-    for subject, some in groupby(triples, lambda triple: triple.subject):
-        yield from some
+    for subject, asserted in groupby(triples, lambda triple: triple.subject):
+        yield from asserted
         yield from (quad.triple for quad in store.quads_for_pattern(subject, None, None, graph))
 
 
 def _with_neighbours(store: Store, works: Sequence[str], base: str) -> Iterator[Triple]:
-    """The works, and the people, organisations and so on that they lead to; but no other works."""
+    """Yield the triples of the works and of all that they lead to, other than further works.
+
+    That takes in their people, organisations and so on.
+    """
     pending = [NamedNode(work) for work in works]
     seen: set[object] = set(pending)
-    for subject in pending:  # which grows
+    for subject in pending:  # the list grows as neighbours are found
         triples = own_triples(store, subject, base)
         yield from triples
         seen.update(triple.subject for triple in triples)

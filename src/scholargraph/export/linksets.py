@@ -19,6 +19,7 @@ _SEMOPENALEX = {
 
 
 def semopenalex_links(store: Store) -> Iterator[Triple]:
+    """Yield an owl:sameAs triple for each entity that has an OpenAlex id of a kind that SemOpenAlex has."""
     same_as = named("owl:sameAs")
     for subject, _, id, _ in store.quads_for_pattern(None, named("kg:openalexId"), None, DefaultGraph()):
         if isinstance(id, Literal) and id.value[1:].isdigit() and (kind := _SEMOPENALEX.get(id.value[0])):

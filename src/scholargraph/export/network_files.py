@@ -8,34 +8,44 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
-from scholargraph.export.networks import Network
+from scholargraph.export.networks import Network, Node
 
 _LEAST_FOR_VOSVIEWER = 3
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def vosviewer(network: Network) -> Iterator[str]:
-    """Its links have no direction, so two works that cite each other have one link, of strength 2."""
+    """Yield a network as VOSviewer JSON.
+
+    Its links have no direction, so two works that cite each other have one link, of strength 2.
+    """
     strengths: Counter[tuple[int, int]] = Counter()
     for source, target, strength in network.edges:
-        strengths[(target, source) if (target, source) in strengths else (source, target)] += strength
-    items = [
-        {
-            "id": place,
-            "label": _as_html(node.label),
-            **({"description": _as_html(node.title)} if node.title else {}),
-            **({"url": node.iri} if node.iri.startswith(("http://", "https://")) else {}),
-            "weights": {network.weight: node.weight},
-            **({"scores": {"Pub. year": node.year}} if node.year else {}),
-        }
-        for place, node in enumerate(network.nodes, 1)
+        pair = (target, source) if (target, source) in strengths else (source, target)
+        strengths[pair] += strength
+    items = [_vosviewer_item(number, node, network.weight) for number, node in enumerate(network.nodes, 1)]
+    links = [
+        {"source_id": source + 1, "target_id": target + 1, "strength": strength}
+        for (source, target), strength in strengths.items()
     ]
-    links = [{"source_id": a + 1, "target_id": b + 1, "strength": n} for (a, b), n in strengths.items()]
-    if not links:  # which it lays items out by, so it refuses a network that has neither them nor places
+    # VOSviewer lays items out by their links, so it refuses a network that has neither links nor positions.
+    if not links:
         width = math.isqrt(len(items)) + 1
         for place, item in enumerate(items):
             item |= {"x": place % width, "y": place // width}
     yield json.dumps({"network": {"items": items, "links": links}}, ensure_ascii=False) + "\n"
+
+
+def _vosviewer_item(number: int, node: Node, weight_name: str) -> dict[str, object]:
+    item: dict[str, object] = {"id": number, "label": _as_html(node.label)}
+    if node.title:
+        item["description"] = _as_html(node.title)
+    if node.iri.startswith(("http://", "https://")):
+        item["url"] = node.iri
+    item["weights"] = {weight_name: node.weight}
+    if node.year:
+        item["scores"] = {"Pub. year": node.year}
+    return item
 
 
 def vosviewer_notes(network: Network) -> list[str]:
@@ -49,24 +59,26 @@ def vosviewer_notes(network: Network) -> list[str]:
 
 
 def _as_html(text: str) -> str:
-    """VOSviewer reads labels and descriptions as HTML, and takes {braces} for a field to fill in."""
+    """Escape text for VOSviewer, which reads it as HTML and takes {braces} for a field to fill in."""
     return html.escape(text, quote=False).replace("{", "&#123;").replace("}", "&#125;")
 
 
 def graphml(network: Network) -> Iterator[str]:
+    """Yield a network as GraphML, in pieces."""
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    count = network.weight.lower().replace(" ", "_")
-    for name, kind in (("label", "string"), ("title", "string"), ("year", "int"), (count, "int")):
+    weight_key = network.weight.lower().replace(" ", "_")
+    for name, kind in (("label", "string"), ("title", "string"), ("year", "int"), (weight_key, "int")):
         yield f'<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'
     yield '<key id="weight" for="edge" attr.name="weight" attr.type="int"/>\n'
-    yield f'<graph edgedefault="{"directed" if network.is_directed else "undirected"}">\n'
+    direction = "directed" if network.is_directed else "undirected"
+    yield f'<graph edgedefault="{direction}">\n'
     ids = [quoteattr(node.iri) for node in network.nodes]
     for id, node in zip(ids, network.nodes, strict=True):
-        values = {"label": node.label, "title": node.title, "year": node.year, count: node.weight}
+        values = {"label": node.label, "title": node.title, "year": node.year, weight_key: node.weight}
         data = (
-            f'<data key="{k}">{escape(_NOT_IN_XML.sub("", str(v)))}</data>'
-            for k, v in values.items()
-            if v is not None
+            f'<data key="{key}">{escape(_NOT_IN_XML.sub("", str(value)))}</data>'
+            for key, value in values.items()
+            if value is not None
         )
         yield f"<node id={id}>{''.join(data)}</node>\n"
     for source, target, strength in network.edges:

@@ -15,6 +15,8 @@ NETWORKS = ("coauthorship", "citation", "co-citation", "coupling")
 
 
 class Node(NamedTuple):
+    """A person or a work in a network."""
+
     iri: str
     label: str
     title: str | None
@@ -23,9 +25,11 @@ class Node(NamedTuple):
 
 
 class Network(NamedTuple):
+    """A network's nodes, heaviest first, and the weighted edges between them."""
+
     nodes: list[Node]
     edges: list[tuple[int, int, int]]
-    """Two places in `nodes`, and the strength."""
+    """Each edge's source and target, as positions in `nodes`, and its strength."""
     is_directed: bool
     weight: str
     """What a node's weight counts."""
@@ -35,7 +39,7 @@ class Network(NamedTuple):
 def build_network(
     store: Store, works: Sequence[str], kind: str, most_nodes: int, most_authors: int
 ) -> Network:
-    """A limit of 0 is none."""
+    """Build a network of one of the `NETWORKS` kinds among these works. A limit of 0 means no limit."""
     if kind not in NETWORKS:
         raise UsageError(f"{kind!r} is not a network. Choose one of {', '.join(NETWORKS)}.")
     if min(most_nodes, most_authors) < 0:
@@ -59,17 +63,27 @@ def build_network(
             "--max-nodes."
         )
         del ranked[most_nodes:]
-    places = {iri: place for place, iri in enumerate(ranked)}
+    positions = {iri: position for position, iri in enumerate(ranked)}
     if kind == "citation":
         edges = Counter(
-            (places[work], places[cited]) for work in places for cited in lists[work] if cited in places
+            (positions[work], positions[cited])
+            for work in positions
+            for cited in lists[work]
+            if cited in positions
         )
     else:
         edges = Counter()
-        for group in _citers(lists, places) if kind == "coupling" else lists.values():
-            edges.update(combinations(sorted(places[one] for one in group if one in places), 2))
+        groups = _citers(lists, positions) if kind == "coupling" else lists.values()
+        for group in groups:
+            edges.update(combinations(sorted(positions[one] for one in group if one in positions), 2))
     nodes = _people(store, ranked, weights) if kind == "coauthorship" else _works(store, ranked, weights)
-    return Network(nodes, sorted((*pair, n) for pair, n in edges.items()), kind == "citation", name, notes)
+    return Network(
+        nodes=nodes,
+        edges=sorted((source, target, strength) for (source, target), strength in edges.items()),
+        is_directed=kind == "citation",
+        weight=name,
+        notes=notes,
+    )
 
 
 def _objects(store: Store, subject: str, property: str) -> list[str]:
@@ -78,6 +92,7 @@ def _objects(store: Store, subject: str, property: str) -> list[str]:
 
 
 def _weights(kind: str, lists: dict[str, list[str]]) -> dict[str, int]:
+    """Each node's weight, from each work's list of authors or of references."""
     listed = Counter(member for members in lists.values() for member in members)
     if kind == "citation":
         return {work: listed[work] for work in lists}
@@ -87,6 +102,7 @@ def _weights(kind: str, lists: dict[str, list[str]]) -> dict[str, int]:
 
 
 def _citers(references: dict[str, list[str]], works: Iterable[str]) -> Iterable[list[str]]:
+    """For each cited work, those of `works` that cite it."""
     citers = defaultdict(list)
     for work in works:
         for cited in references[work]:
@@ -105,6 +121,11 @@ def _works(store: Store, works: list[str], weights: dict[str, int]) -> list[Node
     for entry in Entries(store).read(works):
         title, year = entry.values.one("dcterms:title"), entry.values.number("kg:year")
         name = entry.authors[0].family if entry.authors else (title or "")[:40]
-        label = (f"{name} ({year})" if year else name) if name else entry.iri.split("/", 3)[-1]
+        if not name:
+            label = entry.iri.split("/", 3)[-1]
+        elif year:
+            label = f"{name} ({year})"
+        else:
+            label = name
         nodes.append(Node(entry.iri, label, title, year, weights[entry.iri]))
     return nodes

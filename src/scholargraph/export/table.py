@@ -21,9 +21,8 @@ def _labels(name: str) -> _Cell:
 
 def _type(entry: Entry, _: Entries) -> str | None:
     specific = entry.types - {"kg:Publication", "kg:ResearchOutput"}
-    return min(
-        (name.partition(":")[2] for name in specific if name.startswith(("fabio:", "kg:"))), default=None
-    )
+    names = [name.partition(":")[2] for name in specific if name.startswith(("fabio:", "kg:"))]
+    return min(names, default=None)
 
 
 COLUMNS: dict[str, _Cell] = {
@@ -59,5 +58,6 @@ COLUMNS: dict[str, _Cell] = {
 
 
 def table_rows(entries: Entries, works: Iterable[str]) -> Iterator[list[object]]:
+    """Yield a row for each work, with a cell for each of `COLUMNS`."""
     for entry in entries.read(works):
         yield [cell(entry, entries) for cell in COLUMNS.values()]
