@@ -13,7 +13,7 @@ from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.scanning import OPAQUE
 
 Identify = Callable[[str, str], str]
-"""From an identifier and the type that is wanted to the thing's IRI."""
+"""A function that takes an identifier and the type that is wanted, and returns the thing's IRI."""
 
 _TOKEN = re.compile(OPAQUE + r"|\$\w+|[{}]")
 # A DOI may hold a comma, so one separates only where the next identifier begins.
@@ -25,7 +25,10 @@ _DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
 
 
 def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
-    """Plain SPARQL. A line that uses an optional parameter which has no value is left out."""
+    """Put the parameters' values into a query, and return plain SPARQL.
+
+    A line that uses an optional parameter which has no value is left out.
+    """
     params = _with_year(query, params)
     if unknown := params.keys() - query.parameters.keys():
         raise UsageError(
@@ -40,26 +43,20 @@ def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
             terms[name] = " ".join(dict.fromkeys(_term(parameter, value, identify) for value in values))
         elif parameter.is_required:
             raise UsageError(f"{query.name} needs the parameter {parameter}.")
-    if (
-        "from" in terms
-        and "to" in terms
-        and terms["from"].isdigit()
-        and terms["to"].isdigit()
-        and int(terms["from"]) > int(terms["to"])
-    ):
-        raise UsageError(f"The year from, {terms['from']}, is after the year to, {terms['to']}.")
+    first_year, last_year = terms.get("from", ""), terms.get("to", "")
+    if first_year.isdigit() and last_year.isdigit() and int(first_year) > int(last_year):
+        raise UsageError(f"The year from, {first_year}, is after the year to, {last_year}.")
     unset = {f"${name}" for name in query.parameters.keys() - terms.keys()}
     text = _DECLARATIONS.sub("", query.text)
     text = _without_lines(text, [token.start() for token in _TOKEN.finditer(text) if token[0] in unset])
     selection = selection_lines({name: term for name, term in terms.items() if name in SELECTION})
-    text = _TOKEN.sub(
-        lambda token: terms.get(token[0][1:], token[0]) if token[0][0] == "$" else token[0], text
-    )
+    replacements = {f"${name}": term for name, term in terms.items()}
+    text = _TOKEN.sub(lambda token: replacements.get(token[0], token[0]), text)
     return _with_selection(text, selection) if selection else text
 
 
 def _with_year(query: Query, params: Mapping[str, object]) -> Mapping[str, object]:
-    """`year` stands for both `from` and `to`."""
+    """Replace a `year` parameter with the `from` and `to` that it stands for."""
     if "year" not in params or "year" in query.parameters or not query.parameters.keys() >= {"from", "to"}:
         return params
     if params.keys() & {"from", "to"}:
@@ -69,21 +66,23 @@ def _with_year(query: Query, params: Mapping[str, object]) -> Mapping[str, objec
 
 
 def _refuse_unused(query: Query) -> None:
-    """A value that changed nothing would give a wrong answer that looks right."""
+    """Raise UsageError if the query declares a parameter that it does not use.
+
+    A value that changed nothing would give a wrong answer that looks right.
+    """
     used = {token[0][1:] for token in _TOKEN.finditer(query.text) if token[0][0] == "$"}
     if any(_marks(query.text)):
         used.update(SELECTION)
     for name in sorted(query.parameters.keys() - used):
-        fix = (
-            f"End the line that finds the works with `{_MARK}`"
-            if name in SELECTION
-            else f"Write ${name} in it"
-        )
+        if name in SELECTION:
+            fix = f"End the line that finds the works with `{_MARK}`"
+        else:
+            fix = f"Write ${name} in it"
         raise UsageError(f"{query.name} declares the parameter {name} but does not use it. {fix}.")
 
 
 def _values(parameter: Parameter, given: object) -> list[str]:
-    """Empty text is no value, as a form sends it."""
+    """The values given for a parameter, as a list of text. Empty text, as a form sends it, is no value."""
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = [str(one) for one in listed if one is not None and str(one).strip()]
     if parameter.is_list and parameter.type != "text":
@@ -95,13 +94,15 @@ def _values(parameter: Parameter, given: object) -> list[str]:
 
 
 def _term(parameter: Parameter, value: str, identify: Identify) -> str:
+    """Write one value as a SPARQL term. Raises UsageError if it is not of the parameter's type."""
+    least_integer = 0 if parameter.name == "limit" else -(2**63)
     if parameter.type in THINGS:
         return str(NamedNode(identify(value, parameter.type)))
     try:
         match parameter.type:
             case "integer" if parameter.name == "limit" and value.strip().lower() == "all":
                 return str(_EVERY_ROW)
-            case "integer" if (0 if parameter.name == "limit" else -(2**63)) <= int(value) < 2**63:
+            case "integer" if least_integer <= int(value) < 2**63:
                 return str(int(value))
             case "decimal" if abs(Decimal(value)) < 10**18 and Decimal(value).adjusted() > -19:
                 return f"{Decimal(value):f}"
@@ -115,7 +116,7 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
                 return _iri(value) if ":" in value else str(Literal(value))
     except (ValueError, KeyError, ArithmeticError):
         pass
-    hint = " Give a number of rows from 0 up, or all." * (parameter.name == "limit")
+    hint = " Give a number of rows from 0 up, or all." if parameter.name == "limit" else ""
     raise UsageError(f"{value!r} is not a value for {parameter}.{hint}")
 
 
@@ -125,7 +126,11 @@ def _iri(value: str) -> str:
 
 
 def _line_around(text: str, position: int) -> tuple[int, int]:
-    return text.rfind("\n", 0, position) + 1, text.find("\n", position) + 1 or len(text)
+    """The start and end of the line that holds this position, with its line break."""
+    start = text.rfind("\n", 0, position) + 1
+    line_break = text.find("\n", position)
+    end = len(text) if line_break == -1 else line_break + 1
+    return start, end
 
 
 def _without_lines(text: str, positions: list[int]) -> str:
@@ -135,7 +140,7 @@ def _without_lines(text: str, positions: list[int]) -> str:
 
 
 def _with_selection(text: str, selection: list[str]) -> str:
-    """Each marked line gives way to the selection, which goes to the start of that line's group."""
+    """Remove each line marked `# selection`, and put the selection at the start of that line's group."""
     for group, mark in reversed(list(_marks(text))):
         start, end = _line_around(text, mark)
         line = text[start:end]
@@ -145,7 +150,7 @@ def _with_selection(text: str, selection: list[str]) -> str:
 
 
 def _marks(text: str) -> Iterator[tuple[int, int]]:
-    """Where each marked line's group begins, and where its mark is."""
+    """Yield, for each line marked `# selection`, the positions of its group's start and of its mark."""
     groups: list[int] = []
     last_mark = 0
     for token in _TOKEN.finditer(text):

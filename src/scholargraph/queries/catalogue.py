@@ -8,31 +8,38 @@ from scholargraph.errors import UsageError
 from scholargraph.keywords import StrPath
 from scholargraph.queries.header import Query, read_header
 
-_OURS = Path(__file__).parent
+_BUILT_IN = Path(__file__).parent
 
 
 class Catalogue:
-    """The user's folder is read at each use, so a running server finds a new file."""
+    """The named queries: the built-in ones, and those in the user's folder.
+
+    The user's folder is read at each use, so a running server finds a new file.
+    """
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
 
     def files(self) -> dict[str, Path]:
-        """A file of the user's takes the place of ours of the same name."""
+        """Each query's file, by name. A file of the user's replaces a built-in one of the same name."""
         if self._folder and not self._folder.is_dir():
             raise UsageError(f"{self._folder} is not a folder. Give the folder that holds your .rq files.")
-        found = [*_OURS.glob("*.rq"), *(self._folder.glob("[!.]*.rq") if self._folder else ())]
+        found = list(_BUILT_IN.glob("*.rq"))
+        if self._folder:
+            found.extend(self._folder.glob("[!.]*.rq"))
         return dict(sorted({file.stem: file for file in found}.items()))
 
     def named(self, name: str) -> Query | None:
+        """Read the query of this name, or return None if there is none."""
         file = self.files().get(name)
         return _read(file) if file else None
 
     def listed(self) -> list[Query]:
+        """Read every query, in order of name."""
         return [_read(file) for file in self.files().values()]
 
     def find(self, query: StrPath) -> Query:
-        """A named query, a file or SPARQL text."""
+        """Read a query that is given as a name, a file's path or SPARQL text."""
         text = os.fspath(query)
         if isinstance(query, os.PathLike) or re.fullmatch(r"[^{}<\n]*\.(rq|sparql)", text):
             return _read(Path(text))
@@ -47,10 +54,10 @@ class Catalogue:
         from difflib import get_close_matches
 
         near = get_close_matches(text, self.files(), n=3)
+        suggestion = f"Did you mean {' or '.join(near)}? " if near else ""
         raise UsageError(
-            f"{text!r} is not SPARQL, a file or a named query. "
-            + (f"Did you mean {' or '.join(near)}? " if near else "")
-            + "`scholargraph query --list` prints the names."
+            f"{text!r} is not SPARQL, a file or a named query. {suggestion}"
+            "`scholargraph query --list` prints the names."
         )
 
 

@@ -14,18 +14,28 @@ _PARAMETER = re.compile(r"param\s+(\w+)\s*:\s*(list of )?([^=,]+?)\s*(?:=\s*(.*)
 
 
 class Parameter(NamedTuple):
+    """One parameter that a query declares."""
+
     name: str
     type: str
     default: str | None = None
     is_required: bool = False
     is_list: bool = False
     choices: tuple[str, ...] = ()
-    """If there are any, the type is "choice"."""
+    """The values that are allowed. If there are any, the type is "choice"."""
 
     def __str__(self) -> str:
-        kind = " | ".join(self.choices) or "list of " * self.is_list + self.type
-        given = f" = {self.default}" if self.default is not None else ", optional" * (not self.is_required)
-        return f"{self.name}: {kind}{given}"
+        if self.choices:
+            kind = " | ".join(self.choices)
+        elif self.is_list:
+            kind = f"list of {self.type}"
+        else:
+            kind = self.type
+        if self.default is not None:
+            return f"{self.name}: {kind} = {self.default}"
+        if self.is_required:
+            return f"{self.name}: {kind}"
+        return f"{self.name}: {kind}, optional"
 
 
 SELECTION = {
@@ -46,30 +56,36 @@ SELECTION = {
 
 
 class Query(NamedTuple):
+    """A query's text, with what its header declares."""
+
     name: str
     question: str
     notes: str
     group: str
     parameters: dict[str, Parameter]
     chart: tuple[str, ...]
-    """Its kind, then the variables that it draws."""
+    """The kind of chart, then the variables that it draws."""
     text: str
 
 
 def described(query: Query) -> dict[str, object]:
-    """For a listing in JSON."""
+    """A query's name, question, notes and parameters, for a listing in JSON."""
     parameters = [one._asdict() for one in query.parameters.values()]
     return {"name": query.name, "question": query.question, "notes": query.notes, "parameters": parameters}
 
 
 def read_header(name: str, text: str) -> Query:
-    """Any SPARQL is a query: with no header, it has no question and no parameters."""
+    """Parse a query's opening comments.
+
+    Any SPARQL is a query: with no header, it has no question and no parameters.
+    """
     prose: list[str] = []
     parameters: dict[str, Parameter] = {}
     group, chart = "Your own", ("table",)
     for line in _comments(text):
         if line.startswith("param selection:"):
-            parameters = parameters | _selection(name, line) | parameters
+            for parameter in _selection(name, line).values():
+                parameters.setdefault(parameter.name, parameter)
         elif re.match(r"param\s+\w+\s*:", line):
             parameter = _parameter(name, line)
             parameters[parameter.name] = parameter
@@ -84,11 +100,13 @@ def read_header(name: str, text: str) -> Query:
                 )
         elif line:
             prose.append(line)
-    return Query(name, "".join(prose[:1]), " ".join(prose[1:]), group, parameters, chart, text)
+    question = prose[0] if prose else ""
+    notes = " ".join(prose[1:])
+    return Query(name, question, notes, group, parameters, chart, text)
 
 
 def _comments(text: str) -> Iterator[str]:
-    """Those before the query proper, among which may stand PREFIX and BASE lines."""
+    """Yield the comments before the query proper, among which may stand PREFIX and BASE lines."""
     for line in map(str.strip, text.split("\n")):
         if line.startswith("#"):
             yield line.lstrip("#").strip()
@@ -112,8 +130,13 @@ def _parameter(name: str, line: str) -> Parameter:
             f"{name}: {line!r} does not declare a parameter. Write `param NAME: TYPE`, then `= DEFAULT` or "
             f"`, optional` if you like. The types: {', '.join(_TYPES)}, or choices such as a | b."
         )
-    choices = tuple(one.strip() for one in match[3].split("|")) if "|" in match[3] else ()
-    is_required = match[4] is None and not match[5]
+    parameter_name, list_of, kind, default, optional = match.groups()
+    choices = tuple(one.strip() for one in kind.split("|")) if "|" in kind else ()
     return Parameter(
-        match[1], "choice" if choices else match[3], match[4], is_required, bool(match[2]), choices
+        name=parameter_name,
+        type="choice" if choices else kind,
+        default=default,
+        is_required=default is None and not optional,
+        is_list=bool(list_of),
+        choices=choices,
     )

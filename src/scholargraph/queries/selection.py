@@ -19,7 +19,10 @@ _PATTERNS = {
 
 
 def selection_lines(terms: Mapping[str, str]) -> list[str]:
-    """Empty if nothing was chosen, so that the query runs as it is written."""
+    """The lines of a sub-select that binds ?work to the works that these criteria choose.
+
+    There are none if nothing was chosen, so that the query runs as it is written.
+    """
     patterns = [pattern.format_map(terms) for name, pattern in _PATTERNS.items() if name in terms]
     years = [f"?year {sign} {terms[name]}" for name, sign in (("from", ">="), ("to", "<=")) if name in terms]
     if years:
@@ -27,7 +30,8 @@ def selection_lines(terms: Mapping[str, str]) -> list[str]:
     includes_all = terms.get("include") == '"all"'
     if not patterns and not includes_all and "search" not in terms:
         return []
-    first, *others = *patterns, f"?work a kg:{'Publication' if includes_all else 'ResearchOutput'}"
+    patterns.append("?work a kg:Publication" if includes_all else "?work a kg:ResearchOutput")
+    first, *others = patterns
     lines = [first + " .", *(f"FILTER EXISTS {{ {pattern} }}" for pattern in others)]
     if "search" in terms:
         lines.append(f"FILTER(kg:matches(?work, {terms['search']}))")
