@@ -1,7 +1,7 @@
-"""From axioms to rules, after the tables of OWL 2 RL. An axiom that gives none is named."""
+"""Compiling axioms to rules, after the tables of OWL 2 RL. An axiom that gives no rule is reported."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Variable
@@ -13,11 +13,14 @@ from scholargraph.reasoning.schema import Schema
 _EVERYTHING = {named("owl:Thing"), named("rdfs:Resource")}
 _LITERALS = {named(name) for name in ("rdfs:Literal", "rdf:PlainLiteral", "rdf:langString", "rdf:XMLLiteral")}
 _AXIOMATIC = {
-    *(named(f"rdfs:{name}") for name in ("subClassOf", "subPropertyOf", "domain", "range")),
-    *(
-        named(f"owl:{name}")
-        for name in ("equivalentClass", "equivalentProperty", "inverseOf", "disjointWith")
-    ),
+    named("rdfs:subClassOf"),
+    named("rdfs:subPropertyOf"),
+    named("rdfs:domain"),
+    named("rdfs:range"),
+    named("owl:equivalentClass"),
+    named("owl:equivalentProperty"),
+    named("owl:inverseOf"),
+    named("owl:disjointWith"),
 }
 _P = Variable("p")
 _EQUALITY = "Things that are the same have the same properties"
@@ -38,15 +41,23 @@ _ALWAYS = (
 
 
 def _term(node: Term) -> Term:
-    """A query cannot name a blank node, so a class or property without a name is given one."""
+    """The node itself, or a hidden IRI for a class or property that is a blank node.
+
+    A query cannot name a blank node.
+    """
     return NamedNode(HIDDEN + node.value) if isinstance(node, BlankNode) else node
 
 
 def _is_a(member: Term, kind: Term) -> tuple[Atom, ...]:
-    return () if kind is None or kind in _EVERYTHING or kind in _LITERALS else ((member, TYPE, _term(kind)),)
+    """The atom that says `member` is of this class, or no atom if the class sets no condition."""
+    if kind is None or kind in _EVERYTHING or kind in _LITERALS:
+        return ()
+    return ((member, TYPE, _term(kind)),)
 
 
 class Compiler:
+    """Compiles a schema, on construction, into `rules`, `facts` and a list of `unapplied` axioms."""
+
     def __init__(self, schema: Schema) -> None:
         self._schema, self._words = schema, schema.words
         self.rules: list[Rule] = list(_ALWAYS)
@@ -62,7 +73,8 @@ class Compiler:
         self._individuals()
 
     def _add(self, head: Atom | None, body: tuple[Atom, ...], axiom: str, *conditions: Any) -> None:
-        atoms = (*body, *([head] if head else ()))
+        """Add a rule, or report its axiom as unapplied. With no head, the body is a contradiction."""
+        atoms = (*body, head) if head else body
         if any(isinstance(term, BlankNode) or term is None for atom in atoms for term in atom):
             self._skip(axiom, "it has an individual with no name, or is incomplete")
         elif not all(isinstance(predicate, NamedNode) for _, predicate, _ in atoms):
@@ -77,10 +89,13 @@ class Compiler:
             self.rules.append(Rule(head, body, axiom, *conditions))
 
     def _imply(self, member: Term, kind: Term, body: tuple[Atom, ...], axiom: str) -> None:
-        for head in () if self._is_datatype(kind) else _is_a(member, kind):
-            self._add(head, body, axiom)
+        """Add the rule that `member` is of this class whenever the body holds."""
+        if not self._is_datatype(kind):
+            for head in _is_a(member, kind):
+                self._add(head, body, axiom)
 
     def _equate(self, one: Term, other: Term, body: tuple[Atom, ...], axiom: str) -> None:
+        """Add the rule that two different resources are equal whenever the body holds."""
         self._add((one, EQUAL, other), body, axiom, (one, other), (one, other))
 
     def _skip(self, axiom: str, reason: str) -> None:
@@ -91,13 +106,16 @@ class Compiler:
         return is_declared or isinstance(node, Literal) or shown(node).startswith("xsd:")
 
     def _axioms(self, name: str) -> Iterator[tuple[Term, Term, str]]:
+        """Yield the subject and object of each triple with this property, and the axiom in words."""
         for one, other in self._schema.pairs(name):
             yield one, other, f"{self._words(one)} {name} {self._words(other)}"
 
     def _list_axioms(self, name: str) -> Iterator[tuple[Term, list[Term], str]]:
+        """Yield the subject and list of each triple with this property, and the axiom in words."""
         for node, items in self._schema.lists(name):
             axiom = f"{name} ({' '.join(map(self._words, items))})"
-            axiom = axiom if isinstance(node, BlankNode) else f"{shown(node)} {axiom}"
+            if not isinstance(node, BlankNode):
+                axiom = f"{shown(node)} {axiom}"
             if items:
                 yield node, items, axiom
             else:
@@ -111,12 +129,11 @@ class Compiler:
         for one, other, axiom in self._axioms("owl:equivalentClass"):
             self._imply(X, other, _is_a(X, one), axiom)
             self._imply(X, one, _is_a(X, other), axiom)
-            if not all(self._is_recognised(side) and self._is_enforced(side) for side in (one, other)):
+            if not (self._is_applied_both_ways(one) and self._is_applied_both_ways(other)):
                 self._skip(axiom, "OWL 2 RL applies it in one direction at most")
         for lower, upper in self._schema.implied:
-            self._imply(
-                X, upper, _is_a(X, lower), f"{self._words(lower)} is narrower than {self._words(upper)}"
-            )
+            axiom = f"{self._words(lower)} is narrower than {self._words(upper)}"
+            self._imply(X, upper, _is_a(X, lower), axiom)
 
     def _parts(self, node: Term, *names: str) -> list[Term]:
         return [part for name in names for part in self._schema.items(self._schema.value(node, name))]
@@ -126,11 +143,10 @@ class Compiler:
         name, value = self._schema.restriction(node)
         if not isinstance(node, BlankNode) or depth > 20:
             return not self._is_datatype(node)
-        inner = (
-            [value]
-            if name == "owl:someValuesFrom"
-            else self._parts(node, "owl:intersectionOf", "owl:unionOf")
-        )
+        if name == "owl:someValuesFrom":
+            inner = [value]
+        else:
+            inner = self._parts(node, "owl:intersectionOf", "owl:unionOf")
         if inner:
             return all(self._is_recognised(one, depth + 1) for one in inner)
         return name == "owl:hasValue" or bool(self._parts(node, "owl:oneOf"))
@@ -140,33 +156,34 @@ class Compiler:
         name, value = self._schema.restriction(node)
         if not isinstance(node, BlankNode) or depth > 20:
             return not self._is_datatype(node)
-        if inner := [value] if name == "owl:allValuesFrom" else self._parts(node, "owl:intersectionOf"):
+        inner = [value] if name == "owl:allValuesFrom" else self._parts(node, "owl:intersectionOf")
+        if inner:
             return all(self._is_enforced(one, depth + 1) for one in inner)
         if (complement := self._schema.value(node, "owl:complementOf")) is not None:
             return self._is_recognised(complement, depth + 1)
         return name == "owl:hasValue" or (name.startswith("owl:max") and value.value in ("0", "1"))
+
+    def _is_applied_both_ways(self, node: Term) -> bool:
+        """Whether the rules both find this class's members and draw all that follows from being one."""
+        return self._is_recognised(node) and self._is_enforced(node)
 
     def _class_expressions(self) -> None:
         for whole, parts, axiom in self._list_axioms("owl:intersectionOf"):
             self._imply(X, whole, tuple(atom for part in parts for atom in _is_a(X, part)), axiom)
             for part in parts:
                 self._imply(X, part, _is_a(X, whole), axiom)
-            if isinstance(whole, NamedNode) and not all(
-                self._is_recognised(p) and self._is_enforced(p) for p in parts
-            ):
+            if isinstance(whole, NamedNode) and not all(map(self._is_applied_both_ways, parts)):
                 self._skip(axiom, "OWL 2 RL applies it in one direction at most")
-        for whole, parts, axiom in (
-            *self._list_axioms("owl:unionOf"),
-            *self._list_axioms("owl:disjointUnionOf"),
-        ):
+        unions = chain(self._list_axioms("owl:unionOf"), self._list_axioms("owl:disjointUnionOf"))
+        for whole, parts, axiom in unions:
             for part in parts:
                 self._imply(X, whole, _is_a(X, part), axiom)
             if isinstance(whole, NamedNode):
                 self._skip(axiom, "OWL 2 RL applies it in one direction at most")
         for whole, members, axiom in self._list_axioms("owl:oneOf"):
-            self.facts |= {
-                (one, TYPE, _term(whole)): axiom for one in members if not isinstance(one, Literal)
-            }
+            for member in members:
+                if not isinstance(member, Literal):
+                    self.facts[member, TYPE, _term(whole)] = axiom
 
     def _restrictions(self) -> None:
         schema = self._schema
@@ -204,15 +221,14 @@ class Compiler:
             for property, kind, axiom in self._axioms(name):
                 self._imply(member, kind, ((X, _term(property), Y),), axiom)
                 if not self._is_enforced(kind):
+                    is_datatype = self._is_datatype(kind)
                     self._skip(
-                        axiom,
-                        "datatypes are for SHACL to check" if self._is_datatype(kind) else "not in OWL 2 RL",
+                        axiom, "datatypes are for SHACL to check" if is_datatype else "not in OWL 2 RL"
                     )
         for property, steps, axiom in self._list_axioms("owl:propertyChainAxiom"):
-            stops = [X, *(Variable(f"v{n}") for n in range(1, len(steps))), Y]
-            self._add(
-                (X, _term(property), Y), tuple(zip(stops, map(_term, steps), stops[1:], strict=False)), axiom
-            )
+            nodes = [X, *(Variable(f"v{n}") for n in range(1, len(steps))), Y]
+            path = tuple(zip(nodes, map(_term, steps), nodes[1:], strict=False))
+            self._add((X, _term(property), Y), path, axiom)
         for kind, keys, axiom in self._list_axioms("owl:hasKey"):
             shared = ((one, _term(key), Variable(f"v{n}")) for n, key in enumerate(keys) for one in (X, Y))
             self._equate(X, Y, (*shared, *_is_a(X, kind), *_is_a(Y, kind)), axiom)
@@ -238,6 +254,7 @@ class Compiler:
             self._skip(axiom, "not in OWL 2 RL")
 
     def _members(self, kind: str) -> Iterator[tuple[Term, Term, str]]:
+        """Yield each pair of members of each node of this kind, such as owl:AllDifferent."""
         for node in self._schema.instances(kind):
             for one, other in combinations(self._parts(node, "owl:members", "owl:distinctMembers"), 2):
                 yield one, other, f"{kind} has {self._words(one)} and {self._words(other)}"
@@ -249,15 +266,15 @@ class Compiler:
             for pair in combinations(parts, 2)
         )
         stated = [*self._axioms("owl:disjointWith"), *self._members("owl:AllDisjointClasses"), *unions]
-        for one, other, axiom in (*stated, *self._axioms("owl:complementOf")):
+        for one, other, axiom in chain(stated, self._axioms("owl:complementOf")):
             self._add(None, (*_is_a(X, one), *_is_a(X, other)), axiom)
         for one, other, axiom in stated:
             if not (self._is_recognised(one) and self._is_recognised(other)):
                 self._skip(axiom, "not all of it is in OWL 2 RL")
-        for one, other, axiom in (
-            *self._axioms("owl:propertyDisjointWith"),
-            *self._members("owl:AllDisjointProperties"),
-        ):
+        disjoint_properties = chain(
+            self._axioms("owl:propertyDisjointWith"), self._members("owl:AllDisjointProperties")
+        )
+        for one, other, axiom in disjoint_properties:
             self._add(None, ((X, _term(one), Y), (X, _term(other), Y)), axiom)
 
     def _individuals(self) -> None:
@@ -274,9 +291,8 @@ class Compiler:
         # A statement may use a class that has no name, and must reach the name that it was given.
         expressions = ("owl:onProperty", "owl:intersectionOf", "owl:unionOf", "owl:complementOf", "owl:oneOf")
         for member, kind, axiom in self._axioms("rdf:type"):
-            if isinstance(kind, BlankNode) and any(
-                schema.value(kind, name) is not None for name in expressions
-            ):
+            is_expression = any(schema.value(kind, name) is not None for name in expressions)
+            if isinstance(kind, BlankNode) and is_expression:
                 self.facts[member, TYPE, _term(kind)] = axiom
                 if not self._is_enforced(kind):
                     self._skip(axiom, "not all of it is in OWL 2 RL")

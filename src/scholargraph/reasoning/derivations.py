@@ -7,13 +7,15 @@ from pyoxigraph import Store
 
 from scholargraph.reasoning.matching import Matcher, View
 from scholargraph.reasoning.reasoner import Reasoner
-from scholargraph.reasoning.rules import EQUAL, SAME_AS, Atom, Rule, is_hidden, shown
+from scholargraph.reasoning.rules import EQUAL, SAME_AS, Atom, Rule, Term, is_hidden, shown
 
 
 class Derivation(NamedTuple):
+    """Why a triple holds: it is asserted, or an axiom gives it from premises that have derivations."""
+
     triple: tuple[str, str, str]
     reason: str
-    """"asserted", or the axiom that gives it from the premises."""
+    """The axiom that gives the triple from the premises, or "asserted"."""
     premises: tuple["Derivation", ...] = ()
 
     def __str__(self) -> str:
@@ -22,16 +24,19 @@ class Derivation(NamedTuple):
 
 
 def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
-    """It looks one step further back at a time, so the premises never lead round in a circle."""
+    """Find a derivation of a triple, or return None if the triple does not hold.
+
+    The search is breadth-first, one step further back at a time, so the premises never form a cycle.
+    """
     view, matcher = View(store), Matcher(reasoner.rules)
     proved: dict[Atom, Derivation] = {}
     open_steps: list[tuple[Atom, Rule, list[Atom]]] = []
 
     def is_proved(triple: Atom) -> bool:
-        if triple not in proved and (
-            reason := "asserted" if view.is_asserted(triple) else reasoner.facts.get(triple)
-        ):
-            proved[triple] = Derivation(_written(triple), reason)
+        if triple not in proved:
+            reason = "asserted" if view.is_asserted(triple) else reasoner.facts.get(triple)
+            if reason:
+                proved[triple] = Derivation(_written(triple), reason)
         return triple in proved
 
     def conclude(triple: Atom, rule: Rule, premises: list[Atom]) -> bool:
@@ -42,7 +47,8 @@ def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
             proved[triple] = proved[premises[0]]
         return True
 
-    frontier, seen = [goal] if goal in view else [], {goal}
+    frontier = [goal] if goal in view else []
+    seen = {goal}
     while frontier and not is_proved(goal):
         steps = []
         for triple in frontier:
@@ -60,8 +66,12 @@ def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
 
 
 def _written(triple: Atom) -> tuple[str, str, str]:
-    subject, predicate, value = (
-        shown(SAME_AS if term == EQUAL else term) if term == EQUAL or not is_hidden(term) else "[]"
-        for term in triple
-    )
+    subject, predicate, value = map(_written_term, triple)
     return subject, predicate, value
+
+
+def _written_term(term: Term) -> str:
+    """A term as the user should see it, without the reasoner's hidden names."""
+    if term == EQUAL:
+        return shown(SAME_AS)
+    return "[]" if is_hidden(term) else shown(term)

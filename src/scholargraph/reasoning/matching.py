@@ -34,15 +34,19 @@ class View:
             self.without.remove(triple)
         else:
             self.added.add(triple)
-            for place in enumerate(triple):
-                self._added_by[place].append(triple)
+            for position, term in enumerate(triple):
+                self._added_by[position, term].append(triple)
 
     def matches(self, wanted: Atom) -> Iterator[Atom]:
-        """None stands for any term. At least one must be given."""
+        """Yield the triples that match a pattern, in which None stands for any term.
+
+        At least one term must be given.
+        """
         if not _is_possible(wanted):
             return
-        place = min((one for one in enumerate(wanted) if one[1] is not None), key=lambda one: one[0] == 1)
-        for triple in self._added_by.get(place, ())[:]:
+        # The subject or the object narrows the search more than the predicate does.
+        position = next(position for position in (0, 2, 1) if wanted[position] is not None)
+        for triple in self._added_by.get((position, wanted[position]), ())[:]:
             if all(given is None or given == term for given, term in zip(wanted, triple, strict=True)):
                 yield triple
         for graph in _GRAPHS:
@@ -52,6 +56,8 @@ class View:
 
 
 class Matcher:
+    """Rules indexed by the relations in their bodies and heads, to apply to one triple at a time."""
+
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._by_body: defaultdict[Relation, list[tuple[Rule, int]]] = defaultdict(list)
         self._by_head: defaultdict[Relation, list[Rule]] = defaultdict(list)
@@ -72,7 +78,7 @@ class Matcher:
                         yield triple
 
     def supports(self, conclusion: Atom, view: View) -> Iterator[tuple[Rule, list[Atom]]]:
-        """Each rule that gives this triple in one step, with its premises."""
+        """Yield each rule that gives this triple in one step, with its premises."""
         for rule in (*self._by_head.get(relation(conclusion), ()), *self._by_head.get(None, ())):
             assert rule.head
             if (binding := _unified(rule.head, conclusion, {})) is not None:
@@ -81,30 +87,33 @@ class Matcher:
 
 
 def _is_possible(triple: Atom) -> bool:
+    """Whether RDF allows this subject and predicate. None counts as allowed."""
     subject, predicate, _ = triple
     return isinstance(subject, NamedNode | BlankNode | None) and isinstance(predicate, NamedNode | None)
 
 
 def _filled(atom: Atom, binding: Binding) -> Atom:
+    """The atom with each variable replaced by its value, or by None if it has none."""
     subject, predicate, value = (binding.get(term) if isinstance(term, Variable) else term for term in atom)
     return subject, predicate, value
 
 
 def _unified(atom: Atom, triple: Atom, binding: Binding) -> Binding | None:
+    """The binding extended so that the atom equals the triple, or None if it cannot be."""
     binding = dict(binding)
     for wanted, term in zip(atom, triple, strict=True):
-        if (binding.setdefault(wanted, term) if isinstance(wanted, Variable) else wanted) != term:
+        expected = binding.setdefault(wanted, term) if isinstance(wanted, Variable) else wanted
+        if expected != term:
             return None
     return binding
 
 
 def _solutions(rule: Rule, atoms: list[Atom], binding: Binding, view: View) -> Iterator[Binding]:
-    if (
-        rule.different
-        and (one := binding.get(rule.different[0])) is not None
-        and one == binding.get(rule.different[1])
-    ):
-        return
+    """Yield each extension of the binding that satisfies the atoms and the rule's conditions."""
+    if rule.different:
+        one, other = rule.different
+        if binding.get(one) is not None and binding[one] == binding.get(other):
+            return
     if any(isinstance(binding.get(variable), Literal) for variable in rule.resources):
         return
     if not atoms:
@@ -112,6 +121,7 @@ def _solutions(rule: Rule, atoms: list[Atom], binding: Binding, view: View) -> I
         return
 
     def openness(atom: Atom) -> tuple[bool, int, bool]:
+        """A sort key that puts first the atom that the binding narrows most."""
         is_linked = any(isinstance(term, Variable) and term in binding for term in atom)
         subject, predicate, value = (term is None for term in _filled(atom, binding))
         return not is_linked, subject + 2 * predicate + value, subject

@@ -23,6 +23,7 @@ from scholargraph.reasoning.rules import (
     Atom,
     Relation,
     Rule,
+    Term,
     X,
     Y,
     is_hidden,
@@ -40,11 +41,12 @@ _BLANK = re.compile(rb"^_:|> _:", re.MULTILINE)
 
 
 def placed(triple: Atom) -> Quad:
+    """An inferred triple as a quad: in the working graph if it has a hidden name, else the inferred."""
     return Quad(*triple, _WORKING if any(map(is_hidden, triple)) else _INFERRED)
 
 
 def materialise(reasoner: Reasoner, draft: Draft, progress: Progress) -> int:
-    """Into a draft that has no inferences. Returns how many there are now."""
+    """Add every inference to a draft that has none, and return how many there are."""
     facts = [placed(fact) for fact in reasoner.facts if Quad(*fact) not in draft.store]
     draft.add_quads(facts)
     with TemporaryDirectory(dir=draft.path.parent) as scratch, ThreadPoolExecutor(_THREADS) as threads:
@@ -55,8 +57,11 @@ def materialise(reasoner: Reasoner, draft: Draft, progress: Progress) -> int:
 
 
 class _Run:
-    """What a query makes waits in a file until another needs it. Each load leaves Oxigraph more files to look
-    through, so loading as the queries ran made the time grow faster than the graph."""
+    """One evaluation of the rules to a fixpoint.
+
+    What a query makes waits in a file until another needs it. Each load leaves Oxigraph more files to look
+    through, so loading as the queries ran made the time grow faster than the graph.
+    """
 
     def __init__(self, rules: list[Rule], draft: Draft, scratch: Path, threads: ThreadPoolExecutor) -> None:
         self._rules, self._draft, self._threads = rules, draft, threads
@@ -65,13 +70,14 @@ class _Run:
         self._waiting: dict[Relation, Path] = {}
         self._due: defaultdict[Relation, dict[Rule, None]] = defaultdict(dict)
         self._readers: defaultdict[Relation, list[Rule]] = defaultdict(list)
-        self._remembering = Lock()
+        self._memory_lock = Lock()
         self.inferred = 0
         for rule in rules:
             for atom in rule.body:
                 self._readers[relation(atom)].append(rule)
 
     def to_fixpoint(self) -> Iterator[None]:
+        """Run the rules that are due, shallowest relations first, and yield after each query."""
         depth = _depths(self._rules)
         self._schedule(self._rules)
         while self._due:
@@ -79,16 +85,11 @@ class _Run:
             batch = {
                 head: list(self._due.pop(head)) for head in sorted(self._due, key=str) if depth[head] == least
             }
-            self._load(
-                {
-                    *batch,
-                    *(relation(atom) for rules in batch.values() for rule in rules for atom in rule.body),
-                }
-            )
+            premises = {relation(atom) for rules in batch.values() for rule in rules for atom in rule.body}
+            self._load(premises.union(batch))
             queries = [self._query(head, rules) for head, rules in batch.items()]
-            for (head, rules), file in zip(
-                batch.items(), self._threads.map(self._run, queries, self._files), strict=True
-            ):
+            files = self._threads.map(self._run, queries, self._files)
+            for (head, rules), file in zip(batch.items(), files, strict=True):
                 if file.stat().st_size:
                     self._waiting[head] = file
                     readers = self._rules if head is None else (*self._readers[head], *self._readers[None])
@@ -97,7 +98,7 @@ class _Run:
         self._load({None})
 
     def _schedule(self, rules: Iterable[Rule]) -> None:
-        """One that lacks a premise is left until that relation grows."""
+        """Mark these rules as due. One that lacks a premise is left until that relation grows."""
         for rule in rules:
             relations = map(relation, rule.body)
             if None in self._waiting or all(
@@ -106,6 +107,7 @@ class _Run:
                 self._due[_head(rule)][rule] = None
 
     def _load(self, needed: set[Relation]) -> None:
+        """Load the waiting files of these relations into the draft. None stands for all of them."""
         for head in [one for one in self._waiting if one in needed or one is None or None in needed]:
             with (path := self._waiting.pop(head)).open("rb") as file:
                 while lines := file.read(_CHUNK_BYTES) + file.readline():
@@ -126,23 +128,26 @@ class _Run:
             self.inferred += lines.count(b"\n")
 
     def _query(self, head: Relation, rules: list[Rule]) -> str:
-        """For what these rules give for one relation that is new."""
+        """A CONSTRUCT query for the new triples that these rules give for one relation."""
         branches = [_branch(rule, body) for rule in rules if (body := self._sizes.ordered(rule.body))]
         if head is None:
             made = variables = "?S ?P ?O"
             unknown = f"FILTER NOT EXISTS {{ {made} }} FILTER(?P != {SAME_AS} || ?S != ?O)"
         else:
-            made, variables = f"?S {head[0]} {head[1] or '?O'}", "?S" if head[1] else "?S ?O"
+            predicate, kind = head
+            made = f"?S {predicate} {kind or '?O'}"
+            variables = "?S" if kind else "?S ?O"
             # One scan of the relation is far cheaper than a look-up for each conclusion.
             unknown = f"MINUS {{ {made} }}" if self._sizes.count(head, 1) else ""
-        # A triple for a triple can make no duplicates, and remembering them is most of the memory.
+        # A copying rule can make no duplicates, and DISTINCT takes most of the memory.
         distinct = "" if len(rules) == 1 and _is_copy(rules[0]) else "DISTINCT"
         found = " UNION ".join(branches) or "FILTER(false)"
         return f"CONSTRUCT {{ {made} }} {{ {{ SELECT {distinct} {variables} {{ {found} }} }} {unknown} }}"
 
     def _run(self, query: str, file: Path) -> Path:
         # Such a query holds a whole relation in memory, so they take turns.
-        with self._remembering if " DISTINCT " in query or " MINUS " in query else nullcontext():
+        is_large = " DISTINCT " in query or " MINUS " in query
+        with self._memory_lock if is_large else nullcontext():
             triples = self._draft.store.query(query, default_graph=[DefaultGraph(), *REASONERS])
             assert isinstance(triples, QueryTriples)
             triples.serialize(file, RdfFormat.N_TRIPLES)
@@ -158,7 +163,9 @@ def _head(rule: Rule) -> Relation:
 
 def _is_copy(rule: Rule) -> bool:
     """Whether it makes one triple for each of another property, as a sub-property or an inverse does."""
-    ends = [{atom[0], atom[2]} for atom in (*rule.body, rule.head or (None, None, None))]
+    if rule.head is None:
+        return False
+    ends = [{atom[0], atom[2]} for atom in (*rule.body, rule.head)]
     return ends == [{X, Y}, {X, Y}] and _head(rule) is not None
 
 
@@ -166,15 +173,19 @@ def _undoes(rule: Rule, applied: list[Rule]) -> bool:
     """Whether it could only turn what the one applied rule has made back into its premises."""
     if len(applied) > 1 or not (_is_copy(rule) and _is_copy(applied[0])):
         return False
-    first, second = (
-        (one.body[0][1], one.head and one.head[1], one.head and one.head[0] == one.body[0][0])
-        for one in (rule, applied[0])
-    )
-    return first == (second[1], second[0], second[2])
+    source, target, keeps_direction = _copying(applied[0])
+    return _copying(rule) == (target, source, keeps_direction)
+
+
+def _copying(rule: Rule) -> tuple[Term, Term, bool]:
+    """The properties that a copying rule reads and writes, and whether it keeps the subject as subject."""
+    assert rule.head
+    premise = rule.body[0]
+    return premise[1], rule.head[1], rule.head[0] == premise[0]
 
 
 def _depths(rules: list[Rule]) -> dict[Relation, float]:
-    """Each relation comes after those that it is made from, as far as cycles allow. Equality comes last."""
+    """Rank each relation after those that it is made from, as far as cycles allow. Equality comes last."""
     sources: defaultdict[Relation, list[Relation]] = defaultdict(list)
     for rule in rules:
         sources[_head(rule)] += map(relation, rule.body)
@@ -194,22 +205,28 @@ def _depths(rules: list[Rule]) -> dict[Relation, float]:
 def _branch(rule: Rule, body: list[Atom]) -> str:
     """The rule's body, with its conclusion's terms as ?S, ?P and ?O."""
     assert rule.head
+    head = relation(rule.head)
+    # The query itself spells out a relation's property, and its class if it has one.
+    if head is None:
+        selected = ["?S", "?P", "?O"]
+    elif head[1]:
+        selected = ["?S"]
+    else:
+        selected = ["?S", "?O"]
     bound = ""
     names: dict[Variable, str] = {}
     for term, name in zip(rule.head, ("?S", "?P", "?O"), strict=True):
         if isinstance(term, Variable) and term not in names:
             names[term] = name
-        elif (
-            relation(rule.head) is None
-            or name == "?S"
-            or (name == "?O" and not (relation(rule.head) or (0, 0))[1])
-        ):
+        elif name in selected:
             bound += f" BIND({names.get(term, term)} AS {name})"
 
     def renamed(term: Any) -> Any:
         return Variable(names[term][1:]) if term in names else term
 
-    different = rule.different and (renamed(rule.different[0]), renamed(rule.different[1]))
+    different = None
+    if rule.different:
+        different = (renamed(rule.different[0]), renamed(rule.different[1]))
     conditions = rule._replace(different=different, resources=tuple(map(renamed, rule.resources)))
     text = where(conditions, [(renamed(s), renamed(p), renamed(o)) for s, p, o in body])
     return f"{{ {text}{bound} }}"

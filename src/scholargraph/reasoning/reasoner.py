@@ -1,7 +1,7 @@
 """The ontologies of a store, as rules and the facts that they start from."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple
@@ -31,70 +31,79 @@ MOST_PER_AXIOM = 100
 
 
 class Inconsistency(NamedTuple):
+    """An axiom that the graph contradicts."""
+
     axiom: str
     triples: tuple[str, ...]
-    """Those that together break it."""
+    """The triples that together break the axiom."""
 
 
 class Reasoner:
+    """The rules and facts that the built-in ontology and the user's axioms compile to."""
+
     def __init__(self, ontologies: Iterable[Atom], asserted: Iterable[Atom]) -> None:
-        """`asserted` are the user's triples in the graph, any of which may be an axiom too."""
+        """Compile the ontologies, with `asserted`: the user's triples, any of which may be an axiom."""
         given = list(ontologies)
         schema = Schema([*_built_in(), *given, *asserted])
         compiled = Compiler(schema)
         self.facts = dict.fromkeys(given, "ontology") | _hierarchies(schema) | compiled.facts
         """Each triple that needs no premise, with where it comes from."""
-        self.rules = _useful(
-            [rule for rule in compiled.rules if rule.head], [r for r in compiled.rules if not r.head]
-        )
         self.contradictions = [rule for rule in compiled.rules if not rule.head]
+        self.rules = _useful([rule for rule in compiled.rules if rule.head], self.contradictions)
         self.unapplied = sorted(set(compiled.unapplied) - set(_built_in_unapplied()))
-        written = {f"{rule.head and pattern(rule.head)} {where(rule, rule.body)}" for rule in self.rules}
-        self.fingerprint = blake2b(
-            "\n".join(sorted({*written, *map(pattern, self.facts)})).encode(), digest_size=8
-        ).hexdigest()
+        self.fingerprint = _fingerprint(self.rules, self.facts)
 
     def inconsistencies(self, store: Store) -> list[Inconsistency]:
-        """Up to a hundred for each axiom."""
-        sizes, found = Sizes(store), set()
+        """Find where the store contradicts an axiom, up to a hundred times for each."""
+        sizes = Sizes(store)
+        found: set[Inconsistency] = set()
         for rule in self.contradictions:
             if body := sizes.ordered(rule.body):
-                conditions = where(rule, body)
-                if rule.different:  # equality has dealt with resources, and each pair need be named only once
-                    one, other = rule.different
-                    conditions += (
-                        f" FILTER(isLiteral({one}) && (!isLiteral({other}) || STR({one}) <= STR({other})))"
-                    )
-                rows = store.query(
-                    f"SELECT * {{ {conditions} }} LIMIT {MOST_PER_AXIOM}",
-                    default_graph=[DefaultGraph(), *REASONERS],
-                )
-                assert isinstance(rows, QuerySolutions)
-                for row in rows:
-                    triples = [
-                        [row[term] if isinstance(term, Variable) else term for term in atom]
-                        for atom in rule.body
-                    ]
-                    visible = {" ".join(map(shown, one)) for one in triples if not any(map(is_hidden, one))}
-                    individual = [shown(triples[0][0])]
-                    found.add(Inconsistency(rule.axiom, tuple(sorted(visible or individual))))
+                found.update(_inconsistencies(store, rule, body))
         return sorted(found)
 
 
 @cache
 def _built_in() -> list[Atom]:
-    """With its blank nodes numbered, so that the fingerprint is the same each time."""
+    """The built-in ontology's triples, with blank nodes numbered so that the fingerprint is stable."""
     quads = numbered_blank_nodes([quad for path in BUILT_IN for quad in parse(path=path)], "builtin")
     return [(quad.subject, quad.predicate, quad.object) for quad in quads]
 
 
 @cache
 def _built_in_unapplied() -> list[str]:
-    """Its datatype ranges, which the shapes check."""
+    """The built-in ontology's unapplied axioms: its datatype ranges, which the shapes check."""
     return Compiler(Schema(_built_in())).unapplied
 
 
+def _fingerprint(rules: list[Rule], facts: Iterable[Atom]) -> str:
+    """A hash of the rules and facts that does not depend on their order."""
+    lines = {pattern(fact) for fact in facts}
+    for rule in rules:
+        assert rule.head
+        lines.add(f"{pattern(rule.head)} {where(rule, rule.body)}")
+    return blake2b("\n".join(sorted(lines)).encode(), digest_size=8).hexdigest()
+
+
+def _inconsistencies(store: Store, rule: Rule, body: list[Atom]) -> Iterator[Inconsistency]:
+    """Yield the matches of one contradiction, whose atoms are joined in the order of `body`."""
+    conditions = where(rule, body)
+    if rule.different:  # equality has dealt with resources, and each pair need be named only once
+        one, other = rule.different
+        conditions += f" FILTER(isLiteral({one}) && (!isLiteral({other}) || STR({one}) <= STR({other})))"
+    rows = store.query(
+        f"SELECT * {{ {conditions} }} LIMIT {MOST_PER_AXIOM}", default_graph=[DefaultGraph(), *REASONERS]
+    )
+    assert isinstance(rows, QuerySolutions)
+    for row in rows:
+        triples = [[row[term] if isinstance(term, Variable) else term for term in atom] for atom in rule.body]
+        visible = {" ".join(map(shown, one)) for one in triples if not any(map(is_hidden, one))}
+        individual = [shown(triples[0][0])]
+        yield Inconsistency(rule.axiom, tuple(sorted(visible or individual)))
+
+
 def _hierarchies(schema: Schema) -> dict[Atom, str]:
+    """The rdfs:subClassOf and rdfs:subPropertyOf facts that closing the two hierarchies gives."""
     facts = {}
     for name, hierarchy, kinds in (
         ("rdfs:subClassOf", schema.classes, ("owl:Class", "rdfs:Class")),
@@ -112,7 +121,7 @@ def _hierarchies(schema: Schema) -> dict[Atom, str]:
 
 
 def _useful(rules: list[Rule], contradictions: list[Rule]) -> list[Rule]:
-    """Without those that only find the members of a nameless class from which nothing follows."""
+    """The rules, without those that only find the members of a nameless class from which nothing follows."""
     by_head: defaultdict[Relation, list[Rule]] = defaultdict(list)
     kept: dict[Rule, None] = {}
     for rule in rules:

@@ -25,11 +25,13 @@ X, Y, Z = map(Variable, "xyz")
 
 
 class Rule(NamedTuple):
+    """A rule that infers its head wherever all the atoms of its body match."""
+
     head: Atom | None
-    """None if the body is a contradiction."""
+    """The conclusion, or None if the body is a contradiction."""
     body: tuple[Atom, ...]
     axiom: str
-    """What it comes from, in words."""
+    """The axiom that the rule comes from, in words."""
     different: tuple[Term, Term] | None = None
     """Two terms that must differ: as terms, or in a contradiction as values."""
     resources: tuple[Variable, ...] = ()
@@ -37,34 +39,43 @@ class Rule(NamedTuple):
 
 
 def is_hidden(term: Term) -> bool:
+    """Whether a term is one of the names that the reasoner makes up."""
     return isinstance(term, NamedNode) and term.value.startswith(HIDDEN)
 
 
 def relation(atom: Atom) -> Relation:
+    """The relation that an atom belongs to, or None if a variable leaves that open."""
     _, predicate, value = atom
     if isinstance(predicate, Variable) or (predicate == TYPE and isinstance(value, Variable)):
         return None
-    return predicate, value if predicate == TYPE else None
+    if predicate == TYPE:
+        return predicate, value
+    return predicate, None
 
 
 def pattern(atom: Atom) -> str:
+    """An atom as a SPARQL triple pattern."""
     return " ".join(map(str, atom))
 
 
 def where(rule: Rule, body: Iterable[Atom]) -> str:
-    """The rule's conditions, with its atoms in the order given."""
+    """A rule's body and conditions as a SPARQL graph pattern, with its atoms in the order given."""
     parts = [pattern(atom) + " ." for atom in body]
     if rule.different:
         one, other = rule.different
-        parts.append(
-            f"FILTER(!sameTerm({one}, {other}))" if rule.head else f"FILTER(COALESCE({one} != {other}, true))"
-        )
-    return " ".join([*parts, *(f"FILTER(!isLiteral({variable}))" for variable in rule.resources)])
+        if rule.head:
+            parts.append(f"FILTER(!sameTerm({one}, {other}))")
+        else:
+            parts.append(f"FILTER(COALESCE({one} != {other}, true))")
+    parts += [f"FILTER(!isLiteral({variable}))" for variable in rule.resources]
+    return " ".join(parts)
 
 
 def shown(term: Term) -> str:
-    """As one would write it in a query."""
+    """A term as one would write it in a query, with a prefix where there is one."""
     if not isinstance(term, NamedNode):
         return re.sub(rf'"\^\^<{re.escape(PREFIXES["xsd"])}(\w+)>$', r'"^^xsd:\1', str(term))
+    if term == TYPE:
+        return "a"
     short = compact(term.value)
-    return "a" if term == TYPE else str(term) if short == term.value else short
+    return str(term) if short == term.value else short

@@ -26,18 +26,22 @@ _LISTS = {"owl:intersectionOf": " and ", "owl:unionOf": " or ", "owl:oneOf": ", 
 
 
 class Hierarchy:
+    """The direct parents of each class, or of each property."""
+
     def __init__(self, edges: Iterable[tuple[Term, Term]]) -> None:
         self.parents: defaultdict[Term, set[Term]] = defaultdict(set)
         for lower, upper in edges:
             self.parents[lower].add(upper)
-            self.parents[upper].update()
+            self.parents.setdefault(upper, set())
 
     def above(self, node: Term) -> set[Term]:
-        """Itself included."""
+        """The node and all its ancestors."""
         return reachable(node, lambda one: self.parents.get(one, ()))
 
 
 class Schema:
+    """An ontology's triples by prefixed property name, with its class and property hierarchies."""
+
     def __init__(self, triples: Iterable[Atom]) -> None:
         self._by_name: defaultdict[str, dict[Term, list[Term]]] = defaultdict(dict)
         for subject, predicate, value in dict.fromkeys(triples):
@@ -63,35 +67,40 @@ class Schema:
                 self.classes.parents[lower].add(upper)
 
     def pairs(self, name: str) -> list[tuple[Term, Term]]:
+        """The subject and object of each triple with this property."""
         return [(subject, value) for subject, values in self._by_name[name].items() for value in values]
 
     def value(self, subject: Term, name: str) -> Term:
+        """The subject's first value for this property, or None."""
         return next(iter(self._by_name[name].get(subject, ())), None)
 
     def instances(self, name: str) -> list[Term]:
+        """The nodes that are stated to be of this class."""
         return [subject for subject, kind in self.pairs("rdf:type") if shown(kind) == name]
 
     def lists(self, name: str) -> list[tuple[Term, list[Term]]]:
+        """The subject and the list's items, for each triple with this property."""
         return [(subject, self.items(head)) for subject, head in self.pairs(name)]
 
     def items(self, head: Term) -> list[Term]:
-        """Empty if the list is broken."""
+        """The items of an RDF list, or none if the list is broken."""
         cells: dict[Term, Term] = {}
         while head is not None and shown(head) != "rdf:nil":
             if head in cells or (first := self.value(head, "rdf:first")) is None:
                 return []
-            cells[head], head = first, self.value(head, "rdf:rest")
+            cells[head] = first
+            head = self.value(head, "rdf:rest")
         return list(cells.values()) if head is not None else []
 
     def restriction(self, node: Term) -> tuple[str, Term]:
-        """The property that says what kind of restriction it is, and its value; or no name."""
-        return next(
-            ((name, value) for name in _RESTRICTIONS if (value := self.value(node, name)) is not None),
-            ("", None),
-        )
+        """The property that gives a restriction's kind, and its value; ("", None) for another node."""
+        for name in _RESTRICTIONS:
+            if (value := self.value(node, name)) is not None:
+                return name, value
+        return "", None
 
     def words(self, node: Term, depth: int = 0) -> str:
-        """A class or property, much as Protégé writes it."""
+        """A class or property in words, much as Protégé writes it."""
         if not isinstance(node, BlankNode):
             return shown(node)
         if depth > 6:
@@ -125,8 +134,8 @@ class Schema:
             found = [(node, self.value(node, "owl:onProperty"), filler) for node, filler in self.pairs(kind)]
             classes = {filler: self.classes.above(filler) for _, _, filler in found}
             properties = {property: self.properties.above(property) for _, property, _ in found}
-            for (one, p, a), (other, q, b) in permutations(found, 2):
-                if p == q and b in classes[a]:
+            for (one, property, filler), (other, other_property, other_filler) in permutations(found, 2):
+                if property == other_property and other_filler in classes[filler]:
                     yield one, other
-                elif a == b and q in properties[p]:
+                elif filler == other_filler and other_property in properties[property]:
                     yield (one, other) if kind == "owl:someValuesFrom" else (other, one)

@@ -9,36 +9,38 @@ _ENOUGH = 100_000
 
 
 class Sizes:
+    """Cached, capped counts of a store's relations, by which a rule's joins are ordered."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._known: dict[tuple[Relation, int], int] = {}
 
     def forget(self, grown: Relation) -> None:
-        """None forgets all."""
+        """Drop the cached counts of a relation that has grown, or of all relations if it is None."""
         if grown is None:
             self._known.clear()
         for most in (1, _ENOUGH):
             self._known.pop((grown, most), None)
 
     def ordered(self, body: tuple[Atom, ...]) -> list[Atom]:
-        """The smallest first; none if any has no triple."""
+        """A rule's atoms with the smallest relation first, or no atoms if any relation is empty."""
         if not all(self.count(relation(atom), 1) for atom in body):
             return []
-        return (
-            sorted(body, key=lambda atom: self.count(relation(atom), _ENOUGH))
-            if len(body) > 1
-            else list(body)
-        )
+        if len(body) <= 1:
+            return list(body)
+        return sorted(body, key=lambda atom: self.count(relation(atom), _ENOUGH))
 
     def count(self, which: Relation, most: int) -> int:
+        """Count a relation's triples, up to `most`. None, which is every relation, counts as one more."""
         if which is None:
             return most + 1
         if (which, most) not in self._known:
-            rows = self._store.query(
-                "SELECT (COUNT(*) AS ?n) "
-                f"{{ SELECT ?s {{ ?s {which[0]} {which[1] or '?o'} }} LIMIT {most} }}",
-                default_graph=[DefaultGraph(), *REASONERS],
-            )
+            predicate, kind = which
+            query = f"""
+                SELECT (COUNT(*) AS ?n)
+                {{ SELECT ?s {{ ?s {predicate} {kind or "?o"} }} LIMIT {most} }}
+            """
+            rows = self._store.query(query, default_graph=[DefaultGraph(), *REASONERS])
             assert isinstance(rows, QuerySolutions)
             self._known[which, most] = int(next(rows)[0].value)
         return self._known[which, most]
