@@ -38,12 +38,18 @@ class _Plan(NamedTuple):
 
     shapes: tuple[Shape, ...]
     always_slow: bool
+    """Whether a required property is missing, so that the node is sure to fail."""
     counted: tuple[tuple[str, float, float], ...]
+    """Each predicate whose values are counted, with the least and the most that are allowed."""
     tested: tuple[tuple[str, Test], ...]
+    """Each predicate with a test for its values. The predicate "" stands for the focus node."""
     targeting: tuple[tuple[str, tuple[Shape, ...]], ...]
+    """Each predicate whose objects are targets, with the shapes that target them."""
 
 
 class Checker:
+    """Checks nodes against compiled shapes."""
+
     def __init__(
         self, shapes: Shapes, superclasses: Callable[[str], Iterable[str]] = lambda name: (name,)
     ) -> None:
@@ -53,7 +59,7 @@ class Checker:
         self._plan = lru_cache(maxsize=8192)(self._make_plan)
 
     def check_entity(self, nodes: Nodes) -> list[Breach]:
-        """An entity's nodes, each after the one that links to it."""
+        """Check one entity's nodes, each of which must come after the one that links to it."""
         breaches: list[Breach] = []
         targeted: dict[str, tuple[Shape, ...]] = {}
         for focus, properties in nodes.items():
@@ -65,7 +71,7 @@ class Checker:
     def check_graph(
         self, nodes: Iterable[tuple[str, Properties]], objects_of: Callable[[str], Iterable[str]]
     ) -> Iterator[Breach]:
-        """Every node of a graph, in any order."""
+        """Check every node of a graph, in any order. `objects_of` gives a predicate's objects."""
         targeted = {node: tuple(shapes) for node, shapes in self.shapes.by_node.items()}
         for predicate, listed in self.shapes.by_object_of.items():
             shapes = tuple(listed)
@@ -92,36 +98,35 @@ class Checker:
         return plan
 
     def _make_plan(self, targeted: tuple[Shape, ...], types: tuple[str, ...], *predicates: str) -> _Plan:
-        roots = [
-            *targeted,
-            *(
-                s
-                for name in types
-                for above in self._superclasses(name)
-                for s in self.shapes.by_class.get(above, ())
-            ),
-            *(shape for predicate in predicates for shape in self.shapes.by_subject_of.get(predicate, ())),
-        ]
+        roots = list(targeted)
+        for name in types:
+            for superclass in self._superclasses(name):
+                roots += self.shapes.by_class.get(superclass, ())
+        for predicate in predicates:
+            roots += self.shapes.by_subject_of.get(predicate, ())
         shapes = tuple(dict.fromkeys(shape for root in roots for shape in (root, *root.properties)))
         present = [(shape.path, shape) for shape in shapes if shape.path and shape.path in predicates]
+        focus_tests = [("", _all_of(shape)) for shape in shapes if shape.path is None and shape.tests]
+        value_tests = [(path, _all_of(shape)) for path, shape in present if shape.tests]
+        by_object_of = self.shapes.by_object_of
         return _Plan(
-            tuple(s for s in shapes if s.path is None or s.path in predicates or s.min_count),
+            shapes=tuple(
+                shape for shape in shapes if shape.path is None or shape.path in predicates or shape.min_count
+            ),
             always_slow=any(shape.min_count and shape.path not in predicates for shape in shapes),
             counted=tuple(
-                (p, s.min_count, s.max_count) for p, s in present if s.min_count > 1 or s.max_count < math.inf
+                (path, shape.min_count, shape.max_count)
+                for path, shape in present
+                if shape.min_count > 1 or shape.max_count < math.inf
             ),
-            tested=(
-                *(("", _all_of(shape)) for shape in shapes if shape.path is None and shape.tests),
-                *((path, _all_of(shape)) for path, shape in present if shape.tests),
-            ),
-            targeting=tuple(
-                (p, tuple(self.shapes.by_object_of[p])) for p in predicates if p in self.shapes.by_object_of
-            ),
+            tested=tuple(focus_tests + value_tests),
+            targeting=tuple((path, tuple(by_object_of[path])) for path in predicates if path in by_object_of),
         )
 
 
 @cache
 def _all_of(shape: Shape) -> Test:
+    """One test that a value passes if it passes all of the shape's tests."""
     tests = [test for _, test in shape.tests]
     if len(tests) == 1 and shape.tests[0][0] in ("nodeKind", "datatype", "in"):
         return tests[0]
@@ -133,11 +138,9 @@ def _all_of(shape: Shape) -> Test:
         return True
 
     # Counts, scores, positions and dates repeat; text does not.
-    return (
-        passes
-        if any(name in ("minLength", "maxLength") for name, _ in shape.tests)
-        else lru_cache(4096)(passes)
-    )
+    if any(name in ("minLength", "maxLength") for name, _ in shape.tests):
+        return passes
+    return lru_cache(4096)(passes)
 
 
 def _passes(plan: _Plan, focus: str, properties: Properties) -> bool:
@@ -154,7 +157,7 @@ def _passes(plan: _Plan, focus: str, properties: Properties) -> bool:
 def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
     values = properties.get(shape.path, []) if shape.path else [focus]
     failed: list[tuple[str, str | None]] = [
-        (name, v) for name, test in shape.tests for v in values if not test(v)
+        (name, term) for name, test in shape.tests for term in values if not test(term)
     ]
     if len(values) < shape.min_count:
         failed.append(("minCount", None))
@@ -176,6 +179,7 @@ def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
 
 @cache
 def built_in_checker() -> Checker:
+    """The checker for the built-in shapes, which a load runs on each entity."""
     shapes = compile_shapes(ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE)))
     assert not shapes.left_over, "a load can run only the constraints that compile"
     return Checker(shapes)

@@ -11,13 +11,15 @@ from scholargraph.rdf.terms import Properties
 
 
 class Data(Protocol):
+    """A graph that can be validated."""
+
     is_stored: bool
 
     def quads(self, subject: Any = None, predicate: Any = None, value: Any = None) -> Iterable[Quad]:
-        """Those that match. None stands for any term."""
+        """The quads that match a pattern, in which None stands for any term."""
 
     def by_subject(self) -> Iterable[Quad]:
-        """All of them, with each subject's together."""
+        """All the quads, with each subject's together."""
 
 
 class StoredData:
@@ -29,24 +31,22 @@ class StoredData:
         self._store, self._without, self._more = store, without, more
 
     def quads(self, subject: Any = None, predicate: Any = None, value: Any = None) -> Iterable[Quad]:
-        if not isinstance(subject, NamedNode | BlankNode | None) or not isinstance(
-            predicate, NamedNode | None
-        ):
+        if not isinstance(subject, NamedNode | BlankNode | None):
+            return ()
+        if not isinstance(predicate, NamedNode | None):
             return ()
         found: Iterable[Quad] = self._store.quads_for_pattern(subject, predicate, value, DefaultGraph())
         if self._without:
             found = filterfalse(self._without.__contains__, found)
-        return chain(
-            found, *(self._store.quads_for_pattern(subject, predicate, value, one) for one in self._more)
-        )
+        from_more = [self._store.quads_for_pattern(subject, predicate, value, graph) for graph in self._more]
+        return chain(found, *from_more)
 
     def by_subject(self) -> Iterable[Quad]:
         # Oxigraph answers an empty pattern from its subject-first index.
         if not self._more:
             return self.quads()
-        return chain.from_iterable(
-            map(self.quads, dict.fromkeys(subject for subject, _ in _grouped(self.quads())))
-        )
+        subjects = dict.fromkeys(subject for subject, _ in _grouped(self.quads()))
+        return chain.from_iterable(map(self.quads, subjects))
 
 
 class ParsedData:
@@ -64,8 +64,11 @@ class ParsedData:
         given = [
             (place, term) for place, term in ((0, subject), (2, value), (1, predicate)) if term is not None
         ]
-        found = self._index(given[0][0]).get(given[0][1], ()) if given else self._all
-        return (quad for quad in found if all(quad[place] == term for place, term in given[1:]))
+        found: Iterable[Quad] = self._all
+        if given:
+            first_place, first_term = given.pop(0)
+            found = self._index(first_place).get(first_term, ())
+        return (quad for quad in found if all(quad[place] == term for place, term in given))
 
     def by_subject(self) -> Iterable[Quad]:
         return chain.from_iterable(self._index(0).values())
@@ -79,6 +82,7 @@ class ParsedData:
 
 
 def nodes(data: Data) -> Iterator[tuple[str, Properties]]:
+    """Yield each subject with its properties, all in N-Triples syntax."""
     for subject, quads in _grouped(data.by_subject()):
         properties: Properties = {}
         for quad in quads:
@@ -87,7 +91,7 @@ def nodes(data: Data) -> Iterator[tuple[str, Properties]]:
 
 
 def node_of(term: str) -> NamedNode | BlankNode | None:
-    """From N-Triples syntax; None for a literal."""
+    """Parse an IRI or a blank node from N-Triples syntax. Returns None for a literal or a triple term."""
     if term[0] == "_":
         return BlankNode(term[2:])
     return NamedNode(term[1:-1]) if term[0] == "<" and term[1] != "<" else None

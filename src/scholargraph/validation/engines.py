@@ -27,7 +27,10 @@ _OWN_NODES = tuple(f"/id/{kind}/" for kind in OWN_NODES)
 def validate(
     data: Data, shapes: list[Quad] | None, *, reference: bool, progress: Progress
 ) -> ValidationReport:
-    """Against the built-in shapes unless others are given."""
+    """Validate a graph against these shapes, or against the built-in ones if `shapes` is None.
+
+    With `reference`, pySHACL checks everything.
+    """
     graph = ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE) if shapes is None else shapes)
     if shapes is not None:
         graph.name_what_would_be_skipped()
@@ -43,29 +46,37 @@ def validate(
         from scholargraph.validation.reference import check_all
 
         return ValidationReport("pyshacl", check_all(data, graph), graph, _doi_of(data), seconds)
-    above = _superclasses(data)
+    superclasses = _superclasses(data)
 
     @lru_cache(maxsize=100_000)
     def classes_of(term: str) -> frozenset[str]:
         types = data.quads(node, _TYPE) if (node := node_of(term)) else ()
-        return frozenset(name for quad in types for name in above(str(quad.object)))
+        return frozenset(name for quad in types for name in superclasses(str(quad.object)))
 
     compiled = compile_shapes(graph, classes_of)
-    is_any = bool(compiled.by_class or compiled.by_subject_of or compiled.by_object_of or compiled.by_node)
-    found = list(_compiled_checks(data, compiled, above, progress)) if is_any else []
+    has_compiled = bool(
+        compiled.by_class or compiled.by_subject_of or compiled.by_object_of or compiled.by_node
+    )
+    found = list(_compiled_checks(data, compiled, superclasses, progress)) if has_compiled else []
     for part in compiled.left_over:
         from scholargraph.validation.reference import check_part
 
         name, started = graph.name(part.shape), time.monotonic()
-        progress(stage := f"Checking {name} with pySHACL", 0, None)
+        stage = f"Checking {name} with pySHACL"
+        progress(stage, 0, None)
         found += check_part(data, graph, part, lambda done, stage=stage: progress(stage, done, None))  # type: ignore[misc]
         seconds[name] += time.monotonic() - started
-    engine = "compiled" if not compiled.left_over else "both" if is_any else "pyshacl"
+    if not compiled.left_over:
+        engine = "compiled"
+    elif has_compiled:
+        engine = "both"
+    else:
+        engine = "pyshacl"
     return ValidationReport(engine, found, graph, _doi_of(data), dict(seconds))
 
 
 def _compiled_checks(
-    data: Data, shapes: Shapes, above: Callable[[str], set[str]], progress: Progress
+    data: Data, shapes: Shapes, superclasses: Callable[[str], set[str]], progress: Progress
 ) -> Iterator[Breach]:
     def counted() -> Iterator[tuple[str, Properties]]:
         for done, node in enumerate(nodes(data)):
@@ -73,13 +84,17 @@ def _compiled_checks(
                 progress("Checking nodes", done, None)
             yield node
 
-    return Checker(shapes, above).check_graph(
-        counted(), lambda p: (str(quad.object) for quad in data.quads(None, node_of(p)))
-    )
+    def objects_of(predicate: str) -> Iterator[str]:
+        return (str(quad.object) for quad in data.quads(None, node_of(predicate)))
+
+    return Checker(shapes, superclasses).check_graph(counted(), objects_of)
 
 
 def _superclasses(data: Data) -> Callable[[str], set[str]]:
-    """sh:targetClass and sh:class follow the rdfs:subClassOf triples that the data itself has."""
+    """A function that gives a class and its superclasses.
+
+    sh:targetClass and sh:class follow the rdfs:subClassOf triples that the data itself has.
+    """
     parents: defaultdict[str, set[str]] = defaultdict(set)
     for quad in data.quads(None, named("rdfs:subClassOf")):
         parents[str(quad.subject)].add(str(quad.object))
@@ -88,15 +103,13 @@ def _superclasses(data: Data) -> Callable[[str], set[str]]:
 
 
 def _doi_of(data: Data) -> Callable[[str], str]:
-    """A work's DOI, also for one of its own nodes, such as an authorship."""
+    """A function that gives a work's DOI, also from one of its own nodes, such as an authorship."""
 
     def doi(focus: str) -> str:
         node = node_of(focus)
-        owners = (
-            [quad.subject for quad in data.quads(None, None, node)]
-            if any(map(focus.__contains__, _OWN_NODES))
-            else []
-        )
+        owners = []
+        if any(part in focus for part in _OWN_NODES):
+            owners = [quad.subject for quad in data.quads(None, None, node)]
         return min(
             (lexical(str(quad.object)) for one in (node, *owners) if one for quad in data.quads(one, _DOI)),
             default="",

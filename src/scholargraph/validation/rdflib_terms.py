@@ -1,4 +1,4 @@
-"""Terms between pyoxigraph and rdflib, with literals exactly as they were written."""
+"""Converting terms between pyoxigraph and rdflib, with literals exactly as they were written."""
 
 import logging
 import warnings
@@ -31,14 +31,15 @@ def from_rdflib(node: rdflib.term.Node | None) -> ox.NamedNode | ox.BlankNode | 
         return ox.Literal(
             str(node), language=node.language, datatype=ox.NamedNode(node.datatype) if node.datatype else None
         )
-    return (
-        None
-        if node is None
-        else (ox.BlankNode if isinstance(node, rdflib.BNode) else ox.NamedNode)(str(node))
-    )
+    if node is None:
+        return None
+    if isinstance(node, rdflib.BNode):
+        return ox.BlankNode(str(node))
+    return ox.NamedNode(str(node))
 
 
 def to_term(node: rdflib.term.Node | None) -> str:
+    """An rdflib node in N-Triples syntax."""
     if isinstance(node, rdflib.Literal):
         return str(from_rdflib(node))
     return f"_:{node}" if isinstance(node, rdflib.BNode) else f"<{node}>"
@@ -46,7 +47,10 @@ def to_term(node: rdflib.term.Node | None) -> str:
 
 @contextmanager
 def quiet_literals() -> Iterator[None]:
-    """rdflib logs a traceback for each ill-typed literal, and pySHACL each error that it raises."""
+    """Silence the logs and warnings of rdflib and pySHACL for the block.
+
+    rdflib logs a traceback for each ill-typed literal, and pySHACL each error that it raises.
+    """
     loggers = {
         logger: logger.disabled for logger in map(logging.getLogger, ("rdflib.term", "pyshacl-validate"))
     }

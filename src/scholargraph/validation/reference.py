@@ -25,7 +25,7 @@ _PART = "<urn:x-scholargraph:part>"
 
 
 def check_all(data: Data, shapes: ShapeGraph) -> list[Breach]:
-    """As the reference does it, with the whole graph in memory."""
+    """Check every shape with pySHACL, the reference engine, on a copy of the whole graph in memory."""
     with quiet_literals():
         graph = _copy(data.quads())
         for prefix, namespace in PREFIXES.items():  # for SPARQL constraints, as in any query
@@ -34,25 +34,34 @@ def check_all(data: Data, shapes: ShapeGraph) -> list[Breach]:
 
 
 def check_part(data: Data, shapes: ShapeGraph, part: LeftOver, tick: Callable[[int], None]) -> list[Breach]:
-    """It reads only the triples that it asks for. `tick` is told how many times it has asked."""
+    """Check one left-over part of a shape with pySHACL, which reads only the triples that it asks for.
+
+    `tick` is told how many times it has asked.
+    """
     # The shapes all stay, since others may refer to them. Only a stand-in for this part has targets.
     nodes = {
-        id: {p: v for p, v in found.items() if not p.startswith(SHACL + "target")}
-        for id, found in shapes.nodes.items()
+        id: {predicate: values for predicate, values in properties.items() if not _is_target(predicate)}
+        for id, properties in shapes.nodes.items()
     }
     own = shapes.nodes[part.shape]
     if part.property:
-        nodes[_PART] = {p: v for p, v in own.items() if p.startswith(SHACL + "target")}
+        nodes[_PART] = {predicate: values for predicate, values in own.items() if _is_target(predicate)}
         nodes[_PART][TERMS["sh:property"]] = [part.property]
     elif part.is_whole:
         nodes[part.shape] = own
     else:
-        nodes[_PART] = {p: v for p, v in own.items() if p != TERMS["sh:property"]}
+        nodes[_PART] = {
+            predicate: values for predicate, values in own.items() if predicate != TERMS["sh:property"]
+        }
     with quiet_literals():
         try:
             return _run(_LazyStore(data, tick).graph, shapes, nodes, part.shape)
         except InputError as error:
             raise InputError(f"In the shape {shapes.name(part.shape)}: {error}") from error
+
+
+def _is_target(predicate: str) -> bool:
+    return predicate.startswith(SHACL + "target")
 
 
 def _copy(quads: Iterable[Quad]) -> Graph:
@@ -63,6 +72,7 @@ def _copy(quads: Iterable[Quad]) -> Graph:
 
 
 def _run(data: Graph, shapes: ShapeGraph, nodes: Nodes, stood_for: str = "") -> list[Breach]:
+    """Run pySHACL with `nodes` as the shapes graph. `stood_for` is the shape that `_PART` stands in for."""
     quads = [quad for quad in quads_of(nodes) if str(quad.predicate) != TERMS["sh:rule"]]
     # pySHACL would pass over a shape that has no type and only a SPARQL target.
     untyped = (
@@ -78,9 +88,8 @@ def _run(data: Graph, shapes: ShapeGraph, nodes: Nodes, stood_for: str = "") -> 
         raise InputError(f"The shapes are not valid SHACL: {error.message}") from error
     except (OSError, MemoryError):
         raise
-    except (
-        Exception
-    ) as error:  # rdflib raises the base class for a bad query, and pySHACL others for a bad shape
+    except Exception as error:
+        # rdflib raises the base class for a bad query, and pySHACL others for a bad shape.
         raise InputError(
             f"The shapes could not be applied ({error}). Check their parameters and SPARQL."
         ) from error
@@ -94,20 +103,23 @@ def _run(data: Graph, shapes: ShapeGraph, nodes: Nodes, stood_for: str = "") -> 
         paths = shapes.values(shape, "sh:path") if isinstance(path, rdflib.BNode) else []
         found.append(
             Breach(
-                to_term(report.value(result, SH.focusNode)),
-                None if path is None else next(iter(paths), to_term(path)),
-                None if value is None else to_term(value),
-                to_term(report.value(result, SH.sourceConstraintComponent)),
-                to_term(report.value(result, SH.resultSeverity)),
-                min(map(str, report.objects(result, SH.resultMessage)), default=""),
-                shape,
+                focus=to_term(report.value(result, SH.focusNode)),
+                path=None if path is None else next(iter(paths), to_term(path)),
+                value=None if value is None else to_term(value),
+                component=to_term(report.value(result, SH.sourceConstraintComponent)),
+                severity=to_term(report.value(result, SH.resultSeverity)),
+                message=min(map(str, report.objects(result, SH.resultMessage)), default=""),
+                shape=shape,
             )
         )
     return found
 
 
 def _prepare(text: str) -> Any:
-    """rdflib takes a function that it does not know for an error in one row, and so would find no fault."""
+    """Parse a constraint's SPARQL, and raise ValueError if it calls a function that rdflib lacks.
+
+    rdflib takes an unknown function for an error in one row, and so would find no fault.
+    """
 
     def check(node: Any) -> None:
         if getattr(node, "name", None) == "Function" and not node.iri.startswith(PREFIXES["xsd"]):
@@ -119,6 +131,8 @@ def _prepare(text: str) -> Any:
 
 
 class _LazyStore(rdflib.store.Store):
+    """An rdflib store that reads triples from the data only when they are asked for."""
+
     context_aware = graph_aware = True
 
     def __init__(self, data: Data, tick: Callable[[int], None]) -> None:
@@ -143,5 +157,5 @@ class _LazyStore(rdflib.store.Store):
         return self.graph.query(prepared, initBindings=initBindings, use_store_provided=False)
 
     def __len__(self, context: Any = None) -> int:
-        """Only its truth is asked for."""
+        """1 if there are any triples, and otherwise 0: callers only test its truth."""
         return int(next(iter(self._data.quads()), None) is not None)

@@ -1,4 +1,4 @@
-"""The outcome of validating a graph."""
+"""The report of validating a graph."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -15,8 +15,10 @@ from scholargraph.validation.values import lexical
 
 
 class ValidationResult(NamedTuple):
+    """One place where the graph breaks a shape."""
+
     severity: str
-    """"violation", "warning" or "info"."""
+    """One of "violation", "warning" and "info"."""
     focus: str
     path: str
     value: str
@@ -24,7 +26,7 @@ class ValidationResult(NamedTuple):
     message: str
     shape: str
     doi: str
-    """Of the work that the focus is, or belongs to."""
+    """The DOI of the work that the focus is, or belongs to."""
 
 
 class ValidationReport:
@@ -39,14 +41,15 @@ class ValidationReport:
         seconds: dict[str, float],
     ) -> None:
         self.engine = engine
-        """"compiled", "pyshacl" or "both"."""
+        """The engine that ran the checks: "compiled", "pyshacl" or "both"."""
         self.seconds = seconds
         """How long pySHACL took over each shape that it had to check."""
         self.notes = shapes.notes
         name, path, doi = cache(shapes.name), cache(shapes.path_text), cache(doi_of)
         self._shapes = shapes
         self._breaches = sorted(
-            breaches, key=lambda b: (not b.is_violation, name(b.shape), b.message, b.focus, b.value or "")
+            breaches,
+            key=lambda one: (not one.is_violation, name(one.shape), one.message, one.focus, one.value or ""),
         )
         self.results = [
             ValidationResult(
@@ -61,12 +64,12 @@ class ValidationReport:
             )
             for breach in self._breaches
         ]
-        """Violations first, and each shape's together."""
+        """Every result, with violations first and each shape's together."""
         self.conforms = not any(breach.is_violation for breach in self._breaches)
         """Whether there is no violation. Warnings do not count here, though they do for sh:conforms."""
 
     def serialize(self, format: str = "ttl") -> bytes:
-        """A standard sh:ValidationReport, in an RDF format."""
+        """Write the report as a standard sh:ValidationReport, in an RDF format."""
         results = {
             f"_:result{number}": node(
                 {
@@ -77,7 +80,7 @@ class ValidationReport:
                     "sh:value": breach.value,
                     "sh:sourceConstraintComponent": breach.component,
                     "sh:sourceShape": breach.shape,
-                    "sh:resultMessage": breach.message and string(breach.message),
+                    "sh:resultMessage": string(breach.message) if breach.message else None,
                 }
             )
             for number, breach in enumerate(self._breaches, 1)

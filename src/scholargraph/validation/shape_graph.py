@@ -20,17 +20,20 @@ _INTEGER_RANGES = {
     "positiveInteger": (1, None),
     "nonPositiveInteger": (None, 0),
     "negativeInteger": (None, -1),
-    **{
-        name: (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
-        for name, bits in (("byte", 8), ("short", 16), ("int", 32))
-    },
-    **{f"unsigned{name}": (0, 2**bits - 1) for name, bits in (("Byte", 8), ("Short", 16), ("Int", 32))},
+    "byte": (-(2**7), 2**7 - 1),
+    "short": (-(2**15), 2**15 - 1),
+    "int": (-(2**31), 2**31 - 1),
+    "unsignedByte": (0, 2**8 - 1),
+    "unsignedShort": (0, 2**16 - 1),
+    "unsignedInt": (0, 2**32 - 1),
     "long": (None, None),
     "unsignedLong": (0, None),
 }
 
 
 class ShapeGraph:
+    """A shapes graph as nodes in N-Triples syntax, with notes on whatever in it goes unchecked."""
+
     def __init__(self, quads: Iterable[Quad]) -> None:
         self.nodes: Nodes = defaultdict(dict)
         for subject, predicate, value, _ in dict.fromkeys(quads):
@@ -39,7 +42,7 @@ class ShapeGraph:
         self.own_parameters = {
             path for id in self._objects("sh:parameter") for path in self.values(id, "sh:path")
         }
-        """Those of the file's own constraint components."""
+        """The parameters of the file's own constraint components."""
         kinds = self._classes_of_classes()
         for id, properties in self.nodes.items():
             if kinds.intersection(properties.get(TERMS["rdf:type"], ())) and self.parameters(id):
@@ -50,17 +53,21 @@ class ShapeGraph:
                 properties.setdefault(TERMS["sh:targetClass"], []).append(id)
 
     def values(self, id: str, name: str) -> list[str]:
+        """A node's values for the property with this prefixed name."""
         return self.nodes.get(id, {}).get(TERMS[name], [])
 
     def parameters(self, id: str) -> dict[str, list[str]]:
-        found = self.nodes.get(id, {}).items()
-        return {
-            p[len(SHACL) : -1] if p.startswith(SHACL) else p: v
-            for p, v in found
-            if p.startswith(SHACL) or p in self.own_parameters
-        }
+        """A shape's parameters: SHACL's by their local names, and the file's own by their IRIs."""
+        parameters = {}
+        for predicate, values in self.nodes.get(id, {}).items():
+            if predicate.startswith(SHACL):
+                parameters[predicate[len(SHACL) : -1]] = values
+            elif predicate in self.own_parameters:
+                parameters[predicate] = values
+        return parameters
 
     def targeted(self) -> list[str]:
+        """The active shapes that have a target."""
         return [
             id
             for id in self.nodes
@@ -68,9 +75,11 @@ class ShapeGraph:
         ]
 
     def is_active(self, id: str) -> bool:
+        """Whether the shape is not switched off with sh:deactivated."""
         return not any(lexical(flag) in ("true", "1") for flag in self.values(id, "sh:deactivated"))
 
     def items(self, head: str) -> Iterator[str]:
+        """Yield the items of an RDF list. Raises Unsupported if the list is malformed."""
         seen = set()
         while head != TERMS["rdf:nil"]:
             first, rest = self.values(head, "rdf:first"), self.values(head, "rdf:rest")
@@ -81,14 +90,16 @@ class ShapeGraph:
             head = rest[0]
 
     def name(self, id: str) -> str:
-        """Its label or its IRI; a shape that has neither goes by the one that it is part of."""
+        """A shape's label, or else its IRI. One with neither is named after the shape that it is part of."""
         seen = set()
         while id[0] == "_" and id not in seen and not self.values(id, "rdfs:label"):
             seen.add(id)
             id = next((whole for whole in self.nodes if id in self.values(whole, "sh:property")), id)
         names = [*self.values(id, "rdfs:label"), *self.values(id, "sh:name")]
-        if names or id[0] != "_":
-            return lexical(min(names)) if names else compact(id)
+        if names:
+            return lexical(min(names))
+        if id[0] != "_":
+            return compact(id)
         targets = (
             compact(one)
             for name, some in self.parameters(id).items()
@@ -98,7 +109,7 @@ class ShapeGraph:
         return f"The shape for {', '.join(targets)}"
 
     def path_text(self, path: str) -> str:
-        """As SPARQL writes it."""
+        """A SHACL path as SPARQL writes it."""
         if path[0] != "_":
             return compact(path)
         if self.values(path, "rdf:first"):
@@ -110,7 +121,7 @@ class ShapeGraph:
         return "^" + text if name == "inversePath" else text + _PATH_SIGNS.get(name, "")
 
     def blank_part(self, id: str) -> Nodes:
-        """A blank node, with those that it leads to."""
+        """A blank node's properties, with those of the blank nodes that it leads to."""
         found: Nodes = {}
         waiting = [id]
         while waiting:
@@ -120,15 +131,16 @@ class ShapeGraph:
         return found
 
     def name_what_would_be_skipped(self) -> None:
+        """Add a note for whatever the engines would silently skip. Raises InputError for unusable shapes."""
         from difflib import get_close_matches
 
         from rdflib import SH
 
         used = {
-            p[len(SHACL) : -1]
+            predicate[len(SHACL) : -1]
             for properties in self.nodes.values()
-            for p in properties
-            if p.startswith(SHACL)
+            for predicate in properties
+            if predicate.startswith(SHACL)
         }
         if not used:
             raise InputError(
@@ -147,9 +159,8 @@ class ShapeGraph:
                     raise InputError(f"sh:{name} takes a list, not {compact(head)}. Put the values in ( ).")
         undefined = {one for name in ("sh:node", "sh:not", "sh:property") for one in self._objects(name)}
         for one in sorted(undefined - self.nodes.keys()):
-            self.notes += [f"The shape {compact(one)} is not defined, so everything passes it."] * (
-                one[0] == "<"
-            )
+            if one.startswith("<"):
+                self.notes.append(f"The shape {compact(one)} is not defined, so everything passes it.")
         if "rule" in used:
             self.notes.append("The file's sh:rule entries were not run: validation adds no triples.")
         self.notes += [f"{one} was not fetched: imports never are." for one in self._objects("owl:imports")]
@@ -159,7 +170,10 @@ class ShapeGraph:
             )
 
     def fit_to_store(self) -> None:
-        """The store keeps every kind of integer as xsd:integer, so those are checked by their range."""
+        """Rewrite each constraint on a derived integer type as xsd:integer within that type's range.
+
+        The store keeps every kind of integer as xsd:integer.
+        """
         derived = re.compile(rf"\^\^<{re.escape(PREFIXES['xsd'])}(?:{'|'.join(_INTEGER_RANGES)})>$")
         for id in list(self.nodes):
             for values in self.nodes[id].values():
@@ -173,20 +187,22 @@ class ShapeGraph:
                 self.nodes[id][TERMS["sh:datatype"]] = [TERMS["xsd:integer"]]
                 self.nodes[id].setdefault(TERMS["sh:node"], []).append(f"_:{name}Range")
                 note = f"xsd:{name} was checked as xsd:integer within its range, since the store keeps it so."
-                self.notes += [note] * (note not in self.notes)
+                if note not in self.notes:
+                    self.notes.append(note)
 
     def _objects(self, name: str) -> list[str]:
         return [value for id in self.nodes for value in self.values(id, name)]
 
     def _classes_of_classes(self) -> set[str]:
+        """rdfs:Class, owl:Class and their subclasses in this graph."""
         kinds = {TERMS["rdfs:Class"], TERMS["owl:Class"]}
-        while (
-            more := {id for id in self.nodes if kinds.intersection(self.values(id, "rdfs:subClassOf"))}
-            - kinds
-        ):
-            kinds |= more
-        return kinds
+        while True:
+            subclasses = {id for id in self.nodes if kinds.intersection(self.values(id, "rdfs:subClassOf"))}
+            if subclasses <= kinds:
+                return kinds
+            kinds |= subclasses
 
 
 def quads_of(nodes: Nodes) -> list[Any]:
+    """Parse nodes in N-Triples syntax into pyoxigraph's quads."""
     return list(parse("".join(lines(nodes)), RdfFormat.N_TRIPLES))

@@ -1,7 +1,7 @@
 """Compiling a shapes graph. What cannot be compiled is left over for pySHACL; nothing is skipped."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,14 +13,28 @@ from scholargraph.validation.values import Test, Unsupported, lexical
 _TARGETS = ("targetClass", "targetSubjectsOf", "targetObjectsOf", "targetNode")
 _NOT_VALUE_TESTS = {
     *_TARGETS,
-    *("path", "property", "minCount", "maxCount", "flags", "severity", "message", "deactivated", "rule"),
-    *("name", "description", "order", "group", "defaultValue"),
+    "path",
+    "property",
+    "minCount",
+    "maxCount",
+    "flags",
+    "severity",
+    "message",
+    "deactivated",
+    "rule",
+    "name",
+    "description",
+    "order",
+    "group",
+    "defaultValue",
 }
 _ONLY_ONE = ("path", "minCount", "maxCount", "datatype", "nodeKind", "flags", "severity", "in")
 
 
 @dataclass(eq=False)
 class Shape:
+    """A compiled shape: of a node if `path` is None, and otherwise of that one property's values."""
+
     id: str
     path: str | None
     severity: str
@@ -37,8 +51,9 @@ class LeftOver(NamedTuple):
 
     shape: str
     property: str | None
-    """One of its property shapes; None for its own constraints."""
+    """The one property shape to check, or None for the shape's own constraints."""
     is_whole: bool = False
+    """Whether pySHACL must check all of the shape, with its property shapes."""
 
 
 @dataclass
@@ -53,7 +68,10 @@ class Shapes:
 
 
 def compile_shapes(graph: ShapeGraph, classes_of: Callable[[str], Collection[str]] | None = None) -> Shapes:
-    """`classes_of` gives a term's classes and their superclasses. Without it, sh:class is left over."""
+    """Compile each shape that has targets, and list what is left over for pySHACL.
+
+    `classes_of` gives a term's classes and their superclasses. Without it, sh:class is left over.
+    """
     return _Compiler(graph, classes_of).run()
 
 
@@ -74,7 +92,7 @@ class _Compiler:
         return Shapes(by_class, by_subject_of, by_object_of, by_node, self._left_over)
 
     def _root(self, id: str) -> Shape | None:
-        """As much of a shape with targets as can be compiled."""
+        """Compile as much as possible of a shape that has targets. Returns None if that is nothing."""
         given = self._graph.parameters(id)
         if "target" in given or "closed" in given or ("path" in given and "property" in given):
             self._left_over.append(LeftOver(id, None, is_whole=True))
@@ -106,9 +124,9 @@ class _Compiler:
     def _own_constraints(self, id: str) -> Shape:
         given = self._graph.parameters(id)
         path = given.get("path", [None])[0]
-        if any(len(given.get(name, ())) > 1 for name in _ONLY_ONE) or (
-            not path and given.keys() & {"minCount", "maxCount"}
-        ):
+        has_repeats = any(len(given.get(name, ())) > 1 for name in _ONLY_ONE)
+        has_counts = "minCount" in given or "maxCount" in given
+        if has_repeats or (has_counts and not path):
             raise Unsupported("an ill-formed shape")
         if path and path[0] != "<":
             raise Unsupported("a path that is not one property")
@@ -117,8 +135,8 @@ class _Compiler:
             path,
             severity=given.get("severity", [TERMS["sh:Violation"]])[0],
             message=lexical(min(given["message"], key=_not_english)) if "message" in given else None,
-            min_count=_whole(given.get("minCount", ['"0"'])[0]),
-            max_count=_whole(given["maxCount"][0]) if "maxCount" in given else math.inf,
+            min_count=_whole_number(given.get("minCount", ['"0"'])[0]),
+            max_count=_whole_number(given["maxCount"][0]) if "maxCount" in given else math.inf,
         )
         for name in sorted(given.keys() - _NOT_VALUE_TESTS):
             shape.tests += [(name, self._test(name, argument, given)) for argument in given[name]]
@@ -135,9 +153,9 @@ class _Compiler:
             case "pattern":
                 return values.pattern(lexical(argument), lexical(given.get("flags", ['""'])[0]))
             case "minLength":
-                return values.length(_whole(argument), math.inf)
+                return values.length(_whole_number(argument), math.inf)
             case "maxLength":
-                return values.length(0, _whole(argument))
+                return values.length(0, _whole_number(argument))
             case "in":
                 return frozenset(self._graph.items(argument)).__contains__
             case "node":
@@ -147,7 +165,7 @@ class _Compiler:
                 return lambda term: not conforms(term)
             case "or" | "and" | "xone":
                 options = [self._conforms(option) for option in self._graph.items(argument)]
-                verdict = {"or": any, "and": all}.get(name, lambda results: sum(map(bool, results)) == 1)
+                verdict = {"or": any, "and": all, "xone": _exactly_one}[name]
                 return lambda term: verdict(option(term) for option in options)
             case _ if name in values.BOUNDS:
                 return values.bound(name, argument)
@@ -161,11 +179,16 @@ class _Compiler:
         return tests[0] if len(tests) == 1 else lambda term: all(test(term) for test in tests)
 
 
+def _exactly_one(results: Iterable[object]) -> bool:
+    return sum(map(bool, results)) == 1
+
+
 def _not_english(message: str) -> tuple[bool, str]:
+    """A sort key that puts English and untagged messages first."""
     return not message.endswith(('"', "@en")), message
 
 
-def _whole(term: str) -> int:
+def _whole_number(term: str) -> int:
     if not lexical(term).isdecimal():
         raise Unsupported(f"{term} as a count")
     return int(lexical(term))

@@ -57,19 +57,23 @@ def lexical(term: str) -> str:
 
 
 def node_kind(kind: str) -> Test:
+    """The test for sh:nodeKind."""
     if compact(kind) not in _KINDS:
         raise Unsupported(f"sh:nodeKind {kind}")
     return operator.methodcaller("startswith", tuple(_KINDS[compact(kind)]))
 
 
 def datatype(wanted: str) -> Test:
+    """The test for sh:datatype, which also checks the literal's lexical form."""
     name = compact(wanted)
     if name == "xsd:string":
         return operator.methodcaller("endswith", '"')
     if name not in _LEXICAL_FORMS:
         raise Unsupported(f"sh:datatype {name}")
     is_formed = re.compile(f'"(?:{_LEXICAL_FORMS[name]})"\\^\\^{re.escape(TERMS[name])}').fullmatch
-    return (lambda term: is_formed(term) and _is_day(term[1:11])) if name == "xsd:date" else is_formed
+    if name == "xsd:date":
+        return lambda term: is_formed(term) and _is_day(term[1:11])
+    return is_formed
 
 
 def _is_day(text: str) -> bool:
@@ -81,22 +85,29 @@ def _is_day(text: str) -> bool:
 
 
 def pattern(expression: str, flags: str) -> Test:
+    """The test for sh:pattern with its sh:flags. A blank node fails it."""
     if set(flags) - set("im"):
         raise Unsupported(f"sh:flags {flags}")
     try:
-        search = re.compile(expression, re.I * ("i" in flags) | re.M * ("m" in flags)).search
+        ignore_case = re.IGNORECASE if "i" in flags else re.NOFLAG
+        multiline = re.MULTILINE if "m" in flags else re.NOFLAG
+        search = re.compile(expression, ignore_case | multiline).search
     except re.error as error:
         raise Unsupported(f"sh:pattern {expression}") from error
     return lambda term: term[0] != "_" and search(lexical(term))
 
 
 def length(least: int, most: float) -> Test:
+    """The test for sh:minLength and sh:maxLength. A blank node fails it."""
     return lambda term: term[0] != "_" and least <= len(lexical(term)) <= most
 
 
 def bound(name: str, limit: str) -> Test:
+    """The test for one of `BOUNDS`, such as sh:minInclusive, with a numeric limit."""
     parsed = _NUMBER.fullmatch(limit)
     if not parsed:
         raise Unsupported(f"sh:{name} with a limit that is not a number")
-    compare, number, match = _COMPARISONS[name], Decimal(parsed[1]), _NUMBER.fullmatch
+    compare = _COMPARISONS[name]
+    number = Decimal(parsed[1])
+    match = _NUMBER.fullmatch
     return lambda term: (found := match(term)) and compare(Decimal(found[1]), number)
