@@ -25,7 +25,10 @@ def from_parts(parts: Sequence[int | None]) -> str | None:
 
 
 def parts_of(text: str) -> list[int]:
-    """The numbers of an ISO date, "4 March 2021" or "March 4, 2021". "03/04/2021" could be either."""
+    """Parse the year, month and day from an ISO date, "4 March 2021", "March 4, 2021" and the like.
+
+    The list is empty if the text is not a date, or is ambiguous, as "03/04/2021" is.
+    """
     text = text.strip()
     if match := _ISO.fullmatch(text):
         return [int(part) for part in match.groups() if part]
@@ -42,7 +45,10 @@ def parts_of(text: str) -> list[int]:
         return []
     if month.lower() not in MONTHS:
         return []
-    return [int(year), MONTHS.index(month.lower()) + 1, *([int(day)] if day else [])]
+    parts = [int(year), MONTHS.index(month.lower()) + 1]
+    if day:
+        parts.append(int(day))
+    return parts
 
 
 def stamp(moment: object) -> str:

@@ -11,6 +11,9 @@ _CODES = frozenset(
 
 
 def language_code(raw: str) -> str | None:
-    """The two-letter code, without any region: OpenAlex writes "zh-cn"."""
+    """The two-letter code in a language tag, or None if it has none.
+
+    Any region is dropped: OpenAlex writes "zh-cn".
+    """
     code = raw.strip().lower().replace("_", "-").partition("-")[0]
     return code if code in _CODES else None

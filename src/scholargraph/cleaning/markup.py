@@ -37,6 +37,7 @@ _INDENT = re.compile(
 
 
 def strip_markup(text: str) -> str:
+    """Remove tags and decode character entities, including tags that were escaped once or twice."""
     text = _strip_tags(text, escaped=False)
     for _ in range(2):  # 10.1001/2012.jama.11292 and others are escaped twice
         if "&" not in text:
@@ -46,12 +47,14 @@ def strip_markup(text: str) -> str:
 
 
 def _character(entity: re.Match[str]) -> str:
+    """Decode one character entity, or leave it as it is if it is unknown."""
     # html.unescape would also read the "&not" at the start of an unknown "&notation;".
     character = html.unescape(entity[0])
     return entity[0] if len(character) > 1 and character.endswith(";") else character
 
 
 def _strip_tags(text: str, *, escaped: bool) -> str:
+    """Remove the tags from text. `escaped` says that they were entities a moment ago."""
     if "<" not in text:
         return text
     if heading := _HEADING.match(text):
@@ -80,9 +83,14 @@ def _strip_tags(text: str, *, escaped: bool) -> str:
 
 
 def _formula(math: re.Match[str]) -> str:
+    """A MathML formula's text, with a space on each side where it touches a word."""
     body = "".join(part.strip() for part in re.split(r"<[^<>]*>", math[2]))
     before, after = _neighbours(math)
-    return " " * bool(re.search(r"[a-z]{2}$", before)) + body + " " * bool(re.match(r"[A-Za-z]{3}", after))
+    if re.search(r"[a-z]{2}$", before):
+        body = " " + body
+    if re.match(r"[A-Za-z]{3}", after):
+        body += " "
+    return body
 
 
 def _space_italic(italic: re.Match[str]) -> str:
@@ -94,14 +102,19 @@ def _space_italic(italic: re.Match[str]) -> str:
     before, after = _neighbours(italic)
     wordlike = " " in body or bool(re.match(r"[A-Z][a-z.]", body))
     between_words = bool(re.search(r"[a-z]{4}$", before) and re.match(r"[a-z]{4}", after))
-    lead = bool(_SMALL_WORD.search(before)) or between_words or (wordlike and before[-1:].isalpha())
-    trail = bool(re.match(r"[A-Z][a-z]", after)) or (
-        bool(re.match(r"[A-Za-z]{2}", after)) and (lead or " " in body or len(body) > 5)
+    space_before = bool(_SMALL_WORD.search(before)) or between_words or (wordlike and before[-1:].isalpha())
+    space_after = bool(re.match(r"[A-Z][a-z]", after)) or (
+        bool(re.match(r"[A-Za-z]{2}", after)) and (space_before or " " in body or len(body) > 5)
     )
-    return " " * lead + body + " " * trail
+    if space_before:
+        body = " " + body
+    if space_after:
+        body += " "
+    return body
 
 
 def _neighbours(match: re.Match[str]) -> tuple[str, str]:
-    return match.string[max(0, match.start() - 9) : match.start()], match.string[
-        match.end() : match.end() + 4
-    ]
+    """The few characters before a match, and the few after it."""
+    text = match.string
+    start, end = match.start(), match.end()
+    return text[max(0, start - 9) : start], text[end : end + 4]

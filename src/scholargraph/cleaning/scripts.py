@@ -11,8 +11,14 @@ from functools import cache
 # From Thaana to the Indic extensions, without the block of accents among them; kana's two marks; and
 # the later blocks of Asian and African scripts. No mark that is used with Latin letters is here.
 _BLOCKS = (
-    *((0x0780, 0x07FF), (0x0900, 0x1AAF), (0x1B00, 0x1CFF), (0x3099, 0x309A), (0xA800, 0xABFF)),
-    *((0x10A00, 0x11FFF), (0x16A00, 0x16FFF), (0x1E100, 0x1E95F)),
+    (0x0780, 0x07FF),
+    (0x0900, 0x1AAF),
+    (0x1B00, 0x1CFF),
+    (0x3099, 0x309A),
+    (0xA800, 0xABFF),
+    (0x10A00, 0x11FFF),
+    (0x16A00, 0x16FFF),
+    (0x1E100, 0x1E95F),
 )
 _ANY_OF_THEM = "[" + "".join(f"{chr(first)}-{chr(last)}" for first, last in _BLOCKS) + "]"
 _has_such_script = re.compile(_ANY_OF_THEM).search

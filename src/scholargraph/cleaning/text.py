@@ -21,7 +21,7 @@ _UNDECOMPOSED = (("ø", "o"), ("ł", "l"), ("đ", "d"), ("ı", "i"), ("æ", "ae"
 
 
 def plain(raw: str) -> tuple[str, str | None]:
-    """One line of text with no markup, and the reason if its characters had to be repaired."""
+    """Clean text to one line with no markup. Returns it with the reason for any repair, or None."""
     # Nearly all text needs nothing, and these tests are several times quicker than a pattern.
     if raw.isprintable() and "<" not in raw and "&" not in raw and "\\" not in raw and "  " not in raw:
         if raw.isascii():
@@ -47,7 +47,7 @@ def plain(raw: str) -> tuple[str, str | None]:
 
 
 def fold(text: str) -> str:
-    """Words alone, without case, accents or punctuation: for comparing, never for showing."""
+    """Reduce text to its words, without case, accents or punctuation: for comparing, never for showing."""
     if text.isascii():
         return " ".join(text.encode().translate(_ASCII_FOLDED).decode().split())
     text = without_accents(text).lower()
@@ -55,7 +55,7 @@ def fold(text: str) -> str:
 
 
 def without_accents(text: str) -> str:
-    """In lower case, decomposed, and without the marks that writers may leave out."""
+    """The text in lower case, decomposed, and without the marks that writers may leave out."""
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
     if not text.isascii():
         text = _OPTIONAL_MARKS.sub("", text)
@@ -65,7 +65,7 @@ def without_accents(text: str) -> str:
 
 
 def join_title(title: str | None, subtitle: str | None) -> str | None:
-    """Title and subtitle with one colon, unless the title already ends with the subtitle."""
+    """Join a title and its subtitle with one colon, unless the title already ends with the subtitle."""
     if not title or not subtitle:
         return title or subtitle
     if f" {fold(title)}".endswith(f" {fold(subtitle)}"):
@@ -79,31 +79,35 @@ def same_person_name(first: str, second: str) -> bool:
 
 
 def same_name_words(first: list[str], second: list[str]) -> bool:
-    """The test of `same_person_name`, on names that `name_words` has split."""
-    few, many = sorted((first, second), key=len)
-    if "".join(few) == "".join(many):
+    """Whether two names that `name_words` has split could be one person's."""
+    shorter, longer = sorted((first, second), key=len)
+    if "".join(shorter) == "".join(longer):
         return True
-    shared = [word for word in few if len(word) > 1 and word in many]
+    shared = [word for word in shorter if len(word) > 1 and word in longer]
     if not shared:
         return False
-    rest = [word for word in many if word not in shared]
-    return all(any(_abbreviates(word, other) for other in rest) for word in few if word not in shared)
+    rest = [word for word in longer if word not in shared]
+    return all(any(_abbreviates(word, other) for other in rest) for word in shorter if word not in shared)
 
 
 def share_a_name(first: str, second: str) -> bool:
-    """A far looser test, for doubting an id. Names in different scripts cannot be compared, and pass."""
+    """Whether two names have any part in common, which is a far looser test than `same_person_name`.
+
+    It is for doubting an id. Names in different scripts cannot be compared, and pass.
+    """
     one, other = fold(first), fold(second)
     if not (one and other and one.isascii() and other.isascii()):
         return True
-    return any(
-        word[:4] in b.replace(" ", "")
-        for a, b in ((one, other), (other, one))
-        for word in a.split()
-        if len(word) > 2
-    ) or same_person_name(first, second)
+    for name, other_name in ((one, other), (other, one)):
+        letters = other_name.replace(" ", "")
+        for word in name.split():
+            if len(word) > 2 and word[:4] in letters:
+                return True
+    return same_person_name(first, second)
 
 
 def name_words(name: str) -> list[str]:
+    """Split a person's name into folded words, with each initial as a word of its own."""
     if not name.isupper():  # the "JA" of "Smith JA" is two initials
         name = _INITIALS.sub(lambda initials: " ".join(initials[0]), name)
     return fold(name).split()

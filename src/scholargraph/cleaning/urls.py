@@ -12,7 +12,7 @@ _ILLEGAL_IN_URL = re.compile(f"%(?![0-9A-Fa-f]{{2}})|[^%?{_LEGAL}]")
 
 
 def escape_path(text: str) -> str:
-    """Any text as part of an IRI's path. Old DOIs contain <, >, [, # and %."""
+    """Escape any text so that it can be part of an IRI's path. Old DOIs contain <, >, [, # and %."""
     return _ILLEGAL_IN_PATH.sub(_escape, text)
 
 
