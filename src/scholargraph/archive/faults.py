@@ -22,7 +22,7 @@ class ArchiveFaults:
     """What is wrong with an archive. It is false if nothing is."""
 
     structure: list[str] = field(default_factory=list)
-    """Faults in the pages, or in values that no digest covers."""
+    """The faults in the pages, or in values that no digest covers."""
     tables: list[str] = field(default_factory=list)
     """The tables that do not match their checksums."""
     records: dict[int, str] = field(default_factory=dict)
@@ -32,13 +32,14 @@ class ArchiveFaults:
         return bool(self.structure or self.records)
 
     def error(self, path: Path) -> DamagedArchiveError:
-        said = self.structure[:1]
+        """The error that reports these faults to the user."""
+        parts = self.structure[:1]
         if self.records:
             names = list(self.records.values())
             more = f", and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-            said.append(f"these records cannot be read: {', '.join(names[:_MOST_NAMED])}{more}")
-        mend = "" if self.structure else ". Loading them again would mend them"
-        return DamagedArchiveError(f"The archive {path} is damaged: {'; '.join(said)}{mend}")
+            parts.append(f"these records cannot be read: {', '.join(names[:_MOST_NAMED])}{more}")
+        advice = "" if self.structure else ". Loading them again would mend them"
+        return DamagedArchiveError(f"The archive {path} is damaged: {'; '.join(parts)}{advice}")
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def noting(faults: list[str]) -> Iterator[None]:
 
 
 def page_faults(db: sqlite3.Connection) -> list[str]:
-    """What SQLite's own check finds, as one line at most."""
+    """Run SQLite's own integrity check, and return what it finds as one line at most."""
     faults: list[str] = []
     with noting(faults):
         (found,) = db.execute("PRAGMA integrity_check(1)").fetchone()
@@ -71,6 +72,7 @@ def archive_faults(path: Path) -> ArchiveFaults:
 
 
 def require_whole(path: Path) -> None:
+    """Raise DamagedArchiveError if the archive has any fault."""
     if faults := archive_faults(path):
         raise faults.error(path)
 
@@ -92,21 +94,22 @@ def inspected(path: Path) -> Iterator["Inspection"]:
 
 
 class Inspection:
+    """An open archive that may be damaged. Reading it adds to `faults` instead of raising."""
+
     def __init__(self, db: sqlite3.Connection, faults: ArchiveFaults, size: int) -> None:
         self._db, self.faults = db, faults
         self._most_rows = size // _SMALLEST_ROW_BYTES
         faults.structure += page_faults(db)
         with noting(faults.structure):
-            header = [
-                db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
-            ]
-            if header != [APPLICATION_ID, FORMAT_VERSION]:
+            (application_id,) = db.execute("PRAGMA application_id").fetchone()
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if (application_id, version) != (APPLICATION_ID, FORMAT_VERSION):
                 faults.structure.append("its header is not that of an archive")
             faults.tables = Checksums(db, SELF_VERIFYING).mismatched()
             faults.structure += [f"a value in its table {name} has changed" for name in faults.tables]
 
     def rows(self, table: str, columns: str) -> list[Any] | None:
-        """The rows of a small table: none if there is no such table, and None if it cannot be read."""
+        """The rows of a small table. The list is empty if there is no such table; None means unreadable."""
         with noting([]):
             if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
                 return []
@@ -114,7 +117,7 @@ class Inspection:
         return None
 
     def whole_records(self) -> Iterator[Stored]:
-        """Each record that matches its digest. Afterwards `faults` names the others."""
+        """Yield each record that matches its digest. Afterwards `faults` names the others."""
         read, unread = set[int](), set[int]()
         for number, row in self._all_rows(read):
             if row is None or not all(isinstance(text, str) for text in row[1:7]):
@@ -127,7 +130,8 @@ class Inspection:
             elif stored.packed:
                 yield stored
         if unread := unread - read:
-            self.faults.structure = self.faults.structure or ["some of its rows cannot be read"]
+            if not self.faults.structure:
+                self.faults.structure = ["some of its rows cannot be read"]
             self.faults.records |= self._names(sorted(unread))
 
     def may_hide_records(self) -> bool:
@@ -138,32 +142,34 @@ class Inspection:
         return True
 
     def _all_rows(self, read: set[int]) -> Iterator[tuple[int, Any]]:
-        """The rows in order; and then, since a damaged page can end that early, those that an index lists."""
+        """Yield the rows in order, and then any others that an index lists.
+
+        A damaged page can end the ordered scan early.
+        """
         yield from self._record_rows()
         listed: set[int] = set()
-        for index in ("records_by_id", "records_by_revision") if self.faults.structure else ():
+        indexes = ("records_by_id", "records_by_revision") if self.faults.structure else ()
+        for index in indexes:
             with noting([]):
                 for (number,) in self._db.execute(f"SELECT number FROM records INDEXED BY {index}"):
                     listed.add(number)
         for number in sorted(one for one in listed - read if isinstance(one, int)):
             row = None
             with noting([]):
-                row = self._db.execute(
-                    f"SELECT {COLUMNS} FROM records WHERE number = ?", (number,)
-                ).fetchone()
+                sql = f"SELECT {COLUMNS} FROM records WHERE number = ?"
+                row = self._db.execute(sql, (number,)).fetchone()
             yield number, row
 
     def _record_rows(self) -> Iterator[tuple[int, Any]]:
-        """Each row with its number. Where reading fails, it tries number after number, and gives None."""
+        """Yield each row with its number. Where reading fails, try each next number, with None as its row."""
         last = failures = 0
         highest = self._highest_number()
         while failures <= self._most_rows:
             errors: list[str] = []
             with noting(errors):
                 # One at a time, since Python reads a row ahead and would lose a good one to a bad one.
-                row = self._db.execute(
-                    f"SELECT {COLUMNS} FROM records WHERE number > ? ORDER BY number LIMIT 1", (last,)
-                ).fetchone()
+                sql = f"SELECT {COLUMNS} FROM records WHERE number > ? ORDER BY number LIMIT 1"
+                row = self._db.execute(sql, (last,)).fetchone()
                 if row is None:
                     return
             if not errors and isinstance(row[0], int) and row[0] > last:
@@ -177,9 +183,8 @@ class Inspection:
 
     def _highest_number(self) -> float:
         with suppress(sqlite3.Error, TypeError, ValueError):
-            return int(
-                self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'records'").fetchone()[0]
-            )
+            row = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'records'").fetchone()
+            return int(row[0])
         return float("inf")
 
     def _names(self, numbers: list[int]) -> dict[int, str]:
@@ -187,9 +192,8 @@ class Inspection:
         names = {number: f"row {number}" for number in numbers}
         with noting([]):
             listed = set()
-            for number, source, id in self._db.execute(
-                "SELECT number, source, id FROM records INDEXED BY records_by_id"
-            ):
+            rows = self._db.execute("SELECT number, source, id FROM records INDEXED BY records_by_id")
+            for number, source, id in rows:
                 if number in names:
                     names[number] = f"{source}:{id}"
                     listed.add(number)

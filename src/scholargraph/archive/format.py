@@ -29,6 +29,7 @@ def check_format(archive: Path) -> None:
 
 
 def check_version(archive: Path, version: int) -> None:
+    """Raise StoreError if this format version is later than the one that this release reads."""
     if version > FORMAT_VERSION:
         raise StoreError(
             f"{archive.parent} has store format {version}, and this scholargraph reads formats up to "

@@ -55,17 +55,19 @@ class Packed(NamedTuple):
 
 
 class Stored(NamedTuple):
+    """A record's row in the archive."""
+
     number: int
     record: RecordId
     stamp: str
     origin: str
     digest: bytes | None
     packed: bytes | None
-    """None once the record has been removed."""
+    """The compressed body, or None once the record has been removed."""
 
     @classmethod
     def of(cls, row: tuple[Any, ...]) -> "Stored":
-        """From a row of `COLUMNS`."""
+        """Make one from a row of `COLUMNS`."""
         number, source, kind, id, form, *rest = row
         return cls(number, RecordId(source, kind, id, form), *rest)
 
@@ -76,6 +78,7 @@ class Stored(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
+        """Whether the body still matches its digest."""
         return _unpacked(self.digest, self.packed) is not None
 
     @property
@@ -88,6 +91,7 @@ class Stored(NamedTuple):
 
 
 def pack(record: RecordId, stamp: str, origin: str, body: bytes) -> Packed:
+    """Hash and compress a record's body for `Archive.put`."""
     return Packed(record, stamp, origin, _digest(body), compress(body))
 
 
@@ -135,7 +139,10 @@ def require_archive(path: Path) -> None:
 
 
 class Archive:
-    """A writer's changes form one transaction and one revision, which `commit` makes lasting."""
+    """An open archive, which keeps the newest version of each record.
+
+    A writer's changes form one transaction and one revision, which `commit` makes lasting.
+    """
 
     def __init__(self, path: Path | None, *, write: bool = False) -> None:
         """Open the archive at `path`. With no path, make an empty one in memory."""
@@ -192,6 +199,7 @@ class Archive:
         self._db.close()
 
     def commit(self) -> None:
+        """Commit the transaction, with its revision and the tables' checksums."""
         self._db.execute("INSERT OR REPLACE INTO settings VALUES ('revision', ?)", (str(self.revision),))
         self._db.execute(
             "CREATE TABLE IF NOT EXISTS revisions (number INTEGER PRIMARY KEY, id TEXT NOT NULL)"
@@ -217,7 +225,7 @@ class Archive:
 
     @property
     def connection(self) -> sqlite3.Connection:
-        """For the tables of harvests, which must change in the same transaction as the records."""
+        """The SQLite connection, for the harvest tables, which must share the records' transaction."""
         return self._db
 
     def setting(self, name: str) -> str | None:
@@ -234,6 +242,7 @@ class Archive:
         return rows[0][0] if rows else ""
 
     def set_setting(self, name: str, value: str) -> None:
+        """Store a setting. A changed value counts as a change in the current revision."""
         if value != self.setting(name):
             self._db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
             self.revision = self._next_revision
@@ -244,11 +253,10 @@ class Archive:
         Returns what happened, the record's number, and the numbers of any records that it deleted.
         """
         record = new.record
-        related = self._rows(
-            "SELECT number, kind, form, stamp, digest FROM records WHERE source = ? AND id = ?",
-            *(record.source, record.id),
-        )
-        number, outcome = 0, "new"
+        sql = "SELECT number, kind, form, stamp, digest FROM records WHERE source = ? AND id = ?"
+        related = self._rows(sql, record.source, record.id)
+        number = 0
+        outcome: Outcome = "new"
         for row_number, kind, form, stamp, digest in related:
             if (kind, form) == (record.kind, record.form):
                 number = row_number
@@ -257,9 +265,10 @@ class Archive:
             elif digest and form == DELETED and record.kind != "merge":
                 return "deleted", 0, []  # OpenAlex never uses an id again, so dates do not matter
         if outcome not in ("new", "updated"):
-            return outcome, number, []  # type: ignore[return-value]
+            return outcome, number, []
         self.revision = self._next_revision
         row = (
+            number or None,
             record.source,
             record.id,
             record.kind,
@@ -268,18 +277,19 @@ class Archive:
             self.revision,
             new.origin,
             new.digest,
+            new.body,
         )
-        cursor = self._db.execute(
-            "INSERT OR REPLACE INTO records VALUES (?,?,?,?,?,?,?,?,?,?)", (number or None, *row, new.body)
-        )
+        cursor = self._db.execute("INSERT OR REPLACE INTO records VALUES (?,?,?,?,?,?,?,?,?,?)", row)
         deleted = []
         if record.form == DELETED:
-            deleted = [row[0] for row in related if row[4] and row[1] not in ("merge", record.kind)]
-            for other in deleted:
-                self.remove(other)
-        return outcome, cursor.lastrowid or number, deleted  # type: ignore[return-value]
+            for row_number, kind, _, _, digest in related:
+                if digest and kind not in ("merge", record.kind):
+                    self.remove(row_number)
+                    deleted.append(row_number)
+        return outcome, cursor.lastrowid or number, deleted
 
     def _compare(self, new: Packed, number: int, stamp: str, digest: bytes, *, replace: bool) -> Outcome:
+        """Decide what becomes of a new version of a record, given the row of the one that is kept."""
         if new.digest != digest and (replace or new.stamp != stamp):
             return "updated" if replace or new.stamp > stamp else "older"
         ((packed,),) = self._rows("SELECT body FROM records WHERE number = ?", number)
@@ -290,11 +300,13 @@ class Archive:
         if digest == new.digest:
             return "unchanged"
         # Content breaks a tie, whatever the layout of the two files, so that order cannot matter.
-        ours, theirs = _content(kept), _content(decompress(new.body))
-        return "unchanged" if ours == theirs else "updated" if theirs > ours else "older"
+        kept_content, new_content = _content(kept), _content(decompress(new.body))
+        if new_content == kept_content:
+            return "unchanged"
+        return "updated" if new_content > kept_content else "older"
 
     def remove(self, number: int) -> None:
-        """The row stays, empty, until a generation without the record has been published."""
+        """Remove a record. Its row stays, empty, until a generation without it has been published."""
         self.revision = self._next_revision
         self._db.execute(
             "UPDATE records SET digest = NULL, body = NULL, revision = ? WHERE number = ?",
@@ -302,6 +314,7 @@ class Archive:
         )
 
     def forget_removed(self, revision: int) -> None:
+        """Delete the empty rows of the records that this revision removed."""
         self._db.execute("DELETE FROM records WHERE revision = ? AND digest IS NULL", (revision,))
 
     def since(self, revision: int) -> Iterator[Stored]:
@@ -309,6 +322,7 @@ class Archive:
         return self._select("revision > ?", revision)
 
     def find(self, source: str, id: str) -> list[Stored]:
+        """The records that a source has under this id, of any kind and form."""
         return list(self._select("source = ? AND id = ? AND digest NOT NULL ORDER BY kind, form", source, id))
 
     def of_source(self, source: str) -> list[Stored]:
@@ -318,6 +332,7 @@ class Archive:
         return all(one.is_whole for one in self._select("number = ?", number))
 
     def origin(self, number: int) -> str:
+        """Where the record of this number came from, or "" if there is no such record."""
         rows = self._rows("SELECT origin FROM records WHERE number = ?", number)
         return rows[0][0] if rows else ""
 
@@ -337,7 +352,7 @@ class Archive:
 
 
 def _content(body: bytes) -> tuple[int, str]:
-    """Of two versions with one timestamp, the one that says more is kept."""
+    """A sort key that ranks two versions with one timestamp, so that the one that says more is kept."""
     value = json.loads(body)
     for volatile in ("score", "relevance_score"):  # these belong to the search that found the record
         value.pop(volatile, None)
