@@ -15,26 +15,31 @@ OF = ("of", "for", "de", "di", "der", "für")
 
 
 class Place(NamedTuple):
+    """A run of an address's words that names a city or a country."""
+
     start: int
     end: int
     country: str | None
-    """None for a city."""
+    """The country's code, or None if the place is a city."""
 
 
 class Address:
-    """A position is the gap before the word of that number."""
+    """An affiliation as normalised words, with the positions of its separators and its places.
+
+    A position is the gap before the word of that number.
+    """
 
     def __init__(self, text: str, cities: set[Words]) -> None:
         self.text = text
         words: list[str] = []
         self.commas = {0}
-        """Where a comma or the like stands."""
+        """The positions of commas and the like."""
         self.breaks = {0}
-        """Those, and where an "and" or an "at" does."""
+        """The positions of commas and the like, and of each "and" or "at"."""
         self.listings: set[int] = set()
-        """Where a semicolon or an "and" does."""
+        """The positions of each semicolon or "and"."""
         self.joins: set[int] = set()
-        """Where an "of" does."""
+        """The positions of each "of"."""
         for section in re.split("[;；]", text):
             for part in parts_of(section):
                 for written in part.split():
@@ -58,19 +63,20 @@ class Address:
         ]
 
     def is_alone(self, place: Place) -> bool:
-        """With nothing but a postal code or a state's letters beside it."""
+        """Whether a place stands between commas with nothing but a postal code or a state's letters."""
         beside = (*self.before(place.start), *self.after(place.end))
         return all(len(word) < 3 or not is_alphabetic(word) for word in beside)
 
     def before(self, position: int) -> Words:
-        """Back to the last comma."""
+        """The words from the last comma up to this position."""
         return self.words[max(at for at in self.commas if at <= position) : position]
 
     def after(self, position: int) -> Words:
+        """The words from this position up to the next comma."""
         return self.words[position : min(at for at in self.commas if at >= position)]
 
     def has(self, wanted: Words, start: int, end: int) -> bool:
-        """Anywhere outside this run."""
+        """Whether these words occur in a row anywhere outside the run from `start` to `end`."""
         size = len(wanted)
         starts = (at for at in range(len(self.words)) if at + size <= start or at >= end)
         return bool(size) and any(self.words[at : at + size] == wanted for at in starts)

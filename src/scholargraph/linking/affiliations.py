@@ -1,7 +1,7 @@
-"""From an affiliation as printed to the organisations that it names.
+"""Matching an affiliation, as printed, to the organisations that it names.
 
-Runs of words are looked up among the names. A run counts only if the words around it do not make it part
-of some other name, and if the address does not place it somewhere else.
+Runs of words are looked up among the names. A run counts only if the words around it do not make it part of
+some other name, and if the address does not place it somewhere else.
 """
 
 import re
@@ -18,23 +18,31 @@ from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
 from scholargraph.model.matches import Match, Outcome
 
 ENOUGH = 0.8
-_WORTH_A_LOOK = 0.5
+_LEAST_DOUBTFUL = 0.5
 _CLEARLY_BETTER = 0.025
 _LONGEST_NAME = 14
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")  # ROR writes "Siemens (Germany)"
-_EXACT, _REORDERED, _WITH_CITY, _ACRONYM = "name", "reordered name", "name and city", "acronym"
-_START = {_EXACT: 0.86, _REORDERED: 0.8, _WITH_CITY: 0.72, _ACRONYM: 0.66}
+_EXACT = "name"
+_REORDERED = "reordered name"
+_WITH_CITY = "name and city"
+_ACRONYM = "acronym"
+_BASE_SCORES = {_EXACT: 0.86, _REORDERED: 0.8, _WITH_CITY: 0.72, _ACRONYM: 0.66}
 
 
 class Name(NamedTuple):
+    """One form of one of an organisation's names."""
+
     organisation: Organisation
     written: str
     words: Words
     is_label: bool
+    """Whether it comes from the organisation's first name, which is its label."""
     form: str
 
 
-class _Found(NamedTuple):
+class _Candidate(NamedTuple):
+    """An organisation that the words from `start` to `end` of an address may name."""
+
     score: float
     key: str
     start: int
@@ -53,21 +61,25 @@ class _Found(NamedTuple):
 
 
 def name_forms(organisation: Organisation) -> Iterator[Name]:
+    """Yield each form of an organisation's names: acronyms, whole names, and names without the city."""
     city = set(words_of(organisation.city or ""))
-    for place, name in enumerate(organisation.names):
+    for position, name in enumerate(organisation.names):
+        is_label = position == 0
         written = _QUALIFIER.sub("", name)
         words = words_of(written)
         if " " not in written and sum(map(str.isupper, written)) > len(written) / 2:
             if len(written) > 2 and words:
-                yield Name(organisation, written, words, not place, _ACRONYM)
+                yield Name(organisation, written, words, is_label, _ACRONYM)
         elif words:
-            yield Name(organisation, written, words, not place, _EXACT)
+            yield Name(organisation, written, words, is_label, _EXACT)
             rest = tuple(word for word in words if word not in city)
             if 1 < len(rest) < len(words) and city <= set(words):
-                yield Name(organisation, written, rest, not place, _WITH_CITY)
+                yield Name(organisation, written, rest, is_label, _WITH_CITY)
 
 
 class AffiliationMatcher:
+    """Matches affiliations to the institutions of a directory."""
+
     def __init__(self, directory: Directory) -> None:
         self._directory = directory
         self._names: defaultdict[Words, list[Name]] = defaultdict(list)
@@ -78,52 +90,55 @@ class AffiliationMatcher:
                 self._names[tuple(sorted(name.words))].append(name)
 
     def match(self, text: str) -> Outcome:
+        """Find the organisations that an affiliation names, or else up to four doubtful matches."""
         address = Address(text, self._cities)
-        accepted: list[_Found] = []
-        doubtful: list[_Found] = []
+        accepted: list[_Candidate] = []
+        doubtful: list[_Candidate] = []
         for first, *others in self._runs(address):
             if all(first.end <= one.start or one.end <= first.start for one in accepted):
                 close = [one for one in others if one.score > first.score - _CLEARLY_BETTER]
-                # Branches that bear their parent's name leave it to the parent.
-                for one in (first, *close) if close else ():
-                    if all(
-                        one is other or one.key in self._directory.above(other.key)
-                        for other in (first, *close)
-                    ):
-                        first, close = one, []
-                        break
+                if close and (parent := self._parent_among([first, *close])):
+                    first, close = parent, []
                 if first.score >= ENOUGH and not close:
                     accepted.append(first)
-                elif first.score >= _WORTH_A_LOOK:
+                elif first.score >= _LEAST_DOUBTFUL:
                     doubtful += (first, *close)
         kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
         best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
         ranked = tuple(sorted(best.values(), key=lambda one: (-one.score, one.target)))
         return Outcome(ranked) if kept else Outcome(doubtful=ranked[:4])
 
-    def _runs(self, address: Address) -> list[list[_Found]]:
-        """For each run that is a name, its bearers, best first. The longest come first, so that
-        "University of Texas at Austin" leaves nothing for "University of Texas"."""
+    def _parent_among(self, rivals: list[_Candidate]) -> _Candidate | None:
+        """The candidate that is above all the others, if any: branches leave a shared name to the parent."""
+        for one in rivals:
+            if all(one is other or one.key in self._directory.above(other.key) for other in rivals):
+                return one
+        return None
+
+    def _runs(self, address: Address) -> list[list[_Candidate]]:
+        """The candidates for each run of words that is a name, best first.
+
+        The longest runs come first, so that "University of Texas at Austin" leaves nothing for "University
+        of Texas".
+        """
         runs, words = [], address.words
         for start in range(len(words)):
             for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
-                bearers: list[_Found] = []
+                candidates: list[_Candidate] = []
                 for name in self._names.get(tuple(sorted(words[start:end])), ()):
-                    method = (
-                        _REORDERED if name.form == _EXACT and name.words != words[start:end] else name.form
-                    )
+                    is_reordered = name.form == _EXACT and name.words != words[start:end]
+                    method = _REORDERED if is_reordered else name.form
                     key = self._directory.current(name.organisation.key)
                     if key and _is_possible(address, start, end, name, method):
-                        bearers.append(
-                            _Found(_score(address, start, end, name, method), key, start, end, name, method)
-                        )
-                bearers.sort(key=lambda one: (one.score, one.key, one.method, one.name.words))
-                if best := {one.key: one for one in bearers}:
+                        score = _score(address, start, end, name, method)
+                        candidates.append(_Candidate(score, key, start, end, name, method))
+                candidates.sort(key=lambda one: (one.score, one.key, one.method, one.name.words))
+                if best := {one.key: one for one in candidates}:
                     runs.append(sorted(best.values(), key=lambda one: (-one.score, one.key)))
         return sorted(runs, key=lambda run: (run[0].start - run[0].end, -run[0].score, run[0].start))
 
-    def _is_unit(self, address: Address, one: _Found, other: _Found) -> bool:
-        """Whether it is given only as a part of something that is named too.
+    def _is_unit(self, address: Address, one: _Candidate, other: _Candidate) -> bool:
+        """Whether `one` is given only as a part of `other`, which is named too.
 
         That is what the registry puts under a named university, or what stands beside one with no "and" or
         semicolon between them; and a laboratory under anything.
@@ -139,7 +154,8 @@ class AffiliationMatcher:
 
 
 def _is_possible(address: Address, start: int, end: int, name: Name, method: str) -> bool:
-    inner = [at for at in range(start + 1, end) if at in address.commas]
+    """Whether the run from `start` to `end` can be this name at all, before it is scored."""
+    inner_commas = [at for at in range(start + 1, end) if at in address.commas]
     if method == _ACRONYM:
         is_place = any(place[:2] == (start, end) for place in address.places)
         return not is_place and bool(re.search(rf"(?<!\w){re.escape(name.written)}(?!\w)", address.text))
@@ -149,60 +165,77 @@ def _is_possible(address: Address, start: int, end: int, name: Name, method: str
     )
     if is_taken and (method != _EXACT or not set(OF).isdisjoint(name.written.lower().split())):
         return False
-    if inner and (
-        method != _EXACT
-        or (
-            "university" in address.words[inner[-1] : end] and "," not in name.written and end - inner[-1] > 1
-        )
-    ):
-        return False  # two neighbours in an address, which together only look like a name
+    if inner_commas:
+        # Two neighbours in an address may together only look like a name.
+        if method != _EXACT:
+            return False
+        after_comma = address.words[inner_commas[-1] : end]
+        if "university" in after_comma and "," not in name.written and len(after_comma) > 1:
+            return False
     return method != _WITH_CITY or address.has(words_of(name.organisation.city or ""), start, end)
 
 
 def _score(address: Address, start: int, end: int, name: Name, method: str) -> float:
+    """How sure it is that the run from `start` to `end` names this organisation, from about 0 to 1."""
     organisation, size = name.organisation, len(name.words)
     city = words_of(organisation.city or "")
     outside = [place for place in address.places if place.end <= start or place.start >= end]
-    stated = {
+    stated_countries = {
         one.country
         for one in outside
         if one.country and (address.is_alone(one) or one.end == len(address.words))
     }
     in_city = address.has(city, start, end)
-    in_country = bool(stated & {organisation.country, WITHIN.get(organisation.country or "")})
-    elsewhere = (
+    in_country = bool(stated_countries & {organisation.country, WITHIN.get(organisation.country or "")})
+    in_other_city = (
         bool(city) and not in_city and any(not one.country and address.is_alone(one) for one in outside)
     )
 
-    score = _START[method] + 0.16 * in_city + 0.04 * in_country + 0.03 * name.is_label
-    score -= 0.04 * (organisation.status in ("inactive", "withdrawn"))
-    if organisation.country and stated and not in_country:
+    score = _BASE_SCORES[method]
+    if in_city:
+        score += 0.16
+    if in_country:
+        score += 0.04
+    if name.is_label:
+        score += 0.03
+    if organisation.status in ("inactive", "withdrawn"):
+        score -= 0.04
+    if organisation.country and stated_countries and not in_country:
         score -= 0.2 if in_city else 0.35
     is_common = COMMON.issuperset(name.words)
     if is_common:
-        is_distinct = size > 3 and name.words[0] not in UNITS
-        score -= (0.06 if is_distinct else 0.14 if name.words[0] not in UNITS else 0.22) + 0.1 * elsewhere
+        if name.words[0] in UNITS:
+            penalty = 0.22
+        elif size > 3:
+            penalty = 0.06
+        else:
+            penalty = 0.14
+        if in_other_city:
+            penalty += 0.1
+        score -= penalty
     elif size == 1 and method == _EXACT:
         is_place = any(place[:2] == (start, end) for place in address.places)
-        score -= 0.5 if is_place else 0.12 * (len(address.words) > 1)
-    elif elsewhere:
+        if is_place:
+            score -= 0.5
+        elif len(address.words) > 1:
+            score -= 0.12
+    elif in_other_city:
         score -= 0.05 if "university" in name.words and name.is_label else 0.11
     if method == _REORDERED and (KINDS.isdisjoint(name.words) or is_common):
         score -= 0.2
     is_weak = (is_common and size < 4) or size == 1
-    own = {word for other in organisation.names if " " not in other for word in words_of(other)}
-    return round(
-        score
-        - _before(address, start, end, city, own, is_weak)
-        - _after(address, start, end, city, own, is_weak),
-        3,
-    )
+    acronyms = {word for other in organisation.names if " " not in other for word in words_of(other)}
+    score -= _penalty_before(address, start, end, city, acronyms, is_weak)
+    score -= _penalty_after(address, start, end, city, acronyms, is_weak)
+    return round(score, 3)
 
 
-def _before(address: Address, start: int, end: int, city: Words, own: set[str], is_weak: bool) -> float:
-    """How likely the words before the run are to belong to a longer name. `own` has its acronyms."""
+def _penalty_before(
+    address: Address, start: int, end: int, city: Words, acronyms: set[str], is_weak: bool
+) -> float:
+    """The penalty for how likely the words before the run are to belong to a longer name."""
     words = address.before(start)
-    if not words or not is_alphabetic(words[-1]) or len(words[-1]) < 2 or words[-1] in own:
+    if not words or not is_alphabetic(words[-1]) or len(words[-1]) < 2 or words[-1] in acronyms:
         return 0
     if start in address.breaks:
         return 0
@@ -217,9 +250,12 @@ def _before(address: Address, start: int, end: int, city: Words, own: set[str], 
     return 0.15 if address.words[start] in KINDS else 0.3
 
 
-def _after(address: Address, start: int, end: int, city: Words, own: set[str], is_weak: bool) -> float:
+def _penalty_after(
+    address: Address, start: int, end: int, city: Words, acronyms: set[str], is_weak: bool
+) -> float:
+    """The penalty for how likely the words after the run are to belong to a longer name."""
     words = address.after(end)
-    if not words or not is_alphabetic(words[0]) or len(words[0]) < 3 or words[0] in own:
+    if not words or not is_alphabetic(words[0]) or len(words[0]) < 3 or words[0] in acronyms:
         return 0
     if city and words[: len(city)] == city:
         return 0
@@ -229,9 +265,8 @@ def _after(address: Address, start: int, end: int, city: Words, own: set[str], i
     if end in address.breaks:
         # "… at Buffalo" is a campus, and "… and Pharmacology" goes on with a subject.
         is_campus = end not in address.listings and any(not one.country for one in places)
-        return 0.15 * (
-            is_campus or (COMMON.issuperset(words) and KINDS.isdisjoint(words) and UNITS.isdisjoint(words))
-        )
+        is_subject = COMMON.issuperset(words) and KINDS.isdisjoint(words) and UNITS.isdisjoint(words)
+        return 0.15 if is_campus or is_subject else 0
     if is_weak:
         return 0.3
     if places:

@@ -15,7 +15,8 @@ Feature = tuple[str, ...]
 
 CROWDED = 32
 """The most works of a block that are all compared."""
-_POOL, _SHORTLIST = 48, 6
+_POOL = 48
+_SHORTLIST = 6
 
 
 def runs(words: Sequence[str]) -> Iterable[Feature]:
@@ -24,45 +25,56 @@ def runs(words: Sequence[str]) -> Iterable[Feature]:
 
 
 def _features(work: Publication) -> frozenset[Feature]:
-    placed = [(work.volume, work.page)] if work.volume and work.page else []
-    dated = [(work.authors[0], str(work.year))] if work.authors and work.year else []
     title = work.title.split()
-    short = [(word,) for word in title] if len(title) < 3 else []
-    return frozenset((*runs(title), *short, *placed, *dated))
+    features = set(runs(title))
+    if len(title) < 3:
+        features.update((word,) for word in title)
+    if work.volume and work.page:
+        features.add((work.volume, work.page))
+    if work.authors and work.year:
+        features.add((work.authors[0], str(work.year)))
+    return frozenset(features)
 
 
 class CrowdedBlock:
+    """The works that share one blocking key, with an inverted index of their features."""
+
     def __init__(self, works: Iterable[Publication]) -> None:
         self._works = sorted(works, key=lambda work: work.key)
         self._features = list(map(_features, self._works))
-        self._having: defaultdict[Feature, set[int]] = defaultdict(set)
-        for place, features in enumerate(self._features):
+        self._postings: defaultdict[Feature, set[int]] = defaultdict(set)
+        for position, features in enumerate(self._features):
             for feature in features:
-                self._having[feature].add(place)
+                self._postings[feature].add(position)
 
     def shortlist(self, features: set[Feature]) -> list[Publication]:
         """The works that have most in common with a reference, found through its rarest features."""
-        shared = sorted(features & self._having.keys(), key=lambda one: (len(self._having[one]), one))
-        pool = self._pool([self._having[feature] for feature in shared])
+        shared = sorted(features & self._postings.keys(), key=lambda one: (len(self._postings[one]), one))
+        pool = self._pool([self._postings[feature] for feature in shared])
 
-        def distance(place: int) -> tuple[int, int]:
-            own = self._features[place]
-            return len(own) - 2 * len(own & features), place
+        def distance(position: int) -> tuple[int, int]:
+            own = self._features[position]
+            return len(own) - 2 * len(own & features), position
 
-        return [self._works[place] for place in nsmallest(_SHORTLIST, pool, key=distance)]
+        return [self._works[position] for position in nsmallest(_SHORTLIST, pool, key=distance)]
 
     @staticmethod
     def _pool(rarest_first: list[set[int]]) -> Iterable[int]:
-        """The works that have one of the rare features, with those that have all that any can of the rest."""
+        """The positions of the works that are worth ranking, from each shared feature's postings.
+
+        They are the union of the rare features' postings, and some of the intersection of the others'. A
+        feature that would empty that intersection is skipped.
+        """
         pool: set[int] = set()
         narrowed = None
-        for having in rarest_first:
-            if len(pool) + len(having) <= _POOL:
-                pool |= having
+        for postings in rarest_first:
+            if len(pool) + len(postings) <= _POOL:
+                pool |= postings
             elif narrowed is None:
-                narrowed = having
+                narrowed = postings
             elif len(narrowed) > _POOL:
-                narrowed = narrowed & having or narrowed
+                if in_both := narrowed & postings:
+                    narrowed = in_both
             else:
                 break
         return pool.union(nsmallest(_POOL, narrowed or ()))

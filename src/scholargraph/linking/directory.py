@@ -7,11 +7,16 @@ from scholargraph.reachability import reachable
 
 
 class Directory(dict[str, Organisation]):
+    """The organisations that can be matched, by key."""
+
     def __init__(self, organisations: Iterable[Organisation]) -> None:
         super().__init__((one.key, one) for one in organisations)
 
     def current(self, key: str) -> str | None:
-        """A withdrawn organisation gives way to its successor, and is nothing if it has none or several."""
+        """The key to use for an organisation: its own, or its successor's if it is withdrawn.
+
+        Returns None for a withdrawn organisation that has no successor, or several.
+        """
         seen = set()
         while (found := self.get(key)) and found.status == "withdrawn":
             if len(found.successors) != 1 or key in seen:
@@ -21,7 +26,7 @@ class Directory(dict[str, Organisation]):
         return key
 
     def above(self, key: str) -> set[str]:
-        """Its parents and successors, and theirs."""
+        """The keys of an organisation's parents and successors, and of theirs in turn."""
         return reachable(key, self._next_above) - {key}
 
     def _next_above(self, key: str) -> tuple[str, ...]:

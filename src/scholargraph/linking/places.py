@@ -6,7 +6,7 @@ import pycountry
 
 from scholargraph.linking.words import words_of
 
-_ALSO = {
+_OTHER_NAMES = {
     "US": "USA, U.S.A., U.S., United States of America",
     "GB": "UK, U.K., England, Scotland, Wales, Northern Ireland, Great Britain",
     "CN": "PR China, P.R. China, PRC, Peoples R China",
@@ -34,7 +34,7 @@ _ALSO = {
     "PS": "Palestine",
     "MA": "Maroc",
 }
-# Addresses in these often end with the other.
+# An address in one of these territories often ends with the country that it maps to.
 WITHIN = {
     "HK": "CN",
     "MO": "CN",
@@ -51,14 +51,14 @@ WITHIN = {
 
 @cache
 def countries() -> dict[tuple[str, ...], str]:
-    """Each name's words, with the country's code."""
+    """The code of each country, by the words of each of its names."""
     names = {
         words_of(name): country.alpha_2
         for country in pycountry.countries
         for name in (country.name, getattr(country, "official_name", ""), getattr(country, "common_name", ""))
         if name
     }
-    names |= {words_of(name): code for code, listed in _ALSO.items() for name in listed.split(", ")}
+    names |= {words_of(name): code for code, listed in _OTHER_NAMES.items() for name in listed.split(", ")}
     for state in (("georgia",), ("jersey",), ("u",)):
         names.pop(state, None)
     return names

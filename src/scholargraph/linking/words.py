@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from scholargraph.cleaning.text import fold
 
+# Each line gives a word, and then the forms that stand for it. An indented line continues the one above.
 _ALIKE = """
 university univ uni universiteit universitetet universitatea universitesi universitaet universitaria
     universitario universitaire universitari universities uniwersytet univerzita univerzitet univerza
@@ -53,7 +54,7 @@ _CANONICAL = {
     for forms in (line.split() for line in _ALIKE.replace("\n    ", " ").split("\n"))
     for form in forms
 }
-_UNSAID = frozenset(
+_STOP_WORDS = frozenset(
     "the of and for at in on de del della dell di da do dos das du des la le les l d el degli studi "
     "der die fur zu zur am und y e et i s".split()
 )
@@ -68,6 +69,7 @@ UNITS = frozenset(
 KINDS = frozenset(
     "university hospital college institute center school academy polytechnic foundation laboratory".split()
 )
+"""Words that say what kind of organisation a name belongs to."""
 _FIELDS_AND_FILLERS = """
 drug translational diagnostic regenerative precision reproductive stem data digital sustainable integrated
 national international science technology technical medical research engineering agricultural general state
@@ -92,7 +94,7 @@ communications software automation power transport transportation building struc
 world european american network partner one unknown private
 """
 COMMON = UNITS | KINDS | frozenset(_FIELDS_AND_FILLERS.split())
-"""A name made of these alone could be anywhere."""
+"""Words so general that a name made of them alone could be anywhere."""
 
 _BREAK = re.compile(r"[,;:()\[\]/|\n，；、،؛।]|\s[-–]+\s|—|(?<=[a-z]{5})\.\s")
 
@@ -103,22 +105,26 @@ _UMLAUT = re.compile("(?<=[aou])e")
 
 
 @lru_cache(maxsize=200_000)
-def _word(written: str) -> tuple[str, ...]:
+def _normalised_words(written: str) -> tuple[str, ...]:
     words = fold(_GLUED.sub(" ", written).replace("'s", "s").replace("’s", "s")).split()
-    return tuple(_alike(word) for word in words if word not in _UNSAID and word not in _COMPANY)
+    return tuple(_normalised(word) for word in words if word not in _STOP_WORDS and word not in _COMPANY)
 
 
-def _alike(word: str) -> str:
+def _normalised(word: str) -> str:
     if word.startswith("univers") and 8 < len(word) < 12 and word != "universal":
         return "university"
-    known = _CANONICAL.get(word) or (word if word in COMMON else None)
-    return known or _UMLAUT.sub("", word).replace("isation", "ization")
+    if word in _CANONICAL:
+        return _CANONICAL[word]
+    if word in COMMON:
+        return word
+    return _UMLAUT.sub("", word).replace("isation", "ization")
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    return tuple(word for written in text.split() for word in _word(written))
+    """The normalised words of a name or an address, without stop words and company suffixes."""
+    return tuple(word for written in text.split() for word in _normalised_words(written))
 
 
 def parts_of(text: str) -> list[str]:
-    """What stands between commas and the like."""
+    """Split text at commas and the like."""
     return _BREAK.split(text)
