@@ -8,13 +8,15 @@ from typing import NamedTuple
 from scholargraph.server.pages.links import Shown
 from scholargraph.server.pages.tables import Table
 
-_FEW_COLUMNS, _MOST_COLUMNS = 50, 200
+_FEW_COLUMNS = 50
+_MOST_COLUMNS = 200
 _MOST_NODES = 22
-_WIDTH, _HEIGHT, _RADII = 760, 400, (150, 175)
+_WIDTH, _HEIGHT = 760, 400
+_X_RADIUS, _Y_RADIUS = 150, 175
 
 
 class Column(NamedTuple):
-    """Its place and size are percentages of the plot."""
+    """One column of a column chart. Its position and size are percentages of the plot."""
 
     x: float
     width: float
@@ -25,6 +27,8 @@ class Column(NamedTuple):
 
 
 class Dot(NamedTuple):
+    """One node of a network chart."""
+
     x: float
     y: float
     radius: float
@@ -32,16 +36,21 @@ class Dot(NamedTuple):
 
 
 class Curve(NamedTuple):
+    """One edge of a network chart, as an SVG path."""
+
     path: str
     width: float
     title: str
 
 
 class Chart(NamedTuple):
+    """What a template needs to draw a chart. The default, of kind "table", draws nothing."""
+
     kind: str = "table"
     value: str = ""
-    """The column that is drawn."""
+    """The name of the table's column that is drawn."""
     top: float = 0
+    """The value at the end of the axis."""
     columns: tuple[Column, ...] = ()
     dots: tuple[Dot, ...] = ()
     curves: tuple[Curve, ...] = ()
@@ -49,14 +58,16 @@ class Chart(NamedTuple):
 
 
 def guessed(table: Table) -> tuple[str, ...]:
-    """For a query with no header: a count by year, or by anything else."""
+    """Guess the chart for a query with no header: columns for a count by year, bars for other counts."""
     last = len(table.columns) - 1
     if last < 1 or len(table.rows) < 2 or not table.is_numeric(last) or "year" in table.columns[last].lower():
         return ("table",)
-    return "columns" if last == 1 and table.is_numeric(0) else "bars", table.columns[0], table.columns[last]
+    kind = "columns" if last == 1 and table.is_numeric(0) else "bars"
+    return kind, table.columns[0], table.columns[last]
 
 
 def draw(table: Table, wanted: tuple[str, ...]) -> Chart:
+    """Lay out a table as a chart. `wanted` is the kind of chart, then the columns that it draws."""
     kind, *names = wanted
     if not names or not table.rows or not set(names) <= set(table.columns):
         return Chart()
@@ -73,10 +84,9 @@ def _columns(cells: list[list[Shown]], name: str, top: float) -> Chart:
     slots = [(label.text, value) for label, value in cells]
     if all(label.number is not None and label.number.is_integer() for label, _ in cells):
         by_year = {int(label.number or 0): value for label, value in cells}
-        if (
-            len(by_year) == len(cells) and max(by_year) - min(by_year) < 10_000
-        ):  # a year with none keeps its place
-            slots = [(str(n), by_year.get(n, Shown("0"))) for n in range(min(by_year), max(by_year) + 1)]
+        if len(by_year) == len(cells) and max(by_year) - min(by_year) < 10_000:
+            years = range(min(by_year), max(by_year) + 1)  # a year with no row keeps its place
+            slots = [(str(year), by_year.get(year, Shown("0"))) for year in years]
     # A few very early works would squeeze all the rest.
     sums = list(accumulate(max(value.number or 0, 0) for _, value in slots))
     negligible = min(sum(total < sums[-1] / 100 for total in sums), len(slots) - _FEW_COLUMNS)
@@ -84,29 +94,34 @@ def _columns(cells: list[list[Shown]], name: str, top: float) -> Chart:
     caption = f"Not drawn: {sums[start - 1]:,g} before {slots[start][0]}." if start else ""
     slots = slots[start:]
     step = next(step for step in (1, 2, 5, 10, 20, 50) if len(slots) / step <= 8)
-    scale = 10 ** math.floor(math.log10(top))
-    top = next(
-        n * scale
-        for n in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
-        if n * scale >= top and (n * scale > 9 or n % 1 == 0)
-    )
+    top = _axis_top(top)
     width = 100 / max(len(slots), 6)
     columns = (
         Column(
-            round((place + 0.1) * width, 3),
-            round(0.8 * width, 3),
-            round(100 * max(value.number or 0, 0) / top, 2),
-            label,
-            value.text,
-            (int(label) if label.isdecimal() else place) % step == 0,
+            x=round((place + 0.1) * width, 3),
+            width=round(0.8 * width, 3),
+            height=round(100 * max(value.number or 0, 0) / top, 2),
+            label=label,
+            value=value.text,
+            has_tick=(int(label) if label.isdecimal() else place) % step == 0,
         )
         for place, (label, value) in enumerate(slots)
     )
     return Chart("columns", name, top, tuple(columns), caption=caption)
 
 
+def _axis_top(highest: float) -> float:
+    """The least round number that is not below the highest value."""
+    scale: float = 10 ** math.floor(math.log10(highest))
+    return next(
+        factor * scale
+        for factor in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
+        if factor * scale >= highest and (factor * scale > 9 or factor % 1 == 0)
+    )
+
+
 def _ring(edges: list[list[Shown]]) -> Chart:
-    """Nodes on an ellipse, where no two labels can overlap; linked ones stand near each other."""
+    """Lay a network out on an ellipse, where no two labels can overlap, with linked nodes near each other."""
     strengths: Counter[Shown] = Counter()
     kept = []
     for source, target, *weight in edges:
@@ -122,32 +137,26 @@ def _ring(edges: list[list[Shown]]) -> Chart:
         if (node := pending.pop()) not in order:
             order.append(node)
             pending += [b if a == node else a for a, b, _ in reversed(kept) if node in (a, b)]
-    dots, rows, heaviest = {}, math.ceil(len(order) / 2), max(strengths.values())
+    dots = {}
+    rows = math.ceil(len(order) / 2)
+    heaviest = max(strengths.values())
     for place, node in enumerate(order):
         # Down the right side and up the left, at even heights, so that the labels have equal room.
         side, row = (1, place) if place < rows else (-1, 2 * rows - 1 - place)
         height = (2 * row + 1) / rows - 1
-        x, y = (
-            _WIDTH / 2 + side * _RADII[0] * math.sqrt(1 - 0.9 * height**2),
-            _HEIGHT / 2 + _RADII[1] * height,
-        )
-        dots[node] = Dot(
-            round(x, 1), round(y, 1), round(4 + 6 * math.sqrt(strengths[node] / heaviest), 1), node
-        )
+        x = _WIDTH / 2 + side * _X_RADIUS * math.sqrt(1 - 0.9 * height**2)
+        y = _HEIGHT / 2 + _Y_RADIUS * height
+        radius = 4 + 6 * math.sqrt(strengths[node] / heaviest)
+        dots[node] = Dot(round(x, 1), round(y, 1), round(radius, 1), node)
     thickest = max(strength for *_, strength in kept)
     curves = []
     for source, target, strength in kept:
         a, b = dots[source], dots[target]
         bend = f"{(a.x + b.x + 2 * _WIDTH) / 6:.1f} {(a.y + b.y + _HEIGHT / 2) / 3:.1f}"
         width = round(1 + 4 * (strength - 1) / thickest, 1) if strength >= 1 else 1
-        curves.append(
-            Curve(f"M{a.x} {a.y} Q{bend} {b.x} {b.y}", width, f"{source.text} – {target.text}: {strength:g}")
-        )
-    return Chart(
-        "network",
-        dots=tuple(dots.values()),
-        curves=tuple(curves),
-        caption=f"The first {len(kept)} of {len(edges)} links."
-        if len(order) >= _MOST_NODES - 1 and len(kept) < len(edges)
-        else "",
-    )
+        title = f"{source.text} – {target.text}: {strength:g}"
+        curves.append(Curve(f"M{a.x} {a.y} Q{bend} {b.x} {b.y}", width, title))
+    caption = ""
+    if len(order) >= _MOST_NODES - 1 and len(kept) < len(edges):
+        caption = f"The first {len(kept)} of {len(edges)} links."
+    return Chart("network", dots=tuple(dots.values()), curves=tuple(curves), caption=caption)

@@ -17,7 +17,8 @@ from scholargraph.server.workers.channel import Answer
 from scholargraph.sparql.results import QueryResult
 
 # These files are made in the server's own process, which must stay responsive.
-_MOST_ROWS, _MOST_WORKS = 100_000, 5_000
+_MOST_ROWS = 100_000
+_MOST_WORKS = 5_000
 _TYPES = {
     **negotiation.CONTENT_TYPES,
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -29,12 +30,16 @@ _EXTENSIONS = {"bibtex": "bib", "csl-json": "csl.json", "rdfxml": "rdf"}
 
 
 def answer_file(served: Served, answer: Answer, format: str, name: str) -> Response:
-    """The CSV is for spreadsheets: unlike the protocol's, it lets no cell run as a formula."""
+    """Respond with a query's answer as a file to download.
+
+    The CSV is for spreadsheets: unlike the protocol's, it lets no cell run as a formula.
+    """
     result, output = QueryResult(answer.outcome, body_of(answer)), io.BytesIO()
     if len(result) > _MOST_ROWS:
         raise Refusal(413, f"A download has up to {_MOST_ROWS:,} rows. Use /sparql or `scholargraph query`.")
     if format in BIBLIOGRAPHIES:
-        return bibliography(served, selected_works(served.store, result)[0], format, name)
+        works, _ = selected_works(served.store, result)
+        return bibliography(served, works, format, name)
     if format in SHEETS:
         SHEETS[format](output, result.columns, (list(row.values()) for row in result))
     elif format in (RDF_FORMATS if result.kind == "triples" else ("json", "xml", "tsv")):
@@ -45,6 +50,7 @@ def answer_file(served: Served, answer: Answer, format: str, name: str) -> Respo
 
 
 def bibliography(served: Served, works: Sequence[str], format: str, name: str) -> Response:
+    """Respond with these works as a BibTeX, RIS or CSL-JSON file to download."""
     if format not in BIBLIOGRAPHIES:
         raise Refusal(400, f"Choose one of {', '.join(BIBLIOGRAPHIES)}.")
     if len(works) > _MOST_WORKS:

@@ -14,6 +14,8 @@ _NUMBERS = {PREFIXES["xsd"] + name for name in ("integer", "decimal", "double", 
 
 
 class Shown(NamedTuple):
+    """A term's text on a page, with its link, its numeric value and its IRI where it has them."""
+
     text: str
     link: str | None = None
     number: float | None = None
@@ -25,10 +27,13 @@ def is_web(iri: str) -> bool:
 
 
 class Linker:
+    """Turns RDF terms into text and links, for a page from which `root` leads to the site's root."""
+
     def __init__(self, served: Served, root: str) -> None:
         self.store, self.base, self.root = served.store, served.base, root
 
     def term(self, term: object) -> Shown:
+        """Show any term. None, which is an unbound value, is shown as empty text."""
         if isinstance(term, NamedNode):
             return self.thing(term.value)
         if not isinstance(term, Literal):
@@ -40,16 +45,16 @@ class Linker:
         return Shown(term.value, number=number if number is not None and abs(number) < 1e300 else None)
 
     def thing(self, iri: str) -> Shown:
-        """Its page here, if it can have one; else its own address, if that is on the web."""
+        """Show an IRI, linked to its page here if it can have one, or else to its address on the web."""
         label = label_of(self.store, iri)
         if label or iri.startswith((self.base + "id/", *ROUTES.values())):
-            text = label or unquote(
-                iri.removeprefix(self.base).removeprefix("https://").removeprefix("doi.org/")
-            )
+            short = iri.removeprefix(self.base).removeprefix("https://").removeprefix("doi.org/")
+            text = label or unquote(short)
             return Shown(text, self.root + route_of(iri, self.base), iri=iri)
         return outside(iri)
 
 
 def outside(iri: str, text: str | None = None) -> Shown:
+    """Show an IRI that has no page here, as a link if it is on the web."""
     short = compact(iri).removeprefix("https://").removeprefix("http://")
     return Shown(text or short, iri if is_web(iri) else None, iri=iri)

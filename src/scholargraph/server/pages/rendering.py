@@ -20,8 +20,12 @@ _POLICY = (
 
 
 def address(route: str, parameters: Mapping[str, object], **more: object) -> str:
+    """A route with a query string made of those parameters that have a value."""
     given = {name: value for name, value in {**parameters, **more}.items() if value}
-    return route + ("&" if "?" in route else "?") * bool(given) + urlencode(given, doseq=True)
+    if not given:
+        return route
+    separator = "&" if "?" in route else "?"
+    return route + separator + urlencode(given, doseq=True)
 
 
 _templates = Environment(
@@ -37,12 +41,19 @@ _templates.globals.update(address=address, credits=registry.credited())
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+    """Render a template as a response, with the security headers that every page has."""
     html = _templates.get_template(template).render({"root": root_from(request), "typed": "", **values})
-    headers = {"content-security-policy": _POLICY, "cache-control": "no-cache", "vary": "Accept"}
-    return HTMLResponse(html.encode(errors="replace"), status, {**headers, "referrer-policy": "same-origin"})
+    headers = {
+        "content-security-policy": _POLICY,
+        "cache-control": "no-cache",
+        "vary": "Accept",
+        "referrer-policy": "same-origin",
+    }
+    return HTMLResponse(html.encode(errors="replace"), status, headers)
 
 
 def refusal_page(request: Request, refusal: Refusal) -> Response:
+    """Render a refusal as an error page, with its status and headers."""
     response = page(request, "refusal.html", refusal.status, refusal=refusal)
     response.headers.update(refusal.headers)
     return response

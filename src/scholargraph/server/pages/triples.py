@@ -11,10 +11,11 @@ from scholargraph.server.pages.links import Linker, Shown
 _FIRST = ("rdf:type", "dcterms:issued", "frbr:partOf", "dcterms:abstract", "kg:position", "pro:isHeldBy")
 
 Properties: TypeAlias = list[tuple[str, list["Shown | Properties"]]]
-"""A value that is one of the thing's own nodes is a list of properties itself."""
+"""Each property's name with its values. A value that is one of the thing's own nodes nests another."""
 
 
 def listing(found: Neighbourhood, linker: Linker) -> dict[str, object]:
+    """The template values that list a thing's own properties, and the links to it."""
     nodes: defaultdict[object, defaultdict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
     for triple in found.outgoing:
         nodes[triple.subject][compact(triple.predicate.value)].append(triple.object)
@@ -42,5 +43,5 @@ def listing(found: Neighbourhood, linker: Linker) -> dict[str, object]:
 
 
 def _order(term: object) -> list[str]:
-    """Numbers in their order, so that author 10 follows author 9."""
+    """A sort key that puts numbers in their order, so that author 10 follows author 9."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split("([0-9]+)", str(term))]
