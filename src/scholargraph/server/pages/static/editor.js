@@ -1,17 +1,17 @@
-// Colours, completion and running in place, on top of a form that works without them.
+// Adds colours, completion and running in place to the SPARQL form, which also works without them.
 
 const form = document.querySelector("#editor");
 const box = form.querySelector(".code");
 const input = box.querySelector("textarea");
-const copy = box.querySelector("pre");
+const colouredCopy = box.querySelector("pre");
 const list = box.querySelector("#completions");
 const result = document.querySelector("#result");
 const terms = Object.entries(JSON.parse(form.dataset.terms));
 
-const KEYWORDS = `a as asc ask avg base bind bound by coalesce concat construct contains count desc describe distinct
-  exists false filter from graph group group_concat having if in iri lateral lcase limit max min minus named not offset
-  optional order prefix reduced regex replace round sample select service silent str strlen strstarts sum true ucase
-  undef union values where`.split(/\s+/);
+const KEYWORDS = `a as asc ask avg base bind bound by coalesce concat construct contains count desc describe
+  distinct exists false filter from graph group group_concat having if in iri lateral lcase limit max min
+  minus named not offset optional order prefix reduced regex replace round sample select service silent str
+  strlen strstarts sum true ucase undef union values where`.split(/\s+/);
 const TOKEN = new RegExp(
   [
     /(?<comment>#.*)/,
@@ -40,26 +40,39 @@ function colouredLine(text) {
 }
 
 function colour() {
-  copy.replaceChildren(...input.value.split("\n").map(colouredLine));
+  colouredCopy.replaceChildren(...input.value.split("\n").map(colouredLine));
 }
 
+// Highlights the line that the result's error names, if it names one.
 function markError() {
   const number = Number(result.querySelector("[data-line]")?.dataset.line);
-  const line = number && copy.children[Math.min(number, copy.children.length) - 1];
+  if (!number) return;
+  const lines = colouredCopy.children;
+  const line = lines[Math.min(number, lines.length) - 1];
   if (line) line.className = "wrong";
 }
 
+// Returns the prefixed name that ends at the caret, such as "kg:yea", or undefined.
 function typedTerm() {
   return input.value.slice(0, input.selectionStart).match(/(?<![\w?$<#:-])[a-z]+:\w*$/i)?.[0];
 }
 
+// Returns the terms that have the typed prefix and contain the rest. Earlier matches come first, and then,
+// once more than the prefix is typed, shorter names.
+function matchingTerms(typed) {
+  if (!typed) return [];
+  const [prefix, part] = typed.toLowerCase().split(":");
+  const position = (name) => name.toLowerCase().indexOf(part, prefix.length + 1);
+  const byLength = (a, b) => (part ? a.length - b.length : 0);
+  return terms
+    .filter(([name]) => name.startsWith(`${prefix}:`) && position(name) > 0)
+    .sort(([a], [b]) => position(a) - position(b) || byLength(a, b));
+}
+
+// Shows the list of completions under the caret's line, or hides it if there is nothing to offer.
 function complete() {
   const typed = typedTerm() ?? "";
-  const [prefix, part] = typed.toLowerCase().split(":");
-  const place = (name) => name.toLowerCase().indexOf(part, prefix.length + 1);
-  const found = terms
-    .filter(([name]) => typed && name.startsWith(`${prefix}:`) && place(name) > 0)
-    .sort(([a], [b]) => place(a) - place(b) || a.length * !!part - b.length * !!part);
+  const found = matchingTerms(typed);
   list.hidden = !found.length || found[0][0] === typed;
   list.replaceChildren(
     ...found.map(([name, comment], index) => {
@@ -69,9 +82,12 @@ function complete() {
       return option;
     }),
   );
-  if (list.hidden) return input.removeAttribute("aria-activedescendant");
+  if (list.hidden) {
+    input.removeAttribute("aria-activedescendant");
+    return;
+  }
   const before = input.value.slice(0, input.selectionStart).split("\n");
-  const line = copy.children[before.length - 1];
+  const line = colouredCopy.children[before.length - 1];
   list.style.top = `${line.offsetTop + line.offsetHeight + 4}px`;
   list.style.left = `max(0px, min(${before.at(-1).length - typed.length + 4}ch, 100% - 28rem))`;
   choose(list.firstChild);
@@ -98,15 +114,19 @@ let running;
 async function run(event) {
   event?.preventDefault();
   running?.abort(); // which stops the query on the server too
-  const { signal } = (running = new AbortController());
+  running = new AbortController();
+  const { signal } = running;
   list.hidden = true;
   result.ariaBusy = true;
   const body = new URLSearchParams([...new FormData(form), ["view", "result"]]);
   try {
     const response = await fetch(form.action, { method: "POST", body, signal });
     const text = await response.text();
-    if (response.headers.get("content-type").startsWith("text/html")) result.innerHTML = text;
-    else result.replaceChildren(element("p", text, "notice alarm"));
+    if (response.headers.get("content-type").startsWith("text/html")) {
+      result.innerHTML = text;
+    } else {
+      result.replaceChildren(element("p", text, "notice alarm"));
+    }
     history.replaceState(null, "", sharedAddress());
   } catch {
     if (signal.aborted) return;
@@ -135,9 +155,12 @@ input.addEventListener("keydown", (event) => {
   if (action) {
     event.preventDefault();
     action();
-  } else if (/^(Arrow|Home|End|Page)/.test(event.key)) list.hidden = true;
+  } else if (/^(Arrow|Home|End|Page)/.test(event.key)) {
+    list.hidden = true;
+  }
 });
-for (const name of ["blur", "click"]) input.addEventListener(name, () => (list.hidden = true));
+input.addEventListener("blur", () => (list.hidden = true));
+input.addEventListener("click", () => (list.hidden = true));
 list.addEventListener("mousedown", (event) => {
   event.preventDefault();
   const option = event.target.closest("li");
@@ -148,7 +171,8 @@ form.addEventListener("submit", run);
 const examples = form.querySelector("#examples");
 examples.addEventListener("change", async () => {
   if (!examples.value) return;
-  input.value = await (await fetch(`queries/${encodeURIComponent(examples.value)}?view=sparql`)).text();
+  const response = await fetch(`queries/${encodeURIComponent(examples.value)}?view=sparql`);
+  input.value = await response.text();
   colour();
   run();
 });
@@ -162,7 +186,8 @@ share.addEventListener("click", async () => {
   setTimeout(() => (share.textContent = "Copy link"), 2500);
 });
 
-examples.hidden = share.hidden = false;
+examples.hidden = false;
+share.hidden = false;
 box.classList.add("live");
 colour();
 markError();

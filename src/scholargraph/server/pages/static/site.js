@@ -1,4 +1,4 @@
-// Every page works without this. It fetches slow panels, and suggests things for a parameter.
+// Fetches slow panels, and suggests things for a query's parameters. Every page also works without it.
 
 const root = document.documentElement.dataset.root;
 
@@ -7,13 +7,23 @@ async function fetchPanel(waiting) {
     const response = await fetch(waiting.dataset.fetch, { headers: { "X-Root": root } });
     if (!response.ok) return;
     const html = await response.text();
-    if (html.trim()) waiting.outerHTML = html;
-    else waiting.closest("section").remove();
+    if (html.trim()) {
+      waiting.outerHTML = html;
+    } else {
+      waiting.closest("section").remove();
+    }
   } catch {
     // The link to the answer stays.
   }
 }
 
+// A browser shows only the options whose text contains what was typed, so add that where it is lacking.
+function optionText(label, value) {
+  if (label?.toLowerCase().includes(value.toLowerCase())) return label;
+  return `${label} (${value})`;
+}
+
+// Offers search hits as the user types in a parameter's field.
 function suggestFor(input) {
   const list = document.createElement("datalist");
   list.id = `suggestions-${input.name}`;
@@ -30,9 +40,8 @@ function suggestFor(input) {
       const asked = new URLSearchParams({ q: `${typed}*`, kind: input.dataset.kind, format: "json" });
       const hits = await fetch(`${root}search?${asked}`).then((response) => response.json(), () => []);
       if (input.value !== value) return;
-      // A browser shows only the options whose text contains what was typed.
-      const text = (label) => (label?.toLowerCase().includes(value.toLowerCase()) ? label : `${label} (${value})`);
-      list.replaceChildren(...hits.slice(0, 8).map((hit) => new Option(text(hit.label), chosen + hit.iri)));
+      const toOption = (hit) => new Option(optionText(hit.label, value), chosen + hit.iri);
+      list.replaceChildren(...hits.slice(0, 8).map(toOption));
     }, 150);
   });
 }
