@@ -1,7 +1,7 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import csv
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -9,23 +9,141 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import click
+import openpyxl
 import pytest
-from pyoxigraph import QueryResultsFormat, Store
+from pyoxigraph import QueryResultsFormat, Store, parse
 
 from scholargraph import ScholarGraph
+from scholargraph.cli import app
 
 import reference
-from support import DOI, EXAMPLES, ROOT, cites, crossref, run
+from support import DOI, EXAMPLES, OA, ROOT, ROR, authorship, cites, crossref, openalex, person, ror, run
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
+
+NEK = json.loads((EXAMPLES / "openalex-nek5000.json").read_text())
+FROM_CROSSREF = [json.loads(path.read_text())["message"] for path in sorted(EXAMPLES.glob("crossref-*"))]
+# Each example's year, title, DOI and citation count, oldest first.
+WORKS = sorted(
+    [
+        (NEK["publication_year"], NEK["title"], NEK["doi"][16:], NEK["cited_by_count"]),
+        *(
+            (
+                one["issued"]["date-parts"][0][0],
+                ": ".join(one["title"] + one.get("subtitle", [])),
+                one["DOI"],
+                one["is-referenced-by-count"],
+            )
+            for one in FROM_CROSSREF
+        ),
+    ]
+)
+MOST_CITED = {doi for _, _, doi, cited in WORKS if cited == max(work[3] for work in WORKS)}
 
 
 def blocks(language, *pages):
     return [
-        block
-        for page in pages or PAGES
-        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+        text for page in pages or PAGES for kind, text in FENCED.findall(page.read_text()) if kind == language
     ]
+
+
+def prose(page):
+    return FENCED.sub("", page.read_text())
+
+
+def test_no_example_goes_unnoticed():
+    """A test below takes each of these. A new one needs a test too, and then its place here."""
+    tested = {
+        "corrections": ["sparql", "csv"],
+        "data-model": ["turtle"],
+        "linking": ["sparql"],
+        "python": ["python"],
+        "querying": ["turtle", "sparql", "sparql", "sparql"],
+        "questions": ["rq"],
+        "reasoning": ["turtle"],
+        "tutorial": ["turtle", "turtle"],
+    }
+    always_tested, for_other_programs = {"console", "sh"}, {"", "mermaid", "sql", "nginx", "ini"}
+    for page in PAGES:
+        assert "```" not in prose(page), page
+        found = FENCED.findall(page.read_text())
+        kinds = [kind for kind, _ in found if kind not in always_tested | for_other_programs]
+        assert kinds == tested.get(page.stem, []), page
+        assert not [text for kind, text in found if not kind and "scholargraph " in text], page
+
+
+def dois(text):
+    """Those of the examples that it names."""
+    return {doi for _, _, doi, _ in WORKS if doi in text}
+
+
+def cells(path):
+    return "\n".join(map(str, openpyxl.load_workbook(path).active.values))
+
+
+def first_column(text):
+    return [row[0] for row in csv.reader(text.splitlines()[1:])]
+
+
+def has_every_triple(folder):
+    pinned = parse(path=ROOT / "tests/pinned/examples.nt")
+    return set(parse(path=folder / "graph.ttl")) == set(pinned)
+
+
+def finds_coauthors(query, folder):
+    others = [one for one in NEK["authorships"] if "0000-0003-3160-589X" not in str(one["author"])]
+    with ScholarGraph(folder / "scholargraph-data") as graph:
+        return len(list(graph.query(query))) == len(others) == len(NEK["authorships"]) - 1
+
+
+# What must hold of a command whose output the page does not show, by a part of the command. Any other
+# must print just what is shown, even if that is nothing, and write no file.
+UNSHOWN = {
+    "search Beijing": lambda out, _: first_column(out) == ["https://ror.org/02egmk993"],
+    "spectral element": lambda out, _: first_column(out) == [NEK["doi"]],
+    "top-cited --param limit=1": lambda out, _: (
+        out.startswith("?work\t") and len(dois(out)) == 1 and dois(out) <= MOST_CITED
+    ),
+    "coauthors --list": lambda out, _: "--param person" in out,
+    "589X --sparql": finds_coauthors,
+    "open-access-share --list": lambda out, _: "--param institution" in out,
+    "query matches": lambda out, _: out.startswith("work,text,matched_to,"),
+    "show 10.1177": lambda out, _: f"{NEK['title']}  [openalex]" in out,
+    "--explain": lambda out, _: (
+        out.startswith("<https://orcid.org/0000-0003-3160-589X> a <https://library.example/Researcher>")
+        and "[asserted]" in out
+    ),
+    "-o funders.xlsx": lambda _, at: NEK["funders"][0]["display_name"] in cells(at / "funders.xlsx"),
+    "-o works.xlsx": lambda _, at: dois(cells(at / "works.xlsx")) == dois(NEK["doi"]),
+    "-o top.xlsx": lambda _, at: dois(cells(at / "top.xlsx")) == MOST_CITED,
+    "-o recent.bib": lambda _, at: (
+        dois((at / "recent.bib").read_text()) == {doi for year, _, doi, _ in WORKS if year >= 2021}
+    ),
+    "-o graph.ttl": lambda _, at: has_every_triple(at),
+    "-o coupling.json": lambda _, at: (
+        len(json.loads((at / "coupling.json").read_text())["network"]["items"]) == len(WORKS)
+    ),
+    "backup my-backup": lambda _, at: (
+        ScholarGraph(at / "my-backup").status().totals["publications"] == len(WORKS)
+    ),
+}
+
+
+def console_steps(page):
+    """Each command, with the lines below it."""
+    steps = []
+    for block in blocks("console", page):
+        before, *parts = re.split(r"^\$ ", block, flags=re.M)
+        assert not before
+        steps += [part.split("\n", 1) for part in parts]
+    return steps
+
+
+def test_each_check_of_unshown_output_has_its_command():
+    commands = [command for page in PAGES for command, shown in console_steps(page) if not shown]
+    assert [part for part in UNSHOWN if sum(part in command for command in commands) != 1] == []
 
 
 @pytest.mark.parametrize(
@@ -33,15 +151,56 @@ def blocks(language, *pages):
 )
 def test_the_console_examples_print_what_they_show(page, tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    ScholarGraph(tmp_path / "scholargraph-data").load(EXAMPLES)
+    steps = console_steps(page)
+    if steps[0][0] != "scholargraph load examples":  # the page takes that as done
+        ScholarGraph(tmp_path / "scholargraph-data").load(EXAMPLES)
     for name, text in re.findall(r"`(\w+\.ttl)`[^`]*```turtle\n(.*?)```", page.read_text(), re.S):
         (tmp_path / name).write_text(text)
-    steps = re.findall(r"^\$ scholargraph (.*)\n((?:[^$].*\n)*)", "".join(blocks("console", page)), re.M)
-    assert steps
     for command, shown in steps:
-        done = run(*shlex.split(command), cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
-        assert done.stdout == shown or not shown
+        program, *arguments = shlex.split(command)
+        assert program == "scholargraph"
+        files = {*tmp_path.iterdir(), tmp_path / "scholargraph-data"}
+        done = run(*arguments, cwd=tmp_path)
+        assert done.returncode == 0, (command, done.stderr)
+        assert "Traceback" not in done.stderr, command
+        if holds := not shown and next((UNSHOWN[part] for part in UNSHOWN if part in command), None):
+            assert holds(done.stdout, tmp_path), (command, done.stdout)
+        else:
+            assert (done.stdout, set(tmp_path.iterdir())) == (shown, files), command
+
+
+def flags(command):
+    return {"--help", *(flag for one in command.params for flag in (*one.opts, *one.secondary_opts))}
+
+
+def test_the_shell_examples_parse():
+    """Most need the network or never end, so they are not run."""
+    lines = [shlex.split(line, comments=True) for block in blocks("sh") for line in block.splitlines()]
+    assert {line[0] for line in lines} == {"scholargraph", "make", "pip"}
+    for program, name, *arguments in lines:
+        if program == "make":
+            assert f"\n{name}:" in (ROOT / "Makefile").read_text()
+        elif program == "scholargraph":
+            command = app.commands[name]
+            _, left_over, _ = command.make_parser(click.Context(command)).parse_args(arguments)
+            assert left_over == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_commands_and_flags_in_the_text_exist(page):
+    anywhere = set().union(*map(flags, [app, *app.commands.values()]))
+    wrong = []
+    for span in re.findall(r"`([^`]+)`", prose(page)):
+        name = span.removeprefix("scholargraph ").split(" ")[0]
+        if name in app.commands:
+            known = flags(app.commands[name])
+        elif name.startswith("-"):
+            known = anywhere
+        else:  # another program's, or no command at all
+            wrong += [span] * span.startswith("scholargraph ")
+            continue
+        wrong += [span] * bool(set(re.findall(r"(?<!\S)--?[a-z][\w-]*", span)) - known)
+    assert wrong == []
 
 
 def test_the_tutorials_retraction_check(services, tmp_path):
@@ -51,15 +210,22 @@ def test_the_tutorials_retraction_check(services, tmp_path):
     (tmp_path / "thesis.bib").write_text("".join(entries))
     commands = blocks("sh", ROOT / "docs/tutorial.md")[0].splitlines()
     harvest, retracted, exposed = (run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands)
+    assert [done.returncode for done in (harvest, retracted, exposed)] == [0, 0, 0]
     assert "Retracted (1): 10.5555/withdrawn" in harvest.stderr
-    assert [line.split(",")[0] for line in retracted.stdout.split("\n")[1:-1]] == [DOI + "withdrawn"]
-    assert [line.split(",")[0] for line in exposed.stdout.split("\n")[1:-1]] == [DOI + "sound"]
+    assert first_column(retracted.stdout) == [DOI + "withdrawn"]
+    assert first_column(exposed.stdout) == [DOI + "sound"]
 
 
-@pytest.mark.parametrize("script", blocks("python"))
-def test_the_python_examples_run(script, tmp_path):
+def test_the_python_example_prints_the_works(tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    assert b"Nek5000" in subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    (script,) = blocks("python")
+    script += "    print(len(frame), len(view))\n"
+    triples = len((ROOT / "tests/pinned/examples.nt").read_bytes().splitlines())
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).splitlines() == [
+        f"True {len(WORKS)}",
+        *(f"{year} {title}" for year, title, _, _ in WORKS),
+        f"{len(WORKS)} {triples}",
+    ]
 
 
 def test_the_corrections_and_the_join_do_what_they_say(graph):
@@ -68,26 +234,55 @@ def test_the_corrections_and_the_join_do_what_they_say(graph):
         ("Computing", 1),
         ("Engineering", 1),
     ]
+    # What `same` and `different` speak of, which the examples lack.
+    old_profile = [authorship("An Old Name", 5000000001)]
+    graph.add({**openalex(2979588511, authorships=old_profile), "doi": NEK["doi"]})
+    at_hunan = "?w kg:institution <https://ror.org/05htk5m33> ; bibo:doi ?x"
+    assert (graph.count("?w a kg:Publication"), graph.values(at_hunan)) == (len(WORKS), [])
+
     assert graph.correct(graph.file(blocks("csv")[0])).outcomes == {"new": 5}
-    assert graph.values("?w kg:year ?x") == [2017, 2019, 2021]
-    assert "10.1145/3225058.3225107" in graph.values(
-        "?w kg:institution <https://ror.org/05htk5m33> ; bibo:doi ?x"
+    assert graph.values("?w kg:year ?x") == [2017, 2019, 2021, 2021]
+    assert graph.values(at_hunan) == ["10.1145/3225058.3225107"]
+    assert graph.values(f"<{NEK['doi']}> dcterms:title ?x") == [NEK["title"]]
+    assert graph.values(f"<{OA}W2979588511> dcterms:creator ?x") == ["https://orcid.org/0000-0003-3160-589X"]
+
+
+def test_the_queries_for_conflicts_and_for_links_that_are_no_matches(graph):
+    stated = {"name": "Fenland University", "id": [{"id": ROR + "02mhbdp94", "id-type": "ROR"}]}
+    graph.add(
+        ror("02mhbdp94", "Fenland University"),
+        crossref("stated", author=[person("Ann Moe", affiliation=[stated])]),
+        crossref("matched", author=[person("Ann Moe", affiliation=[{"name": "Fenland University"}])]),
+        crossref("disputed"),
+        openalex(1, "disputed", publication_year=2019, publication_date="2019-03-04"),
     )
-    assert graph.rows(blocks("sparql", ROOT / "docs/corrections.md")[0]) == []
+    (conflicts,), (unmatched,) = (
+        blocks("sparql", ROOT / f"docs/{name}.md") for name in ("corrections", "linking")
+    )
+    assert graph.rows(conflicts) == [(DOI + "disputed", "year", "2021", "2019")]
+    graph.link()
+    assert graph.values("?x kg:institution ?o") == [DOI + "matched", DOI + "stated"]
+    assert graph.rows(unmatched) == [(DOI + "stated", ROR + "02mhbdp94")]
+
+
+def test_the_data_models_sketch_matches_the_graph(examples):
+    (sketch,) = blocks("turtle", ROOT / "docs/data-model.md")
+    assert examples.query(f"ASK {{ {sketch} }}")
 
 
 def test_the_page_of_named_queries_lists_each_and_its_own_example_runs(examples, tmp_path):
     page = ROOT / "docs/questions.md"
-    assert [one.name for one in examples.queries() if f"`{one.name}`" not in page.read_text()] == []
+    table = page.read_text().partition("| Subject | Queries |")[2].partition("\n\n")[0]
+    assert sorted(re.findall("`(.*?)`", table)) == sorted(one.name for one in examples.queries())
     (tmp_path / "many.rq").write_text(blocks("rq", page)[0])
-    authors = len(json.loads((EXAMPLES / "openalex-nek5000.json").read_text())["authorships"])
-    assert [
-        row["authors"] for row in examples.query(tmp_path / "many.rq", {"from": 2019, "to": 2019, "least": 1})
-    ] == [authors]
+    authors = len(NEK["authorships"])
+    for least, expected in ((authors, [authors]), (authors + 1, [])):
+        rows = examples.query(tmp_path / "many.rq", {"from": 2019, "to": 2019, "least": least})
+        assert [row["authors"] for row in rows] == expected
 
 
 def test_the_federated_queries_join_with_a_stand_in(examples):
-    concept = json.loads((EXAMPLES / "openalex-nek5000.json").read_text())["concepts"][0]
+    concept = NEK["concepts"][0]
     remote = Store()
     remote.update(
         "PREFIX wd: <http://www.wikidata.org/entity/> PREFIX : <https://semopenalex.org/work/> INSERT "
@@ -123,9 +318,9 @@ def test_the_federated_queries_join_with_a_stand_in(examples):
 
 
 def test_the_generated_pages_are_current():
-    assert [page.name for page, text in reference.pages() if page.read_text() != text] == [], (
-        "run `make docs`"
-    )
+    pages = dict(reference.pages())
+    assert set(pages) == {page for page in PAGES if reference.MARK in page.read_text()}
+    assert [page.name for page, text in pages.items() if page.read_text() != text] == [], "run `make docs`"
 
 
 def test_the_readme_lists_every_page():
@@ -133,13 +328,20 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in listed] == []
 
 
+def anchors(page):
+    """As GitHub makes them. A comment in an example is no heading."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
-    for page in PAGES:
-        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / path if path else page
-            assert os.path.exists(target), (page, path)
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else []
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (
-                page,
-                anchor,
-            )
+    links = [
+        (page, path, anchor)
+        for page in PAGES
+        for path, anchor in re.findall(r"\]\((?!https?://)([^)#]*)#?([^)]*)\)", prose(page))
+    ]
+    assert sum(bool(anchor) for _, _, anchor in links) > len(PAGES)
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), (page, path)
+        assert not anchor or anchor in anchors(target), (page, anchor)
