@@ -345,3 +345,14 @@ def test_links_between_pages_lead_somewhere():
         target = page.parent / path if path else page
         assert target.exists(), (page, path)
         assert not anchor or anchor in anchors(target), (page, anchor)
+
+
+def test_the_files_that_the_text_names_exist():
+    named = {
+        (page.name, path)
+        for page in PAGES
+        for path in re.findall(r"`([\w.-]+/[\w./-]+\.py|(?:tests|benchmarks|docs)/[\w./-]*)`", prose(page))
+    }
+    assert named
+    places = (ROOT, ROOT / "src/scholargraph")
+    assert sorted(one for one in named if not any((place / one[1]).exists() for place in places)) == []
