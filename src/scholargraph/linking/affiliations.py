@@ -15,7 +15,7 @@ from scholargraph.linking.candidates import Organisation
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.places import WITHIN
 from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
-from scholargraph.model.matches import Match, Outcome
+from scholargraph.model.matches import Match, MatchResult
 
 ENOUGH = 0.8
 _LEAST_DOUBTFUL = 0.5
@@ -89,7 +89,7 @@ class AffiliationMatcher:
             for name in name_forms(organisation):
                 self._names[tuple(sorted(name.words))].append(name)
 
-    def match(self, text: str) -> Outcome:
+    def match(self, text: str) -> MatchResult:
         """Find the organisations that an affiliation names, or else up to four doubtful matches."""
         address = Address(text, self._cities)
         accepted: list[_Candidate] = []
@@ -106,7 +106,7 @@ class AffiliationMatcher:
         kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
         best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
         ranked = tuple(sorted(best.values(), key=lambda one: (-one.score, one.target)))
-        return Outcome(ranked) if kept else Outcome(doubtful=ranked[:4])
+        return MatchResult(ranked) if kept else MatchResult(doubtful=ranked[:4])
 
     def _parent_among(self, rivals: list[_Candidate]) -> _Candidate | None:
         """The candidate that is above all the others, if any: branches leave a shared name to the parent."""

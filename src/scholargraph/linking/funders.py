@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from scholargraph.cleaning.text import fold
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.words import COMMON, words_of
-from scholargraph.model.matches import Match, Outcome
+from scholargraph.model.matches import Match, MatchResult
 
 # Publishers have picked Sri Lanka's National Science Foundation for the American one often enough that the
 # name would otherwise count as shared. A funder is a name's usual meaning if it has this many works under
@@ -29,7 +29,7 @@ class FunderMatcher:
                     holders = self._registered[words_of(fold(name))]
                     holders[key] = holders.get(key, False) or organisation.is_funder
 
-    def match(self, name: str) -> Outcome:
+    def match(self, name: str) -> MatchResult:
         """Find the funder that has this name, or else up to four doubtful matches.
 
         It goes by the folded name alone, as the funder's own node does.
@@ -43,15 +43,15 @@ class FunderMatcher:
             funders = {key for key in funders if not key.startswith("openalex:")}
         ranked = sorted(funders, key=lambda key: (-uses[key], key))
         if not words or not ranked:
-            return Outcome()
+            return MatchResult()
         first = ranked[0]
         method = "name as acknowledged" if uses else "name"
         is_short = len(words) == 1 and len(words[0]) < 6
         is_generic = COMMON.issuperset(words) and len(words) < 4
         is_vague = not uses and (is_short or is_generic)
         if len(ranked) == 1 and not is_vague:
-            return Outcome((Match(first, method, 0.98 if uses else 0.9),))
+            return MatchResult((Match(first, method, 0.98 if uses else 0.9),))
         share = uses[first] / (1 + sum(uses[key] for key in ranked))
         if uses[first] >= _USUAL_WORKS and share >= _USUAL_SHARE:
-            return Outcome((Match(first, "usual meaning", round(share - 0.05, 2)),))
-        return Outcome(doubtful=tuple(Match(key, method, 0.5) for key in ranked[:4]))
+            return MatchResult((Match(first, "usual meaning", round(share - 0.05, 2)),))
+        return MatchResult(doubtful=tuple(Match(key, method, 0.5) for key in ranked[:4]))

@@ -27,6 +27,3 @@ class MatchResult(NamedTuple):
     matches: tuple[Match, ...] = ()
     doubtful: tuple[Match, ...] = ()
     """Candidates that were not good enough, or not the only ones, best first."""
-
-
-Outcome = MatchResult

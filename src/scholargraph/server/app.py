@@ -24,7 +24,7 @@ from scholargraph.server.pages.rendering import STATIC, refusal_page
 from scholargraph.server.routes import dataset, linked_data, sparql
 from scholargraph.server.site import Site, header
 from scholargraph.snapshots.snapshot import Superseded
-from scholargraph.sparql.worker import READ_ONLY
+from scholargraph.sparql.messages import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
 

@@ -18,41 +18,49 @@ from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MEGABYTE, Options
 from scholargraph.server.served import Follower, Served
 from scholargraph.server.upkeep import Upkeep
-from scholargraph.server.workers.channel import Answer
 from scholargraph.server.workers.pool import Workers
-from scholargraph.sparql import worker as query_worker
+from scholargraph.sparql import messages
+from scholargraph.sparql.messages import Reply, ReplyKind
 from scholargraph.store.folder import StoreFolder
 
 Formats = tuple[str | None, str | None]
 Dataset = tuple[tuple[str, ...], tuple[str, ...]]
 
-_STATUS = {"syntax": 400, "dataset": 400, "update": 403, "refused": 403, "failed": 500}
+_STATUS = {
+    ReplyKind.BAD_SYNTAX: 400,
+    ReplyKind.NO_SUCH_DATASET: 400,
+    ReplyKind.UPDATE_REFUSED: 403,
+    ReplyKind.SERVICE_REFUSED: 403,
+    ReplyKind.FAILED: 500,
+}
 
 
 class Site:
+    """One running server, as its routes see it."""
+
     def __init__(
         self, folder: StoreFolder, options: Options, services: dict[str, str], catalogue: Catalogue
     ) -> None:
         self.folder, self.options, self.catalogue = folder, options, catalogue
         self.workers = Workers(options)
         self.describing = asyncio.Semaphore(2)
-        """Descriptions are made in threads, which compete with the loop for the GIL."""
+        """Limits the pages and documents being made in threads, which compete with the loop for the GIL."""
         self._services = services
         self._panel_slots = asyncio.Semaphore(2)  # so that pages leave workers for other clients
-        self._shared: dict[str, asyncio.Task[Answer]] = {}
+        self._shared: dict[str, asyncio.Task[Reply]] = {}
         self._cache = Cache(options.cache_mb * MEGABYTE)
         self.follower = Follower(folder)
         self.upkeep = Upkeep(folder, self.follower, self.workers)
 
     def current(self) -> Served:
-        """The generation to answer from. One that is known to be damaged is refused."""
+        """Return the generation to answer from. One that is known to be damaged is refused."""
         served = self.follower.newest()
         if served.is_unusable:
             raise self.upkeep.refusal()
         return served
 
     def address(self, request: Request) -> str:
-        """Where the public finds this server: its base IRI if one was set, else where this request came."""
+        """Return the public address: the base IRI if one was set, or else where this request came to."""
         base = self.follower.newest().base
         host = request.headers.get("host", "")
         if base != DEFAULT_BASE or not re.fullmatch(r"([A-Za-z0-9.-]+|\[::1\])(:[0-9]+)?", host):
@@ -68,10 +76,10 @@ class Site:
         dataset: Dataset = ((), ()),
         tag: str | None = None,
         infer: bool = False,
-    ) -> Answer:
-        """A query's answer, from the cache if it has a tag and is there."""
+    ) -> Reply:
+        """Run a query, or take its reply from the cache if it has a tag and is there."""
         if tag and (cached := self._cache.get(tag)):
-            return Answer(*cached)
+            return cached
 
         async def client_gone() -> None:
             if request is None:
@@ -80,7 +88,7 @@ class Site:
                 pass
 
         options = self.options
-        asked = query_worker.Request(
+        asked = messages.Request(
             served.generation.for_worker,
             query,
             *formats,
@@ -97,39 +105,39 @@ class Site:
             if refusal.status in (500, 504):  # damage can make a query crash, or never end
                 self.upkeep.suspect(served)
             raise
-        if answer.outcome == "damaged":
+        if answer.kind is ReplyKind.DAMAGED:
             reason = f"The graph in {served.generation.path} is damaged ({answer.body.decode()})"
             self.upkeep.report(served, reason, is_unusable=True)
             raise self.upkeep.refusal()
-        if answer.outcome == "failed":
+        if answer.kind is ReplyKind.FAILED:
             self.upkeep.suspect(served)
-        if answer.outcome == "format":
-            raise negotiation.not_acceptable(
-                negotiation.TRIPLES if answer.body == b"triples" else negotiation.SOLUTIONS
-            )
-        if answer.outcome in _STATUS:
-            raise Refusal(_STATUS[answer.outcome], self._public(answer))
+        if answer.kind is ReplyKind.NEEDS_TRIPLES_FORMAT:
+            raise negotiation.not_acceptable(negotiation.TRIPLES)
+        if answer.kind is ReplyKind.NEEDS_SOLUTIONS_FORMAT:
+            raise negotiation.not_acceptable(negotiation.SOLUTIONS)
+        if answer.kind in _STATUS:
+            raise Refusal(_STATUS[answer.kind], self._public(answer))
         if tag and not answer.file:
-            self._cache.put(tag, answer.outcome, answer.body)
+            self._cache.put(tag, answer)
         return answer
 
     async def ask_cached(
         self, request: Request | None, served: Served, query: str, formats: Formats, *, infer: bool = False
-    ) -> Answer:
+    ) -> Reply:
         tag = served.tag(query, formats, ((), ()), infer) if is_repeatable(query) else None
         return await self.ask(request, served, query, formats, tag=tag, infer=infer)
 
-    async def ask_shared(self, served: Served, query: str, formats: Formats) -> Answer:
-        """For panels. Once begun, the query outlives its asker, and later askers join it."""
+    async def ask_shared(self, served: Served, query: str, formats: Formats) -> Reply:
+        """Run a panel's query. Once begun, it outlives its asker, and later askers join it."""
 
-        async def whole() -> Answer:
+        async def whole() -> Reply:
             answer = await self.ask_cached(None, served, query, formats)
             if answer.file is None:
                 return answer
             answer.file.close()
             raise Refusal(413, "This answer is too long for a panel.")
 
-        def finish(task: asyncio.Task[Answer]) -> None:
+        def finish(task: asyncio.Task[Reply]) -> None:
             del self._shared[tag]
             self._panel_slots.release()
             if not task.cancelled():
@@ -137,7 +145,7 @@ class Site:
 
         tag = served.tag(query, formats, ((), ()), False)
         if cached := self._cache.get(tag):
-            return Answer(*cached)
+            return cached
         if tag not in self._shared:
             await self._panel_slots.acquire()
             if tag in self._shared:
@@ -157,14 +165,16 @@ class Site:
         infer: bool = False,
         accept: str = "",
     ) -> Response:
-        """A query's answer in the format that the client prefers."""
+        """Reply a query in the format that the client prefers."""
         formats = negotiation.for_query(accept or header(request.scope, b"accept"))
         tag = served.tag(query, formats, dataset, infer) if is_repeatable(query) else None
         headers = caching_headers(tag)
         if tag and is_unchanged(request, tag):
             return Response(status_code=304, headers=headers)
         answer = await self.ask(request, served, query, formats, dataset, tag, infer)
-        headers["content-type"] = negotiation.CONTENT_TYPES[formats[answer.outcome == "triples"] or ""]
+        solutions_format, triples_format = formats
+        format = triples_format if answer.kind is ReplyKind.TRIPLES else solutions_format
+        headers["content-type"] = negotiation.CONTENT_TYPES[format or ""]
         if answer.file is None:
             return Response(answer.body, headers=headers)
         headers["content-length"] = str(answer.file.tell())
@@ -172,7 +182,7 @@ class Site:
         weakref.finalize(response, answer.file.close)
         return response
 
-    def _public(self, answer: Answer) -> str:
+    def _public(self, answer: Reply) -> str:
         message = answer.body.decode()
         for endpoint, relay in self._services.items():
             message = message.replace(relay, endpoint)
@@ -180,7 +190,7 @@ class Site:
 
 
 def header(scope: Scope, name: bytes) -> str:
-    """Several times as fast as Starlette's `headers`, which matters on a look-up."""
+    """Return a header's value, several times as fast as Starlette does, which matters on a look-up."""
     return ",".join([value.decode("latin-1") for found, value in scope["headers"] if found == name])
 
 

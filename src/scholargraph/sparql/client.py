@@ -5,9 +5,16 @@ import threading
 
 from scholargraph.errors import DamagedError, QueryError, QuerySyntaxError, QueryTimeoutError
 from scholargraph.processes import Process, WorkerDied, usable_memory
-from scholargraph.sparql import worker as query_worker
+from scholargraph.sparql.messages import (
+    RESULTS,
+    WORKER,
+    Reply,
+    ReplyKind,
+    Request,
+    death_message,
+    timeout_message,
+)
 from scholargraph.sparql.results import QueryResult
-from scholargraph.sparql.worker import Reply, Request
 from scholargraph.store.generation import Generation
 from scholargraph.store.verifier import Verifier
 
@@ -22,11 +29,11 @@ def start_spare() -> None:
 
 
 def _started() -> Process:
-    return Process(query_worker.__name__, "serve_queries", quiet=True)
+    return Process(*WORKER, quiet=True)
 
 
 class QueryRunner:
-    """Keeps its workers between queries. Threads may share it."""
+    """Runs queries, and keeps its workers between queries. Threads may share it."""
 
     def __init__(self) -> None:
         self._idle: list[Process] = []
@@ -44,22 +51,22 @@ class QueryRunner:
         infer: bool = False,
         memory: int | None = None,
     ) -> QueryResult:
-        """`memory` is the most bytes that the query may take; by default, most of the machine's."""
+        """Run a query within `memory` bytes, or by default within most of the machine's."""
         memory = memory or int(_SHARE_OF_MEMORY * (usable_memory() or 0)) or None
         request = Request(generation.for_worker, query, "tsv", "nt", timeout, memory=memory, infer=infer)
         spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
         try:
             reply = self._ask(generation, request, spool)
-            if reply.outcome in ("solutions", "boolean", "triples"):
-                spool.write(reply.data)
-                return QueryResult(reply.outcome, spool)
-            message = reply.data.decode()
-            if reply.outcome == "damaged":
+            if reply.kind in RESULTS:
+                spool.write(reply.body)
+                return QueryResult(reply.kind.value, spool)
+            message = reply.body.decode()
+            if reply.kind is ReplyKind.DAMAGED:
                 raise DamagedError(f"The graph in {generation.path} is damaged ({message})")
-            if reply.outcome == "failed":
+            if reply.kind is ReplyKind.FAILED:
                 self._verifier.verify_if_due(generation)
                 raise QueryError(f"The query failed: {message}")
-            raise QuerySyntaxError(message) if reply.outcome == "syntax" else QueryError(message)
+            raise QuerySyntaxError(message) if reply.kind is ReplyKind.BAD_SYNTAX else QueryError(message)
         except BaseException:
             spool.close()
             raise
@@ -94,9 +101,9 @@ class QueryRunner:
         except WorkerDied:
             status = process.stop()
             if request.timeout and expired.is_set():
-                raise QueryTimeoutError(query_worker.timeout_message(request.timeout)) from None
+                raise QueryTimeoutError(timeout_message(request.timeout)) from None
             self._verifier.verify_if_due(generation)
-            raise QueryError(query_worker.death_message(status)) from None
+            raise QueryError(death_message(status)) from None
         except BaseException:  # Ctrl-C, above all
             process.stop()
             raise
@@ -108,4 +115,4 @@ class QueryRunner:
             process.stop()
         else:
             self._idle.append(process)
-        return Reply(*message)
+        return Reply.unpacked(message)

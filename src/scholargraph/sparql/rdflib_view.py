@@ -14,7 +14,7 @@ from rdflib.query import Result
 
 from scholargraph.errors import UsageError
 from scholargraph.rdf.namespaces import PREFIXES
-from scholargraph.sparql.worker import READ_ONLY
+from scholargraph.sparql.messages import READ_ONLY
 from scholargraph.store.generation import Generation
 
 _FIRST_BATCH, _BATCH = 32, 1000

@@ -11,7 +11,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, Store
 
@@ -20,6 +20,7 @@ from scholargraph.processes import answer_requests
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import Datasets, NoSuchDataset
+from scholargraph.sparql.messages import OUT_OF_MEMORY, READ_ONLY, Reply, ReplyKind, Request
 from scholargraph.sparql.service_guard import ServiceRefused, guard_services
 from scholargraph.sparql.syntax_errors import syntax_message
 from scholargraph.store.errors import is_corruption
@@ -30,39 +31,6 @@ _UPDATE = re.compile(
     r"(?:\s|#[^\n]*+|(?:PREFIX\s+\S*?:|BASE)\s*<[^>]*>)*+(?:INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b",
     re.IGNORECASE,
 )
-_OUT_OF_MEMORY = (
-    "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."
-)
-READ_ONLY = "The graph is read-only: it is derived from the archive. Change it with load, correct or remove."
-
-
-class Request(NamedTuple):
-    graph: tuple[str, str]
-    """Its path, and its generation's identity: a store that is made again has the same paths."""
-    query: str
-    solutions_format: str | None
-    """For SELECT and ASK; None if the client accepts no such format."""
-    triples_format: str | None
-    timeout: float | None = None
-    base_iri: str | None = None
-    default_graphs: tuple[str, ...] = ()
-    named_graphs: tuple[str, ...] = ()
-    services: dict[str, str] | None = None
-    """The endpoints that SERVICE may name, each with the address to call instead. None allows all."""
-    memory: int | None = None
-    infer: bool = False
-    expires: float = 0
-    """On the monotonic clock, which processes share. A request that is read later is not run."""
-
-
-class Reply(NamedTuple):
-    """Parts of the result, as bytes, may come ahead of this."""
-
-    outcome: str
-    """solutions, boolean or triples; else syntax, update, refused, dataset, format, damaged, failed
-    or expired."""
-    data: bytes = b""
-    """The last part of the result, or the error's message."""
 
 
 class _Parts:
@@ -90,36 +58,42 @@ class _Worker:
 
     def answer(self, fields: tuple[object, ...], send: Callable[[object], None]) -> tuple[str, bytes]:
         request = Request(*fields)  # type: ignore[arg-type]  # plain tuples pickle faster
+        return self._reply(request, send).packed()
+
+    def _reply(self, request: Request, send: Callable[[object], None]) -> Reply:
         if request.expires and time.monotonic() > request.expires:
-            return "expired", b""
+            return Reply(ReplyKind.EXPIRED)
         self._limit(request)
         try:
             if request.graph != self._graph:
                 self._store, self._graph = Store.read_only(request.graph[0]), request.graph
                 self._datasets = Datasets(self._store)
         except RuntimeError as error:
-            return "damaged", str(error).encode(errors="replace")
+            return Reply(ReplyKind.DAMAGED, str(error).encode(errors="replace"))
         except OSError as error:
-            return "failed", str(error).encode(errors="replace")
+            return Reply(ReplyKind.FAILED, str(error).encode(errors="replace"))
         try:
             with _functions(request) as functions:
                 return self._run(request, functions, _Parts(send))
         except DamagedError as error:
-            return "damaged", error.reason.encode()
+            return Reply(ReplyKind.DAMAGED, error.reason.encode())
         except NoSuchDataset as error:
-            return "dataset", str(error).encode()
+            return Reply(ReplyKind.NO_SUCH_DATASET, str(error).encode())
         except ServiceRefused as error:
-            return "refused", str(error).encode()
+            return Reply(ReplyKind.SERVICE_REFUSED, str(error).encode())
         except SyntaxError as error:
             if _UPDATE.match(request.query):
-                return "update", READ_ONLY.encode()
-            return "syntax", syntax_message(str(error), request.query, request.base_iri).encode()
+                return Reply(ReplyKind.UPDATE_REFUSED, READ_ONLY.encode())
+            return Reply(
+                ReplyKind.BAD_SYNTAX, syntax_message(str(error), request.query, request.base_iri).encode()
+            )
         except MemoryError:
-            return "failed", _OUT_OF_MEMORY.encode()
+            return Reply(ReplyKind.FAILED, OUT_OF_MEMORY.encode())
         except Exception as error:
             if isinstance(error, RuntimeError) and str(error).startswith("The custom function"):
-                return "syntax", str(error).encode()
-            return "damaged" if is_corruption(error) else "failed", str(error).encode(errors="replace")
+                return Reply(ReplyKind.BAD_SYNTAX, str(error).encode())
+            kind = ReplyKind.DAMAGED if is_corruption(error) else ReplyKind.FAILED
+            return Reply(kind, str(error).encode(errors="replace"))
         finally:
             if hasattr(signal, "alarm"):
                 signal.alarm(0)
@@ -136,7 +110,7 @@ class _Worker:
             resource.setrlimit(resource.RLIMIT_DATA, (limit, most))
             self._memory = request.memory
 
-    def _run(self, request: Request, functions: dict[NamedNode, Any], parts: _Parts) -> tuple[str, bytes]:
+    def _run(self, request: Request, functions: dict[NamedNode, Any], parts: _Parts) -> Reply:
         query = request.query
         if request.services is not None:
             query = guard_services(query, request.services, request.base_iri)
@@ -148,11 +122,14 @@ class _Worker:
         )
         if isinstance(result, QueryTriples) and request.triples_format:
             result.serialize(parts, RDF_FORMATS[request.triples_format])  # type: ignore[arg-type]
-            return "triples", bytes(parts.pending)
+            return Reply(ReplyKind.TRIPLES, bytes(parts.pending))
         if not isinstance(result, QueryTriples) and request.solutions_format:
             result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
-            return "boolean" if isinstance(result, QueryBoolean) else "solutions", bytes(parts.pending)
-        return "format", b"triples" if isinstance(result, QueryTriples) else b"solutions"
+            kind = ReplyKind.BOOLEAN if isinstance(result, QueryBoolean) else ReplyKind.SOLUTIONS
+            return Reply(kind, bytes(parts.pending))
+        if isinstance(result, QueryTriples):
+            return Reply(ReplyKind.NEEDS_TRIPLES_FORMAT)
+        return Reply(ReplyKind.NEEDS_SOLUTIONS_FORMAT)
 
 
 @contextlib.contextmanager
@@ -175,16 +152,3 @@ def serve_queries() -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # crashes are expected
     answer_requests(_Worker().answer)
-
-
-def death_message(status: int | None) -> str:
-    if status in (-signal.SIGABRT, -9):
-        return _OUT_OF_MEMORY
-    return "The query crashed the engine, as very deep nesting or very long expressions do. Simplify it."
-
-
-def timeout_message(seconds: float) -> str:
-    return (
-        f"The query timed out after {seconds:g} s and was stopped. Put its most selective pattern first, "
-        "or add a LIMIT."
-    )

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MAX_BODY_BYTES
-from scholargraph.sparql.worker import READ_ONLY
+from scholargraph.sparql.messages import READ_ONLY
 
 _FORM, _QUERY, _UPDATE = (
     "application/x-www-form-urlencoded",

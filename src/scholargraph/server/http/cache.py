@@ -3,6 +3,8 @@
 import re
 from collections import OrderedDict
 
+from scholargraph.sparql.messages import Reply
+
 # A false match costs only the caching. An escape could spell any of these.
 _VOLATILE = re.compile(r"service|(?:now|rand|uuid|bnode)\s*[(#]|\\u")
 _OVERHEAD = 300
@@ -13,22 +15,22 @@ def is_repeatable(query: str) -> bool:
 
 
 class Cache:
-    """The least recently used answers go first."""
+    """Replies by their ETags, of which the least recently used go first."""
 
     def __init__(self, capacity: int) -> None:
         self._room = capacity
         self._largest = capacity // 8
-        self._answers: OrderedDict[str, tuple[str, bytes]] = OrderedDict()
+        self._answers: OrderedDict[str, Reply] = OrderedDict()
 
-    def get(self, tag: str) -> tuple[str, bytes] | None:
+    def get(self, tag: str) -> Reply | None:
         if answer := self._answers.get(tag):
             self._answers.move_to_end(tag)
         return answer
 
-    def put(self, tag: str, outcome: str, body: bytes) -> None:
-        if len(body) + _OVERHEAD > self._largest or tag in self._answers:
+    def put(self, tag: str, reply: Reply) -> None:
+        if len(reply.body) + _OVERHEAD > self._largest or tag in self._answers:
             return
-        self._answers[tag] = (outcome, body)
-        self._room -= len(body) + _OVERHEAD
+        self._answers[tag] = reply
+        self._room -= len(reply.body) + _OVERHEAD
         while self._room < 0:
-            self._room += len(self._answers.popitem(last=False)[1][1]) + _OVERHEAD
+            self._room += len(self._answers.popitem(last=False)[1].body) + _OVERHEAD

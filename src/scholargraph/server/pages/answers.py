@@ -46,7 +46,7 @@ LIMIT 10
 class Result(NamedTuple):
     table: Table | None = None
     chart: charts.Chart = charts.Chart()
-    outcome: str = ""
+    kind: str = ""
     error: str = ""
     status: int = 200
 
@@ -173,7 +173,7 @@ async def _result(
         return Result(error=refusal.message, status=refusal.status)
     table = await run_in_threadpool(read_table, answer, Linker(served, root_from(request)), _ROWS)
     is_plain = chart == ("table",) and not sparql.count("# chart:")
-    return Result(table, charts.draw(table, charts.guessed(table) if is_plain else chart), answer.outcome)
+    return Result(table, charts.draw(table, charts.guessed(table) if is_plain else chart), answer.kind)
 
 
 async def _download(

@@ -13,7 +13,7 @@ from scholargraph.server.http import negotiation
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.tables import body_of
 from scholargraph.server.served import Served
-from scholargraph.server.workers.channel import Answer
+from scholargraph.sparql.messages import Reply
 from scholargraph.sparql.results import QueryResult
 
 # These files are made in the server's own process, which must stay responsive.
@@ -29,12 +29,12 @@ _TYPES = {
 _EXTENSIONS = {"bibtex": "bib", "csl-json": "csl.json", "rdfxml": "rdf"}
 
 
-def answer_file(served: Served, answer: Answer, format: str, name: str) -> Response:
+def answer_file(served: Served, answer: Reply, format: str, name: str) -> Response:
     """Respond with a query's answer as a file to download.
 
     The CSV is for spreadsheets: unlike the protocol's, it lets no cell run as a formula.
     """
-    result, output = QueryResult(answer.outcome, body_of(answer)), io.BytesIO()
+    result, output = QueryResult(answer.kind.value, body_of(answer)), io.BytesIO()
     if len(result) > _MOST_ROWS:
         raise Refusal(413, f"A download has up to {_MOST_ROWS:,} rows. Use /sparql or `scholargraph query`.")
     if format in BIBLIOGRAPHIES:

@@ -4,7 +4,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scholargraph.errors import NotFoundError, OutdatedError
+from scholargraph.errors import NotFoundError
 from scholargraph.rdf.neighbourhood import describe
 from scholargraph.server.http.addresses import root_from, route_of
 from scholargraph.server.http.arguments import Arguments
@@ -35,7 +35,7 @@ async def entity_page(site: Site, served: Served, request: Request, iri: str) ->
         if view == "sources":
             try:
                 return "sources", {**shown, "trace": show(snapshot, iri)}, []
-            except (NotFoundError, OutdatedError):
+            except NotFoundError:
                 return "sources", {**shown, "trace": None}, []
         if view == "triples" or not found:
             return "triples", {**shown, **listing(describe(served.store, iri, served.base), linker)}, []

@@ -9,6 +9,7 @@ from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad
 
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.export.entries import Values, values_of
+from scholargraph.loaders import registry
 from scholargraph.rdf.namespaces import PREFIXES, compact, named
 from scholargraph.search.documents import LABELS, kinds_of
 from scholargraph.search.results import label_of
@@ -175,10 +176,19 @@ def profile(
         },
         "links": list(_links(iri, values)),
         "notices": [(name, one) for name, by in _NOTICES.items() for one in _incoming(linker, iri, by)],
-        "conflicts": [values_of(linker.store, node) for node in values["kg:conflict"]],
+        "conflicts": [_conflict(linker, node) for node in values["kg:conflict"]],
         "values": values,
     }
     return shown, panels
+
+
+def _conflict(linker: Linker, node: str) -> tuple[str | None, list[tuple[str, str | None]]]:
+    """Return a conflict's field, and each source's title with its value, best source first."""
+    conflict = values_of(linker.store, node)
+    stated = (values_of(linker.store, one) for one in conflict["kg:sourceValue"])
+    said = {one.one("kg:statedBy"): one.one("rdf:value") for one in stated}
+    sides = [(source.title, said[name]) for name, source in registry.BY_NAME.items() if name in said]
+    return conflict.one("kg:field"), sides
 
 
 def summary(linker: Linker, values: Values) -> str:

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from pyoxigraph import QueryBoolean, QueryResultsFormat, RdfFormat, parse, parse_query_results
 
 from scholargraph.server.pages.links import Linker, Shown
-from scholargraph.server.workers.channel import Answer
+from scholargraph.sparql.messages import Reply, ReplyKind
 
 FORMATS = ("tsv", "nt")
 """The formats that a page asks a worker for. In both, a row is a line."""
@@ -43,22 +43,22 @@ class Table(NamedTuple):
         return False
 
 
-def body_of(answer: Answer) -> IO[bytes]:
+def body_of(answer: Reply) -> IO[bytes]:
     """An answer's body as a file to read from the start, whether it is in memory or on disk."""
     if answer.file:
         answer.file.seek(0)
     return answer.file or io.BytesIO(answer.body)
 
 
-def read_table(answer: Answer, linker: Linker, most: int) -> Table:
+def read_table(answer: Reply, linker: Linker, most: int) -> Table:
     """Parse an answer's first `most` rows into a table, and count the rest."""
     with body_of(answer) as body:
         lines = iter(body)
-        header_lines = 1 if answer.outcome == "solutions" else 0
+        header_lines = 1 if answer.kind is ReplyKind.SOLUTIONS else 0
         head = b"".join(islice(lines, header_lines + most))
         rest = sum(1 for _ in lines)
     terms: Iterable[Sequence[object]]
-    if answer.outcome == "triples":
+    if answer.kind is ReplyKind.TRIPLES:
         columns = ["subject", "predicate", "object"]
         triples = parse(head, RdfFormat.N_TRIPLES, lenient=True)
         terms = [(triple.subject, triple.predicate, triple.object) for triple in triples]

@@ -11,7 +11,7 @@ from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.routes.dataset import service_description
 from scholargraph.server.site import Site
-from scholargraph.sparql.worker import READ_ONLY
+from scholargraph.sparql.messages import READ_ONLY
 
 
 async def query(site: Site, request: Request) -> Response:

@@ -1,4 +1,4 @@
-"""One query worker as the server sees it: a process, and the jobs that it has been sent."""
+"""One query worker as the server sees it: a process, and the queries that it has been sent."""
 
 import asyncio
 import contextlib
@@ -8,34 +8,28 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable
-from typing import IO, NamedTuple, cast
+from typing import IO, cast
 
 from scholargraph import processes
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MEGABYTE
-from scholargraph.sparql import worker as query_worker
-from scholargraph.sparql.worker import Request
+from scholargraph.sparql.messages import RESULTS, WORKER, Reply, ReplyKind, Request, death_message
 
 _HEADER = processes.LENGTH.size
 
 
-class Answer(NamedTuple):
-    outcome: str
-    body: bytes
-    file: IO[bytes] | None = None
-    """In place of the body, when that is large. Whoever takes the answer closes it."""
+class PendingQuery:
+    """A query that has been admitted, with the future of its reply."""
 
-
-class Job:
     __slots__ = ("answer", "arrived", "client_gone", "expires", "request", "watcher")
 
     def __init__(
-        self, request: Request, answer: asyncio.Future[Answer], client_gone: Callable[[], Awaitable[object]]
+        self, request: Request, answer: asyncio.Future[Reply], client_gone: Callable[[], Awaitable[object]]
     ) -> None:
         self.request, self.answer, self.client_gone = request, answer, client_gone
         self.arrived = time.monotonic()
         self.expires = 0.0
-        """If it was sent behind another job: the moment after which the worker will not start it."""
+        """The moment after which the worker will not start it, if it was sent behind another query."""
         self.watcher: asyncio.Future[object] | None = None
 
     def fail(self, refusal: Refusal) -> None:
@@ -44,14 +38,17 @@ class Job:
 
 
 class Channel(asyncio.SubprocessProtocol):
-    """It lives as long as its process. Jobs that it cannot finish go back through `on_return`."""
+    """The pipes to one worker, for as long as it lives.
+
+    Queries that it cannot finish go back through `on_return`.
+    """
 
     def __init__(
-        self, max_result_mb: int, on_free: Callable[[], None], on_return: Callable[[Job], None]
+        self, max_result_mb: int, on_free: Callable[[], None], on_return: Callable[[PendingQuery], None]
     ) -> None:
         self._max_result_mb, self._on_free, self._on_return = max_result_mb, on_free, on_return
-        self.jobs: deque[Job | None] = deque()
-        """The first is running. None stands for one that has been taken back."""
+        self.queries: deque[PendingQuery | None] = deque()
+        """The queries sent, of which the first is running. None stands for one that has been taken back."""
         self.started = 0.0
         self.last_took = 1.0
         self.is_open = False
@@ -61,7 +58,7 @@ class Channel(asyncio.SubprocessProtocol):
         self._file: IO[bytes] | None = None
 
     async def start(self) -> None:
-        command = processes.command(query_worker.__name__, "serve_queries")
+        command = processes.command(*WORKER)
         loop = asyncio.get_running_loop()
         self._process, _ = await loop.subprocess_exec(
             lambda: self, *command, stderr=subprocess.DEVNULL, **processes.detached()
@@ -69,15 +66,15 @@ class Channel(asyncio.SubprocessProtocol):
         self._requests = cast("asyncio.WriteTransport", self._process.get_pipe_transport(0))
         self.is_open = not self.ended.done()
 
-    def send(self, job: Job, now: float) -> None:
-        if not self.jobs:
+    def send(self, query: PendingQuery, now: float) -> None:
+        if not self.queries:
             self.started = now
-        self.jobs.append(job)
-        if not self._requests.is_closing():  # else `connection_lost` is about to settle it
-            self._requests.write(processes.frame((*job.request[:-1], job.expires)))
+        self.queries.append(query)
+        if not self._requests.is_closing():  # else `connection_lost` is about to deal with it
+            self._requests.write(processes.frame((*query.request[:-1], query.expires)))
 
     def kill(self, refusal: Refusal | None = None) -> None:
-        """The running job gets this answer once the process has really gone."""
+        """End the worker. The running query gets this refusal once the process has really gone."""
         if self.is_open:
             self.is_open, self._refusal = False, refusal
             with contextlib.suppress(ProcessLookupError):
@@ -95,36 +92,34 @@ class Channel(asyncio.SubprocessProtocol):
             if isinstance(message, bytes):
                 self._spool(message)
             else:
-                self._finish(*message)
-        if self.is_open and not self.jobs:
+                self._finish(Reply.unpacked(message))
+        if self.is_open and not self.queries:
             self._on_free()
 
     def connection_lost(self, error: Exception | None) -> None:
-        """The process has ended, and all that it wrote has been read."""
+        """Fail or hand back the queries, now that the process has ended and its output has been read."""
         self.is_open = False
         if self._file:
             self._file.close()
-        if self.jobs and (running := self.jobs.popleft()):
-            running.fail(
-                self._refusal or Refusal(500, query_worker.death_message(self._process.get_returncode()))
-            )
-        for job in filter(None, self.jobs):
-            self._on_return(job)
-        self.jobs.clear()
+        if self.queries and (running := self.queries.popleft()):
+            running.fail(self._refusal or Refusal(500, death_message(self._process.get_returncode())))
+        for query in filter(None, self.queries):
+            self._on_return(query)
+        self.queries.clear()
         self.ended.set_result(None)
 
-    def _finish(self, outcome: str, data: bytes) -> None:
-        is_large = self._file and outcome in ("solutions", "triples")
+    def _finish(self, reply: Reply) -> None:
+        is_large = self._file and reply.kind in RESULTS
         if is_large:
-            self._spool(data)
+            self._spool(reply.body)
             if not self.is_open:
                 return
-        job, file, now = self.jobs.popleft(), self._file, time.monotonic()
+        query, file, now = self.queries.popleft(), self._file, time.monotonic()
         self._file, self.last_took, self.started = None, now - self.started, now
-        if job and outcome == "expired":
-            self._on_return(job)
-        elif job and not job.answer.done():
-            job.answer.set_result(Answer(outcome, b"", file) if is_large else Answer(outcome, data))
+        if query and reply.kind is ReplyKind.EXPIRED:
+            self._on_return(query)
+        elif query and not query.answer.done():
+            query.answer.set_result(Reply(reply.kind, b"", file) if is_large else reply)
             file = None if is_large else file
         if file:
             file.close()

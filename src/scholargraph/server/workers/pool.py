@@ -13,9 +13,8 @@ from collections.abc import Awaitable, Callable
 from scholargraph import processes
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import Options
-from scholargraph.server.workers.channel import Answer, Channel, Job
-from scholargraph.sparql import worker as query_worker
-from scholargraph.sparql.worker import Request
+from scholargraph.server.workers.channel import Channel, PendingQuery
+from scholargraph.sparql.messages import Reply, Request, timeout_message
 
 _QUICK = 0.001
 _MOST_BEHIND = 8
@@ -26,12 +25,14 @@ _CLIENT_GONE = 499
 
 
 class Workers:
+    """A fixed number of workers, and the queries that wait for them."""
+
     def __init__(self, options: Options) -> None:
         self._options = options
         # More than the cores, so that a few slow queries do not hold up the quick ones.
         self._size = options.workers or min(processes.usable_cores() + 2, 16)
         self._channels: list[Channel] = []
-        self._waiting: deque[Job] = deque()
+        self._waiting: deque[PendingQuery] = deque()
         self._admitted = 0
         self._keepers: list[asyncio.Task[None]] = []
         self._next_look: asyncio.TimerHandle | None = None
@@ -48,38 +49,38 @@ class Workers:
             channel.kill()
         await asyncio.gather(*(channel.ended for channel in self._channels))
 
-    async def run(self, request: Request, client_gone: Callable[[], Awaitable[object]]) -> Answer:
-        """The whole answer, so that a status is never sent for a query that may yet fail."""
+    async def run(self, request: Request, client_gone: Callable[[], Awaitable[object]]) -> Reply:
+        """Wait for the whole reply, so that a status is never sent for a query that may yet fail."""
         if self._admitted >= self._size + self._options.queue:
             raise _busy()
-        job = Job(request, self._loop.create_future(), client_gone)
+        query = PendingQuery(request, self._loop.create_future(), client_gone)
         self._admitted += 1
         try:
-            if not self._send_behind(job):
-                self._waiting.append(job)
+            if not self._send_behind(query):
+                self._waiting.append(query)
                 self._hand_out()
             self._next_look = self._next_look or self._loop.call_later(_PATIENCE, self._look_over)
-            return await job.answer
+            return await query.answer
         finally:
             self._admitted -= 1
-            if job.watcher:
-                job.watcher.cancel()
+            if query.watcher:
+                query.watcher.cancel()
 
     def has_run_for(self, seconds: float) -> bool:
         """Whether some query has been running that long."""
         return any(
-            channel.jobs and time.monotonic() - channel.started > seconds for channel in self._channels
+            channel.queries and time.monotonic() - channel.started > seconds for channel in self._channels
         )
 
     def abandon(self, graph: tuple[str, str], refusal: Callable[[], Refusal]) -> None:
         """Refuse every query on this graph, running or waiting."""
-        for job in self._waiting:
-            if job.request.graph == graph:
-                job.fail(refusal())
+        for query in self._waiting:
+            if query.request.graph == graph:
+                query.fail(refusal())
         for channel in self._channels:
-            for job in filter(None, channel.jobs):
-                if job.request.graph == graph:
-                    job.fail(refusal())  # and `_supervise` ends a worker whose answer nobody wants
+            for query in filter(None, channel.queries):
+                if query.request.graph == graph:
+                    query.fail(refusal())  # and `_supervise` ends a worker whose answer nobody wants
 
     async def _open(self) -> Channel:
         channel = Channel(self._options.max_result_mb, self._hand_out, self._take_back)
@@ -101,15 +102,15 @@ class Workers:
                     was_used = False
             self._hand_out()
 
-    def _send_behind(self, job: Job) -> bool:
+    def _send_behind(self, query: PendingQuery) -> bool:
         # A query that is taken back may run twice, which another endpoint would notice.
-        if self._waiting or job.request.services or len(job.request.query) > _SHORT_QUERY:
+        if self._waiting or query.request.services or len(query.request.query) > _SHORT_QUERY:
             return False
         for channel in self._channels:
-            is_quick = channel.last_took < _QUICK and job.arrived - channel.started < 2 * _QUICK
-            if is_quick and channel.is_open and 0 < len(channel.jobs) <= _MOST_BEHIND:
-                job.expires = job.arrived + _PATIENCE
-                channel.send(job, job.arrived)
+            is_quick = channel.last_took < _QUICK and query.arrived - channel.started < 2 * _QUICK
+            if is_quick and channel.is_open and 0 < len(channel.queries) <= _MOST_BEHIND:
+                query.expires = query.arrived + _PATIENCE
+                channel.send(query, query.arrived)
                 return True
         return False
 
@@ -117,48 +118,48 @@ class Workers:
         if not self._waiting:
             return
         for channel in self._channels:
-            while self._waiting and channel.is_open and not channel.jobs:
-                if not (job := self._waiting.popleft()).answer.done():
-                    channel.send(job, time.monotonic())
+            while self._waiting and channel.is_open and not channel.queries:
+                if not (query := self._waiting.popleft()).answer.done():
+                    channel.send(query, time.monotonic())
 
-    def _take_back(self, job: Job) -> None:
-        job.expires = 0
-        self._waiting.appendleft(job)
+    def _take_back(self, query: PendingQuery) -> None:
+        query.expires = 0
+        self._waiting.appendleft(query)
         self._hand_out()
 
     def _look_over(self) -> None:
         now = time.monotonic()
         for channel in self._channels:
-            if channel.is_open and channel.jobs:
+            if channel.is_open and channel.queries:
                 self._supervise(channel, now)
-        for job in self._waiting:
-            if now - job.arrived > self._options.timeout:
-                job.fail(_busy())
-            elif self._has_left(job, now):
-                job.fail(Refusal(_CLIENT_GONE, "The client went away."))
-        self._waiting = deque(job for job in self._waiting if not job.answer.done())
-        is_busy = self._waiting or any(channel.jobs for channel in self._channels)
+        for query in self._waiting:
+            if now - query.arrived > self._options.timeout:
+                query.fail(_busy())
+            elif self._has_left(query, now):
+                query.fail(Refusal(_CLIENT_GONE, "The client went away."))
+        self._waiting = deque(query for query in self._waiting if not query.answer.done())
+        is_busy = self._waiting or any(channel.queries for channel in self._channels)
         self._next_look = self._loop.call_later(_PATIENCE, self._look_over) if is_busy else None
 
     def _supervise(self, channel: Channel, now: float) -> None:
-        running, *behind = channel.jobs
-        for place, job in enumerate(behind, 1):
-            if job and now > job.expires:
-                channel.jobs[place] = None
-                self._take_back(job)
+        running, *behind = channel.queries
+        for place, query in enumerate(behind, 1):
+            if query and now > query.expires:
+                channel.queries[place] = None
+                self._take_back(query)
         if running is None or running.answer.done():
             if now - channel.started > 10 * _PATIENCE:  # nobody wants what it is doing
                 channel.kill()
         elif now - channel.started > self._options.timeout:
-            channel.kill(Refusal(504, query_worker.timeout_message(self._options.timeout)))
+            channel.kill(Refusal(504, timeout_message(self._options.timeout)))
         elif self._has_left(running, now):
             channel.kill(Refusal(_CLIENT_GONE, "The client went away."))
 
     @staticmethod
-    def _has_left(job: Job, now: float) -> bool:
-        if job.watcher is None and now - job.arrived > _WATCH_AFTER and not job.answer.done():
-            job.watcher = asyncio.ensure_future(job.client_gone())
-        return bool(job.watcher and job.watcher.done())
+    def _has_left(query: PendingQuery, now: float) -> bool:
+        if query.watcher is None and now - query.arrived > _WATCH_AFTER and not query.answer.done():
+            query.watcher = asyncio.ensure_future(query.client_gone())
+        return bool(query.watcher and query.watcher.done())
 
 
 def _busy() -> Refusal:

@@ -1,0 +1,85 @@
+"""What a query worker is sent and what it answers, for both of its clients: `client.py` and the server's."""
+
+import signal
+from enum import StrEnum, auto
+from typing import IO, NamedTuple
+
+WORKER = ("scholargraph.sparql.worker", "serve_queries")
+"""The module and the function that a worker runs."""
+OUT_OF_MEMORY = (
+    "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."
+)
+READ_ONLY = "The graph is read-only: it is derived from the archive. Change it with load, correct or remove."
+
+
+class Request(NamedTuple):
+    """One query to run, with its limits."""
+
+    graph: tuple[str, str]
+    """The graph's path, and its generation's identity: a store that is made again has the same paths."""
+    query: str
+    solutions_format: str | None
+    """The format for SELECT and ASK, or None if the client accepts no such format."""
+    triples_format: str | None
+    timeout: float | None = None
+    base_iri: str | None = None
+    default_graphs: tuple[str, ...] = ()
+    named_graphs: tuple[str, ...] = ()
+    services: dict[str, str] | None = None
+    """The endpoints that SERVICE may name, each with the address to call instead. None allows all."""
+    memory: int | None = None
+    infer: bool = False
+    expires: float = 0
+    """The moment after which it is not to be started, on the monotonic clock that processes share."""
+
+
+class ReplyKind(StrEnum):
+    """What a reply holds: a result of one of the first three kinds, or else a message."""
+
+    SOLUTIONS = auto()
+    BOOLEAN = auto()
+    TRIPLES = auto()
+    NEEDS_SOLUTIONS_FORMAT = auto()
+    NEEDS_TRIPLES_FORMAT = auto()
+    BAD_SYNTAX = auto()
+    NO_SUCH_DATASET = auto()
+    UPDATE_REFUSED = auto()
+    SERVICE_REFUSED = auto()
+    DAMAGED = auto()
+    FAILED = auto()
+    EXPIRED = auto()
+
+
+RESULTS = frozenset((ReplyKind.SOLUTIONS, ReplyKind.BOOLEAN, ReplyKind.TRIPLES))
+
+
+class Reply(NamedTuple):
+    """A worker's last word on a request. Parts of a large result come ahead of it, as plain bytes."""
+
+    kind: ReplyKind
+    body: bytes = b""
+    """The result or its last part, or else the message."""
+    file: IO[bytes] | None = None
+    """A large result, in place of the body, once the server has put it together. Its taker closes it."""
+
+    def packed(self) -> tuple[str, bytes]:
+        """Return it as plain values, which pickle several times faster."""
+        return self.kind.value, self.body
+
+    @classmethod
+    def unpacked(cls, message: tuple[str, bytes]) -> "Reply":
+        return cls(ReplyKind(message[0]), message[1])
+
+
+def death_message(status: int | None) -> str:
+    """Say why a worker that ended with this status did so."""
+    if status in (-signal.SIGABRT, -9):
+        return OUT_OF_MEMORY
+    return "The query crashed the engine, as very deep nesting or very long expressions do. Simplify it."
+
+
+def timeout_message(seconds: float) -> str:
+    return (
+        f"The query timed out after {seconds:g} s and was stopped. Put its most selective pattern first, "
+        "or add a LIMIT."
+    )
