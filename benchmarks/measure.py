@@ -51,10 +51,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def timed(*arguments):
-    """Seconds for a whole `scholargraph` process."""
+def timed(*arguments, source=None):
+    """Seconds for a whole `scholargraph` process. `source` is a folder to import it from instead."""
+    environment = {**os.environ, "PYTHONPATH": str(source)} if source else None
     started = time.perf_counter()
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, env=environment)
     if done.returncode:
         sys.exit(done.stderr)
     return time.perf_counter() - started
@@ -62,11 +63,11 @@ def timed(*arguments):
 
 @contextmanager
 def highest(measure):
-    """A list whose one item is the most that `measure` has given, asked five times a second."""
+    """A list whose one item is the most that `measure` has given, asked twenty times a second."""
     most, stopped = [0], threading.Event()
 
     def watch():
-        while not stopped.wait(0.2):
+        while not stopped.wait(0.05):
             most[0] = max(most[0], measure())
 
     watcher = threading.Thread(target=watch)

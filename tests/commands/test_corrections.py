@@ -142,7 +142,8 @@ def test_show_credits_each_value_and_gives_the_raw_records(graph):
     }
     shown = json.loads(run("show", "doi:10.5555/A", "--format", "json", "--store", graph.path).stdout)
     assert [record["content"] for record in shown["records"]] == records
-    assert shown["conflicts"] == [{"field": "title", "crossref": "Peat", "openalex": "Moss"}]
+    said = {"crossref": "Peat", "openalex": "Moss"}
+    assert shown["conflicts"] == [{"field": "title", **said, "values": said}]
     assert [(found["value"], found["origin"][-6:]) for found in shown["findings"]] == [
         ("0000-0000", "line 1")
     ]

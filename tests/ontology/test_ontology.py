@@ -138,6 +138,7 @@ def test_our_terms_are_documented_and_all_in_use(sample, graph):
             "n", update_to=[{"DOI": "10.5555/m", "type": "retraction", "updated": {"date-parts": [[2022]]}}]
         )
     )
+    graph.add({"DOI": "10.5555/csl", "type": "article-journal", "title": "Peat", "is-referenced-by-count": 2})
     graph.link()
     used = {term for term in emitted_terms(sample) | emitted_terms(graph) if term.startswith(KG)}
     assert used == declared - {KG.Tagging, KG.YearlyCitations}

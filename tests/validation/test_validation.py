@@ -7,11 +7,11 @@ from rdflib import RDF, SH, XSD, BNode, Graph, Literal, URIRef
 from rdflib.collection import Collection
 
 from scholargraph import UsageError
-from scholargraph.ontology import SHAPES
+from scholargraph.validation.built_in import built_in_shapes
 
 from support import DOI, OA, ORCIDS, cites, crossref, openalex, person, run
 
-SHAPES_GRAPH = Graph().parse(SHAPES)
+SHAPES_GRAPH = Graph().parse(data=built_in_shapes())
 NOT_CONSTRAINTS = {SH.path, SH.message, SH.severity, SH.property, RDF.type}
 
 

@@ -31,11 +31,11 @@ class Compression:
         self._samples: dict[str, _Samples] = {}
         """The rows so far of each kind that has no dictionary yet."""
 
-    def compress(self, table: str, key: str, value: bytes) -> bytes:
-        """Compress a value. Its table and the way that its key begins say which kind it is of."""
+    def compress(self, what: str, key: str, value: bytes) -> bytes:
+        """Compress a value. What it is, and the way that its key begins, say which kind it is of."""
         if len(value) < _SHORTEST_WORTH_IT:
             return bytes([_AS_IT_IS]) + value
-        kind = f"{table} {_KIND_OF_KEY.match(key)[0]}"  # type: ignore[index]  # it always matches
+        kind = f"{what} {_KIND_OF_KEY.match(key)[0]}"  # type: ignore[index]  # it always matches
         mark, compressor = self._compressors.get(kind) or self._open(kind)
         if kind in self._samples:
             self._learn(kind, value)

@@ -12,7 +12,7 @@ from scholargraph.index.compression import Compression
 from scholargraph.index.database import EACH, Database, as_json
 from scholargraph.index.work_lists import KeyList
 from scholargraph.model.links import linked_keys
-from scholargraph.transform.encoding import DescriptionId, Encoded, decode_description, short_hash
+from scholargraph.transform.encoding import OWN_WORK, DescriptionId, Encoded, decode_description, short_hash
 
 SCHEMA = """
 CREATE TABLE descriptions (
@@ -72,7 +72,14 @@ class Descriptions:
             ON CONFLICT (key, digest) DO UPDATE SET count = count + excluded.count
         """
         rows = [
-            (key, digest, flags, links, compress("descriptions", key, body), count)
+            (
+                key,
+                digest,
+                flags,
+                links,
+                compress("works" if flags & OWN_WORK else "descriptions", key, body),
+                count,
+            )
             for (key, digest, flags, links, body), count in more
         ]
         self._db.run_many(upsert, sorted(rows))

@@ -78,7 +78,7 @@ class Index:
     def _begin(self, *, write: bool) -> None:
         if self.is_new:
             # Nobody reads it until it is published, and a crash discards it.
-            self._connection.executescript("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF")
+            self._connection.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF")
             self._connection.executescript(f"PRAGMA user_version = {_LAYOUT}; {SCHEMA}")
         if write:
             self._connection.executescript("PRAGMA cache_size = -65536; PRAGMA temp.cache_size = -16384")
