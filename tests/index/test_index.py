@@ -36,7 +36,7 @@ def test_keys_that_share_a_hash_are_not_confused(graph, monkeypatch):
     batches.append([crossref("citing", reference=cites("cited"))])
     graph.add(*(record for batch in batches for record in batch))
     expected = graph.lines()
-    monkeypatch.setattr("scholargraph.transform.encoding.crc32", lambda data: 2 * (len(data) % 2))
+    monkeypatch.setattr("scholargraph.transform.encoding.crc32", lambda data: len(data) % 2)
     clear_caches()
     try:
         with type(graph)(graph.path.with_name("colliding"), workers=1) as colliding:

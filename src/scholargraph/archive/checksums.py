@@ -1,7 +1,7 @@
 """Checksums of a database's tables, which find the damage that SQLite's own check cannot.
 
 SQLite checks how pages fit together, but a changed byte inside a value passes. So the table
-`checksums` holds, for each other table, the sum of its rows' CRC-32s. A sum can be kept current
+`checksums` holds, for each other table, the sum of a 32-bit hash of each row. A sum can be kept current
 by adding and subtracting rows, so a change costs only what it touches; and damage is never
 forgiven, because deleting a damaged row subtracts another number than was once added.
 """
@@ -12,6 +12,7 @@ from zlib import crc32
 
 from scholargraph.archive.database import is_circumstance
 
+_PRIME = 2**32 - 5
 _CHANGES = {"INSERT": "+ {new}", "DELETE": "- {old}", "UPDATE": "+ {new} - {old}"}
 
 
@@ -58,7 +59,7 @@ class Checksums:
         return bool(self._stored())
 
     def mismatched(self, among: Collection[str] | None = None) -> list[str]:
-        """The tables that no longer hold what was written to them."""
+        """List the tables that no longer hold what was written to them."""
         stored = self._stored()
         tables = stored.keys() | self._tables() if stored else set()
         tables = tables if among is None else tables.intersection(among)
@@ -85,13 +86,18 @@ class Checksums:
         return {"sqlite_master", *(name for (name,) in rows)}
 
     def _of_row(self, table: str, row: str) -> str:
-        """SQL for the checksum of one row. Each value's bytes go in, and the initial of its type."""
+        """Write SQL for the checksum of one row. Each value goes in, and the initial of its type."""
         checksum = "0"
-        for (name,) in self._db.execute("SELECT name FROM pragma_table_info(?, 'main')", (table,)):
+        columns = self._db.execute("SELECT name, type FROM pragma_table_info(?, 'main')", (table,))
+        for name, declared in columns:
             # VACUUM moves a table's root page.
             if f"{table}.{name}" not in (*self._without, "sqlite_master.rootpage"):
                 value = f'{row}."{name}"'
-                checksum = f"crc32(ifnull(CAST({value} AS BLOB), x''), unicode(typeof({value})) + {checksum})"
+                seed = f"unicode(typeof({value})) + {checksum}"
+                if declared == "INTEGER":  # most values are, and arithmetic is five times as fast as a call
+                    checksum = f"(({seed}) * 31 + ifnull({value} % {_PRIME}, 0) + {_PRIME}) % {_PRIME}"
+                else:
+                    checksum = f"crc32(ifnull(CAST({value} AS BLOB), x''), {seed})"
         return checksum
 
     def _sum(self, table: str) -> int:

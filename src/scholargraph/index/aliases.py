@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scholargraph.index.database import EACH, Database, as_json
-from scholargraph.transform.encoding import short_hash
+from scholargraph.transform.encoding import short_hash, unpack_hashes
 
 SCHEMA = """
 CREATE TABLE aliases (key TEXT PRIMARY KEY, canonical TEXT NOT NULL, hash INTEGER NOT NULL) WITHOUT ROWID;
@@ -27,9 +27,9 @@ class Aliases:
             self._db.run(f"SELECT key, canonical FROM aliases WHERE key IN {EACH}", as_json(list(keys)))
         )
 
-    def among_links(self, links: Iterable[str]) -> dict[str, str]:
+    def among_links(self, links: Iterable[bytes]) -> dict[str, str]:
         """Return the aliases that some descriptions may link to, given each one's `Encoded.links`."""
-        hashes = "[" + ",".join(array[1:-1] for array in links) + "]"
+        hashes = as_json(sorted(set(unpack_hashes(b"".join(links)))))
         return dict(self._db.run(f"SELECT key, canonical FROM aliases WHERE hash IN {EACH}", hashes))
 
     def of_entities(self, entities: list[str]) -> list[tuple[str, str]]:

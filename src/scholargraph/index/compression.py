@@ -14,7 +14,7 @@ SCHEMA = "CREATE TABLE dictionaries (number INTEGER PRIMARY KEY, kind TEXT NOT N
 # A value's first byte says how the rest is stored: as one of these, or with the dictionary of that number.
 _AS_IT_IS, _NO_DICTIONARY = 0, 1
 _LAST_DICTIONARY = 255
-_SHORTEST_WORTH_IT = 128
+_SHORTEST_WORTH_IT = 100
 _SAMPLE_BYTES, _SAMPLE_ROWS = 200_000, 50
 _DICTIONARY_BYTES, _MOST_FROM_ONE_ROW = 32_768, 4000
 _KIND_OF_KEY = re.compile("[a-z]*:?[A-Z]?")  # such as "doi:" or "openalex:W"

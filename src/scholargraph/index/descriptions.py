@@ -5,14 +5,21 @@ mention has a handful of rows. Links are kept as short hashes, so a search by th
 description too many, and never one too few.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from scholargraph.index.compression import Compression
 from scholargraph.index.database import EACH, Database, as_json
 from scholargraph.index.work_lists import KeyList
 from scholargraph.model.links import linked_keys
-from scholargraph.transform.encoding import OWN_WORK, DescriptionId, Encoded, decode_description, short_hash
+from scholargraph.transform.encoding import (
+    OWN_WORK,
+    DescriptionId,
+    Encoded,
+    decode_description,
+    short_hash,
+    unpack_hashes,
+)
 
 SCHEMA = """
 CREATE TABLE descriptions (
@@ -21,7 +28,7 @@ CREATE TABLE descriptions (
     digest INTEGER NOT NULL,
     count INTEGER NOT NULL,
     flags INTEGER NOT NULL,
-    links TEXT,
+    links BLOB,
     body BLOB NOT NULL
 );
 CREATE UNIQUE INDEX descriptions_by_key ON descriptions (key, digest);
@@ -50,7 +57,7 @@ class DescriptionRow(NamedTuple):
     entity: str
     references: int
     flags: int
-    links: str | None
+    links: bytes | None
     body: bytes
 
 
@@ -128,18 +135,26 @@ class Descriptions:
 
         That can wait until the entities are merged, since those with new descriptions are merged anyway.
         """
-        add_links = """
-            INSERT OR IGNORE INTO links
-            SELECT link.value, d.id FROM descriptions AS d, json_each(d.links) AS link WHERE d.id > ?
-            ORDER BY 1, 2
-        """
-        self._db.run(add_links, self._last_linked)
-        unused = (
-            "SELECT link.value, d.id FROM descriptions AS d, json_each(d.links) AS link WHERE d.count = 0"
+        # A B-tree takes them far faster in order, and there may be too many to sort in memory.
+        unsorted = self._db.temporary_table("(target INTEGER, description INTEGER)")
+        self._db.run_many(
+            f"INSERT INTO {unsorted} SELECT value, ?1 FROM json_each(?2)",
+            self._links("id > ?", self._last_linked),
         )
-        self._db.run_many("DELETE FROM links WHERE target = ? AND description = ?", self._db.run(unused))
+        self._db.run(f"INSERT OR IGNORE INTO links SELECT * FROM {unsorted} ORDER BY 1, 2")
+        self._db.run_many(
+            "DELETE FROM links WHERE description = ?1 AND target IN (SELECT value FROM json_each(?2))",
+            self._links("count = 0"),
+        )
         self._db.run("DELETE FROM descriptions WHERE count = 0")
         self._last_linked = self._last_id()
+
+    def _links(self, condition: str, *arguments: object) -> Iterator[tuple[int, str]]:
+        """Yield the id of each such description that has links, with their hashes as a JSON array."""
+        rows = self._db.run(
+            f"SELECT id, links FROM descriptions WHERE {condition} AND links NOT NULL", *arguments
+        )
+        return ((id, as_json(unpack_hashes(links))) for id, links in rows)
 
     def _last_id(self) -> int:
         return int(self._db.one("SELECT coalesce(max(id), 0) FROM descriptions"))

@@ -1,5 +1,6 @@
 """Descriptions in the encoded form in which they travel between processes and rest in the index."""
 
+import struct
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 from hashlib import blake2b
@@ -33,21 +34,28 @@ class Encoded(NamedTuple):
     key: str
     digest: int
     flags: int
-    links: str | None
-    """The `short_hash` of each key that it links to, as a JSON array on which SQLite can join."""
+    links: bytes | None
+    """The `short_hash` of each key that it links to, for `unpack_hashes`."""
     body: bytes
 
 
 def short_hash(text: str) -> int:
-    """Hash a key to 31 bits. Two keys may share a hash, so it can only narrow a search."""
-    return crc32(text.encode()) >> 1
+    """Hash a key to 32 bits. Two keys may share a hash, so it can only narrow a search."""
+    return crc32(text.encode())
+
+
+def unpack_hashes(links: bytes) -> tuple[int, ...]:
+    """Read the hashes in one or more descriptions' `links`."""
+    return struct.unpack(f"<{len(links) // 4}I", links)
 
 
 def encode_description(description: Description, key: str) -> Encoded:
     body = encode(description)
     digest = int.from_bytes(blake2b(body, digest_size=8).digest(), signed=True)
-    hashes = sorted(map(short_hash, linked_keys(description)))
-    links = msgspec.json.encode(hashes).decode() if hashes else None
+    hashes = sorted(
+        map(crc32, map(str.encode, linked_keys(description)))
+    )  # `short_hash`, without a call each
+    links = struct.pack(f"<{len(hashes)}I", *hashes) if hashes else None
     return Encoded(key, digest, _flags(description), links, body)
 
 
