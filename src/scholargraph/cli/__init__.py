@@ -6,7 +6,21 @@ import sys
 import click
 
 import scholargraph
-from scholargraph.cli import check, convert, harvest, link, load, query, reason, serve, show
+from scholargraph.cli import (
+    check,
+    convert,
+    correct,
+    export,
+    harvest,
+    link,
+    load,
+    query,
+    reason,
+    search,
+    serve,
+    show,
+    validate,
+)
 from scholargraph.cli.output import say
 from scholargraph.errors import ScholarGraphError, UsageError
 
@@ -20,10 +34,24 @@ class _InOrder(click.Group):
 @click.group(
     cls=_InOrder,
     commands=[
-        *(load.load, harvest.harvest, harvest.sync),
-        *(query.query, query.search, show.show, show.validate, show.findings),
-        *(reason.reason, link.link, load.correct, query.export, serve.serve),
-        *(show.status, load.remove, load.rebuild, check.check, check.backup),
+        load.load,
+        harvest.harvest,
+        harvest.sync,
+        query.query,
+        search.search,
+        show.show,
+        validate.validate,
+        validate.findings,
+        reason.reason,
+        link.link,
+        correct.correct,
+        export.export,
+        serve.serve,
+        validate.status,
+        load.remove,
+        load.rebuild,
+        check.check,
+        check.backup,
         convert.convert,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},

@@ -1,9 +1,8 @@
-"""The commands that change a store."""
+"""The commands that add and remove records, and rebuild the graph from them."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,15 +10,14 @@ from scholargraph.cli.options import (
     base_iri_option,
     opened,
     report_format_option,
-    rows_format_option,
     store_option,
 )
-from scholargraph.cli.output import print_report, print_rows
-from scholargraph.cli.summaries import say_report
-from scholargraph.errors import DamagedArchiveError, UsageError
+from scholargraph.cli.output import print_report
+from scholargraph.cli.summaries import report_and_exit
+from scholargraph.errors import UsageError
 
 if TYPE_CHECKING:
-    from scholargraph.transform.report import LoadReport
+    pass
 
 
 class _SourceChoice(click.Choice[str]):
@@ -33,11 +31,6 @@ class _SourceChoice(click.Choice[str]):
         from scholargraph.loaders import registry
 
         return registry.sources_of_records()
-
-
-def _conclude(report: "LoadReport", *, strict: bool = False) -> None:
-    say_report(report, strict=strict)
-    sys.exit(0 if report.ok else 1)
 
 
 @click.command()
@@ -74,38 +67,7 @@ def load(
         report = scholar.load(paths, strict=strict, graph=graph, base_iri=base_iri, omit=omit or None)
     if format == "json":
         print_report(report)
-    _conclude(report, strict=strict)
-
-
-@click.command()
-@click.argument("file", type=Path, required=False, metavar="[FILE]")
-@store_option
-@click.option("--withdraw", is_flag=True, help="Take back the file's corrections.")
-@click.option("--list", "listed", is_flag=True, help="Print the corrections in force.")
-@rows_format_option
-def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool, format: str | None) -> None:
-    """Apply corrections that outlast reloads.
-
-    FILE: A CSV with the columns action, subject, field, value, note.
-    """
-    if listed == bool(file):
-        raise UsageError("Name a file of corrections, or pass --list.")
-    with opened(store) as graph:
-        if file is None:
-            try:
-                _print_corrections(graph.corrections(), format)
-            except DamagedArchiveError as damage:
-                if damage.readable:
-                    _print_corrections(damage.readable, format)
-                raise
-            return
-        report = graph.correct(file, withdraw=withdraw)
-    _conclude(report)
-
-
-def _print_corrections(rows: Sequence[Any], format: str | None) -> None:
-    columns = ("action", "subject", "field", "value", "note", "origin")
-    print_rows(columns, ([row[name] for name in columns] for row in rows), format)
+    report_and_exit(report, strict=strict)
 
 
 @click.command()
@@ -124,7 +86,7 @@ def remove(identifiers: Sequence[str], store: Path | None, source: str | None) -
     """
     with opened(store) as graph:
         report = graph.remove(*identifiers, source=source)
-    _conclude(report)
+    report_and_exit(report)
 
 
 @click.command()
@@ -133,4 +95,4 @@ def rebuild(store: Path | None) -> None:
     """Make the graph afresh from the archive."""
     with opened(store) as graph:
         report = graph.rebuild()
-    _conclude(report)
+    report_and_exit(report)

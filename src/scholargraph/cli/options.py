@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,13 @@ queries_option = click.option(
 )
 param_option = click.option(
     "--param", "-p", multiple=True, metavar="NAME=VALUE", help="A value for a query's parameter."
+)
+output_option = click.option(
+    "--output",
+    "-o",
+    type=Path,
+    metavar="FILE",
+    help="Where to write. Its name tells the format, and .gz compresses.",
 )
 infer_option = click.option("--infer", is_flag=True, help="See inferred triples too; `reason` makes them.")
 base_iri_option = click.option(
@@ -69,3 +77,12 @@ def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
             raise UsageError(f"--param takes NAME=VALUE, not {pair!r}.")
         params.setdefault(name, []).append(value)
     return params
+
+
+def destination(output: Path | None, format: str | None) -> Path | None:
+    """None for standard output."""
+    if output and str(output) != "-":
+        return output
+    if (format or "").lower() == "xlsx" and sys.stdout.isatty():
+        raise UsageError("A workbook cannot be shown on a terminal. Send it to a file: -o answer.xlsx")
+    return None

@@ -1,22 +1,22 @@
-"""The commands that get answers out of a store: query, search and export."""
+"""The command that runs a named query, or SPARQL."""
 
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 import click
 
 from scholargraph.cli.options import (
+    destination,
     format_option,
     infer_option,
     opened,
+    output_option,
     param_option,
     queries_option,
     read_params,
-    rows_format_option,
     store_option,
 )
 from scholargraph.cli.output import default_format, print_json, print_rows, print_table, printable, say
@@ -29,20 +29,13 @@ from scholargraph.sparql.results import QueryResult
 from scholargraph.store.folder import StoreFolder
 
 _ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
-_output_option = click.option(
-    "--output",
-    "-o",
-    type=Path,
-    metavar="FILE",
-    help="Where to write. Its name tells the format, and .gz compresses.",
-)
 
 
 @click.command()
 @click.argument("text", required=False, metavar="[QUERY]")
 @store_option
 @param_option
-@_output_option
+@output_option
 @format_option(
     "table",
     *_ANSWER_FORMATS,
@@ -82,7 +75,7 @@ def query(
         raise UsageError(
             "Give a query: SPARQL text, an .rq file, - for standard input, or a name from --list."
         )
-    if output := _destination(output, format):
+    if output := destination(output, format):
         format = format or _named_format(output)
         if format == "table" or listed or sparql:
             raise UsageError("A table, --list and --sparql go to standard output. Leave --output out.")
@@ -153,78 +146,3 @@ def _write_result(result: QueryResult, format: str | None, output: Path | None) 
         else:
             result.write(file, format)
             file.write(b"\n" * (format in ("json", "xml", "jsonld", "rdfxml")))
-
-
-def _destination(output: Path | None, format: str | None) -> Path | None:
-    """None for standard output."""
-    if output and str(output) != "-":
-        return output
-    if (format or "").lower() == "xlsx" and sys.stdout.isatty():
-        raise UsageError("A workbook cannot be shown on a terminal. Send it to a file: -o answer.xlsx")
-    return None
-
-
-@click.command(context_settings={"ignore_unknown_options": True})  # a search may begin with a hyphen
-@click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@store_option
-@click.option("--kind", metavar="KIND", help="Only work, person, organization, venue, subject or grant.")
-@click.option("--limit", default=20, metavar="N", help="How many hits to print.")
-@rows_format_option
-def search(
-    words: Sequence[str], store: Path | None, kind: str | None, limit: int, format: str | None
-) -> None:
-    """Search titles, abstracts and names, best match first.
-
-    TEXT: Words, "a phrase", a prefix* or an identifier.
-    """
-    with opened(store) as graph:
-        hits = graph.search(" ".join(words), kind=kind, limit=limit)
-    if hits or (format or default_format()) != "table":
-        print_rows(("iri", "label", "kind", "score"), hits, format)
-    if not hits:
-        say("Nothing matches. Every word must occur: try fewer, or end one with *.")
-
-
-@click.command()
-@store_option
-@_output_option
-@click.option(
-    "--format",
-    "-f",
-    metavar="F",
-    help="nt, nq, ttl, trig, jsonld, rdfxml; csl-json, bibtex, ris; csv, xlsx; vosviewer, graphml. Default: "
-    "by the file's name, else nt.",
-)
-@click.option("--query", metavar="QUERY", help="Only the works in this query's ?work, or first column.")
-@param_option
-@queries_option
-@infer_option
-@click.option(
-    "--network", metavar="KIND", help="coauthorship (the default), citation, co-citation or coupling."
-)
-@click.option("--max-nodes", default=1000, metavar="N", help="Keep a network's heaviest nodes; 0 keeps all.")
-@click.option(
-    "--max-authors", default=25, metavar="N", help="Leave works with more out of co-authorship; 0 keeps all."
-)
-@click.option("--linkset", metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
-def export(
-    store: Path | None,
-    output: Path | None,
-    format: str | None,
-    query: str | None,
-    param: Sequence[str],
-    queries: Path | None,
-    **options: Any,
-) -> None:
-    """Write the graph as RDF, a bibliography, a table or a network."""
-    path = _destination(output, format)
-    with opened(store, queries=queries) as graph:
-        notes = graph.export(
-            path or sys.stdout.buffer,
-            format,
-            query=sys.stdin.read() if query == "-" else query,
-            params=read_params(param),
-            **options,
-        )
-    for note in notes:
-        say(f"Note: {note}")

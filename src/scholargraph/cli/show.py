@@ -1,38 +1,19 @@
-"""The commands that inspect a store."""
+"""The command that prints one entity with the source of each value."""
 
-import sys
-from collections.abc import Sequence
-from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from scholargraph.cli.options import (
-    format_option,
-    infer_option,
     opened,
     report_format_option,
-    rows_format_option,
     store_option,
 )
 from scholargraph.cli.output import (
-    default_format,
-    print_json,
     print_report,
-    print_rows,
-    print_table,
     printable,
-    say,
 )
-from scholargraph.cli.summaries import counted, status_lines, trace_lines
-from scholargraph.rdf.formats import RDF_FORMATS
-
-if TYPE_CHECKING:
-    from scholargraph.validation.report import ValidationResult
-
-_MOST_ALIKE = 20
-_SLOW_SECONDS = 2
+from scholargraph.cli.summaries import trace_lines
 
 
 @click.command()
@@ -50,111 +31,3 @@ def show(identifier: str, store: Path | None, format: str) -> None:
         print_report(trace)
     else:
         print(printable("\n".join(trace_lines(trace))))
-
-
-@click.command()
-@click.argument("files", type=Path, nargs=-1, metavar="[FILE]...")
-@store_option
-@click.option("--shapes", type=Path, metavar="FILE", help="SHACL to use instead of the built-in shapes.")
-@click.option("--engine", default="auto", metavar="auto|pyshacl", help="pyshacl runs the reference engine.")
-@infer_option
-@format_option(
-    "table",
-    "csv",
-    "tsv",
-    "json",
-    *RDF_FORMATS,
-    "turtle",
-    default="table",
-    help="table, csv, tsv or json; or an RDF format for a sh:ValidationReport.",
-)
-def validate(
-    files: Sequence[Path], store: Path | None, shapes: Path | None, engine: str, infer: bool, format: str
-) -> None:
-    """Check the store, or RDF files, against SHACL shapes.
-
-    FILE: RDF files to check instead of the store.
-    """
-    from scholargraph.validation.report import ValidationResult
-
-    with opened(store) as graph:
-        held_back = 0 if files or shapes else graph.status().totals.get("held_back", 0)
-        report = graph.validate(*files, shapes=shapes, engine=engine, infer=infer)  # type: ignore[arg-type]
-    results = report.results
-    if format == "json":
-        print_json(
-            {
-                "conforms": report.conforms,
-                "engine": report.engine,
-                "results": [one._asdict() for one in results],
-            }
-        )
-    elif format not in ("table", "csv", "tsv"):
-        sys.stdout.buffer.write(report.serialize(format))
-    elif format == "table":
-        _print_by_shape(results)
-    else:
-        print_rows(ValidationResult._fields, results, format)
-    for note in report.notes:
-        say(f"Note: {note}")
-    for name, seconds in sorted(report.seconds.items(), key=lambda item: -item[1]):
-        if seconds > _SLOW_SECONDS:
-            say(f"Slow: {name} took {seconds:.1f} s, because pySHACL had to check it node by node.")
-    violations = sum(one.severity == "violation" for one in results)
-    verdict = "Conforms" if report.conforms else "Does not conform"
-    say(f"{verdict}: {counted(violations, 'violations')}, {counted(len(results) - violations, 'warnings')}.")
-    if held_back:
-        say(
-            f"Not checked, because they were held back from the graph: {held_back:,}. `scholargraph "
-            "findings` says why."
-        )
-    sys.exit(0 if report.conforms else 1)
-
-
-def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
-    for (severity, shape), group in groupby(results, lambda one: (one.severity, one.shape)):
-        some = list(group)
-        print(printable(f"{shape}: {counted(len(some), severity + 's')}"))
-        for message, alike in groupby(some, lambda one: one.message):
-            rows = [
-                (one.doi or one.focus, one.path, one.value if one.value != one.focus else "") for one in alike
-            ]
-            print(printable(f"  {message}"))
-            for row in rows[:_MOST_ALIKE]:
-                print(printable("    " + "  ".join(filter(None, row))).replace("\n", " "))
-            if len(rows) > _MOST_ALIKE:
-                print(f"    and {len(rows) - _MOST_ALIKE:,} more, which --format csv lists")
-
-
-@click.command()
-@store_option
-@click.option(
-    "--action",
-    metavar="WHAT",
-    help="Only held-back, dropped, repaired, warning or noted.",
-)
-@rows_format_option
-def findings(store: Path | None, action: str | None, format: str | None) -> None:
-    """List what was dropped, repaired or held back, and why."""
-    with opened(store) as graph:
-        found = graph.iter_findings(action)
-        found = chain(list(islice(found, 1)), found)  # so that an error or a repair comes before any output
-        if (format or default_format()) == "table":
-            rows = ((one.action, one.record or one.entity, one.field, one.value, one.reason) for one in found)
-            print_table(("action", "about", "field", "value", "reason"), rows)
-        else:
-            columns = ("action", "record", "entity", "field", "value", "reason", "origin")
-            print_rows(columns, ([getattr(one, name) for name in columns] for one in found), format)
-
-
-@click.command()
-@store_option
-@report_format_option
-def status(store: Path | None, format: str) -> None:
-    """Say what the store holds."""
-    with opened(store) as graph:
-        found = graph.status()
-    if format == "json":
-        print_report(found)
-    else:
-        print(printable("\n".join(status_lines(found))))

@@ -1,5 +1,6 @@
 """Reports, put into words."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -105,6 +106,11 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
         say(f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations.")
     outcome = f"Published generation {report.generation}" if report.published else "Nothing changed"
     say(f"{outcome} in {report.seconds:.1f} s; {_held_back(report)}.")
+
+
+def report_and_exit(report: "LoadReport", *, strict: bool = False) -> None:
+    say_report(report, strict=strict)
+    sys.exit(0 if report.ok else 1)
 
 
 def _held_back(report: "LoadReport") -> str:
