@@ -26,6 +26,8 @@ from scholargraph.errors import ScholarGraphError, UsageError
 
 
 class _InOrder(click.Group):
+    """A group whose help lists the commands in the order given, not alphabetically."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
@@ -62,6 +64,7 @@ def app() -> None:
 
 
 def run() -> None:
+    """Run the command line, and turn each expected error into a message and an exit status."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(
             errors="backslashreplace", **({} if sys.stdout.isatty() else {"encoding": "utf-8"})

@@ -92,7 +92,11 @@ def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> N
 @click.option("--list", "listed", is_flag=True, help="Print the harvests that the store remembers.")
 @click.option("--forget", type=int, metavar="N", help="Stop repeating this harvest. Its works stay.")
 @format_option(
-    *("text", "json", "table", "csv", "tsv"),
+    "text",
+    "json",
+    "table",
+    "csv",
+    "tsv",
     default="text",
     help="text, or json for the whole report on standard output. With --list, also table, csv or tsv.",
 )
@@ -144,10 +148,8 @@ def _by_service(counts: dict[str, int]) -> str:
 
 
 def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
-    yield (
-        f"Harvest {outcome.number} ({outcome.label}){', resumed' * outcome.was_resumed}: "
-        f"{counted(outcome.works, 'works')}."
-    )
+    resumed = ", resumed" if outcome.was_resumed else ""
+    yield f"Harvest {outcome.number} ({outcome.label}){resumed}: {counted(outcome.works, 'works')}."
     for service, announced, received in outcome.listed:
         yield f"  {_TITLES[service]} announced {announced:,}, and {received:,} arrived."
     if not outcome.is_first:
@@ -187,6 +189,7 @@ def _estimate_lines(estimate: "Estimate") -> Iterator[str]:
             share = estimate.credits / estimate.credits_a_day
             budget += f", {share:.1%} of a day's {estimate.credits_a_day:,}"
             budget += f"; {estimate.credits_left:,} are left today"
-            budget += ", so it would stop and have to be resumed" * (estimate.credits > estimate.credits_left)
+            if estimate.credits > estimate.credits_left:
+                budget += ", so it would stop and have to be resumed"
         yield budget
     yield from (f"Note: {note}" for note in estimate.notes)

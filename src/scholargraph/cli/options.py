@@ -46,6 +46,7 @@ base_iri_option = click.option(
 def opened(
     store: Path | None, workers: int | None = None, queries: Path | None = None
 ) -> Iterator[ScholarGraph]:
+    """Open the store for one command, with a progress bar if there is a terminal."""
     with (
         progress_display() as progress,
         ScholarGraph(store, progress=progress, workers=workers, queries=queries) as graph,
@@ -70,6 +71,7 @@ report_format_option = format_option(
 
 
 def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
+    """Group the NAME=VALUE pairs of --param by name."""
     params: dict[str, list[str]] = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
@@ -80,7 +82,7 @@ def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
 
 
 def destination(output: Path | None, format: str | None) -> Path | None:
-    """None for standard output."""
+    """Return the file that --output names, or None for standard output."""
     if output and str(output) != "-":
         return output
     if (format or "").lower() == "xlsx" and sys.stdout.isatty():

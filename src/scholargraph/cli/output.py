@@ -17,10 +17,12 @@ _TABLE_ROWS = 1000
 
 
 def printable(value: object) -> str:
+    """Return a value as text with its control characters escaped, or "" for None."""
     return "" if value is None else _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
 def say(text: str) -> None:
+    """Print a message to standard error."""
     print(printable(text), file=sys.stderr)
 
 
@@ -48,7 +50,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format: str | None) -> None:
-    """As a table, JSON, or CSV or TSV in which no cell runs as a formula."""
+    """Print rows as a table, as JSON, or as CSV or TSV in which no cell runs as a formula."""
     format = format or default_format()
     if format == "table":
         print_table(columns, rows)
@@ -77,6 +79,7 @@ def _print_json_array(items: Iterable[object]) -> None:
 
 
 def print_report(report: object) -> None:
+    """Print a report as JSON."""
     print_json(_plain(report))
 
 
@@ -95,7 +98,7 @@ def default_format() -> str:
 
 @contextmanager
 def progress_display() -> Iterator[Callable[[str, int, int | None], None] | None]:
-    """A bar on a terminal, which appears when a job first reports; nothing elsewhere."""
+    """Yield a callback that draws a progress bar from its first call, or None without a terminal."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -113,7 +113,7 @@ def _print_queries(queries: Sequence[Query], name: str, format: str | None) -> N
 
 
 def _say_doubts(query: Query | None, params: Mapping[str, object], result: QueryResult) -> None:
-    """Where an answer could be taken for more than it is."""
+    """Print a note if the answer could mislead: it was cut at the default limit, or is oddly empty."""
     limit = query.parameters.get("limit") if query and "limit" not in params else None
     if limit and limit.default and limit.default == str(len(result)):
         say(f"Note: these are the first {limit.default} rows. For every row, add -p limit=all")
@@ -145,4 +145,5 @@ def _write_result(result: QueryResult, format: str | None, output: Path | None) 
             write_xlsx(file, result.columns, rows)
         else:
             result.write(file, format)
-            file.write(b"\n" * (format in ("json", "xml", "jsonld", "rdfxml")))
+            if format in ("json", "xml", "jsonld", "rdfxml"):
+                file.write(b"\n")

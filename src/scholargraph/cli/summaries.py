@@ -19,16 +19,18 @@ _MOST_SHOWN = 20
 
 
 def counted(number: int, plural: str) -> str:
-    return f"{number:,} {_SINGULARS.get(plural, plural.removesuffix('s')) if number == 1 else plural}"
+    """Return a number with its noun, which is made singular for 1."""
+    singular = _SINGULARS.get(plural, plural.removesuffix("s"))
+    return f"{number:,} {singular if number == 1 else plural}"
 
 
 def _spelt(name: str) -> str:
-    """Names follow FOAF's spelling, and prose is British."""
+    """Respell a name for prose, which is British, whereas names follow FOAF's spelling."""
     return name.replace("organization", "organisation")
 
 
 def _title(source: str) -> str:
-    """Return a source's name for people, which the user's own RDF does without."""
+    """Return a source's name for people, or "" for the user's own RDF, which has none."""
     from scholargraph.loaders import registry  # slow to import
 
     return registry.BY_NAME[source].title if source in registry.BY_NAME else ""
@@ -75,13 +77,12 @@ def _say_input(report: "LoadReport") -> None:
         files = f" from {counted(report.files, 'files')}" if report.files else ""
         say(f"Read {counted(sum(report.read.values()), 'records')}{files}: {_records(report.read)}.")
     if report.outcomes:
-        say(
-            "Records: "
-            f"{', '.join(f'{n:,} {_OUTCOMES.get(name, name)}' for name, n in report.outcomes.items())}."
-        )
+        outcomes = (f"{count:,} {_OUTCOMES.get(name, name)}" for name, count in report.outcomes.items())
+        say(f"Records: {', '.join(outcomes)}.")
 
 
 def say_conversion(report: "LoadReport") -> None:
+    """Print the summary of a conversion to standard error."""
     _say_input(report)
     if report.findings:
         say(f"Findings: {_findings(report.findings)}. The folder findings lists them.")
@@ -90,6 +91,7 @@ def say_conversion(report: "LoadReport") -> None:
 
 
 def say_report(report: "LoadReport", *, strict: bool = False) -> None:
+    """Print the summary of an update to standard error."""
     _say_input(report)
     if strict and not report.ok:
         say("The store was not changed, because of --strict.")
@@ -104,11 +106,12 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
             counted(report.totals.get(f"unlinked_{name}", 0), name) for name in ("affiliations", "funders")
         )
         say(f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations.")
-    outcome = f"Published generation {report.generation}" if report.published else "Nothing changed"
-    say(f"{outcome} in {report.seconds:.1f} s; {_held_back(report)}.")
+    done = f"Published generation {report.generation}" if report.published else "Nothing changed"
+    say(f"{done} in {report.seconds:.1f} s; {_held_back(report)}.")
 
 
 def report_and_exit(report: "LoadReport", *, strict: bool = False) -> None:
+    """Print the summary of an update, and exit with 1 unless the report is ok."""
     say_report(report, strict=strict)
     sys.exit(0 if report.ok else 1)
 
@@ -119,6 +122,7 @@ def _held_back(report: "LoadReport") -> str:
 
 
 def status_lines(status: "Status") -> Iterator[str]:
+    """Yield the lines that `status` prints."""
     yield f"Store       {status.path} (format {status.format}, {status.bytes / 1e6:,.1f} MB)"
     yield f"Generation  {status.generation}, published {status.published_at}"
     yield f"Base IRI    {status.base_iri}"
@@ -131,6 +135,7 @@ def status_lines(status: "Status") -> Iterator[str]:
 
 
 def trace_lines(trace: "Trace") -> Iterator[str]:
+    """Yield the lines that `show` prints."""
     yield trace.label or "(no label)"
     yield f"{trace.iri}, {trace.state}"
     # With one record from a source, the source's name is enough.

@@ -43,7 +43,7 @@ _NOTES = ("readme", "license", "licence", "release_notes", "changelog", "manifes
 
 
 def is_passed_over(name: str) -> bool:
-    """Hidden files, and the notes that come with a download."""
+    """Say whether a file is to be skipped: a hidden one, or a note that comes with a download."""
     stem = name.lower().partition(".")[0]
     is_note = stem in _NOTES or stem.startswith("readme") or name.lower().endswith(".md")
     return (
@@ -86,6 +86,7 @@ class Stream(io.RawIOBase):
         return True
 
     def head(self, size: int) -> bytes:
+        """Return up to `size` of the next bytes, without consuming them."""
         while len(self._head) < size and (more := self._more(size - len(self._head))):
             self._head += more
         return self._head[:size]
@@ -112,7 +113,7 @@ class Stream(io.RawIOBase):
 
 
 def unwrap(name: str, stream: Stream, meter: Meter, depth: int = 0) -> Iterator[tuple[str, Stream] | Problem]:
-    """Each plain stream inside this one, with its name. Read one before asking for the next."""
+    """Yield each plain stream inside this one, with its name. Read one before asking for the next."""
     head = stream.head(512)
     decompress = next((opener for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)), None)
     is_zip, is_tar = head.startswith((b"PK\x03\x04", b"PK\x05\x06")), head[257:262] == b"ustar"
@@ -140,6 +141,7 @@ def unwrap(name: str, stream: Stream, meter: Meter, depth: int = 0) -> Iterator[
 
 
 def is_wanted(member: str) -> bool:
+    """Say whether to read an archive's member: no part of its path may be a name that is skipped."""
     return not any(is_passed_over(part) for part in PurePosixPath(member).parts if part != "..")
 
 

@@ -41,18 +41,22 @@ _RIS_FIELD = re.compile(r"^(DO|DI|M3|UR|L3|N1) {1,2}- (.*)", re.MULTILINE)
 
 
 class DoiList(NamedTuple):
+    """The distinct DOIs in a file, as keys, in the file's order."""
+
     dois: list[str]
     without: list[int]
     """The lines of the entries that have no DOI."""
 
 
 def read_dois(path: Path) -> DoiList:
+    """Read the DOIs in a text list, BibTeX, RIS or a CSV. Raises InputError if there are none."""
     text = read_text(path)
     dois: dict[str, None] = {}
     without = []
     for line, found in _entries(text):
         dois.update(dict.fromkeys(found))
-        without += [line] * (not found)
+        if not found:
+            without.append(line)
     if not dois:
         raise InputError(
             f"{path}: no DOI was found. Give a list of DOIs, BibTeX, RIS, or a CSV with a DOI column."
@@ -61,7 +65,7 @@ def read_dois(path: Path) -> DoiList:
 
 
 def _entries(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each entry's line and DOIs. In a bibliography: its own DOI, not those in its abstract."""
+    """Yield each entry's line and DOIs. A bibliography's entry gives its own, not its abstract's."""
     if _BIBTEX_ENTRY.search(text):
         for line, entry in _split(text, _BIBTEX_ENTRY):
             fields = _BIBTEX_FIELD.findall(_to_its_end(_BIBTEX_COMMENT.sub("", entry)))
@@ -95,18 +99,15 @@ def _is_header(columns: list[str]) -> bool:
 
 
 def _delimiter(text: str) -> str | None:
-    """In a table with no heading that we know, the mark that follows every DOI."""
+    """Guess the delimiter of a table with no known heading: the mark that follows every DOI."""
     found = [match[0] for match in _DOI.finditer(text) if "<" not in match[0]]
     heading = text.lstrip().partition("\n")[0]
     is_table = len(found) > 1 or not _DOI.search(heading)
-    return next(
-        (
-            mark
-            for mark in ",;|"
-            if is_table and found and all(mark in one for one in found) and mark in heading
-        ),
-        None,
-    )
+    if is_table and found:
+        for mark in ",;|":
+            if mark in heading and all(mark in one for one in found):
+                return mark
+    return None
 
 
 def _split(text: str, start: re.Pattern[str]) -> Iterator[tuple[int, str]]:
@@ -118,16 +119,21 @@ def _split(text: str, start: re.Pattern[str]) -> Iterator[tuple[int, str]]:
 
 
 def _to_its_end(entry: str) -> str:
-    """What follows a BibTeX entry is no part of it. A brace with a field after it was one too many."""
-    is_round, depth = bool(re.match(r"[^{(]*\(", entry)), 0
+    """Cut off whatever follows a BibTeX entry. A closing brace with a field after it is a stray one."""
+    closing = ")" if re.match(r"[^{(]*\(", entry) else "}"
+    depth = 0
     for mark in re.finditer(r"\\.|[{}]|\)[ \t\r]*$", entry, re.MULTILINE):
-        depth += (mark[0] == "{") - (mark[0] == "}")
-        if depth <= 0 and mark[0][0] == "})"[is_round] and not re.match(r"\s*,", entry[mark.end() :]):
+        if mark[0] == "{":
+            depth += 1
+        elif mark[0] == "}":
+            depth -= 1
+        if depth <= 0 and mark[0][0] == closing and not re.match(r"\s*,", entry[mark.end() :]):
             return entry[: mark.end()]
     return entry
 
 
 def _first(fields: Iterable[tuple[bool, str]]) -> list[str]:
+    """Return the first DOI in (is_fallback, text) pairs, trying the fallbacks last."""
     return next(
         (found[:1] for _, value in sorted(fields, key=lambda field: field[0]) if (found := _find(value))), []
     )
@@ -153,7 +159,7 @@ def _find(text: str) -> list[str]:
 
 
 def _trimmed(doi: str) -> str:
-    """Without the punctuation of the sentence around it. Brackets that it opens itself stay."""
+    """Strip the punctuation of the surrounding sentence from a DOI. Brackets that it opens stay."""
     while doi[-1] in ".,;:'”’»" or (doi[-1] in _PAIRS and doi.count(doi[-1]) > doi.count(_PAIRS[doi[-1]])):
         doi = doi[:-1]
     return doi

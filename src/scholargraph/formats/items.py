@@ -24,11 +24,13 @@ class Item(NamedTuple):
     origin: str
     body: bytes
     record: RecordId | None = None
-    """Known for a table's row, whose header tells what it is."""
+    """Which record it is. Only a table's row knows this already, from its header."""
     stamp: str = ""
 
 
 class RdfFile(NamedTuple):
+    """A whole file of the user's own RDF, not yet parsed."""
+
     origin: str
     data: bytes
     syntax: RdfFormat

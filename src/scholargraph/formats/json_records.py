@@ -31,10 +31,12 @@ _identified = msgspec.json.Decoder(_Identified)
 
 
 def json_records(name: str, source: TextIO) -> Iterator[Item | Problem]:
+    """Yield each record in a stream of JSON, and a Problem for each part that cannot be read."""
     return _Walk(name, JsonText(source)).top_level()
 
 
 def is_too_deep(body: bytes) -> bool:
+    """Say whether JSON is nested more than MAX_NESTING levels deep, without parsing it."""
     skeleton = body.translate(_BRACKETS, _NOT_BRACKETS)
     if len(skeleton) <= MAX_NESTING:
         return False
@@ -63,6 +65,8 @@ def _is_record(body: bytes) -> bool:
 
 
 class _Walk:
+    """One pass over a file's JSON, which descends into lists and envelopes to find the records."""
+
     def __init__(self, name: str, text: JsonText) -> None:
         self._name, self._text = name, text
         self._found = 0
@@ -150,7 +154,7 @@ class _Walk:
                 yield self._item(line, body)
 
     def _object(self, depth: int) -> Iterator[Item | Problem]:
-        """The records in an envelope, or else the object itself."""
+        """Yield the records in an envelope, or else the object itself."""
         text = self._text
         line, found = text.line, self._found
         is_envelope = is_record = False
@@ -177,12 +181,10 @@ class _Walk:
         if not is_envelope:
             yield self._item(line, _encoded(text.unpin()))
         elif self._statistics and self._found == found:
-            what = "a Crossref facet" if self._statistics == "facets" else "an OpenAlex group_by"
-            fix = (
-                "Ask for rows instead"
-                if self._statistics == "facets"
-                else "Repeat the request without group_by"
-            )
+            if self._statistics == "facets":
+                what, fix = "a Crossref facet", "Ask for rows instead"
+            else:
+                what, fix = "an OpenAlex group_by", "Repeat the request without group_by"
             yield Problem(
                 f"{self._name}, line {line}", f"{what} response, which holds counts and no records. {fix}"
             )

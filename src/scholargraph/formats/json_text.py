@@ -16,11 +16,15 @@ _parser = json.JSONDecoder(object_pairs_hook=lambda pairs: None, parse_int=len, 
 
 
 class Malformed(Exception):
+    """The text is not valid JSON, or is beyond the limits, at this line."""
+
     def __init__(self, reason: str, line: int) -> None:
         self.reason, self.line = reason, line
 
 
 class JsonText:
+    """A cursor in a stream of JSON text. It holds only the text near the cursor, or since the pin."""
+
     def __init__(self, source: TextIO) -> None:
         self._source = source
         self._text = ""
@@ -45,12 +49,13 @@ class JsonText:
         self._pin = self._at
 
     def unpin(self) -> str:
-        """The text since the pin."""
+        """Remove the pin, and return the text since it."""
         text = "" if self._pin is None else self._text[self._pin : self._at]
         self._pin = None
         return text
 
     def rewind(self) -> None:
+        """Move back to the pin, if there is one, and remove it."""
         if self._pin is not None:
             self._at, self._pin = self._pin, None
 
@@ -67,6 +72,7 @@ class JsonText:
         self._at += size
 
     def expect(self, allowed: str) -> str:
+        """Move past the next character and return it. Raises Malformed unless it is in `allowed`."""
         found = self.peek()
         if not found or found not in allowed:
             raise Malformed(f"expected {' or '.join(allowed)}" if found else "the file is cut off", self.line)
@@ -74,7 +80,7 @@ class JsonText:
         return found
 
     def rest_of_line(self, longest: int) -> str | None:
-        """The text up to the next line break, without moving; None if it is longer than that."""
+        """Return the text up to the next line break, without moving; None if it exceeds `longest`."""
         while (end := self._text.find("\n", self._at)) < 0:
             if len(self._text) - self._at > longest:
                 return None
@@ -83,7 +89,7 @@ class JsonText:
         return self._text[self._at : end]
 
     def indent(self) -> str | None:
-        """The space between the start of the line and here; None if there is more than space."""
+        """Return the space between the start of the line and here; None if there is more than space."""
         before = self._text[max(0, self._at - 64) : self._at]
         _, newline, indent = before.rpartition("\n")
         return indent if newline and not indent.strip() else None
@@ -118,6 +124,7 @@ class JsonText:
         return True
 
     def _more(self) -> bool:
+        """Read more text and drop what is no longer needed. Returns False at the end of the stream."""
         if self._ended:
             return False
         start = self._at if self._pin is None else self._pin
@@ -129,7 +136,7 @@ class JsonText:
         if not more:
             self._ended = True
             return False
-        _ = self.line
+        _ = self.line  # counts the line breaks in the text that is about to be dropped
         drop = max(0, start - 64)
         self._text = self._text[drop:] + more
         self._at -= drop

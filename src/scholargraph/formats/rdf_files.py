@@ -29,7 +29,10 @@ _EXTENSIONS = {
 
 
 def rdf_syntax(name: str, head: str) -> RdfFormat | None:
-    """The syntax that a file starts in. TriG covers Turtle, and N-Quads covers N-Triples."""
+    """Return the RDF syntax that a file starts in, or None.
+
+    TriG covers Turtle, and N-Quads covers N-Triples.
+    """
     by_name = PurePath(name).suffix.lower()
     if _is_json_ld(head) or (by_name == ".jsonld" and head[:1] in "{["):
         return RdfFormat.JSON_LD
@@ -53,10 +56,13 @@ def _is_json_ld(head: str) -> bool:
 
 
 def _own_keys(head: str, start: int) -> Iterator[int]:
-    """Where each key begins, in the JSON object whose opening brace ends at `start`."""
+    """Yield where each key begins, in the JSON object whose opening brace ends at `start`."""
     depth = 1
     for token in _JSON_TOKEN.finditer(head, start):
-        depth += (token[0] in "[{") - (token[0] in "]}")
+        if token[0] in "[{":
+            depth += 1
+        elif token[0] in "]}":
+            depth -= 1
         if depth == 0:
             return
         if depth == 1 and token[0].endswith(":"):
@@ -64,9 +70,13 @@ def _own_keys(head: str, start: int) -> Iterator[int]:
 
 
 def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list[Quad]:
-    """All of a file or none of it. Blank nodes are numbered within `scope`, the same way every time."""
+    """Parse a whole RDF file, or raise InputError and return none of it.
+
+    Blank nodes are numbered within `scope`, the same way every time.
+    """
     errors = []
-    for attempt in (RdfFormat.TRIG, RdfFormat.N_QUADS) if syntax in _EXTENSIONS.values() else (syntax,):
+    attempts = (RdfFormat.TRIG, RdfFormat.N_QUADS) if syntax in _EXTENSIONS.values() else (syntax,)
+    for attempt in attempts:
         try:
             return numbered_blank_nodes(list(parse(data, attempt, base_iri=base_iri)), keys.digest(scope))
         except SyntaxError as error:
@@ -80,6 +90,7 @@ def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list
 
 
 def numbered_blank_nodes(quads: list[Quad], scope: str) -> list[Quad]:
+    """Rename the blank nodes by `scope` and their order of appearance."""
     names: dict[BlankNode, BlankNode] = {}
 
     def renamed(term: object) -> object:

@@ -15,18 +15,22 @@ _PAST_THE_END = "\uffff"
 
 
 class Row(NamedTuple):
+    """A row's cells by column name, with its line and what is wrong with it, if anything."""
+
     line: int
     cells: dict[str, str]
     fault: str | None
 
 
 class Table(NamedTuple):
+    """A CSV file's column names, and its rows, which are read on demand."""
+
     columns: list[str]
     rows: Iterator[Row]
 
 
 def plain_name(heading: str) -> str:
-    """A heading in lower case, with underscores for its spaces."""
+    """Return a heading in lower case, with underscores for its spaces."""
     return re.sub(r"\s+", "_", heading.strip().lower())
 
 
@@ -61,7 +65,7 @@ def find_header(
 
 
 def _whole_header(first: str, lines: Iterator[str], delimiter: str) -> tuple[list[str], int]:
-    """The headings, and how many further lines they take, since one may have a line break in quotes."""
+    """Return the headings, and how many further lines they take, as quotes may hold a line break."""
     reader = csv.reader(chain([first], lines, [_PAST_THE_END]), delimiter=delimiter, skipinitialspace=True)
     try:
         headings = next(reader)
