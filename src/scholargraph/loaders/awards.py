@@ -13,7 +13,7 @@ _LOOKS_LIKE_NUMBER = re.compile(r"(?=.*[0-9]{3}).{5,}")
 
 
 def award_numbers(field: str, raw: str | None, reading: Reading) -> list[str]:
-    """The awards in one string: "CCF-0915929, CCF-1115703" names two, and "1,519,686" one."""
+    """Split a string into award numbers: "CCF-0915929, CCF-1115703" has two, and "1,519,686" one."""
     text = reading.text(field, raw)
     if not text:
         return []
@@ -30,12 +30,14 @@ def award_numbers(field: str, raw: str | None, reading: Reading) -> list[str]:
 
 
 def award_key(funder: Organization, number: str, reading: Reading) -> str:
+    """Return an award's key, and record a claim that the award is in use."""
     key = keys.award(funder.keys[0], number)
     reading.mark(key, claims.AWARD)
     return key
 
 
 def grants(field: str, raw: str | None, funder: Organization, reading: Reading) -> list[Grant]:
+    """Describe a grant for each award number in a string."""
     return [
         Grant((award_key(funder, number, reading),), reading.source, number=number, funder=funder)
         for number in award_numbers(field, raw, reading)

@@ -48,6 +48,7 @@ _MANIFEST = re.compile(
 def read_file(
     path: str, on_read: Callable[[int], None], *, rdf_only: bool = False
 ) -> Iterator[Item | RdfFile | Problem]:
+    """Yield the records, RDF files and problems in a local file, or in standard input."""
     if path == STANDARD_INPUT:
         return read_source(
             "standard input", lambda: nullcontext(sys.stdin.buffer), on_read, rdf_only=rdf_only
@@ -62,6 +63,10 @@ def read_source(
     *,
     rdf_only: bool = False,
 ) -> Iterator[Item | RdfFile | Problem]:
+    """Yield the records, RDF files and problems in the stream that `opened` opens.
+
+    `on_read` is given the size of each read, before any unpacking.
+    """
     meter = Meter(on_read)
     try:
         with opened() as file:
@@ -81,7 +86,7 @@ def _printable(name: str) -> str:
 
 
 def read_rdf(path: Path) -> list[Quad]:
-    """The statements in a file that must be RDF, which may be compressed."""
+    """Return the statements in a file that must be RDF, and may be compressed."""
     quads = []
     for found in read_file(str(path), lambda size: None, rdf_only=True):
         if isinstance(found, Problem):

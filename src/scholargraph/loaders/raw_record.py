@@ -26,6 +26,7 @@ class RawRecord:
         self.names = self._members.keys()
 
     def get(self, *path: str) -> Any:
+        """Return the value at a path of member names, or None if there is none."""
         value = self._members.get(path[0])
         if isinstance(value, msgspec.Raw):
             try:
@@ -37,6 +38,7 @@ class RawRecord:
         return value
 
     def text(self, *path: str) -> str:
+        """Return the string or integer at a path as text, or "" for anything else."""
         value = self.get(*path)
         return str(value).encode(errors="replace").decode() if isinstance(value, str | int) else ""
 

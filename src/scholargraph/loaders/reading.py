@@ -20,6 +20,8 @@ _NO_NAME = frozenset(
 
 
 class Provenance(TypedDict):
+    """The fields of a description that say where it comes from."""
+
     source: str
     level: int
     record: str
@@ -35,6 +37,12 @@ class Loaded(NamedTuple):
 
 
 class Reading:
+    """Cleans the values of one record, and collects its claims and findings.
+
+    A method that cleans a value takes the name of its field, for the finding that it records if it has to
+    repair or drop the value.
+    """
+
     def __init__(self, record: RecordId, stamp: str) -> None:
         self.record = record
         self.source = record.source
@@ -48,33 +56,41 @@ class Reading:
         self.findings: list[Finding] = []
 
     def note(self, action: Action, field: str, value: object, reason: str) -> None:
+        """Record a finding about one of the record's values."""
         self.findings.append(Finding(action, field, excerpt(value), reason, self.record.name))
 
     def alias(self, weak: str | None, strong: str | None, grade: int = claims.STATED) -> None:
+        """Claim that two keys name one thing, if both are given and they differ."""
         if weak and strong and weak != strong:
             self.claims.add(Claim(weak, strong, grade))
 
     def mark(self, key: str, grade: int, label: str = "") -> None:
+        """Record a claim about a single key, such as that it is an ISSN-L."""
         self.claims.add(Claim(key, key, grade, label))
 
     def together(self, listed: Sequence[str]) -> None:
+        """Claim that these keys were listed together, as a journal's ISSNs are."""
         for key in listed[1:]:
             self.alias(key, listed[0], claims.TOGETHER)
 
     def listed_under(self, key: str, ror: str | None, name: str | None) -> Strings:
-        """A funder or publisher gives a ROR id, which may be its own or its parent's."""
+        """Claim that a funder or publisher is listed under a ROR id, and return that id in a tuple.
+
+        The id may be its own or its parent's.
+        """
         if not ror:
             return ()
         self.claims.add(Claim(key, ror, claims.LISTED, fold(name or "")))
         return (ror,)
 
     def unidentified(self, role: str, name: str | None) -> Organization | None:
-        """A funder or publisher that is known by name alone."""
+        """Describe a funder or publisher that is known by name alone."""
         if not name:
             return None
         return Organization((keys.named(role, name),), self.source, name=name, is_funder=role == "funder")
 
     def text(self, field: str, raw: str | None) -> str | None:
+        """Return a value as plain text, or None if that is empty."""
         if not raw:
             return None
         text, repair = plain(raw)
@@ -85,7 +101,7 @@ class Reading:
         return text or None
 
     def name(self, field: str, raw: str | None) -> str | None:
-        """A person's name, or part of one, unless it only says that there is none."""
+        """Return a person's name, or part of one, unless it only says that there is none."""
         text = self.text(field, raw)
         if text and text.lower() in _NO_NAME:
             self.note("dropped", field, raw, "says that there is no name")
@@ -93,11 +109,13 @@ class Reading:
         return text
 
     def texts(self, field: str, raws: Iterable[str | None] | None) -> Strings:
+        """Return the distinct values as plain text, in their order, without the empty ones."""
         if not raws:
             return ()
         return tuple({text: None for raw in raws if (text := self.text(field, raw))})
 
     def key(self, field: str, raw: str | None, parse: Callable[[str], str | None], what: str) -> str | None:
+        """Parse an identifier, dropping an invalid one or a placeholder. `what` names its kind."""
         if not raw:
             return None
         key = parse(raw)
@@ -111,6 +129,7 @@ class Reading:
     def keys(
         self, field: str, raws: Iterable[str] | None, parse: Callable[[str], str | None], what: str
     ) -> Strings:
+        """Parse several identifiers as `key` does, and return the distinct keys, sorted."""
         if not raws:
             return ()
         return tuple(sorted({key for raw in raws if (key := self.key(field, raw, parse, what))}))
@@ -126,6 +145,7 @@ class Reading:
         return iri
 
     def date(self, field: str, parts: Sequence[int | None]) -> str | None:
+        """Return the ISO form of a year, month and day, as far as they are valid."""
         date = dates.from_parts(parts)
         if date is None:
             reason = (
@@ -137,6 +157,7 @@ class Reading:
         return date
 
     def written_date(self, field: str, raw: str | None) -> str | None:
+        """Return the ISO form of a date that is given as text."""
         if not raw:
             return None
         if parts := dates.parts_of(raw):
@@ -152,6 +173,7 @@ class Reading:
 
 
 def present(*values: str | None) -> Strings:
+    """Return the values that are neither None nor empty."""
     return tuple([value for value in values if value])
 
 

@@ -35,6 +35,7 @@ class Redirect(Schema):
 
 
 def decode(body: bytes, schema: type[T], reading: Reading) -> T:
+    """Decode JSON into a schema. A field that does not fit is repaired or dropped, with a finding."""
     try:
         return _decoder(schema).decode(body)  # type: ignore[no-any-return, arg-type]
     except (msgspec.DecodeError, UnicodeDecodeError):
@@ -43,6 +44,7 @@ def decode(body: bytes, schema: type[T], reading: Reading) -> T:
 
 
 def convert(value: object, schema: type[T], reading: Reading) -> T:
+    """Fit parsed JSON to a schema. A field that does not fit is repaired or dropped, with a finding."""
     shape = _shape(schema)  # type: ignore[arg-type]
     return msgspec.convert(_conform(value, shape, "", reading), schema, strict=False)
 
@@ -58,7 +60,7 @@ def _shape(schema: type) -> inspect.Type:
 
 
 def _conform(value: Any, shape: inspect.Type, path: str, reading: Reading) -> Any:
-    """`value` made to fit `shape`, or _DROP."""
+    """Return `value` made to fit `shape`, or _DROP if it cannot be."""
     options = shape.types if isinstance(shape, inspect.UnionType) else (shape,)
     if isinstance(value, dict) and len(value) == 1 and next(iter(value)).startswith("$number"):
         (value,) = value.values()  # mongoexport wraps numbers
@@ -128,6 +130,7 @@ def _scalar(value: object, kind: Any) -> Any:
 
 
 def _whole(text: str, path: str, reading: Reading) -> str:
+    """Replace each half of a surrogate pair in a text by U+FFFD."""
     if text.isascii() or not _SURROGATE.search(text):
         return text
     reading.note("repaired", path, text, "half of a surrogate pair was replaced by U+FFFD")

@@ -14,8 +14,23 @@ from scholargraph.cleaning.text import fold
 # Strongest first: a thing's canonical key is its strongest. A journal's ISSN outranks its DOI,
 # a book's DOI outranks its ISBN, and a Funder ID is a DOI.
 SCHEMES = (
-    *("ror", "orcid", "issn", "doi", "isbn", "award", "openalex", "pmid", "member"),
-    *("funder", "publisher", "title", "event", "mesh", "sdg", "url", "text"),
+    "ror",
+    "orcid",
+    "issn",
+    "doi",
+    "isbn",
+    "award",
+    "openalex",
+    "pmid",
+    "member",
+    "funder",
+    "publisher",
+    "title",
+    "event",
+    "mesh",
+    "sdg",
+    "url",
+    "text",
 )
 _STRENGTH = {name: rank for rank, name in enumerate(SCHEMES)}
 
@@ -64,12 +79,12 @@ def value(key: str) -> str:
 
 
 def strength(key: str) -> int:
-    """A rank to sort by: the lower, the stronger."""
+    """Return a key's rank among the schemes: the lower, the stronger."""
     return _STRENGTH[key[: key.index(":")]]
 
 
 def digest(text: str) -> str:
-    """80 bits: enough that two of a billion keys are unlikely to collide."""
+    """Hash a text to 80 bits, in hex: enough that two of a billion keys are unlikely to collide."""
     return blake2b(text.encode(), digest_size=10).hexdigest()
 
 
@@ -83,7 +98,7 @@ def doi(raw: str) -> str | None:
 
 
 def cited_doi(raw: str) -> str | None:
-    """A DOI that was typed into a reference, without the debris of typesetting.
+    """Parse a DOI that was typed into a reference, removing the debris of typesetting.
 
     10.5194/angeo‐27‐2593‐2009 has U+2010 for its hyphens, "10.1126/science. 1109070" a space,
     and 10.1007/s101070000154. the full stop of its sentence.
@@ -96,6 +111,7 @@ def cited_doi(raw: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def funder_id(raw: str) -> str | None:
+    """Parse a Funder ID, given as its number or as a DOI. Any other DOI is accepted too."""
     text = raw.strip().rpartition("10.13039/")[2]  # 10.1016/j.jeurceramsoc.2017.12.003 has the prefix twice
     return FUNDER_ID + text if text.isascii() and text.isdigit() else doi(raw)
 
@@ -143,7 +159,7 @@ def issn(raw: str) -> str | None:
 
 
 def isbn(raw: str) -> str | None:
-    """Always the 13-digit form."""
+    """Parse an ISBN of 10 or 13 digits. The key always has the 13-digit form."""
     match = _ISBN.fullmatch(re.sub(r"[-\s]", "", raw))
     if not match:
         return None
@@ -168,24 +184,28 @@ def pmid(raw: str) -> str | None:
 
 
 def member(raw: str) -> str | None:
+    """Parse a Crossref member id."""
     match = _MEMBER.fullmatch(raw.strip())
     return "member:" + match[1] if match else None
 
 
 def wikidata(raw: str) -> str | None:
-    """The Q number. It is a link to follow, never a key."""
+    """Return the Q number of a Wikidata id. It is a link to follow, never a key."""
     match = _WIKIDATA.fullmatch(raw.strip())
     return match[1].upper() if match else None
 
 
 @lru_cache(maxsize=16384)
 def named(role: str, *names: str) -> str:
-    """The key of something that has no identifier, from its role and its names."""
+    """Make the key of something that has no identifier, from its role and its names."""
     return f"{role}:{digest('|'.join(fold(name) or name for name in names))}"
 
 
 def award(funder: str, number: str) -> str:
-    """A grant's key. "CCF 0915929" and "ccf-0915929" are one award; "1-23" and "12-3" are two."""
+    """Make a grant's key from its funder's key and its number.
+
+    "CCF 0915929" and "ccf-0915929" are one award; "1-23" and "12-3" are two.
+    """
     gap = separator(number) + "+"
     compact = re.sub(f"(?<![0-9]){gap}|{gap}(?![0-9])", "", number.upper())
     compact = re.sub(f"(?:(?!_){separator(number)})+", "-", compact)
@@ -193,13 +213,13 @@ def award(funder: str, number: str) -> str:
 
 
 def award_parts(key: str) -> tuple[str, str]:
-    """The funder's key and the number."""
+    """Split a grant's key into the funder's key and the number."""
     funder, _, number = value(key).rpartition("|")
     return funder, number
 
 
 def parse(raw: str) -> str | None:
-    """Any public identifier, as people paste it."""
+    """Parse any public identifier, as people paste it."""
     text = raw.strip().removeprefix("<").removesuffix(">") if raw.strip().startswith("<") else raw.strip()
     if re.match(r"(https?://)?[\w.]*(doi|openalex)\.org/", text, re.IGNORECASE):
         text = unquote(text)

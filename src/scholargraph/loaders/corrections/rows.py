@@ -42,18 +42,19 @@ class Correction(msgspec.Struct, frozen=True):
         return _attribute(self.field)
 
     def question(self, canonical: Callable[[str], str] = str) -> str:
-        """Two rows that answer one question must agree."""
+        """Return a name for what this row decides. Two rows with the same one must agree."""
         if self.action in ("same", "different"):
             return " ".join(sorted(("pair", self.key, str(self.meaning))))
         return f"{self.action} {canonical(self.key)} {self.attribute}"
 
     def contradicts(self, other: "Correction") -> bool:
-        """Given that they answer one question."""
+        """Say whether two rows disagree, given that they answer the same `question`."""
         return self.action != other.action or (
             self.action not in ("same", "different") and self.meaning != other.meaning
         )
 
     def record(self, file: str) -> RecordId:
+        """Return the id under which the archive keeps this row of `file`."""
         return RecordId(SOURCE, KIND, keys.digest(f"{file} {self.question()}")[:12])
 
 
@@ -112,7 +113,7 @@ _KINDS = {
 
 
 def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int, Correction]]:
-    """Each row with its line. Raises one InputError that names every bad row."""
+    """Return each correction with its line. Raises one InputError that names every bad row."""
     table = read_table(source, lambda columns: {"action", "subject"} <= set(columns))
     if table is None:
         raise InputError(f"{name}: no header was found. Start the file with the line {','.join(COLUMNS)}")
@@ -136,7 +137,10 @@ def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int
 
 
 def _require_columns(action: str, columns: list[str]) -> None:
-    """An empty value clears a field, so a column under another heading must not pass for an empty one."""
+    """Raise InputError if the header lacks a column that the action needs.
+
+    An empty value clears a field, so a column under another heading must not pass for an empty one.
+    """
     for column in _NEEDED.get(action, ()):
         if column not in columns:
             others = ", ".join(repr(one.replace("_", " ")) for one in columns if one and one not in COLUMNS)
@@ -147,6 +151,7 @@ def _require_columns(action: str, columns: list[str]) -> None:
 
 
 def refusal(faults: list[str]) -> InputError:
+    """Make the error that lists a file's faults and says that nothing was applied."""
     return InputError("\n".join([*faults, "No correction was applied."]))
 
 
@@ -158,10 +163,9 @@ def _understand(action: str, subject: str, field: str, value: str, note: str, *,
     if action in _TEXTS:
         if not subject:
             raise InputError(f"the subject is empty. Put the {action}'s text there")
-        key, meaning = (
-            text_key(action, plain(subject)[0]),
-            _key(value, key_of, _TEXTS[action]) if value else None,
-        )
+        key = text_key(action, plain(subject)[0])
+        if value:
+            meaning = _key(value, key_of, _TEXTS[action])
     else:
         key = _key(subject, key_of)
     if action in ("same", "different"):
@@ -227,6 +231,7 @@ def decode_correction(body: bytes) -> Correction:
 
 
 def load_correction(body: bytes, reading: Reading) -> list[Description]:
+    """Turn a correction into a claim, or into an override of a field."""
     row = decode_correction(body)
     grade = {"different": claims.DIFFERENT, **dict.fromkeys(("same", AFFILIATION, FUNDER), claims.SAME)}.get(
         row.action

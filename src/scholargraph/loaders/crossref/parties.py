@@ -16,6 +16,7 @@ _GROUP = re.compile(
 
 
 def person(field: str, raw: schema.Contributor, reading: Reading) -> Person:
+    """Describe a contributor, who may be a group."""
     given, family = reading.name(field, raw.given), reading.name(field, raw.family)
     if family and raw.non_dropping_particle:
         family = " ".join(present(reading.text(field, raw.non_dropping_particle), family))
@@ -82,6 +83,7 @@ def funder(raw: schema.Funder, reading: Reading) -> Organization | None:
 
 
 def funding(work: schema.Work, reading: Reading) -> tuple[tuple[Organization, ...], tuple[Grant, ...]]:
+    """Return a work's funders and its grants."""
     funders, grants = [], []
     for raw in work.funder or ():
         numbers = [

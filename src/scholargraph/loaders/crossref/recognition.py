@@ -10,6 +10,7 @@ from scholargraph.model.records import FULL, RecordId
 
 
 def recognise(raw: RawRecord) -> Recognised | None:
+    """Say which Crossref record a JSON object is, or return None if it is not one."""
     if "DOI" in raw.names:
         if is_csl(raw):
             return recognised_work(raw, "crossref", "csl")
@@ -61,6 +62,7 @@ def _journal_id(raw: RawRecord) -> str:
 
 
 def explain(raw: RawRecord) -> str | None:
+    """Say what is wrong with an unrecognised object, if it seems to come from Crossref."""
     if raw.text("status") in ("failed", "error"):
         said = raw.get("message")
         if isinstance(said, list) and said:

@@ -42,6 +42,8 @@ _CLEAN_DOI = re.compile(r"10\.[0-9]+/[!-$&-~]*[!-$&-\-/-~]")
 
 
 class Relations(NamedTuple):
+    """What a work's notices and relations say about it and about other works."""
+
     outgoing: tuple[tuple[str, str], ...]
     retracted: bool
     retracted_on: str | None
@@ -51,7 +53,7 @@ class Relations(NamedTuple):
 
 
 def references(work: schema.Work, own: str, reading: Reading) -> tuple[Strings, Strings]:
-    """The keys of the cited works, and the text of the references that have no DOI."""
+    """Return the keys of the cited works, and the text of the references that have no DOI."""
     cites: dict[str, None] = {}
     texts: dict[str, None] = {}
     for reference in work.reference or ():
@@ -82,13 +84,22 @@ def _joined(r: schema.Reference) -> str:
     issue = f"({r.issue})" if r.issue else ""
     return ", ".join(
         present(
-            *(r.author, r.year, r.article_title, r.volume_title, r.journal_title, r.series_title),
-            *(r.standard_designator, r.edition, (r.volume or "") + issue, r.first_page),
+            r.author,
+            r.year,
+            r.article_title,
+            r.volume_title,
+            r.journal_title,
+            r.series_title,
+            r.standard_designator,
+            r.edition,
+            (r.volume or "") + issue,
+            r.first_page,
         )
     )
 
 
 def relations(work: schema.Work, own: str, reading: Reading) -> Relations:
+    """Read the notices and relations of the work whose key is `own`."""
     outgoing: set[tuple[str, str]] = set()
     asides = []
     retracted = is_notice = False
@@ -113,7 +124,7 @@ def relations(work: schema.Work, own: str, reading: Reading) -> Relations:
 
 
 def _retraction_dates(work: schema.Work, own: str, reading: Reading) -> dict[str | None, str]:
-    """The earliest date that this record gives for the retraction of each work."""
+    """Return the earliest date that this record gives for the retraction of each work."""
     dates: dict[str | None, str] = {}
     for field, updates in (("update-to", work.update_to), ("updated-by", work.updated_by)):
         for update in updates or ():
@@ -126,7 +137,10 @@ def _retraction_dates(work: schema.Work, own: str, reading: Reading) -> dict[str
 
 
 def _statements(work: schema.Work, own: str, reading: Reading) -> Iterator[tuple[str, str, str, str, bool]]:
-    """Each link in its stored direction: field, subject, property, target, and whether a notice makes it."""
+    """Yield each link in its stored direction.
+
+    A link is its field, subject, property and target, and whether a notice makes it.
+    """
     for field, updates in (("update-to", work.update_to), ("updated-by", work.updated_by)):
         for update in updates or ():
             kind = re.sub("[- ]", "_", (update.type or "").lower())

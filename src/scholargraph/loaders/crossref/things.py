@@ -42,6 +42,7 @@ def load_journal(body: bytes, reading: Reading) -> list[Description]:
 
 
 def load_alias(body: bytes, reading: Reading) -> list[Description]:
+    """Claim that a DOI is an alias of the one that Crossref redirects it to."""
     prime = reading.key("merge_into_id", decode(body, Redirect, reading).merge_into_id, keys.doi, "DOI")
     reading.alias("doi:" + reading.record.id, prime, claims.ALIASED)
     return []

@@ -19,6 +19,7 @@ _SERIES_WORDS = re.compile(
 
 
 def issns(raws: list[str] | str | None, reading: Reading) -> Strings:
+    """Return the keys of the valid ISSNs, and claim that they were listed together."""
     found = reading.keys("ISSN", schema.listed(raws), keys.issn, "ISSN")
     reading.together(found)
     return found
@@ -31,6 +32,7 @@ def isbns(work: schema.Work, reading: Reading) -> Strings:
 def venue(
     work: schema.Work, type: str | None, isbn: Strings, publisher: Organization | None, reading: Reading
 ) -> Venue | None:
+    """Describe the venue that a work is part of, with that venue's series if it has one."""
     titles = reading.texts("container-title", schema.listed(work.container_title))
     issn = issns(work.issn, reading)
 
@@ -74,7 +76,10 @@ def venue(
 
 
 def _book_and_series(titles: Strings) -> tuple[str | None, str | None]:
-    """Crossref lists the series first today, but older records have either order."""
+    """Return the book's title and the series' title.
+
+    Crossref lists the series first today, but older records have either order.
+    """
     if len(titles) < 2:
         return (titles[0] if titles else None), None
     if _SERIES_WORDS.search(titles[1]) and not _SERIES_WORDS.search(titles[0]):
@@ -85,7 +90,7 @@ def _book_and_series(titles: Strings) -> tuple[str | None, str | None]:
 
 
 def serial(work: schema.Work, doi: str, kind: str, publisher: Organization | None, reading: Reading) -> Venue:
-    """A work record that is itself a journal or a series."""
+    """Describe the journal or series that a work record itself stands for."""
     issn = issns(work.issn, reading)
     if issn:
         reading.alias(doi, issn[0], claims.OWN)

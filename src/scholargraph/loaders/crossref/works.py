@@ -28,6 +28,10 @@ _PAGE_RANGE = re.compile(r"([^-–—,\s]+) ?[-–—]+ ?([^-–—,\s]+)")
 
 
 def load_work(body: bytes, reading: Reading) -> list[Description]:
+    """Describe a work, and the other works that its record says something about.
+
+    A record of a grant, a journal or a series gives that instead.
+    """
     raw = decode(body, schema.Work, reading)
     doi = "doi:" + reading.record.id
     type = CSL_TYPES.get(raw.type or "", raw.type)

@@ -21,8 +21,15 @@ _DISTINCTIVE = {"work_id", "author_ids", "institution_ids", "source_ids", "citat
 _LABELS = {
     *_COLUMNS,
     *_DISTINCTIVE,
-    *("title", "doi", "type", "country", "language", "abstract", "reference_count"),
-    *("corresponding_author", "corresponding_institution"),
+    "title",
+    "doi",
+    "type",
+    "country",
+    "language",
+    "abstract",
+    "reference_count",
+    "corresponding_author",
+    "corresponding_institution",
 }
 _OPEN = ("open access", "open", "true", "yes")
 _CLOSED = ("not open access", "closed access", "closed", "false", "no")
@@ -30,14 +37,17 @@ _ROUTES = ("diamond", "gold", "hybrid", "bronze", "green")
 
 
 def is_labelled(columns: Collection[str]) -> bool:
-    """Whether a header is this export's. Scopus and Zotero also have a Title and a Year, among much else."""
+    """Say whether a header is this export's.
+
+    Scopus and Zotero also have a Title and a Year, among much else.
+    """
     named = {column for column in columns if column}
     known = named & _LABELS
     return len(known) > 1 and bool(known & _DISTINCTIVE) and 3 * len(known) >= 2 * len(named)
 
 
 def as_flattened(row: dict[str, str], reading: Reading) -> dict[str, str]:
-    """The row under the earlier export's columns. One that has those already is unchanged."""
+    """Return the row under the earlier export's columns. One that has those already is unchanged."""
     cells = {name: cell for name, cell in row.items() if name not in _COLUMNS}
     for label, column in _COLUMNS.items():
         if row.get(label) and column not in row:
@@ -58,14 +68,17 @@ def as_flattened(row: dict[str, str], reading: Reading) -> dict[str, str]:
 
 
 def _language_code(name: str) -> str:
-    """The code of a language that is given by its English name; else the name, for the loader to report."""
+    """Return the code for a language's English name, or else the name, for the loader to report."""
     import pycountry  # slow to import, and few tables need it
 
     return str(getattr(pycountry.languages.get(name=name), "alpha_2", name))
 
 
 def _status(phrase: str, reading: Reading) -> str:
-    """Counting the closed works and not the open ones would bias every share, so "open" is a status too."""
+    """Turn the export's phrase for open access into a status, or "" if it is unknown.
+
+    Counting the closed works and not the open ones would bias every share, so "open" is a status too.
+    """
     said = " ".join(phrase.lower().split())
     if said in _ROUTES:
         return said

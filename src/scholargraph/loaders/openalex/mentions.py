@@ -24,7 +24,7 @@ _parse_id = lru_cache(maxsize=65536)(keys.openalex)
 
 
 def own_id(field: str, raw: str | None, prefixes: str | tuple[str, ...], reading: Reading) -> str | None:
-    """An OpenAlex id of the expected kind, so that a stray value cannot join things of two kinds."""
+    """Parse an OpenAlex id of the expected kind, so that a stray value cannot join two kinds of thing."""
     key = reading.key(field, raw, _parse_id, "OpenAlex id")
     if key and not key.startswith(prefixes, len("openalex:")):
         reading.note("dropped", field, raw, "the id of another kind of thing")
@@ -41,7 +41,7 @@ def own_ids(
 def institution(
     raw: schema.Organization, reading: Reading, grade: int = claims.STATED
 ) -> Organization | None:
-    """None if it has no identifier: then it is only affiliation text."""
+    """Describe an institution, or return None if it has no identifier and so is only affiliation text."""
     key = own_id("institutions.id", raw.id, "I", reading)
     ror = reading.key("institutions.ror", raw.ror, keys.ror, "ROR id")
     if not key and not ror:
@@ -78,6 +78,7 @@ def funder(raw: schema.Organization, reading: Reading) -> Organization | None:
 
 
 def host(raw: schema.Source, reading: Reading) -> Organization | None:
+    """Describe the organisation that publishes or hosts a venue."""
     key = own_id(
         "source.host_organization", raw.host_organization or raw.publisher_id, ("P", "I", "F"), reading
     )
@@ -86,6 +87,7 @@ def host(raw: schema.Source, reading: Reading) -> Organization | None:
 
 
 def venue(raw: schema.Source | None, reading: Reading, grade: int = claims.STATED) -> Venue | None:
+    """Describe what OpenAlex calls a source, and claim that its id and its ISSNs name one venue."""
     if raw is None:
         return None
     key = own_id("source.id", raw.id, "S", reading)
@@ -102,11 +104,10 @@ def venue(raw: schema.Source | None, reading: Reading, grade: int = claims.STATE
     if not ids and not name:
         return None
     # Before 2023 a venue had no type of its own, and one with an ISSN was nearly always a journal.
-    kind = (
-        ("journal" if issns else None)
-        if raw.type in (None, "publisher")
-        else _VENUE_KINDS.get(raw.type, "other")
-    )
+    if raw.type in (None, "publisher"):
+        kind = "journal" if issns else None
+    else:
+        kind = _VENUE_KINDS.get(raw.type, "other")
     return Venue(
         ids or (keys.named("title", name or "", (publisher and publisher.name) or ""),),
         SOURCE,
@@ -141,7 +142,7 @@ def topic(raw: schema.Topic | None, reading: Reading) -> Subject | None:
 
 
 def hierarchy(raw: schema.Topic, reading: Reading) -> tuple[Subject, ...]:
-    """The nearest of subfield, field and domain, with the others above it."""
+    """Return the nearest of a topic's subfield, field and domain, with the others nested above it."""
     above: tuple[Subject, ...] = ()
     for folder, level in (("domains", raw.domain), ("fields", raw.field), ("subfields", raw.subfield)):
         if level is None or level.id is None:
@@ -154,7 +155,7 @@ def hierarchy(raw: schema.Topic, reading: Reading) -> tuple[Subject, ...]:
 
 
 def other_terms(work: schema.Work, reading: Reading) -> tuple[Subject, ...]:
-    """MeSH descriptors, Sustainable Development Goals and keywords."""
+    """Describe a work's MeSH descriptors, Sustainable Development Goals and keywords."""
     found: list[tuple[str, str | None, str | None]] = []
     for ui, name in dict.fromkeys((m.descriptor_ui, m.descriptor_name) for m in work.mesh or ()):
         found.append(("mesh", reading.key("mesh.descriptor_ui", ui, _mesh, "MeSH id"), name))

@@ -11,6 +11,7 @@ from scholargraph.model.descriptions import Authorship, Grant, Organization, Per
 
 
 def authors(work: schema.Work, reading: Reading) -> tuple[Authorship, ...]:
+    """Describe a work's authorships, and claim that each author's id and ORCID iD name one person."""
     found, grades = [], []
     for raw in work.authorships or ():
         author = raw.author or schema.Author()
@@ -61,6 +62,7 @@ def _affiliations(
 
 
 def funding(work: schema.Work, reading: Reading) -> tuple[tuple[Organization, ...], tuple[Grant, ...]]:
+    """Return a work's funders and its grants."""
     funders = {found.keys: found for raw in work.funders or () if (found := mentions.funder(raw, reading))}
     older = (
         schema.Award(
@@ -78,7 +80,7 @@ def funding(work: schema.Work, reading: Reading) -> tuple[tuple[Organization, ..
 
 
 def award(raw: schema.Award, funder: Organization | None, reading: Reading, grade: int) -> list[Grant]:
-    """One grant, unless the award's number is really several."""
+    """Describe an award as one grant, or as several if its number is really several."""
     key = mentions.own_id("awards.id", raw.id, "G", reading)
     doi = reading.key("awards.doi", raw.doi, keys.doi, "DOI")
     numbers = awards.award_numbers("awards.funder_award_id", raw.funder_award_id, reading)

@@ -57,6 +57,7 @@ _PLAIN_FIELDS = {"doi", "title", "type", "language", "ids"}
 
 
 def recognise(raw: RawRecord) -> Recognised | None:
+    """Say which OpenAlex record a JSON object is, or return None if it is not one."""
     id = _id(raw)
     has_work_fields = bool(raw.names & _WORK_FIELDS)
     if (key := keys.openalex(id)) and ("openalex" in id or has_work_fields):
@@ -81,6 +82,7 @@ def _identified(raw: RawRecord, id: str) -> Recognised:
 
 
 def explain(raw: RawRecord) -> str | None:
+    """Say what is wrong with an unrecognised object, if it seems to come from OpenAlex."""
     if "error" in raw.names:
         said = f"{raw.text('error')} {raw.text('message')}".strip()
         return f"an error response from OpenAlex ({said!a:.160}), not records. Repeat the request"

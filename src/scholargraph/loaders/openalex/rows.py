@@ -24,8 +24,17 @@ from scholargraph.model.descriptions import Description, Work
 # Columns under these names hold one value for each item, joined by "|".
 _LISTS = (
     "authorships.institutions",
-    *("authorships", "locations", "topics", "concepts", "keywords", "mesh", "funders", "awards", "grants"),
-    *("sustainable_development_goals", "counts_by_year"),
+    "authorships",
+    "locations",
+    "topics",
+    "concepts",
+    "keywords",
+    "mesh",
+    "funders",
+    "awards",
+    "grants",
+    "sustainable_development_goals",
+    "counts_by_year",
 )
 ABSTRACT_WORD = "abstract_inverted_index."
 # Text that may itself begin with a bracket, such as the title "[Untitled]" or "[1]".
@@ -42,6 +51,7 @@ _GROUPED = re.compile(r"[0-9]{1,3}(?:[,.' \u00a0\u202f][0-9]{3})+")
 
 
 def load_row(body: bytes, reading: Reading) -> list[Description]:
+    """Rebuild a work's nested record from a row's flat columns, and describe it."""
     row = labels.as_flattened(msgspec.json.decode(body, type=dict[str, str]), reading)
     record: dict[str, Any] = {}
     lists: dict[str, dict[str, list[str]]] = {}
@@ -89,7 +99,7 @@ def load_row(body: bytes, reading: Reading) -> list[Description]:
 
 
 def _nested(cell: str) -> object:
-    """The list or object that a cell holds as JSON or as Python prints it; None if it holds neither."""
+    """Parse the list or object that a cell holds as JSON or as Python prints it, or return None."""
     if cell[0] + cell[-1] not in ("[]", "{}"):
         return None
     for parse in (json.loads, ast.literal_eval):
@@ -102,7 +112,7 @@ def _nested(cell: str) -> object:
 
 
 def _items(name: str, columns: dict[str, list[str]], reading: Reading) -> list[dict[str, Any]]:
-    """Line the columns up. One with another number of values cannot be, and is left out."""
+    """Zip a list's columns into its items. A column with another number of values is left out."""
     leading = ("author.display_name", "author.id", "raw_author_name", "id", "display_name")
     count = len(
         next((columns[column] for column in leading if column in columns), next(iter(columns.values())))
@@ -119,7 +129,7 @@ def _items(name: str, columns: dict[str, list[str]], reading: Reading) -> list[d
 
 
 def _value(column: str, cell: str) -> object:
-    """A cell as it was before a spreadsheet formatted it."""
+    """Return a cell as it was before a spreadsheet formatted it."""
     name = column.rpartition(".")[2]
     if name.startswith("is_"):
         return _FLAGS.get(cell.lower(), cell)

@@ -23,11 +23,15 @@ _SURVIVOR_COLUMNS = ("merge_into_id", "merged_into_id", "merged_into", "merge_in
 
 
 def column_name(heading: str) -> str:
-    """pandas gives each word of the abstracts a column of its own, and there the case matters."""
+    """Return a heading's plain name, unless it is a word of the abstracts.
+
+    pandas gives each such word a column of its own, and there the case matters.
+    """
     return heading.strip() if heading.strip().startswith(ABSTRACT_WORD) else plain_name(heading)
 
 
 def is_header(columns: list[str]) -> bool:
+    """Say whether these columns are those of one of OpenAlex's tables."""
     if is_labelled(columns) or not _FLATTENED_COLUMNS.isdisjoint(columns):
         return True
     telling = {*_SURVIVOR_COLUMNS, "deleted_date", *_EXPORT_COLUMNS}
@@ -39,6 +43,7 @@ def _id_column(columns: list[str]) -> str | None:
 
 
 def table_records(name: str, table: Table) -> Iterator[Item | Problem]:
+    """Yield a record, or a Problem, for each row of an export or a log."""
     survivor = next((column for column in _SURVIVOR_COLUMNS if column in table.columns), None)
     is_log = bool(survivor) or "deleted_date" in table.columns
     id_column = _id_column(table.columns)
@@ -56,8 +61,9 @@ def table_records(name: str, table: Table) -> Iterator[Item | Problem]:
 
 
 def _logged(origin: str, cells: dict[str, str], id: str, survivor: str | None) -> Item | Problem:
-    """A row of a merge log, which names a survivor, or of a deletion log."""
-    for given in (id, cells.get(survivor, "")) if survivor else (id,):
+    """Make a record from a row of a merge log, which names a survivor, or of a deletion log."""
+    ids = (id, cells.get(survivor, "")) if survivor else (id,)
+    for given in ids:
         if not keys.openalex(given):
             return Problem(origin, f"{given!a:.80} is not an OpenAlex id. Correct or delete the row")
     name = keys.value(keys.openalex(id) or "")

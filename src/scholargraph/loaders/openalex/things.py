@@ -147,6 +147,7 @@ def load_award(body: bytes, reading: Reading) -> list[Description]:
 
 
 def load_merge(body: bytes, reading: Reading) -> list[Description]:
+    """Claim that an id is an alias of the one that OpenAlex merged it into."""
     survivor = decode(body, Redirect, reading).merge_into_id
     key = mentions.own_id("merge_into_id", survivor, reading.record.id[0], reading)
     reading.alias(_key(reading), key, claims.MERGED)

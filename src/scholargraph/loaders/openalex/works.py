@@ -25,6 +25,7 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
 
 
 def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
+    """Describe a decoded work record, which may turn out to stand for a venue or a grant."""
     ids = raw.ids or schema.Ids()
     doi = reading.key("doi", raw.doi or ids.doi, keys.doi, "DOI")
     key = ("openalex:" if reading.record.id.startswith("W") else "doi:") + reading.record.id
@@ -139,7 +140,7 @@ def _references(raw: schema.Work, own: str, reading: Reading) -> Strings:
 
 
 def _locations(raw: schema.Work, reading: Reading) -> list[Location]:
-    """The primary location, empty if there is none, and then the others."""
+    """Return the primary location, empty if there is none, and then the others."""
     primary = raw.primary_location or _as_location(raw.host_venue or schema.HostVenue())
     listed = raw.locations or [_as_location(old) for old in raw.alternate_host_venues or ()]
     found = [
@@ -161,7 +162,10 @@ def _as_location(old: schema.HostVenue) -> schema.Location:
 
 
 def _license(name: str | None, reading: Reading) -> str | None:
-    """OpenAlex names a family such as "cc-by" with no version, so its own IRI is the honest one."""
+    """Return the IRI of a licence.
+
+    OpenAlex names a family such as "cc-by" with no version, so its own IRI is the honest one.
+    """
     if name and name.startswith("http"):
         return reading.url("locations.license", name)
     return name and "https://openalex.org/licenses/" + escape_path(name)

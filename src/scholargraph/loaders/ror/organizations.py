@@ -96,16 +96,17 @@ def load_organization(body: bytes, reading: Reading) -> list[Description]:
 
 
 def _names(raw: _Record) -> list[str | None]:
-    """The display name first."""
+    """List all of an organisation's names, with the display name first."""
     names = sorted(raw.names or (), key=lambda name: "ror_display" not in (name.types or ()))
     labels = (label.label for label in raw.labels or ())
     return [*(name.value for name in names), raw.name, *labels, *(raw.aliases or ()), *(raw.acronyms or ())]
 
 
 def _external(raw: _Record, kind: str) -> tuple[str | None, tuple[str, ...]]:
-    """The preferred or sole id of one kind, and all of them."""
+    """Return the preferred or sole external id of one kind, and all the ids of that kind."""
     ids = raw.external_ids or []
-    for name, entry in ids.items() if isinstance(ids, dict) else ((one.type or "", one) for one in ids):
+    entries = ids.items() if isinstance(ids, dict) else ((one.type or "", one) for one in ids)
+    for name, entry in entries:
         if name.lower() == kind:
             listed = present(
                 *([entry.all] if isinstance(entry.all, str) else entry.all or ()), entry.preferred
