@@ -8,7 +8,7 @@ from scholargraph.snapshots.identifiers import canonical_iri, find
 from scholargraph.snapshots.snapshot import Snapshot, Superseded
 from scholargraph.store.folder import StoreFolder
 
-from support import DOI, OA, Server, crossref, openalex, run
+from support import DOI, OA, Server, crossref, openalex, run, wait_until
 
 WITHOUT_DOI, WITH_DOI = openalex(1, display_name="Peat"), openalex(1, "a", year=2026, display_name="Moss")
 
@@ -79,3 +79,11 @@ def test_streamed_json_is_one_document(graph):
         printed = run("findings", "--action", action, "-f", "json", "--store", graph.path).stdout
         assert len(json.loads(printed)) == count
         assert printed == json.dumps(json.loads(printed), indent=2) + "\n"
+
+
+def test_a_server_repairs_an_index_that_has_been_emptied(graph):
+    graph.add(WITH_DOI)
+    with Server(graph.path) as server:
+        next((graph.path / "indexes").glob("*.sqlite")).write_bytes(b"")
+        wait_until(lambda: server.http.get("search", params={"q": "W1", "format": "json"}).status_code == 200)
+        assert server.http.get("health").json()["generation"] == 2

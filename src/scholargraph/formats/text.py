@@ -1,12 +1,14 @@
 """Where bytes become text: UTF-8, UTF-16 or UTF-32, and in tables and lists also Windows-1252.
 
-The standard library tells the Unicode encodings apart, and ftfy tells UTF-8 from Windows-1252.
-charset-normalizer does both, but needs the whole file in memory, and took one short UTF-8 table
-of real titles in seventy for Windows-1252.
+The standard library tells the Unicode encodings apart, and a line that is not UTF-8 is Windows-1252.
+Two libraries that guess were tried, and both misread ordinary files. charset-normalizer took one short
+UTF-8 table of real titles in seventy for Windows-1252, and ftfy's `guess_bytes` loses an "À" that ends
+a line.
 """
 
 import io
 import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -17,6 +19,8 @@ from scholargraph.errors import InputError
 from scholargraph.formats.containers import Stream
 from scholargraph.formats.folders import STANDARD_INPUT
 from scholargraph.formats.items import MAX_RECORD_BYTES, MEGABYTE
+
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def as_text(stream: Stream) -> "io.TextIOWrapper[Any]":
@@ -30,20 +34,20 @@ def head_of(stream: Stream, size: int) -> str:
 
 
 def _opened(data: IO[bytes], start: bytes) -> "io.TextIOWrapper[Any]":
-    encoding = json.detect_encoding(start)
+    encoding = json.detect_encoding(start if any(start) else b"")  # zeros alone are damage, not UTF-32
     return io.TextIOWrapper(data, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
 
 
 def text_lines(source: TextIO) -> Iterator[str]:
     """Yield the lines of a table or a list. Each may be in Windows-1252, as Excel's plain "CSV" is."""
-    from ftfy import guess_bytes  # slow to import
-
     while line := source.readline(MAX_RECORD_BYTES):
         if len(line) >= MAX_RECORD_BYTES:
             raise InputError(
                 "has a line far longer than any real record, so the rest was not read. Check the file"
             )
-        yield guess_bytes(line.encode(errors="surrogateescape"))[0].removeprefix("\ufeff")
+        if _STRAY_BYTE.search(line):
+            line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
+        yield line.removeprefix("\ufeff")
 
 
 def read_text(path: Path) -> str:

@@ -6,6 +6,7 @@ description too many, and never one too few.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from scholargraph.index.compression import Compression
@@ -66,6 +67,8 @@ class Descriptions:
 
     def __init__(self, db: Database, compression: Compression) -> None:
         self._db, self._compression = db, compression
+        # Each batch of works mentions many of the same things again.
+        self._compressed_thing = lru_cache(20_000)(partial(compression.compress, "things"))
         self._last_linked = self._last_id()
         """The id up to which `links` has the descriptions."""
 
@@ -73,7 +76,6 @@ class Descriptions:
         self, more: list[tuple[Encoded, int]], fewer: list[tuple[DescriptionId, int]]
     ) -> set[str]:
         """Add and take away references to descriptions, and return the keys that they describe."""
-        compress = self._compression.compress
         upsert = """
             INSERT INTO descriptions (key, digest, flags, links, body, count) VALUES (?, ?, ?, ?, ?, ?)
             ON CONFLICT (key, digest) DO UPDATE SET count = count + excluded.count
@@ -84,7 +86,7 @@ class Descriptions:
                 digest,
                 flags,
                 links,
-                compress("works" if flags & OWN_WORK else "descriptions", key, body),
+                self._compressed(key, flags, body),
                 count,
             )
             for (key, digest, flags, links, body), count in more
@@ -95,6 +97,11 @@ class Descriptions:
             [(count, key, digest) for (key, digest), count in fewer],
         )
         return {row[0] for row in rows} | {key for (key, _), _ in fewer}
+
+    def _compressed(self, key: str, flags: int, body: bytes) -> bytes:
+        if flags & OWN_WORK:
+            return self._compression.compress("works", key, body)
+        return self._compressed_thing(key, body)
 
     def of_entities(self, entities: list[str]) -> list[DescriptionRow]:
         """List the descriptions of these canonical keys and their aliases."""

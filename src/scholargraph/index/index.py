@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scholargraph.archive.checksums import Checksums
 from scholargraph.archive.database import connect
-from scholargraph.errors import OutdatedError
+from scholargraph.errors import DamagedError, OutdatedError
 from scholargraph.index import (
     aliases,
     candidates,
@@ -83,10 +83,10 @@ class Index:
         if write:
             self._connection.executescript("PRAGMA cache_size = -65536; PRAGMA temp.cache_size = -16384")
         self._db.run("BEGIN")
+        if not self._db.one("SELECT 1 FROM sqlite_master"):
+            raise DamagedError(f"The index {self.path} is empty")
         if self._db.one("PRAGMA user_version") != _LAYOUT:
-            raise OutdatedError(
-                f"The index {self.path} is empty, or was written by another release of scholargraph"
-            )
+            raise OutdatedError(f"The index {self.path} was written by another release of scholargraph")
         self._checksums = Checksums(self._connection)
         if write:
             self._checksums.follow()

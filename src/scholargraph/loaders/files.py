@@ -139,15 +139,18 @@ def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | R
     elif sign:
         title = re.search(r"(?i)<title>([^<]{1,100})<", head)
         yield Problem(name, sign.format(title=f" ({title[1].strip()!a})" if title else ""))
-    elif "\x00" not in head and (format := _table_format(head)):
-        if table := read_table(as_text(stream), format.is_header, format.column_name):
-            yield from format.records(name, table)
+    elif (format := _table_format(head)) and (
+        table := read_table(as_text(stream), format.is_header, format.column_name)
+    ):
+        yield from format.records(name, table)
     else:
         yield Problem(name, f"starts with {head[:40]!a}, which is no known format. {_WE_READ}")
 
 
 def _table_format(head: str) -> TableFormat | None:
     """Find the source whose table has its header in these first lines."""
+    if "\x00" in head:
+        return None
     for source in registry.SOURCES:
         if source.table and find_header(
             text_lines(io.StringIO(head)), source.table.is_header, source.table.column_name

@@ -1,8 +1,8 @@
 """The reading of one record: cleans its values, and collects what the loader finds."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypedDict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypedDict, TypeVar, cast
 
 from scholargraph.cleaning import dates
 from scholargraph.cleaning.languages import language_code
@@ -17,6 +17,11 @@ from scholargraph.model.records import FULL, RecordId
 _NO_NAME = frozenset(
     ("&na;", "&na; &na;", "none &na;", "n/a", "none", "unknown", "et al", "et al.", "-", ".")
 )
+
+_MOST_MENTIONS = 20_000
+_mentions: dict[Hashable, tuple[object, set[Claim]]] = {}
+
+T = TypeVar("T")
 
 
 class Provenance(TypedDict):
@@ -54,6 +59,24 @@ class Reading:
         self.own_grade = claims.OWN if self.is_full else claims.STATED
         self.claims: set[Claim] = set()
         self.findings: list[Finding] = []
+
+    def remembered(self, key: Hashable, describe: Callable[["Reading"], T]) -> T:
+        """Describe a mention, or reuse the description of an earlier one with this key.
+
+        The same few institutions and subjects are mentioned over and over. The key must hold all
+        that `describe` looks at. One that leaves a finding is not reused, since that names its record.
+        """
+        if (known := _mentions.get(key)) is None:
+            alone = Reading(self.record, self.own["stamp"])
+            known = describe(alone), alone.claims
+            self.findings += alone.findings
+            if len(_mentions) >= _MOST_MENTIONS:
+                _mentions.clear()
+            if not alone.findings:
+                _mentions[key] = known
+        if known[1]:
+            self.claims |= known[1]
+        return cast("T", known[0])
 
     def note(self, action: Action, field: str, value: object, reason: str) -> None:
         """Record a finding about one of the record's values."""

@@ -61,21 +61,6 @@ def lines(nodes: Nodes) -> list[str]:
     ]
 
 
-def n_triples(nodes: Nodes) -> tuple[bytes, int]:
-    """Write nodes as N-Triples, and count them. It is twice as fast as joining their `lines`."""
-    parts: list[str] = []
-    count = 0
-    for subject, properties in nodes.items():
-        for predicate, values in properties.items():
-            if len(values) == 1:
-                parts += (subject, " ", predicate, " ", values[0], " .\n")
-            elif values:
-                start = f"{subject} {predicate} "
-                parts += (start, f" .\n{start}".join(values), " .\n")
-            count += len(values)
-    return "".join(parts).encode(), count
-
-
 def split_lines(text: bytes) -> list[str]:
     """Split N-Quads into its lines. `splitlines` would also break at separators that a literal may hold."""
     return [line + "\n" for line in text.decode().split("\n")[:-1]]

@@ -120,20 +120,19 @@ def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
     for position, author in enumerate(entity.authors, 1):
         person = writer.agent(author.person, position)
         institutions = list(map(writer.link, author.institutions))
-        authorship = node(
-            {
-                "rdf:type": TERMS["kg:Authorship"],
-                "kg:position": integer(position),
-                "pro:isHeldBy": person,
-                # A shared person's label comes from all their works, so it may differ from any one byline.
-                "kg:bylineName": string(author.byline) if author.byline and author.person.keys else None,
-                "kg:corresponding": TRUE if author.corresponding else None,
-            },
-            {
-                "pro:relatesToOrganization": institutions,
-                "kg:affiliationText": author.affiliations and map(string, author.affiliations),
-            },
-        )
+        # Written out, without `node`, since a graph has several of these for each work.
+        authorship = {TERMS["rdf:type"]: [TERMS["kg:Authorship"]], TERMS["kg:position"]: [integer(position)]}
+        if person:
+            authorship[TERMS["pro:isHeldBy"]] = [person]
+        # A shared person's label comes from all their works, so it may differ from any one byline.
+        if author.byline and author.person.keys:
+            authorship[TERMS["kg:bylineName"]] = [string(author.byline)]
+        if author.corresponding:
+            authorship[TERMS["kg:corresponding"]] = [TRUE]
+        if institutions:
+            authorship[TERMS["pro:relatesToOrganization"]] = list(dict.fromkeys(institutions))
+        if author.affiliations:
+            authorship[TERMS["kg:affiliationText"]] = list(dict.fromkeys(map(string, author.affiliations)))
         links["kg:authorship"].append(writer.add(writer.own("authorship", position), authorship))
         links["kg:institution"] += institutions
         if person:
@@ -203,7 +202,7 @@ def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
             "kg:citationPercentile": None if work.percentile is None else decimal(work.percentile),
         },
         {
-            "cito:cites": work.cites and map(writer.canonical, work.cites),
+            "cito:cites": work.cites and writer.all_canonical(work.cites),
             "kg:referenceText": work.reference_texts and map(string, work.reference_texts),
             "kg:yearlyCitations": years,
             "kg:sourceCitedByCount": other_counts,

@@ -1,9 +1,10 @@
 """What mapping any entity needs: its nodes so far, and the IRIs of what it links to."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from scholargraph.model.descriptions import Described, Event, Person, Subject
-from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of
+from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of, terms_of
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, Properties, node, string
 from scholargraph.resolve.context import Context
@@ -29,6 +30,10 @@ class EntityWriter:
     def canonical(self, key: str) -> str:
         """Return the term of a key that is known to be canonical."""
         return term_of(key, self._base)
+
+    def all_canonical(self, keys: Sequence[str]) -> list[str]:
+        """List the terms of keys that are known to be canonical."""
+        return terms_of(keys, self._base)
 
     def link(self, mention: Described) -> str:
         return term_of(self._context.of(mention), self._base)

@@ -124,7 +124,7 @@ class _Run:
             self._draft.add_quads(quads)
             self.inferred += sum(quad.graph_name == _INFERRED for quad in quads)
         else:
-            self._draft.add(lines.replace(b" .\n", f" {_INFERRED} .\n".encode()))
+            self._draft.add(lines.replace(b" .\n", f" {_INFERRED} .\n".encode()), lines.count(b"\n"))
             self.inferred += lines.count(b"\n")
 
     def _query(self, head: Relation, rules: list[Rule]) -> str:

@@ -28,7 +28,6 @@ from scholargraph.sparql.messages import READ_ONLY
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
 
-_FOR_THE_LAYERS = frozenset((b"origin", b"accept-encoding"))
 _MOST_ATTEMPTS = 5
 HANDLERS: dict[str, Handler] = {
     "/sparql": sparql.query,
@@ -75,7 +74,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
         allow_headers=("*",),
         expose_headers=("ETag", "Retry-After"),
     )
-    return _Front(site, app, _Endpoint(site, sparql.query))
+    return _Front(site, app)
 
 
 class _Endpoint:
@@ -124,10 +123,8 @@ class _Endpoint:
 class _Front:
     """Takes off the base IRI's path, if the proxy has not, and writes the access log."""
 
-    def __init__(self, site: Site, app: ASGIApp, plain: ASGIApp) -> None:
+    def __init__(self, site: Site, app: ASGIApp) -> None:
         self._site, self._app = site, app
-        # A query that needs neither CORS nor compression can skip the layers that give them.
-        self._plain_sparql = plain if "*" in site.options.cors_origin else app
         self._log = AccessLog() if site.options.access_log else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -149,9 +146,8 @@ class _Front:
                 size += len(message.get("body", b""))
             await send(message)
 
-        is_plain = asked == b"/sparql" and _FOR_THE_LAYERS.isdisjoint([name for name, _ in scope["headers"]])
         try:
-            await (self._plain_sparql if is_plain else self._app)(scope, receive, noting)
+            await self._app(scope, receive, noting)
         finally:
             if self._log:
                 self._log.add(scope, asked, status, size, time.monotonic() - started)

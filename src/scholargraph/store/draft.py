@@ -51,10 +51,10 @@ class Draft:
         assert self._store is not None
         return self._store
 
-    def add(self, lines: bytes) -> None:
+    def add(self, lines: bytes, count: int) -> None:
+        """Add some N-Quads, of which there are `count`."""
         self._additions.append(lines)
         self._note(lambda: split_lines(lines))
-        count = lines.count(b"\n")
         self._addition_lines += count
         self.changed += count
         if self._addition_lines >= _CHUNK_LINES:

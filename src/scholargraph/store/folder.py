@@ -28,7 +28,9 @@ _IN_GENERATION = {GRAPH_FOLDER, *SEARCH_FILES, MANIFEST_FILE, "generation.new"}
 _INDEX = re.compile(r"([0-9]{6,})\.sqlite(-wal|-shm|-journal)?")
 # What a first load or a backup leaves, if it is killed before the archive has its name.
 _DEBRIS = re.compile(r"writer\.lock|archive\.(new|partial)(-wal|-shm|-journal)?")
-_OWN_NAME = re.compile(r"archive\.sqlite(-wal|-shm|-journal)?|CURRENT|generations|indexes|writer\.lock")
+_OWN_NAME = re.compile(
+    r"archive\.sqlite(-wal|-shm|-journal)?|CURRENT|generations|indexes|(writer|repair)\.lock|superseded-[0-9]+"
+)
 
 
 class StoreFolder:

@@ -41,12 +41,12 @@ class Encoded(NamedTuple):
 
 def short_hash(text: str) -> int:
     """Hash a key to 32 bits. Two keys may share a hash, so it can only narrow a search."""
-    return crc32(text.encode())
+    return unpack_hashes(crc32(text.encode()).to_bytes(4, "little"))[0]
 
 
 def unpack_hashes(links: bytes) -> tuple[int, ...]:
     """Read the hashes in one or more descriptions' `links`."""
-    return struct.unpack(f"<{len(links) // 4}I", links)
+    return struct.unpack(f"<{len(links) // 4}i", links)  # signed, so that SQLite keeps each in four bytes
 
 
 def encode_description(description: Description, key: str) -> Encoded:

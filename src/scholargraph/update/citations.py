@@ -22,6 +22,6 @@ def patch_citation_counts(index: Index, draft: SharedDraft, changes: CitationCha
             if one.new is not None
         ]
         draft.remove(old)
-        draft.add("".join(new).encode())
+        draft.add("".join(new).encode(), len(new))
         growth += len(new) - len(old)
     return growth

@@ -109,7 +109,7 @@ class Merger:
     def _apply(self, diff: Diff, mentioned: KeyList) -> None:
         index, results = self._index, self._results
         added = b"".join([*(row.triples for row in diff.new), "".join(diff.added).encode()])
-        self._draft.add(added)
+        self._draft.add(added, diff.totals.get("triples", 0) + len(diff.removed))
         self._draft.remove(diff.removed)
         index.entities.replace(diff.replaced, (*diff.new, *diff.changed))
         index.findings.forget(diff.replaced)

@@ -37,10 +37,10 @@ class SharedDraft:
         self._own, self._draft = index.own_lines, draft
         self._is_shared = self._own.has_any()
 
-    def add(self, lines: bytes) -> None:
+    def add(self, lines: bytes, count: int) -> None:
         if self._is_shared:
             self._own.mark_in_graph((line, True) for line in self._own.in_graph(split_lines(lines)))
-        self._draft.add(lines)
+        self._draft.add(lines, count)
 
     def remove(self, lines: list[str]) -> None:
         if self._is_shared:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+import msgspec
+
 from scholargraph.cleaning.text import fold
 from scholargraph.loaders.openalex import schema
 from scholargraph.loaders.reading import Reading, present
@@ -20,6 +22,7 @@ _VENUE_KINDS = {
     "repository": "repository",
     "ebook platform": "repository",
 }
+_json = msgspec.json.Encoder().encode
 _parse_id = lru_cache(maxsize=65536)(keys.openalex)
 
 
@@ -42,6 +45,12 @@ def institution(
     raw: schema.Organization, reading: Reading, grade: int = claims.STATED
 ) -> Organization | None:
     """Describe an institution, or return None if it has no identifier and so is only affiliation text."""
+    return reading.remembered(
+        ("institution", _json(raw), grade), lambda alone: _institution(raw, alone, grade)
+    )
+
+
+def _institution(raw: schema.Organization, reading: Reading, grade: int) -> Organization | None:
     key = own_id("institutions.id", raw.id, "I", reading)
     ror = reading.key("institutions.ror", raw.ror, keys.ror, "ROR id")
     if not key and not ror:
@@ -90,6 +99,10 @@ def venue(raw: schema.Source | None, reading: Reading, grade: int = claims.STATE
     """Describe what OpenAlex calls a source, and claim that its id and its ISSNs name one venue."""
     if raw is None:
         return None
+    return reading.remembered(("venue", _json(raw), grade), lambda alone: _venue(raw, alone, grade))
+
+
+def _venue(raw: schema.Source, reading: Reading, grade: int) -> Venue | None:
     key = own_id("source.id", raw.id, "S", reading)
     name = reading.text("source.display_name", raw.display_name)
     issn_l = reading.key("source.issn_l", raw.issn_l, keys.issn, "ISSN")
@@ -120,6 +133,11 @@ def venue(raw: schema.Source | None, reading: Reading, grade: int = claims.STATE
 
 
 def concept(raw: schema.Concept, reading: Reading) -> Subject | None:
+    key = "concept", raw.id, raw.display_name, raw.level, raw.wikidata
+    return reading.remembered(key, lambda alone: _concept(raw, alone))
+
+
+def _concept(raw: schema.Concept, reading: Reading) -> Subject | None:
     key = own_id("concepts.id", raw.id, "C", reading)
     if not key:
         return None
@@ -134,8 +152,15 @@ def concept(raw: schema.Concept, reading: Reading) -> Subject | None:
 
 
 def topic(raw: schema.Topic | None, reading: Reading) -> Subject | None:
-    key = own_id("topics.id", raw.id, "T", reading) if raw else None
-    if not raw or not key:
+    if raw is None:
+        return None
+    key = "topic", _json((raw.id, raw.display_name, raw.subfield, raw.field, raw.domain))
+    return reading.remembered(key, lambda alone: _topic(raw, alone))
+
+
+def _topic(raw: schema.Topic, reading: Reading) -> Subject | None:
+    key = own_id("topics.id", raw.id, "T", reading)
+    if not key:
         return None
     name = reading.text("topics.display_name", raw.display_name)
     return Subject((key,), SOURCE, name=name, scheme="topics", broader=hierarchy(raw, reading))
