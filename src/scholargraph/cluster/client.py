@@ -21,6 +21,7 @@ _WORKER_SECONDS = 60
 
 @contextmanager
 def connected_client(scheduler: str | None, workers: int | None) -> Iterator[Client]:
+    """Connect to a scheduler, or to a local cluster that lasts as long as the context."""
     with ExitStack() as stack:
         if scheduler is None:
             host = Process(__name__, "host_cluster")
@@ -61,6 +62,7 @@ def host_cluster() -> None:
 
 
 def check_workers(client: Client, output: Output, settings: Settings) -> None:
+    """Raise ServiceError unless there are workers, all of this version and able to see the output."""
     try:
         client.wait_for_workers(1, _WORKER_SECONDS)
         found = client.run(_inspect, output, settings)

@@ -11,7 +11,10 @@ from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
 
 
 def connected(tables: Tables, *edges: Table) -> Table:
-    """Shuffled stars, from the results of `star_rows` or of an earlier call."""
+    """Find the connected components, as a shuffled table of stars.
+
+    Each of `edges` is a result of `star_rows` or of an earlier call.
+    """
     shuffled = tables.shuffle(*edges)
     while not all(tables.gather("Resolving identifiers", tables.step(_are_stars, shuffled))):
         shuffled = tables.shuffle(tables.step(_contract, shuffled))
@@ -19,12 +22,12 @@ def connected(tables: Tables, *edges: Table) -> Table:
 
 
 def star_rows(edges: Iterable[tuple[str, str]]) -> Rows:
-    """Edges that connect the same keys, each in both directions."""
+    """Replace edges by stars that connect the same keys, with a row for each direction."""
     return rows(row for key, least in _least(edges) for row in ((key, least.encode()), (least, key.encode())))
 
 
 def centres(stars: Rows) -> dict[str, str]:
-    """Each key that is not the least of its component, with the one that is."""
+    """Map each key that is not the least of its component to the one that is."""
     return {key: other for key, other in _edges(stars) if other < key}
 
 

@@ -38,6 +38,7 @@ def convert(
     partitions: int | None,
     progress: Progress,
 ) -> LoadReport:
+    """Convert the records in `paths` to gzipped N-Triples in `folder`, on a Dask cluster."""
     if scheduler and workers:
         raise UsageError("The number of workers is for a local cluster. Leave it out, or the scheduler.")
     if partitions is not None and partitions < 1:

@@ -11,6 +11,8 @@ from scholargraph.transform.encoding import Encoded, encode
 
 
 class Counted(msgspec.Struct, array_like=True, gc=False):
+    """An encoded description, with the number of times that it was given."""
+
     encoded: Encoded
     count: int
 

@@ -107,7 +107,7 @@ def _entities(*partitions: Rows) -> Iterator[_Entity]:
 
 
 def _is_work(entity: _Entity) -> bool:
-    """Whether its own record makes it a work. Then no mention can change it."""
+    """Say whether an entity's own record makes it a work. Then no mention can change it."""
     are_own = [flags & OWN_WORK for flags in flags_of(entity.described)]
     if not any(are_own):
         return False
@@ -144,6 +144,8 @@ def _ask_for_things(entities: Rows, mentions: Rows) -> Rows:
 
 
 class _Building:
+    """Builds and writes one partition's entities, and collects what they mention and cite."""
+
     def __init__(self, answers: Rows, shared: Shared, own: frozenset[str]) -> None:
         found = answers_in(answers)
         loaded = {canonical for key, canonical in found.items() if key.startswith(WATCH)}

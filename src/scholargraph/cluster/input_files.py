@@ -36,15 +36,17 @@ _decode = msgspec.msgpack.Decoder(list[Item]).decode
 
 
 class Cut(NamedTuple):
+    """What one task made of its group of input files."""
+
     pieces: list[tuple[Place, int]]
-    """Each with the size of its records."""
+    """Each piece's file, with the size of its records."""
     own_lines: set[str]
     """The triples of the user's own RDF."""
     report: LoadReport
 
 
 def find_files(paths: Iterable[StrPath], output: Place, report: LoadReport) -> list[list[Place]]:
-    """The files, in groups that are each worth a task."""
+    """Find the input files, in groups that are each worth a task."""
     groups: list[list[Place]] = []
     size = _TASK_BYTES
     for path in paths:
@@ -67,9 +69,11 @@ def _files(given: str, output: Place) -> Iterator[tuple[Place, int] | Problem]:
         return
     place = Place.of(given)
     is_pattern = has_magic(place.path) and not place.exists()
-    for path in (sorted(place.system.glob(place.path)) if is_pattern else ()) or [place.path]:
+    files_of = _local_files if place.is_local else _remote_files
+    globbed = sorted(place.system.glob(place.path)) if is_pattern else []
+    for path in globbed or [place.path]:
         if (one := Place(place.system, path)).name != output.name or not is_pattern:
-            yield from (_local_files if place.is_local else _remote_files)(one, output)
+            yield from files_of(one, output)
 
 
 def _local_files(place: Place, output: Place) -> Iterator[tuple[Place, int] | Problem]:
@@ -103,6 +107,7 @@ def _remote_files(place: Place, output: Place) -> Iterator[tuple[Place, int] | P
 
 
 def cut(files: list[Place], number: int, *, work: Place, base_iri: str) -> Cut:
+    """Read a group of files, and write their records to the work folder in pieces."""
     done = Cut([], set(), LoadReport())
     batch: list[Item] = []
     size = 0
@@ -133,6 +138,7 @@ def cut(files: list[Place], number: int, *, work: Place, base_iri: str) -> Cut:
 
 
 def items_in(piece: Place) -> list[Item]:
+    """Read back the records of a piece that `cut` wrote."""
     return _decode(decompress(piece.system.cat_file(piece.path)))
 
 

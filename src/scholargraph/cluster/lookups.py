@@ -14,13 +14,19 @@ _decode = msgspec.msgpack.Decoder(dict[str, str]).decode
 
 
 def questions(keys: Iterable[str], asker: Rows) -> Rows:
-    """`asker` is a partition of a shuffled table. Any of its keys serves as the address for answers."""
+    """Make a row for each key to look up, with the address that its answer is to go to.
+
+    `asker` is a partition of a shuffled table, so any of its keys serves as that address.
+    """
     address = asker["key"].iloc[0].encode() if len(asker) else b""
     return rows((key, address) for key in set(keys))
 
 
 def look_up(tables: Tables, asked: Table, table: Table) -> Table:
-    """The answers, each in the partition that asked. `table` must be shuffled, and its values text."""
+    """Look keys up in `table`, and return each answer in the partition that asked for it.
+
+    `table` must be shuffled, and its values must be text.
+    """
     return tables.shuffle(tables.step(_answer, tables.shuffle(asked), table))
 
 

@@ -22,6 +22,8 @@ _PARTS, _FINDINGS, _WORK, _MANIFEST = "parts", "findings", "unfinished", "manife
 
 
 class File(NamedTuple):
+    """A file that was written, as the manifest lists it."""
+
     path: str
     lines: int
     bytes: int
@@ -37,6 +39,8 @@ class Written:
 
 
 class Output:
+    """The output folder of a conversion."""
+
     def __init__(self, folder: Place) -> None:
         self.folder, self.work = folder, folder / _WORK
         self.marker = folder / CONVERTED
@@ -66,6 +70,7 @@ class Output:
         written.report.held_back += [one for one in findings if one.action == "held back"][:MOST_LISTED]
 
     def finish(self, files: list[File], report: LoadReport, settings: Settings) -> None:
+        """Write the manifest, which marks the conversion as finished, and remove the work folder."""
         listed = [file._asdict() for file in sorted(files)]
         manifest = {
             "scholargraph": VERSION,
@@ -83,7 +88,7 @@ class Output:
         self._remove(_WORK)
 
     def _write(self, path: str, chunks: Iterable[bytes], written: Written) -> None:
-        """The same chunks always give the same bytes. None gives no file."""
+        """Write chunks as a gzip file, unless all are empty. The same chunks give the same bytes."""
         chunks = filter(None, chunks)
         if (first := next(chunks, None)) is None:
             return
@@ -98,7 +103,7 @@ class Output:
         written.files.append(File(path, lines, summed.size, summed.digest.hexdigest()))
 
     def _has_visible_files(self) -> bool:
-        """A file manager leaves hidden ones in any folder that it shows."""
+        """Say whether the folder has files other than hidden ones, which file managers leave."""
         found = self.folder.system.find(self.folder.path)
         return any(not path.removeprefix(self.folder.path).lstrip("/").startswith(".") for path in found)
 
@@ -109,6 +114,8 @@ class Output:
 
 
 class _Summed:
+    """A writer that counts and hashes the bytes that pass through it."""
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self.size, self.digest = file, 0, hashlib.sha256()
 

@@ -14,6 +14,8 @@ from scholargraph.keywords import StrPath
 
 
 class Place(NamedTuple):
+    """A path, with the file system that it is on."""
+
     system: Any
     path: str
 
@@ -33,7 +35,7 @@ class Place(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For messages and findings, so without a password or a signature."""
+        """The address to show in messages and findings, without any password or signature."""
         if self.is_local:
             return self.path
         scheme, _, rest = self.system.unstrip_protocol(self.path).partition("://")
@@ -46,7 +48,7 @@ class Place(NamedTuple):
 
     @contextmanager
     def replacing(self, work: "Place") -> Iterator[IO[bytes]]:
-        """A file that appears whole or not at all, since a task can be killed, or can run twice."""
+        """Open a file that appears whole or not at all, since a task can be killed, or run twice."""
         is_atomic = "s3" in self.system.protocol
         draft = self if is_atomic else work / uuid.uuid4().hex
         with self.system.open(draft.path, "wb") as file:

@@ -19,7 +19,10 @@ _decode = msgspec.msgpack.Decoder(tuple[Packed, Contribution]).decode
 
 
 def describe(pieces: list[Place]) -> tuple[Rows, Written]:
-    """Rows by the record's name, which its other versions and its deletion share."""
+    """Load the records in some pieces of input, as rows keyed by the record's name.
+
+    A record's other versions and its deletion share that name, so a shuffle brings them together.
+    """
     found, written = [], Written()
     for piece in pieces:
         arrivals = arrivals_of(items_in(piece))
@@ -30,7 +33,10 @@ def describe(pieces: list[Place]) -> tuple[Rows, Written]:
 
 
 def keep_newest(records: Rows, number: int, *, output: Output) -> tuple[Rows, Rows, Written]:
-    """An archive of the partition's own decides, as the store's would."""
+    """Keep the newest version of each record, and return their descriptions and claims as rows.
+
+    A temporary archive for the partition decides which is newest, as the store's would.
+    """
     kept: dict[int, tuple[str, Contribution]] = {}
     written = Written()
     with closing(Archive(None, write=True)) as archive:

@@ -45,6 +45,8 @@ def by_key(partition: Rows, decode: Callable[[bytes], T]) -> dict[str, list[T]]:
 
 
 class Tables:
+    """Runs steps and shuffles on a cluster, over tables with one number of partitions."""
+
     def __init__(self, client: Client, partitions: int, progress: Progress) -> None:
         self.client, self.partitions, self._progress = client, partitions, progress
 
@@ -53,11 +55,14 @@ class Tables:
         return list(self.client.map(function, *tables, pure=False, retries=2, **shared))
 
     def split(self, table: Table, count: int) -> list[Table]:
-        """The outputs of a step that returns a tuple."""
+        """Split the result of a step that returns tuples into a table for each member."""
         return [self.step(getitem, table, [place] * len(table)) for place in range(count)]
 
     def shuffle(self, *tables: Table) -> Table:
-        """All their rows, with those of each key together. It is peer to peer, and spills to disk."""
+        """Combine tables into one in which the rows of each key share a partition.
+
+        The shuffle is peer to peer, and spills to disk.
+        """
         parts = [part for table in tables for part in table]
         with dask.config.set({"dataframe.convert-string": False}):
             frame = dask.dataframe.from_delayed(parts, meta=rows([]), verify_meta=False)

@@ -30,6 +30,7 @@ OnReady = Callable[[uvicorn.Server], None]
 
 @contextmanager
 def listening(host: str, port: int) -> Iterator[socket.socket]:
+    """Open a listening socket, or raise an error that says which option to change."""
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family, backlog=1024)
@@ -62,10 +63,10 @@ class BackgroundServer:
         """Its home page. The endpoint is at `sparql` under it."""
         self._server: uvicorn.Server | None = None
         self._failure: BaseException | None = None
-        self._has_settled = threading.Event()
+        self._started_or_failed = threading.Event()
         self._thread = threading.Thread(target=self._serve, args=(run,), daemon=True)
         self._thread.start()
-        self._has_settled.wait()
+        self._started_or_failed.wait()
         if not self._server:
             raise ScholarGraphError(f"The server could not start ({self._failure!r}).") from self._failure
 
@@ -74,11 +75,11 @@ class BackgroundServer:
             run(self._on_ready)
         except BaseException as error:  # uvicorn exits if it cannot start
             self._failure = error
-        self._has_settled.set()
+        self._started_or_failed.set()
 
     def _on_ready(self, server: uvicorn.Server) -> None:
         self._server = server
-        self._has_settled.set()
+        self._started_or_failed.set()
 
     def stop(self) -> None:
         """Give running queries a few seconds, then end the workers and free the port."""
@@ -101,7 +102,9 @@ def serve(
 ) -> BackgroundServer | None:
     """Serve until interrupted; or in the background, if this thread's event loop must go on running."""
     host, port = listener.getsockname()[:2]
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    if ":" in host:  # an IPv6 address
+        host = f"[{host}]"
+    address = f"http://{host}:{port}/"
 
     def announce(way_to_stop: str) -> None:
         said = f"Serving {address} with SPARQL at {address}sparql. {way_to_stop} stops it."
@@ -145,7 +148,10 @@ def _run(
 
 @contextmanager
 def _signals_absorbed() -> Iterator[None]:
-    """uvicorn raises the signal again once it has shut down, so a clean stop would look like a crash."""
+    """Ignore SIGINT and SIGTERM, except while uvicorn handles them.
+
+    uvicorn raises the signal again once it has shut down, so a clean stop would look like a crash.
+    """
     is_main = threading.current_thread() is threading.main_thread()
     usual = {one: signal.signal(one, lambda *_: None) for one in (signal.SIGINT, signal.SIGTERM) if is_main}
     try:

@@ -13,6 +13,8 @@ MAX_HEAD_BYTES = 64 * 1024
 
 @dataclass(frozen=True)
 class Options:
+    """The settings of a server. A value out of range raises UsageError."""
+
     timeout: float = 30
     """Seconds that a query may run, and that it may wait for a worker."""
     workers: int | None = None

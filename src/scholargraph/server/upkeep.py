@@ -27,7 +27,10 @@ _REST = 20  # times as long as the last one took, if that is more
 
 
 class Upkeep:
-    """It looks over the files every second, reads them whole when a query is slow, and rebuilds."""
+    """Watches a served store for damage, and has it rebuilt.
+
+    It looks over the files every second, and reads them whole when a query is slow.
+    """
 
     def __init__(self, folder: StoreFolder, follower: Follower, workers: Workers) -> None:
         self._folder, self._follower, self._workers = folder, follower, workers
@@ -51,14 +54,14 @@ class Upkeep:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     async def state(self) -> str:
-        """ "ok", "repairing", or "damaged" if a repair has failed."""
+        """Return the store's state: "ok", "repairing", or "damaged" if a repair has failed."""
         await self._glance()
         if not self._follower.newest().damage:
             return "ok"
         return "damaged" if self._failure else "repairing"
 
     def refusal(self) -> Refusal:
-        """The answer to a request that damage stands in the way of. It names no path of this machine."""
+        """Make the answer to a request that damage prevents. It names no path of this machine."""
         if self._failure:
             return Refusal(
                 500, "The graph is damaged. Its operator should run `scholargraph check --repair`."
@@ -79,7 +82,7 @@ class Upkeep:
             self._begin("verify", partial(self._verify, served))
 
     async def explain(self, error: Exception) -> Refusal | None:
-        """The answer to a request that failed with this error; None if the store is not at fault."""
+        """Return the answer to a request that failed with this error; None if the store is not at fault."""
         served = self._follower.newest()
         if not isinstance(error, StoreError) and not served.damage:
             error = await self._diagnosed(served, error)
@@ -94,7 +97,10 @@ class Upkeep:
         return self.refusal() if served.damage else None
 
     async def _diagnosed(self, served: Served, error: Exception) -> Exception:
-        """The damage behind an error, or else the error. A fault that is ours must not keep the disk busy."""
+        """Return the damage behind an error, or else the error.
+
+        It rests between diagnoses, since a fault that is ours must not keep the disk busy.
+        """
         started = time.monotonic()
         if started < self._next_diagnosis and not is_corruption(error):
             return error
@@ -148,7 +154,7 @@ class Upkeep:
             self._begin("repair", partial(self._repair, served.damage))
 
     async def _repair(self, reason: str) -> None:
-        """In a process of its own, so that the server stays responsive and can stop it."""
+        """Rebuild the store in another process, so that the server stays responsive and can stop it."""
         started, failure = time.monotonic(), "The repair was killed, perhaps for want of memory."
         try:
             self._repairer = processes.Process(processes.__name__, "run_functions")
@@ -162,7 +168,8 @@ class Upkeep:
             self._repairer = None
         if failure and failure != self._failure:
             warn(failure)
-        self._failure, self._next_repair = failure, _after_rest(started) if failure else 0
+        self._failure = failure
+        self._next_repair = _after_rest(started) if failure else 0
 
 
 def _after_rest(started: float) -> float:

@@ -33,11 +33,13 @@ def inferred_graph(store: Store) -> NamedNode:
 
 
 def own_graphs(store: Store) -> Iterator[NamedNode | BlankNode]:
-    """The user's named graphs."""
+    """Yield the user's named graphs, which are all but the reasoner's."""
     return (name for name in store.named_graphs() if name not in REASONERS)
 
 
 class Datasets:
+    """Chooses the default graph and the named graphs for each query on one store."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._has_inferences = has_inferences(store)
@@ -47,7 +49,7 @@ class Datasets:
         return list(own_graphs(self._store))
 
     def choose(self, query: str, default: Sequence[str], named: Sequence[str], infer: bool) -> dict[str, Any]:
-        """The arguments for Oxigraph's `query`."""
+        """Return the keyword arguments that give Oxigraph's `query` the right graphs."""
         if not (default or named or infer or (self._has_inferences and "graph" in query.lower())):
             return {}
         if default or named or any(_FROM.findall(query)):

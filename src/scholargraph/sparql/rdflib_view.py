@@ -54,12 +54,12 @@ class _ReadOnlyStore(OxigraphStore):
 
 
 def _plain(term: Any) -> Any:
-    """oxrdflib types each string, and to rdflib that is another term than Literal("text")."""
+    """Remove xsd:string from a literal. oxrdflib adds it, and to rdflib that makes another term."""
     return Literal(str(term)) if isinstance(term, Literal) and term.datatype == XSD.string else term
 
 
 def _for_any_thread(start: Callable[[], Iterator[Any]]) -> Iterator[Any]:
-    """The items of one of Oxigraph's iterators, which aborts Python if a second thread touches it.
+    """Yield the items of an Oxigraph iterator, which aborts Python if a second thread touches it.
 
     A short one is read at once. A long one is started again, on a thread that keeps it to itself.
     """
@@ -92,7 +92,7 @@ def _for_any_thread(start: Callable[[], Iterator[Any]]) -> Iterator[Any]:
 
 
 def rdflib_view(generation: Generation) -> Graph:
-    """The graph keeps the generation from being deleted for as long as it lives."""
+    """Return a read-only rdflib graph, which keeps the generation from being deleted while it lives."""
     generation.verify()
     store = _ReadOnlyStore(store=generation.open_store())
     pin = Generation(generation.path)

@@ -42,7 +42,7 @@ class QueryResult:
 
     def __init__(self, kind: str, spool: IO[bytes]) -> None:
         self.kind = kind
-        """"solutions", "boolean" or "triples"."""
+        """The kind of answer: "solutions", "boolean" or "triples"."""
         self._spool, self._seeking = spool, threading.Lock()
         weakref.finalize(self, spool.close)
 
@@ -59,7 +59,7 @@ class QueryResult:
         return _Locked(chain.from_iterable(self._batches()))
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
-        """The rows in batches. No parser outlives one, since it aborts Python if it changes threads."""
+        """Yield the rows in batches, each with its own parser: one that changes threads aborts Python."""
         reader, columns = io.BufferedReader(_Reader(self)), self.columns
         header = reader.readline() if self.kind == "solutions" else b""
         while lines := reader.readlines(_BATCH_BYTES):
@@ -77,13 +77,15 @@ class QueryResult:
         return bool(parsed) if isinstance(parsed, ox.QueryBoolean) else any(True for _ in parsed)
 
     def __repr__(self) -> str:
-        return (
-            "<QueryResult: "
-            f"{bool(self) if self.kind == 'boolean' else f'{len(self)} rows of {self.columns}'}>"
-        )
+        if self.kind == "boolean":
+            return f"<QueryResult: {bool(self)}>"
+        return f"<QueryResult: {len(self)} rows of {self.columns}>"
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """The rows as a data frame. A column that mixes years, months and dates is ISO text, which sorts."""
+        """Return the rows as a data frame.
+
+        A column that mixes years, months and dates is ISO text, which sorts.
+        """
         try:
             import pandas
         except ImportError as error:
@@ -94,7 +96,7 @@ class QueryResult:
         return pandas.DataFrame(rows, columns=columns)
 
     def write(self, output: IO[bytes], format: str) -> None:
-        """As csv, tsv, json or xml; or, for CONSTRUCT and DESCRIBE, in an RDF format."""
+        """Write the answer as csv, tsv, json or xml; or, for CONSTRUCT and DESCRIBE, as RDF."""
         parsed = self._parse()
         if isinstance(parsed, ox.QuerySolutions | ox.QueryBoolean):
             if format not in RESULT_FORMATS:
@@ -158,6 +160,7 @@ def _align_dates(rows: list[dict[str, Any]], column: str) -> None:
 
 
 def python_value(term: object) -> Any:
+    """Convert an RDF term to a Python value. A literal that cannot be converted stays text."""
     if isinstance(term, ox.Literal):
         try:
             return _CONVERTERS.get(term.datatype.value, str)(term.value)

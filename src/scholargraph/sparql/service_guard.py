@@ -18,11 +18,14 @@ _MOST_CALLS = 32
 
 
 class ServiceRefused(Exception):
-    pass
+    """A query could call an endpoint that the operator has not allowed."""
 
 
 def guard_services(query: str, allowed: dict[str, str], base_iri: str | None) -> str:
-    """The query with each allowed endpoint replaced by its relay. Raises if it could call any other."""
+    """Return the query with each allowed endpoint replaced by its relay.
+
+    Raises ServiceRefused if it could call any other.
+    """
     if "\\" in query:
         query = _ESCAPE.sub(_unescaped_letter, query)
     if "service" not in query.lower():
@@ -58,7 +61,7 @@ def guard_services(query: str, allowed: dict[str, str], base_iri: str | None) ->
 
 
 def _unescaped_letter(escape: re.Match[str]) -> str:
-    """The grammar lets an escape stand for a letter of a keyword."""
+    """Decode an escape that stands for a letter of "service", as the grammar allows in keywords."""
     character = chr(int(escape[1] or escape[2], 16))
     before = escape.string[: escape.start()]
     is_escape = (len(before) - len(before.rstrip("\\"))) % 2 == 0

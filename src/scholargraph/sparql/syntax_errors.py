@@ -11,6 +11,7 @@ _PADDING = " " * 32
 
 
 def syntax_message(said: str, query: str, base_iri: str | None) -> str:
+    """Reword what Oxigraph `said` of a query, with the error's line, column and nearby text."""
     if not _ERROR.match(said):
         return f"Syntax error: {said}"
     # The parser reads as many characters as a keyword has before it compares them, and reports where that

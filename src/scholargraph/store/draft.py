@@ -69,7 +69,10 @@ class Draft:
 
     def add_quads(self, quads: list[Quad]) -> None:
         """Add quads now, keeping their blank nodes' labels, which loading text would change."""
-        (self.store.extend if len(quads) < _FEW_LINES else self.store.bulk_extend)(quads)
+        if len(quads) < _FEW_LINES:
+            self.store.extend(quads)
+        else:
+            self.store.bulk_extend(quads)
         self.changed += len(quads)
         self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
 

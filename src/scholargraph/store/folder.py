@@ -61,10 +61,12 @@ class StoreFolder:
         return bool(inside and _OWN_NAME.fullmatch(inside[0]))
 
     def refuse_as_output(self, path: Path) -> None:
+        """Raise UsageError if writing to `path` would touch the store's own files."""
         if self.owns(path):
             raise UsageError(f"{path} is part of the store itself. Write somewhere else.")
 
     def current_name(self) -> str:
+        """Return the folder name of the current generation, or "" if CURRENT names none."""
         try:
             name = disk.patiently(self._current.read_bytes).strip()
         except (FileNotFoundError, NotADirectoryError):
@@ -133,6 +135,7 @@ class StoreFolder:
         return self._generations / f"{number:06}"
 
     def next_number(self) -> int:
+        """Return a generation number above any that a folder, an index or CURRENT has."""
         names = [
             *os.listdir(self._generations),
             *(path.stem for path in self.indexes.iterdir()),
@@ -179,9 +182,10 @@ class StoreFolder:
                 with suppress(OSError):
                     self._writer_lock.unlink()
             lock.release()
-            for folder in () if is_store else made:
-                with suppress(OSError):
-                    folder.rmdir()
+            if not is_store:
+                for folder in made:
+                    with suppress(OSError):
+                        folder.rmdir()
 
     def _refuse_occupied(self) -> None:
         if not self.path.is_dir():
@@ -203,6 +207,7 @@ class StoreFolder:
         self.indexes.mkdir(exist_ok=True)
 
     def publish(self, number: int) -> None:
+        """Make a finished generation the current one."""
         disk.write_durably(self._current, self.generation_path(number).name + "\n")
 
     def set_aside(self, number: int) -> "StoreFolder":
@@ -249,6 +254,7 @@ class StoreFolder:
         return found
 
     def _sealed(self) -> list[Path]:
+        """List the folders of the finished generations, which are those with a manifest."""
         return [path for path in self._generation_folders() if (path / MANIFEST_FILE).exists()]
 
     def size(self) -> int:

@@ -19,6 +19,7 @@ from scholargraph.store.manifest import (
 
 
 def open_published(path: Path) -> Store:
+    """Open a generation's Oxigraph store for reading. Raises DamagedError if it is damaged."""
     try:
         return Store.read_only(str(path))
     except RuntimeError as error:
@@ -60,7 +61,10 @@ class Generation:
         verify_files(self.path, self.manifest, self.manifest.checksums, stop)
 
     def read_triples(self, stop: threading.Event | None = None) -> None:
-        """Look for damage where there are no checksums. It is slower, and covers only some of the files."""
+        """Look for damage by reading every triple, for a generation with no checksums.
+
+        It is slower than `verify`, and covers only some of the files.
+        """
         try:
             for count, _ in enumerate(self.open_store()):
                 if stop and not count % 1000 and stop.is_set():

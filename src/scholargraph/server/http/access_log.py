@@ -9,13 +9,13 @@ from starlette.types import Scope
 
 
 class AccessLog:
-    """Lines are written together a moment later, since a write for each would slow every look-up."""
+    """A log that writes its lines in batches, since a write for each would slow every look-up."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []
 
     def add(self, scope: Scope, path: bytes, status: int, size: int, seconds: float) -> None:
-        """Without the query string: what people ask is their business, and may hold a key."""
+        """Log a request without its query string: what people ask is their business, and may be secret."""
         if not self._lines:
             asyncio.get_running_loop().call_later(0.02, self._write)
         client = scope["client"][0] if scope.get("client") else "-"

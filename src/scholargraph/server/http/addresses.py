@@ -22,6 +22,7 @@ def root_from(request: Request) -> str:
 
 
 def route_of(iri: str, base: str) -> str:
+    """Return the address that serves an IRI, relative to the site's root."""
     for route, namespace in (*ROUTES.items(), ("id", base + "id/")):
         if iri.startswith(namespace) and not _FRAGILE.search(rest := iri[len(namespace) :]):
             return f"{route}/{quote(rest, safe='%/:()@,;=')}"

@@ -25,10 +25,12 @@ class Arguments(dict[str, list[str]]):
 
     @classmethod
     def of(cls, request: Request) -> "Arguments":
+        """Read the arguments in a request's address."""
         return _parsed(request.scope["query_string"])
 
     @classmethod
     async def sent(cls, request: Request) -> "Arguments":
+        """Read the arguments in a request's address and, for a POST, in its body."""
         arguments = cls.of(request)
         if request.method == "POST":
             if not hasattr(request.state, "posted"):  # a handler may be run again, but a body is read once
@@ -38,6 +40,7 @@ class Arguments(dict[str, list[str]]):
         return arguments
 
     def one(self, name: str, *, strip: bool = True) -> str:
+        """Return the last value of an argument, or "" if it has none."""
         value = self.get(name, [""])[-1]
         return value.strip() if strip else value
 

@@ -11,6 +11,7 @@ _OVERHEAD = 300
 
 
 def is_repeatable(query: str) -> bool:
+    """Say whether a query is sure to give the same answer each time on one generation."""
     return not _VOLATILE.search(query.lower())
 
 

@@ -24,14 +24,14 @@ DESCRIPTIONS = (*TRIPLES, ("html", ("text/html", "application/xhtml+xml")))
 Offers = tuple[tuple[str, tuple[str, ...]], ...]
 
 CONTENT_TYPES = {
-    name: types[0] + "; charset=utf-8" * types[0].startswith("text/")
+    name: f"{types[0]}; charset=utf-8" if types[0].startswith("text/") else types[0]
     for name, types in (*SOLUTIONS, *DESCRIPTIONS)
 }
 
 
 @lru_cache(maxsize=256)
 def choose(accept: str, offers: Offers) -> str | None:
-    """The format that the client likes best; None if it accepts none."""
+    """Return the format that the client likes best, or None if it accepts none."""
     wanted = _qualities(accept)
     best, best_rank = None, (0.0, 0)
     for name, (own, *others) in offers:
@@ -45,11 +45,12 @@ def choose(accept: str, offers: Offers) -> str | None:
 
 @lru_cache(maxsize=256)
 def for_query(accept: str) -> tuple[str | None, str | None]:
-    """The format for solutions and the one for triples: only the worker learns which a query gives."""
+    """Choose a format for solutions and one for triples, as only the worker learns which a query gives."""
     return choose(accept, SOLUTIONS), choose(accept, TRIPLES)
 
 
 def require(accept: str, offers: Offers) -> str:
+    """Return the format that the client likes best, or raise a 406 Refusal."""
     if chosen := choose(accept, offers):
         return chosen
     raise not_acceptable(offers)

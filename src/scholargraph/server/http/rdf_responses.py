@@ -24,7 +24,7 @@ def rdf_response(triples: Iterable[Triple | Quad], format: str, headers: dict[st
 
 
 def _compacted(triples: Iterable[Triple | Quad]) -> dict[str, Any]:
-    """With the context inline, so that a client which fetches nothing can read it."""
+    """Make compact JSON-LD with the context inline, so that a client which fetches nothing can read it."""
     nodes: dict[str, dict[str, list[Any]]] = {}
     for triple in triples:
         properties = nodes.setdefault(_id(triple.subject), {})

@@ -4,7 +4,7 @@ from starlette.responses import PlainTextResponse
 
 
 class Refusal(Exception):
-    """Raised anywhere below a route, it becomes the response."""
+    """An HTTP error, which becomes the response when it is raised anywhere below a route."""
 
     def __init__(self, status: int, message: str, **headers: str) -> None:
         self.status, self.message = status, message

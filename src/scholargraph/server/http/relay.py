@@ -19,7 +19,7 @@ from scholargraph.version import VERSION
 
 @contextmanager
 def relays(endpoints: Sequence[str], timeout: float) -> Iterator[dict[str, str]]:
-    """Each endpoint, with the loopback address that leads to it."""
+    """Run the relay, and yield a map from each endpoint to the loopback address that leads to it."""
     if not endpoints:
         yield {}
         return
@@ -45,10 +45,10 @@ def relays(endpoints: Sequence[str], timeout: float) -> Iterator[dict[str, str]]
 
         def _pass_on(self, response: httpx.Response) -> None:
             if not response.is_success:
-                self._fail(
-                    f"the endpoint answered {response.status_code}"
-                    + ", and redirects are not followed" * response.is_redirect
-                )
+                reason = f"the endpoint answered {response.status_code}"
+                if response.is_redirect:
+                    reason += ", and redirects are not followed"
+                self._fail(reason)
                 return
             self.send_response(200)
             self.send_header(
@@ -69,7 +69,7 @@ def relays(endpoints: Sequence[str], timeout: float) -> Iterator[dict[str, str]]
                 self.wfile.write(reason.encode())
 
         def log_message(self, format: str, *arguments: object) -> None:
-            """The access log has the query that caused this."""
+            """Log nothing, since the access log has the query that caused this request."""
 
     with (
         http_client(timeout=timeout, headers={"user-agent": f"scholargraph/{VERSION}"}) as client,

@@ -44,6 +44,8 @@ LIMIT 10
 
 
 class Result(NamedTuple):
+    """A query's answer as a page shows it, or its error."""
+
     table: Table | None = None
     chart: charts.Chart = charts.Chart()
     kind: str = ""
@@ -58,6 +60,7 @@ class Result(NamedTuple):
 
 
 async def editor(site: Site, request: Request) -> Response:
+    """Serve the query editor, with the answer to its query if one was sent."""
     served, given = site.current(), await Arguments.sent(request)
     text = given.one("query", strip=False).replace("\r\n", "\n")
     result, infer = Result(), given.flag("infer")
@@ -93,6 +96,7 @@ async def editor(site: Site, request: Request) -> Response:
 
 
 async def catalogue(site: Site, request: Request) -> Response:
+    """List the named queries, as a page or as JSON."""
     queries = site.catalogue.listed()
     if negotiation.require(request.headers.get("accept", ""), _LISTS) == "html":
         return page(request, "catalogue.html", queries=queries)
@@ -100,6 +104,7 @@ async def catalogue(site: Site, request: Request) -> Response:
 
 
 async def named(site: Site, request: Request) -> Response:
+    """Serve a named query: as a page, a panel, its SPARQL, a download or SPARQL results."""
     served, given = site.current(), Arguments.of(request)
     query = site.catalogue.named(request.path_params["name"])
     if not query:

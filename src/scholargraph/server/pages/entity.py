@@ -22,6 +22,7 @@ from scholargraph.snapshots.snapshot import Snapshot
 
 
 async def entity_page(site: Site, served: Served, request: Request, iri: str) -> Response:
+    """Serve the view of an entity that ?view= names, or its bibliography for ?download=."""
     given, linker = Arguments.of(request), Linker(served, root_from(request))
     view = given.one("view")
 

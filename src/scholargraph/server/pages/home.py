@@ -49,6 +49,7 @@ async def home(site: Site, request: Request) -> Response:
 
 
 async def search(site: Site, request: Request) -> Response:
+    """Serve search hits as a page or as JSON. A page for an identifier redirects to its entity."""
     served, given = site.current(), Arguments.of(request)
     text, kind = given.one("q"), given.one("kind") or None
     number = given.integer("page", 1, _MOST_PAGES)

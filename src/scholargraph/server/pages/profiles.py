@@ -94,18 +94,26 @@ _PANELS = {
         ("Place in the author list", "author-positions", False),
         ("Co-authors", "coauthors", False),
         ("Affiliations", "affiliation-history", False),
-        *(_NETWORK, _TOPICS, _VENUES),
+        _NETWORK,
+        _TOPICS,
+        _VENUES,
         ("Citations per year, without self-citations", "citations-per-year", False),
         ("Cited most by", "citing-authors", False),
         _EXPOSURE,
     ),
     "institution": (
-        *(_PER_YEAR, _ACCESS, _TOPICS),
+        _PER_YEAR,
+        _ACCESS,
+        _TOPICS,
         ("Partner institutions", "partner-institutions", False),
         ("Partner countries", "partner-countries", False),
-        *(_AUTHORS, _VENUES, _FUNDERS),
+        _AUTHORS,
+        _VENUES,
+        _FUNDERS,
         ("Sub-units", "sub-units", False),
-        *(_CITED, _NETWORK, _EXPOSURE),
+        _CITED,
+        _NETWORK,
+        _EXPOSURE,
     ),
     "funder": (
         ("Funded works per year", "works-per-year", True),
@@ -118,14 +126,24 @@ _PANELS = {
         ("Funded works with no open copy known", "funded-not-open", True),
     ),
     "venue": (
-        *(_PER_YEAR, _CITED, _AUTHORS, _INSTITUTIONS, _TOPICS, _ACCESS),
+        _PER_YEAR,
+        _CITED,
+        _AUTHORS,
+        _INSTITUTIONS,
+        _TOPICS,
+        _ACCESS,
         ("Two-year mean citedness", "two-year-mean", False),
         ("Cites most", "cited-venues", False),
         ("Cited by", "venue-citations", True),
         ("Retracted works", "retracted-works", True),
     ),
     "topic": (
-        *(_PER_YEAR, _CITED, _AUTHORS, _INSTITUTIONS, _VENUES, _FUNDERS),
+        _PER_YEAR,
+        _CITED,
+        _AUTHORS,
+        _INSTITUTIONS,
+        _VENUES,
+        _FUNDERS,
         ("Topics that occur together", "subject-pairs", True),
     ),
 }
@@ -133,6 +151,8 @@ _PARAMETERS = {"organization": "institution", "subject": "topic"}
 
 
 class Author(NamedTuple):
+    """One author in a work's byline, as its page shows them."""
+
     position: int
     name: Shown
     is_corresponding: bool
@@ -143,7 +163,7 @@ class Author(NamedTuple):
 def profile(
     linker: Linker, iri: str, own: list[Quad], *, every_author: bool
 ) -> tuple[dict[str, Any], list[Panel]] | None:
-    """What the template needs; None for a thing of no kind that has a profile.
+    """Return the template's values and the panels for a thing, or None if its kind has no profile.
 
     `own` is what the user's own RDF says of it.
     """
@@ -157,7 +177,10 @@ def profile(
         funds, employs = (
             len(_subjects(linker, iri, name, 1000)) for name in ("frapo:hasFundingAgency", "kg:institution")
         )
-        roles.insert(employs > funds, "funder")
+        if employs > funds:
+            roles.append("funder")
+        else:
+            roles.insert(0, "funder")
     panels = [
         Panel(title, query, {role: iri}, is_wide) for role in roles for title, query, is_wide in _PANELS[role]
     ]
@@ -192,7 +215,7 @@ def _conflict(linker: Linker, node: str) -> tuple[str | None, list[tuple[str, st
 
 
 def summary(linker: Linker, values: Values) -> str:
-    """A few words that tell a search hit from its namesakes."""
+    """Return a few words that tell a search hit from its namesakes."""
     things = [values.one(name) for name in ("frbr:partOf", "kg:lastKnownInstitution", "frapo:isAwardedBy")]
     parts = [
         "Retracted" if values["kg:retracted"] else None,
@@ -228,7 +251,7 @@ def _subjects(linker: Linker, iri: str, name: str, most: int) -> list[object]:
 def _facts(
     linker: Linker, iri: str, values: Values, own: list[Quad]
 ) -> Iterator[tuple[str, list[Shown], bool]]:
-    """Each name, its first values, and whether there are more."""
+    """Yield each fact's name, its first values, and whether there are more."""
     found = {
         name: [_value(linker, one) for one in sorted(values[property])[: _MOST_VALUES + 1]]
         for name, property in _FACTS.items()

@@ -25,6 +25,7 @@ _PANELS = (
 
 
 async def quality(site: Site, request: Request) -> Response:
+    """Serve the counts of findings, or with ?action= the findings behind one count."""
     served, given = site.current(), Arguments.of(request)
     linker = Linker(served, root_from(request))
     if given.one("action"):

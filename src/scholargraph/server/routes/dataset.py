@@ -50,6 +50,7 @@ def _sd(name: str) -> str:
 
 
 async def service_description(site: Site, request: Request) -> Response:
+    """Describe the endpoint and its graphs in the SPARQL service description vocabulary."""
     address = site.address(request)
     endpoint, is_a = iri(address + "sparql"), TERMS["rdf:type"]
     names = [
@@ -91,6 +92,7 @@ async def _rows(site: Site, request: Request, served: Served, query: str) -> lis
 
 
 async def void(site: Site, request: Request) -> Response:
+    """Describe the dataset in VoID: its size, classes, vocabularies and sources."""
     served, address = site.current(), site.address(request)
     manifest, page = served.generation.manifest, address + ".well-known/void"
     triples = integer(manifest.totals.get("triples", 0))
@@ -156,10 +158,12 @@ async def shapes(site: Site, request: Request) -> Response:
 
 
 async def context(site: Site, request: Request) -> Response:
+    """Serve the JSON-LD context."""
     return JSONResponse(CONTEXT, media_type="application/ld+json")
 
 
 async def health(site: Site, request: Request) -> Response:
+    """Report the current generation and its state, with the status 503 if it is damaged."""
     status = await site.upkeep.state()
     manifest = site.follower.newest().generation.manifest
     state = {"status": status, "generation": manifest.number, "published_at": manifest.published}

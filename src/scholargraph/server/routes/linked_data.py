@@ -19,6 +19,7 @@ from scholargraph.snapshots.identifiers import canonical_iri, occurs
 
 
 async def minted(site: Site, request: Request) -> Response:
+    """Answer for an entity whose IRI the store minted under /id/."""
     served = site.current()
     path = request.path_params["rest"]
     # An ISSN or ISBN that is not the venue's first still leads to it.
@@ -31,6 +32,7 @@ async def minted(site: Site, request: Request) -> Response:
 
 
 async def public(site: Site, request: Request) -> Response:
+    """Answer for an entity by its DOI, ORCID iD, ROR id or OpenAlex id."""
     iri = ROUTES[request.scope["path"].split("/")[1]] + escape_path(request.path_params["rest"])
     return await _entity(site, site.current(), request, iri, iri)
 
@@ -42,6 +44,7 @@ async def own(site: Site, request: Request) -> Response:
 
 
 async def any_iri(site: Site, request: Request) -> Response:
+    """Answer for the IRI or identifier that ?iri= gives."""
     given = Arguments.of(request).one("iri")
     if not given:
         raise Refusal(400, "Add ?iri= and an IRI, DOI, ORCID iD, ROR id, OpenAlex id, PubMed id or ISSN.")

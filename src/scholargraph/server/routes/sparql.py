@@ -15,6 +15,7 @@ from scholargraph.sparql.messages import READ_ONLY
 
 
 async def query(site: Site, request: Request) -> Response:
+    """Answer a SPARQL query, or describe the service if a GET has none."""
     parameters = await Arguments.sent(request)
     if "update" in parameters:
         raise Refusal(403, READ_ONLY)
@@ -28,6 +29,7 @@ async def query(site: Site, request: Request) -> Response:
 
 
 async def graph_store(site: Site, request: Request) -> Response:
+    """Send every triple of the default graph, or of one named graph."""
     parameters = Arguments.of(request)
     graphs, served = _graphs(parameters, "graph"), site.current()
     if len(graphs) + ("default" in parameters) != 1:
