@@ -286,7 +286,11 @@ def test_a_matched_funder_that_a_notice_points_to_loses_no_entity(graph):
         crossref("notice", update_to=[{"DOI": fund["DOI"], "type": "retraction"}]),
     )
     graph.link()
-    assert graph.add(crossref("c", funder=[fund]), crossref("d")).ok
+    # A changed notice brings the funder up among the works, in one batch with the new ones.
+    dated = {"DOI": fund["DOI"], "type": "retraction", "updated": {"date-parts": [[2022]]}}
+    assert graph.add(
+        crossref("notice", 2026, update_to=[dated]), crossref("c", funder=[fund]), crossref("d")
+    ).ok
     assert graph.values(f"?x frapo:hasFundingAgency <{FUNDER}100000077>") == [DOI + name for name in "abc"]
     assert graph.values(f"<{FUNDER}100000077> rdfs:label ?x") == [fund["name"]]
     assert graph.count("?w a kg:Publication") == 5

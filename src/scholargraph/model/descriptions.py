@@ -77,6 +77,8 @@ class Person(Described, frozen=True):
 
 
 class Organization(Described, frozen=True):
+    """An institution, a funder or a publisher."""
+
     name: str | None = None
     is_funder: Annotated[bool, Merge.ANY] = False
     country: str | None = None
@@ -92,6 +94,8 @@ class Organization(Described, frozen=True):
 
 
 class Venue(Described, frozen=True):
+    """A journal, book, series or repository in which works appear."""
+
     name: str | None = None
     kind: str | None = None
     """A key of `types.VENUE_CLASSES`."""
@@ -106,6 +110,8 @@ class Venue(Described, frozen=True):
 
 
 class Grant(Described, frozen=True):
+    """An award from a funder."""
+
     number: str | None = None
     funder: Organization | None = None
     name: str | None = None
@@ -118,6 +124,8 @@ class Grant(Described, frozen=True):
 
 
 class Subject(Described, frozen=True):
+    """A topic, concept, keyword, MeSH descriptor or goal."""
+
     name: str | None = None
     scheme: str = ""
     """A key of `types.SUBJECT_SCHEMES`."""
@@ -129,6 +137,8 @@ class Subject(Described, frozen=True):
 
 
 class Event(Described, frozen=True):
+    """A conference."""
+
     name: str | None = None
     acronym: str | None = None
     place: str | None = None
@@ -137,6 +147,8 @@ class Event(Described, frozen=True):
 
 
 class Authorship(Part, frozen=True):
+    """One place in a work's author list."""
+
     person: Person
     byline: str | None = None
     institutions: tuple[Organization, ...] = ()
@@ -145,11 +157,15 @@ class Authorship(Part, frozen=True):
 
 
 class Contributor(Part, frozen=True):
+    """An editor, translator or chair of a work."""
+
     role: str
     person: Person
 
 
 class Location(Part, frozen=True):
+    """A further place where a work can be read."""
+
     venue: Venue | None
     url: str | None
     pdf: str | None
@@ -159,11 +175,15 @@ class Location(Part, frozen=True):
 
 
 class Tagging(Part, frozen=True):
+    """A subject of a work, with the source's score for it."""
+
     term: Subject
     score: float | None
 
 
 class Work(Described, frozen=True):
+    """An article, book, dataset, notice or the like."""
+
     type: str | None = None
     """A key of `types.WORK_TYPES`."""
     source_types: Annotated[Strings, Merge.UNION_WITH_FORMER] = ()

@@ -15,6 +15,8 @@ def text_key(kind: str, text: str) -> str:
 
 
 class Match(NamedTuple):
+    """One thing that a text may mean, with how that was found and how sure it is."""
+
     target: str
     """The canonical key of what the text means."""
     method: str

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class WorkType(NamedTuple):
+    """The FaBiO and BIBO classes of one type of work."""
+
     fabio: str
     bibo: str
     is_output: bool = True

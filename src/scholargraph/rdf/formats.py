@@ -33,7 +33,7 @@ _OTHER_NAMES = {
 
 
 def rdf_format(name: str) -> RdfFormat:
-    """By its name or its usual file extension."""
+    """Find an RDF format by its name or its usual file extension."""
     found = RDF_FORMATS.get(_OTHER_NAMES.get(name.lower(), name.lower()))
     if found is None:
         raise UsageError(f"{name!r} is not an RDF format. Choose one of {', '.join(RDF_FORMATS)}.")

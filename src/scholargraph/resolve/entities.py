@@ -38,12 +38,16 @@ class MatchedLink(NamedTuple):
 
 
 class Entity(Struct):
+    """A thing under its canonical key, with the findings of its merge."""
+
     key: str
     aliases: list[str]
     findings: list[Finding]
 
 
 class WorkEntity(Entity):
+    """A merged work."""
+
     work: Work
     """The merged fields. Its `authors` are empty, and its `cites` and `relations` are canonical."""
     is_loaded: bool
@@ -61,6 +65,8 @@ class WorkEntity(Entity):
 
 
 class ThingEntity(Entity):
+    """A merged person, organisation, venue, grant, subject or event."""
+
     thing: Thing
     is_described: bool
     """Whether it is more than the subject of a link, as a Funder ID that ROR only lists is not."""

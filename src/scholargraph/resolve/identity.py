@@ -18,6 +18,8 @@ _OPENALEX = keys.strength("openalex:")
 
 
 class Identity(NamedTuple):
+    """What some claims come to, once they are weighed."""
+
     aliases: dict[str, str]
     """Each key that is not canonical, with the one that is."""
     findings: list[tuple[str, Finding]]

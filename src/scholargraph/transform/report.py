@@ -70,6 +70,6 @@ def add_problem(report: LoadReport, problem: object) -> None:
         report.problems.append(str(problem))
 
 
-def all_totals(tally: Mapping[str, int]) -> dict[str, int]:
+def all_totals(totals: Mapping[str, int]) -> dict[str, int]:
     """Give every total a value, zero included, so that a script can ask for any."""
-    return {name: tally.get(name, 0) for name in _TOTALS}
+    return {name: totals.get(name, 0) for name in _TOTALS}

@@ -185,7 +185,7 @@ class Update:
 
     @contextmanager
     def _or_afresh(self) -> Iterator[None]:
-        """If what is being updated proves damaged, start again from the archive, which has it all."""
+        """Start again from the archive, which has it all, if what is being updated proves damaged."""
         try:
             try:
                 yield
