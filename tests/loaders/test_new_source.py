@@ -68,6 +68,23 @@ def test_its_values_fill_gaps_and_its_count_is_kept_apart(store):
     assert rows(store, "SELECT ?work { ?work kg:source 'toy' }") == [(DOI + name,) for name in "abc"]
 
 
+def test_it_has_an_h_index_of_its_own(store):
+    assert rows(store, "h-index", "-p", "person=A1") == [
+        ("Crossref", "1", "1", "3"),
+        ("OpenAlex", "1", "1", "5"),
+        ("This graph", "0", "1", "0"),
+        ("toy", "1", "1", "7"),
+    ]
+
+
+def test_an_installation_without_it_refuses_to_rebuild_and_still_answers(store):
+    with scholargraph.ScholarGraph(store) as graph:
+        for command in (graph.status, graph.rebuild):
+            with pytest.raises(scholargraph.StoreError, match="records from toy, a source that this"):
+                command()
+        assert graph.query("ASK { ?work kg:source 'toy' }")
+
+
 def test_its_authors_are_aligned_with_both_other_sources(store):
     pattern = f"<{DOI}a> kg:authorship ?a . ?a kg:position ?n ; pro:isHeldBy ?who"
     optional = "OPTIONAL { ?a kg:affiliationText ?text } OPTIONAL { ?who owl:sameAs ?alias }"
@@ -105,6 +122,7 @@ def test_the_shapes_the_credits_and_the_pages_know_it(store):
     with Server(store) as server:
         page = server.http.get("doi/10.5555/b", headers={"accept": "text/html"}).text
         assert "Toybox says <q>Moss</q>" in page
+        assert "citations in Toybox" in server.http.get("doi/10.5555/a", headers={"accept": "text/html"}).text
         assert "Free to play with." in server.http.get(".well-known/void").text
         assert '"toy"' in server.http.get("shapes").text
 

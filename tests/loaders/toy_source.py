@@ -42,7 +42,7 @@ def load_card(body, reading):
         ("doi:" + reading.record.id,),
         **reading.own,
         title=reading.text("heading", card.heading),
-        issued=reading.date("year", [card.year]),
+        issued=None if card.year is None else reading.date("year", [card.year]),
         abstract=reading.text("blurb", card.blurb),
         cited_by=card.cited,
         authors=tuple(authors),

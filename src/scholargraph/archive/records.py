@@ -336,6 +336,14 @@ class Archive:
         rows = self._rows("SELECT origin FROM records WHERE number = ?", number)
         return rows[0][0] if rows else ""
 
+    def sources(self) -> set[str]:
+        """Return the name of every source that has a record."""
+        sql = """
+            SELECT source FROM (SELECT DISTINCT source FROM records) AS listed
+            WHERE EXISTS (SELECT 1 FROM records WHERE source = listed.source AND digest NOT NULL)
+        """
+        return {source for (source,) in self._rows(sql)}
+
     def counts(self) -> dict[str, int]:
         """How many records there are of each source and kind."""
         rows = self._rows("SELECT source, kind, count(*) FROM records WHERE digest NOT NULL GROUP BY 1, 2")

@@ -86,7 +86,10 @@ class Index:
         if not self._db.one("SELECT 1 FROM sqlite_master"):
             raise DamagedError(f"The index {self.path} is empty")
         if self._db.one("PRAGMA user_version") != _LAYOUT:
-            raise OutdatedError(f"The index {self.path} was written by another release of scholargraph")
+            raise OutdatedError(
+                f"The graph in {self.path.parents[1]} is out of date: it was built by another release of "
+                "scholargraph"
+            )
         self._checksums = Checksums(self._connection)
         if write:
             self._checksums.follow()

@@ -49,4 +49,6 @@ class RawRecord:
 
 def not_loaded(what: str) -> str:
     """Word the refusal of something that is no source's record."""
-    return f"{what}, which scholargraph does not load. It reads Crossref, OpenAlex and ROR records"
+    return (
+        f"{what}, which scholargraph does not load. It reads records such as Crossref's, OpenAlex's and ROR's"
+    )

@@ -36,6 +36,11 @@ def is_aggregator(name: str) -> bool:
     return name in BY_NAME and BY_NAME[name].role is Role.AGGREGATOR
 
 
+def title_of(name: str) -> str:
+    """Return a source's name for people. One that is not registered has only its name."""
+    return BY_NAME[name].title if name in BY_NAME else name
+
+
 def credited() -> list[Credit]:
     """List the credit of each source that asks for one."""
     return sorted(source.credit for source in SOURCES if source.credit)

@@ -123,7 +123,8 @@ def _trace(index: Index, archive: Archive, key: str) -> Trace:
     stored = [*own_records(index, archive, key), *_link_corrections(archive, {key, *aliases}, described)]
     values = _values(batch, given, _nodes(batch, given)) if entity else []
     if (count := index.citations.count_of(key)) is not None:
-        values.append(Value("", "kg:localCitationCount", str(count), ("derived",)))
+        after_its_own = sum(1 for one in values if not one.node)
+        values.insert(after_its_own, Value("", "kg:localCitationCount", str(count), ("derived",)))
     if given.old_ledger and "held_back" in decode_entity_ledger(given.old_ledger).totals:
         state = "held back"
     elif any(isinstance(one, Override) and one.field == descriptions.LEAVE_OUT for one in described):

@@ -13,11 +13,13 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+from scholargraph.archive.faults import require_whole
 from scholargraph.archive.records import Archive, Packed
-from scholargraph.errors import DamagedError
+from scholargraph.errors import DamagedError, StoreError
 from scholargraph.index.files import generation_of
 from scholargraph.index.index import Index
 from scholargraph.index.lookup import Lookup
+from scholargraph.loaders import registry
 from scholargraph.notices import warn
 from scholargraph.processes import Pool, rare_collections
 from scholargraph.progress import Progress
@@ -27,6 +29,7 @@ from scholargraph.snapshots.outdated import why_outdated
 from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import Manifest, is_shared, seal, verify_files
+from scholargraph.transform import own_rdf
 from scholargraph.transform.records import Contribution, decode_stored, describe_stored
 from scholargraph.transform.report import LoadReport, all_totals
 from scholargraph.transform.rules import rules_of
@@ -209,6 +212,7 @@ class Update:
     def _begin_afresh(self, reason: str, *, announce: bool = False) -> None:
         if self._is_looking_up:
             raise DamagedError(reason)
+        self._refuse_unknown_sources()
         if announce:
             warn(f"{reason}. Rebuilding from the archive.")
         self._open.close()
@@ -218,6 +222,15 @@ class Update:
         self._open_index(self.folder.indexes / f"{self._number:06}.sqlite", new=True)
         self._describe_since(-1, sum(self.archive.counts().values()))
         self.index.findings.add(self._last_copy.findings())
+
+    def _refuse_unknown_sources(self) -> None:
+        """Raise StoreError if the archive has records that this installation has no loader for."""
+        if unknown := sorted(self.archive.sources() - {*registry.BY_NAME, own_rdf.SOURCE}):
+            require_whole(self.folder.archive_path)  # or the name is only damage
+            raise StoreError(
+                f"{self.folder.path} has records from {', '.join(unknown)}, a source that this scholargraph "
+                "does not have. Use the version that loaded them. The store was not changed."
+            )
 
     def _open_index(self, path: Path, *, new: bool) -> None:
         self.index = self._open.enter_context(closing(Index(path, write=True, new=new)))

@@ -194,15 +194,24 @@ def profile(
         ],
         "author_count": len(authorships),
         "facts": list(_facts(linker, iri, values, own)),
-        "figures": {
-            name: count for name, one in _FIGURES.items() if (count := values.number(one)) is not None
-        },
+        "figures": _figures(linker, values),
         "links": list(_links(iri, values)),
         "notices": [(name, one) for name, by in _NOTICES.items() for one in _incoming(linker, iri, by)],
         "conflicts": [_conflict(linker, node) for node in values["kg:conflict"]],
         "values": values,
     }
     return shown, panels
+
+
+def _figures(linker: Linker, values: Values) -> dict[str, int]:
+    """Return each citation count that a work has, under its caption."""
+    counts = {caption: values.number(property) for caption, property in _FIGURES.items()}
+    for node in values["kg:sourceCitedByCount"]:
+        stated = values_of(linker.store, node)
+        counts[f"citations in {registry.title_of(stated.one('kg:statedBy') or '')}"] = stated.number(
+            "rdf:value"
+        )
+    return {caption: count for caption, count in counts.items() if count is not None}
 
 
 def _conflict(linker: Linker, node: str) -> tuple[str | None, list[tuple[str, str | None]]]:

@@ -37,7 +37,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters["number"] = "{:,}".format
-_templates.globals.update(address=address, credits=registry.credited())
+_templates.globals.update(address=address, credits=registry.credited(), title_of=registry.title_of)
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
