@@ -2,6 +2,7 @@
 
 multiprocessing is no use here. Its spawn method imports the caller's main module again, which
 breaks notebooks and scripts without a guard, and forking is unsafe once RocksDB has threads.
+loky has neither fault, but a load took longer with it, and queries need these processes anyway.
 """
 
 import contextlib
@@ -43,14 +44,14 @@ class WorkerDied(Exception):
 
 
 def command(module: str, function: str) -> list[str]:
-    """Start the same Python with the same import path, whatever set that path up."""
+    """Make the command that starts the same Python with the same import path, whatever set that up."""
     path = list(map(str, sys.path))  # notebooks often append a Path
     start = f"import sys; sys.path[:] = {path!r}; from {module} import {function}; {function}()"
     return [sys.executable, "-S", "-c", start, str(os.getpid())]
 
 
 def detached() -> dict[str, Any]:
-    """The options for starting a worker out of reach of Ctrl-C, so that the parent alone decides."""
+    """Return the options for starting a worker out of reach of Ctrl-C, so that the parent alone decides."""
     if sys.platform == "win32":
         return {"creationflags": _CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
@@ -96,7 +97,7 @@ def receive(pipe: IO[bytes]) -> Any:
 
 
 def answer_requests(answer: Callable[[Any, Callable[[object], None]], object]) -> None:
-    """A worker's life. It ends when its parent closes the pipe, or dies.
+    """Answer the parent's requests, until it closes the pipe or dies.
 
     `answer` returns the reply, and is given a function with which to send parts ahead of it.
     """
@@ -180,7 +181,7 @@ def run_functions() -> None:
 
 @contextlib.contextmanager
 def rare_collections() -> Iterator[None]:
-    """A load makes millions of small objects and next to no cycles, so the collector only costs time."""
+    """Collect garbage rarely. A load makes millions of small objects, and next to no cycles."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000, 50, 100)
     try:
@@ -190,7 +191,7 @@ def rare_collections() -> Iterator[None]:
 
 
 def release_memory() -> None:
-    """glibc keeps what a thread has freed for that thread alone, unless it is asked to give it back."""
+    """Ask glibc to give back the memory that threads have freed, which it keeps for them alone."""
     import ctypes
 
     with contextlib.suppress(AttributeError, OSError, TypeError):  # other C libraries
@@ -210,7 +211,7 @@ def usable_cores() -> int:
 
 
 def usable_memory() -> int | None:
-    """The bytes of memory that this machine has, or that its container may use; None if it does not say."""
+    """Return the bytes of memory that this machine or its container has, or None if it does not say."""
     limits = []
     with contextlib.suppress(AttributeError, OSError, ValueError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
@@ -245,7 +246,7 @@ class Pool:
         self._processes, self._threads = [], None
 
     def map(self, function: Callable[[A], R], batches: Iterable[A]) -> Iterator[R]:
-        """Results in order. Only a few batches are in hand at once, however many there are."""
+        """Yield the results in order. Only a few batches are in hand at once, however many there are."""
         batches = iter(batches)
         first = list(islice(batches, 3))
         if self._size == 1 or (len(first) < 3 and not self._threads):

@@ -11,7 +11,7 @@ from scholargraph import NotFoundError
 from scholargraph.index.index import SCHEMA
 
 from generate import records
-from support import ROOT, cites, crossref
+from support import DOI, OA, ROOT, cites, crossref, openalex
 from tangle import random_record
 
 
@@ -65,3 +65,15 @@ def test_rows_from_before_and_after_a_dictionary_can_be_updated(graph):
         )
     graph.add(*records(range(0, 120, 3), version=1))
     graph.assert_equals_rebuild()
+
+
+def test_a_revised_work_follows_the_links_that_it_kept_and_gained_and_not_those_that_it_lost(graph):
+    def citing(year, *numbers):
+        return openalex(9, year=year, referenced_works=[f"{OA}W{number}" for number in numbers])
+
+    graph.add(citing(2020, 1, 2))
+    graph.add(citing(2021, 2, 3))
+    assert graph.add(openalex(1, "a", authorships=[])).entities == 1
+    assert graph.add(openalex(2, "b", authorships=[])).entities == 2
+    assert graph.add(openalex(3, "c", authorships=[])).entities == 2
+    assert graph.values(f"<{OA}W9> cito:cites ?x") == [DOI + "b", DOI + "c"]

@@ -5,7 +5,7 @@ mention has a handful of rows. Links are kept as short hashes, so a search by th
 description too many, and never one too few.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -142,26 +142,39 @@ class Descriptions:
 
         That can wait until the entities are merged, since those with new descriptions are merged anyway.
         """
-        # A B-tree takes them far faster in order, and there may be too many to sort in memory.
+        unused = "SELECT id, key, links FROM descriptions WHERE count = 0 LIMIT 1000"
+        while rows := self._db.run(unused).fetchall():
+            for id, key, links in rows:
+                self._db.run("DELETE FROM descriptions WHERE id = ?", id)
+                if links and id <= self._last_linked:
+                    self._hand_over_links(id, key, set(unpack_hashes(links)))
+
+        # A B-tree takes the new links far faster in order, and there may be too many to sort in memory.
         unsorted = self._db.temporary_table("(target INTEGER, description INTEGER)")
+        new = self._db.run(
+            "SELECT id, links FROM descriptions WHERE id > ? AND links NOT NULL", self._last_linked
+        )
         self._db.run_many(
             f"INSERT INTO {unsorted} SELECT value, ?1 FROM json_each(?2)",
-            self._links("id > ?", self._last_linked),
+            ((id, as_json(unpack_hashes(links))) for id, links in new),
         )
         self._db.run(f"INSERT OR IGNORE INTO links SELECT * FROM {unsorted} ORDER BY 1, 2")
-        self._db.run_many(
-            "DELETE FROM links WHERE description = ?1 AND target IN (SELECT value FROM json_each(?2))",
-            self._links("count = 0"),
-        )
-        self._db.run("DELETE FROM descriptions WHERE count = 0")
         self._last_linked = self._last_id()
 
-    def _links(self, condition: str, *arguments: object) -> Iterator[tuple[int, str]]:
-        """Yield the id of each such description that has links, with their hashes as a JSON array."""
-        rows = self._db.run(
-            f"SELECT id, links FROM descriptions WHERE {condition} AND links NOT NULL", *arguments
+    def _hand_over_links(self, id: int, key: str, old: set[int]) -> None:
+        """Give a deleted description's id to a new one of its key, so that their common links can stay."""
+        new: set[int] = set()
+        sql = """
+            SELECT id, links FROM descriptions
+            WHERE key = ? AND +id > ? AND count > 0 AND links NOT NULL LIMIT 1
+        """
+        for successor, links in self._db.run(sql, key, self._last_linked).fetchall():
+            self._db.run("UPDATE descriptions SET id = ? WHERE id = ?", id, successor)
+            new.update(unpack_hashes(links))
+        self._db.run_many(
+            "DELETE FROM links WHERE target = ? AND description = ?", [(one, id) for one in old - new]
         )
-        return ((id, as_json(unpack_hashes(links))) for id, links in rows)
+        self._db.run_many("INSERT INTO links VALUES (?, ?)", [(one, id) for one in new - old])
 
     def _last_id(self) -> int:
         return int(self._db.one("SELECT coalesce(max(id), 0) FROM descriptions"))

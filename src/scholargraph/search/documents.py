@@ -41,6 +41,7 @@ _TYPE = TERMS["rdf:type"]
 _KIND_OF = {TERMS[name]: place for place, name in enumerate(_CLASSES.values())}
 _FIELD_PREDICATES = frozenset(_FIELDS)
 _TELLING = frozenset((*_FIELDS, *LABELS, _TYPE))
+_TELLING_NODES = [NamedNode(term[1:-1]) for term in _TELLING]
 # A word that no search asks for, so that a phrase cannot run from one name into the next.
 _BETWEEN = " \u0301 "
 
@@ -54,6 +55,7 @@ def kinds_of(store: Store, iri: str) -> list[str]:
 
 
 def documents_in(nodes: Nodes) -> Iterator[Document]:
+    """Yield the document of each node that has a label or an abstract."""
     for subject, properties in nodes.items():
         if _FIELD_PREDICATES.isdisjoint(properties):
             continue
@@ -69,10 +71,13 @@ def documents_in(nodes: Nodes) -> Iterator[Document]:
 
 
 def stored_documents(store: Store, iris: Iterable[str]) -> Iterator[Document]:
+    """Yield the document of each of these IRIs that has one in a store."""
     for iri in iris:
+        subject = NamedNode(iri)
         properties: Properties = {}
-        for quad in store.quads_for_pattern(NamedNode(iri), None, None, DefaultGraph()):
-            properties.setdefault(str(quad.predicate), []).append(str(quad.object))
+        for predicate in _TELLING_NODES:  # a work has ten times as many other triples
+            for quad in store.quads_for_pattern(subject, predicate, None, DefaultGraph()):
+                properties.setdefault(str(predicate), []).append(str(quad.object))
         properties[LABELS[0]] = next(filter(None, map(properties.get, LABELS)), [])
         yield from documents_in({f"<{iri}>": properties})
 
