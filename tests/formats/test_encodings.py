@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import OA, crossref, json_lines
+from support import OA, crossref, json_lines, openalex
 
 HEADER = "id,publication_year,display_name\r\n"
 TITLES = ["LA CITTÀ", "„Spaß“", "CAFÉ\u00a0: ÿþ", "Olá"]
@@ -34,3 +34,9 @@ def test_a_zeroed_first_line_costs_only_that_line(graph):
 def test_a_header_that_comes_too_late_is_reported(graph):
     report = graph.load(graph.file("\n" * 30 + HEADER + f"{OA}W1,2020,Peat\r\n"))
     assert report.problem_count == 1
+
+
+def test_an_id_with_a_character_that_xml_cannot_hold_is_dropped(graph):
+    graph.add(openalex(1, keywords=[{"id": OA + "keywords/pea\ufffft", "display_name": "Peat"}]))
+    assert [one.field for one in graph.findings("dropped")] == ["keywords.id"]
+    assert graph.values("?work prism:keyword ?x") == ["Peat"]

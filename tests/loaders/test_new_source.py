@@ -61,7 +61,7 @@ def rows(store, *query):
 
 def test_its_values_fill_gaps_and_its_count_is_kept_apart(store):
     pattern = f"""<{DOI}a> kg:year ?year ; dcterms:abstract ?abstract ; cito:cites ?cited ;
-        kg:citedByCount ?n ; kg:sourceCitedByCount [ kg:statedBy ?source ; rdf:value ?own ]"""
+        kg:citedByCount ?n ; kg:sourceCitedByCount [ kg:statedBy ?source ; kg:statedValue ?own ]"""
     assert rows(store, f"SELECT ?year ?abstract ?cited ?n ?source ?own {{ {pattern} }}") == [
         ("2021", "Only the toy has this.", DOI + "b", "5", "toy", "7")
     ]
@@ -99,7 +99,8 @@ def test_its_authors_are_aligned_with_both_other_sources(store):
 
 def test_its_disagreements_are_conflicts(store):
     pattern = (
-        "?work kg:conflict [ kg:field ?field ; kg:sourceValue [ kg:statedBy ?source ; rdf:value ?value ] ]"
+        "?work kg:conflict [ kg:field ?field ; "
+        "kg:sourceValue [ kg:statedBy ?source ; kg:statedValue ?value ] ]"
     )
     assert rows(store, f"SELECT ?work ?field ?source ?value {{ {pattern} }}") == [
         (DOI + "a", "authorCount", "crossref", "2"),

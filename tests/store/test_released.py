@@ -16,7 +16,7 @@ from released.make_whole import BASE, HERE, INPUTS, JOURNAL, QUESTIONS, TITLE, U
 from stand_in import offset_of
 from support import DOI, OA, Scratch, authorship, crossref, openalex, run
 
-KG, RDF = "https://w3id.org/scholargraph/ontology#", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+KG = "https://w3id.org/scholargraph/ontology#"
 NAMES = sorted({"1-whole", *(path.name.removesuffix(".tar.xz") for path in HERE.glob("*.tar.xz"))})
 WHY = re.compile("version|release")
 
@@ -56,7 +56,7 @@ def added_since(before, lines):
         line
         for line, quad in zip(lines, quads, strict=True)
         if (quad.predicate.value == KG + "sourceValue" and quad.object in sides)
-        or (quad.subject in sides and quad.predicate.value in (KG + "statedBy", RDF + "value"))
+        or (quad.subject in sides and quad.predicate.value in (KG + "statedBy", KG + "statedValue"))
         or (quad.subject.value.startswith(KG) and quad.subject.value not in terms)
     } - set(before)
 

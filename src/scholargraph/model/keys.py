@@ -60,7 +60,8 @@ _ORCID = re.compile(
 _ROR = re.compile(r"(?:(?:https?://)?(?:www\.)?ror\.org/|ror:)*(0[0-9a-hjkmnp-tv-z]{6}[0-9]{2})/?")
 _OPENALEX = re.compile(
     r"(?:(?:https?://)?(?:api\.|www\.)?openalex\.org/|openalex:)?"
-    r"(?:(?:[a-z]+/)?([WAISVCTPFG])([0-9]+)|((?:subfields|fields|domains)/[0-9]+|keywords/[^\x00-\x1f]+))",
+    r"(?:(?:[a-z]+/)?([WAISVCTPFG])([0-9]+)|((?:subfields|fields|domains)/[0-9]+|"
+    r"keywords/[^\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+))",
     re.IGNORECASE | re.ASCII,
 )
 _ISSN = re.compile(r"(?:.*/issn/|(?:urn:)?issn:? ?)?([0-9]{4})[- ]?([0-9]{3}[0-9X])", re.IGNORECASE)

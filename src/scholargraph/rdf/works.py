@@ -112,7 +112,7 @@ def _conflict(conflict: Conflict, writer: EntityWriter) -> str:
 
 def _stated_by(source: str, value: str, name: str, writer: EntityWriter) -> str:
     """Add a node for what one source says, and return its name."""
-    return writer.add(name, node({"kg:statedBy": string(source), "rdf:value": value}))
+    return writer.add(name, node({"kg:statedBy": string(source), "kg:statedValue": value}))
 
 
 def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:

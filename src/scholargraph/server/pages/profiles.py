@@ -209,7 +209,7 @@ def _figures(linker: Linker, values: Values) -> dict[str, int]:
     for node in values["kg:sourceCitedByCount"]:
         stated = values_of(linker.store, node)
         counts[f"citations in {registry.title_of(stated.one('kg:statedBy') or '')}"] = stated.number(
-            "rdf:value"
+            "kg:statedValue"
         )
     return {caption: count for caption, count in counts.items() if count is not None}
 
@@ -218,7 +218,7 @@ def _conflict(linker: Linker, node: str) -> tuple[str | None, list[tuple[str, st
     """Return a conflict's field, and each source's title with its value, best source first."""
     conflict = values_of(linker.store, node)
     stated = (values_of(linker.store, one) for one in conflict["kg:sourceValue"])
-    said = {one.one("kg:statedBy"): one.one("rdf:value") for one in stated}
+    said = {one.one("kg:statedBy"): one.one("kg:statedValue") for one in stated}
     sides = [(source.title, said[name]) for name, source in registry.BY_NAME.items() if name in said]
     return conflict.one("kg:field"), sides
 
