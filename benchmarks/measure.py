@@ -10,12 +10,16 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
+
 from generate import write_folder
 
 DATA = Path(
     os.environ.get("SCHOLARGRAPH_TEST_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"
 )
 COMMAND = [sys.executable, "-m", "scholargraph"]
+RELEASE = "2880c74"
+ROOT = Path(__file__).resolve().parents[1]
 
 
 def some_records(scratch):
@@ -44,6 +48,45 @@ def generated_store(scratch, works):
     if not (store / "CURRENT").exists():
         timed("load", generated_records(scratch, works), "--store", store)
     return store
+
+
+def released_source(scratch):
+    """A folder with the last release's source, which runs with the libraries that are installed."""
+    packed = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", scratch], input=packed, check=True)
+    return scratch / "src"
+
+
+def released_store(scratch, works):
+    store = _kept(scratch, f"released-store-{works}")
+    if not (store / "CURRENT").exists():
+        timed("load", generated_records(scratch, works), "--store", store, source=released_source(scratch))
+    return store
+
+
+@contextmanager
+def running(command, port, source=None):
+    """A server's process, once it answers. `source` is a folder to import scholargraph from instead."""
+    environment = {**os.environ, "PYTHONPATH": str(source)} if source else None
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL, env=environment) as process:
+        try:
+            for _ in range(600):
+                try:
+                    httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False)
+                    break
+                except httpx.TransportError:
+                    time.sleep(0.1)
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def served(store, *options, source=None):
+    """The address of a server on a store."""
+    port = free_port()
+    with running([*COMMAND, "serve", "--store", store, "--port", port, *options], port, source):
+        yield f"http://127.0.0.1:{port}/"
 
 
 def free_port():

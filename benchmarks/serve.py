@@ -1,6 +1,6 @@
-"""Look-ups of differing DOIs with the cache off, beside `oxigraph serve-read-only` on the same files.
+"""Look-ups of differing DOIs with the cache off, beside the last release and `oxigraph serve-read-only`.
 
-    python benchmarks/serve.py [STORE]
+    python benchmarks/serve.py
 
 wrk runs on loopback with 8 connections. The servers take turns, and each rate is the median of three.
 """
@@ -11,8 +11,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -20,7 +18,7 @@ import httpx
 
 from scholargraph import ScholarGraph
 
-from measure import COMMAND, free_port, judge, some_records, timed
+from measure import COMMAND, free_port, judge, released_source, running, some_records, timed
 
 ACCEPT = "application/sparql-results+json"
 SCRIPT = """
@@ -36,21 +34,6 @@ end
 def look_up(iri):
     title, year = "<http://purl.org/dc/terms/title>", "<https://w3id.org/scholargraph/ontology#year>"
     return "?query=" + quote(f"SELECT ?title ?year {{ <{iri}> {title} ?title ; {year} ?year }}", safe="")
-
-
-@contextmanager
-def running(command, port):
-    with subprocess.Popen([str(part) for part in command], stderr=subprocess.DEVNULL) as process:
-        try:
-            for _ in range(600):
-                try:
-                    httpx.get(f"http://127.0.0.1:{port}/", trust_env=False)
-                    break
-                except httpx.TransportError:
-                    time.sleep(0.1)
-            yield process
-        finally:
-            process.terminate()
 
 
 def rate(port, route, paths):
@@ -70,36 +53,39 @@ def main():
         sys.exit("This needs wrk, and the oxigraph command from PyPI.")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        store = Path(sys.argv[1]) if len(sys.argv) > 1 else scratch / "store"
-        if len(sys.argv) == 1:
-            timed("load", some_records(scratch), "--store", store)
+        store, old_store, release = scratch / "store", scratch / "old-store", released_source(scratch)
+        timed("load", some_records(scratch), "--store", store)
+        timed("load", some_records(scratch), "--store", old_store, source=release)
         with ScholarGraph(store) as graph:
-            graph.status()  # any rebuild must happen before oxigraph is shown the files
             rows = graph.query("SELECT ?w { ?w bibo:doi ?d ; dcterms:title ?t ; kg:year ?y }")
             queries = [look_up(row["w"]) for row in rows]
         (paths := scratch / "paths").write_text("\n".join(queries))
         files = store / "generations" / (store / "CURRENT").read_text().strip() / "graph"
-        ours, theirs = free_port(), free_port()
+        ours, old, theirs = free_port(), free_port(), free_port()
         with (
             running([*COMMAND, "serve", "--store", store, "--port", ours, "--cache-mb", 0], ours),
+            running([*COMMAND, "serve", "--store", old_store, "--port", old, "--cache-mb", 0], old, release),
             running(
                 [oxigraph, "serve-read-only", "--location", files, "--bind", f"127.0.0.1:{theirs}"], theirs
             ),
             httpx.Client(headers={"accept": ACCEPT}, trust_env=False) as client,
         ):
-            servers = ((ours, "/sparql"), (theirs, "/query"))
+            servers = ((ours, "/sparql"), (old, "/sparql"), (theirs, "/query"))
             for query in queries[:50]:
-                one, other = (
+                one, _, other = (
                     client.get(f"http://127.0.0.1:{port}{route}{query}").json() for port, route in servers
                 )
                 if one != other or not one["results"]["bindings"]:
                     sys.exit(f"The servers disagree on {query}")
             rounds = [[rate(port, route, paths) for port, route in servers] for _ in range(3)]
-    our_rate, their_rate = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"{len(queries):,} DOIs: scholargraph {our_rate:,.0f} a second, oxigraph {their_rate:,.0f} a second"
+    our_rate, old_rate, their_rate = map(statistics.median, zip(*rounds, strict=True))
+    print(f"Look-ups a second: {our_rate:,.0f}; the release {old_rate:,.0f}; oxigraph {their_rate:,.0f}")
+    return all(
+        [
+            judge("scholargraph / the release", our_rate / old_rate, at_least=0.9),
+            judge("scholargraph / oxigraph", our_rate / their_rate, at_least=0.5),
+        ]
     )
-    return judge("scholargraph / oxigraph", our_rate / their_rate, at_least=0.5)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Mixed and hostile queries against a server on loopback, while loads keep publishing.
+"""Mixed and hostile queries through both engines of a server on loopback, while loads keep publishing.
 
     python benchmarks/soak.py [SECONDS]
 
@@ -18,8 +18,7 @@ from pathlib import Path
 import httpx
 
 from generate import write_file
-from measure import COMMAND, free_port, judge, timed
-from serve import running
+from measure import COMMAND, free_port, judge, running, timed
 
 WORKS = 50
 HOSTILE = [
@@ -53,8 +52,12 @@ def one_request(client, rng, published):
     """What was asked, and whether the answer was right."""
     number, kind, oldest = rng.randrange(WORKS), rng.random(), published[0]
 
+    engine = rng.choice(["auto", "oxigraph", "columns"])
+
     def ask(query, **options):
-        return client.post("sparql", data={"query": query}, headers={"accept": "text/csv"}, **options)
+        return client.post(
+            "sparql", data={"query": query, "engine": engine}, headers={"accept": "text/csv"}, **options
+        )
 
     if kind < 0.01:
         query, statuses = rng.choice(HOSTILE)

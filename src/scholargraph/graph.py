@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 
 from scholargraph.commands.access import StoreAccess
-from scholargraph.commands.query import answer, bound_text
+from scholargraph.commands.query import answer, bound_text, checked_options
 from scholargraph.errors import UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
 from scholargraph.queries.catalogue import Catalogue
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from scholargraph.snapshots.provenance import Trace
     from scholargraph.snapshots.snapshot import Snapshot
     from scholargraph.snapshots.status import Status
-    from scholargraph.sparql.results import QueryResult
+    from scholargraph.sparql.results import Explanation, QueryResult
     from scholargraph.transform.report import LoadReport
     from scholargraph.validation.report import ValidationReport
 
@@ -252,15 +252,29 @@ class ScholarGraph:
         timeout: float | None = None,
         infer: bool = False,
         memory_mb: int | None = None,
+        engine: str = "auto",
     ) -> QueryResult:
         """Run SPARQL text, an .rq file or a named query. With `infer` it sees inferred triples too.
 
         On Linux it may take `memory_mb` of memory; by default, three quarters of the machine's.
+        `engine` is auto, oxigraph or columns. The last raises QueryError for a query that it cannot run.
         """
-        found = self._catalogue.find(query)
+        found, options = self._catalogue.find(query), checked_options(infer, timeout, memory_mb, engine)
+        return self._access.read(lambda snapshot: answer(self._runner, snapshot, found, params, options))
+
+    def explain_query(
+        self,
+        query: StrPath,
+        params: Mapping[str, object] | None = None,
+        *,
+        infer: bool = False,
+        engine: str = "auto",
+    ) -> Explanation:
+        """Say which engine `query` would use, why, and with what plan. The query is not run."""
+        found, options = self._catalogue.find(query), checked_options(infer, engine=engine)
         return self._access.read(
-            lambda snapshot: answer(
-                self._runner, snapshot, found, params, infer=infer, timeout=timeout, memory_mb=memory_mb
+            lambda snapshot: self._runner.explain(
+                snapshot.generation, bound_text(snapshot, found, params), options
             )
         )
 
@@ -352,7 +366,9 @@ class ScholarGraph:
 
         def write(snapshot: Snapshot) -> list[str]:
             works = (
-                answer(self._runner, snapshot, selecting, params, infer=export.infer) if selecting else None
+                answer(self._runner, snapshot, selecting, params, checked_options(export.infer))
+                if selecting
+                else None
             )
             return export_to(output, export, snapshot.generation, works)
 

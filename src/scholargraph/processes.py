@@ -140,11 +140,14 @@ class Process:
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def call(self, request: object) -> Any:
+        self.send(request)
+        return self.receive()
+
+    def send(self, request: object) -> None:
         try:
             _send(self._requests, request)
         except (OSError, ValueError) as error:
             raise WorkerDied from error
-        return self.receive()
 
     def receive(self) -> Any:
         return receive(self._replies)

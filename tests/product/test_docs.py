@@ -111,7 +111,10 @@ UNSHOWN = {
     "open-access-share --list": lambda out, _: "--param institution" in out,
     "query matches": lambda out, _: out.startswith("work,text,matched_to,"),
     "show 10.1177": lambda out, _: f"{NEK['title']}  [openalex]" in out,
-    "--explain": lambda out, _: (
+    "works-per-year --explain": lambda out, _: (
+        out.startswith("Engine: oxigraph\nReason: ") and "GROUP BY" in out
+    ),
+    "reason --explain": lambda out, _: (
         out.startswith("<https://orcid.org/0000-0003-3160-589X> a <https://library.example/Researcher>")
         and "[asserted]" in out
     ),

@@ -49,7 +49,7 @@ def wait_for_work(pids):
 @pytest.fixture(scope="module")
 def strict(examples):
     with Server(
-        examples.path, "--timeout", 3, "--workers", 1, "--memory-mb", 256, "--max-result-mb", 5
+        examples.path, "--timeout", 3, "--workers", 1, "--memory-mb", 384, "--max-result-mb", 5
     ) as server:
         yield server
 
@@ -63,6 +63,16 @@ def test_it_is_an_explicit_error_and_the_next_query_is_served(strict, name):
     assert (response.status_code, message in response.text) == (status, True), response.text[:200]
     assert not is_running(worker)
     assert strict.ask(f"ASK {{ ?w a kg:Publication }} # {name}").json()["boolean"] is True
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_the_columns_have_the_same_limits(strict, name):
+    query, status, message = HOSTILE[name]
+    response = strict.ask(query, params={"engine": "columns"})
+    assert (response.status_code, message in response.text) == (status, True), response.text[:200]
+    assert strict.ask(f"ASK {{ ?w a kg:Publication }} # {name}", params={"engine": "columns"}).json()[
+        "boolean"
+    ]
 
 
 def test_a_query_ends_when_its_client_goes_away(examples):

@@ -25,7 +25,8 @@ from scholargraph.export.atomic_files import whole_file
 from scholargraph.export.sheets import write_xlsx
 from scholargraph.queries.header import Query, described
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
-from scholargraph.sparql.results import QueryResult
+from scholargraph.sparql.messages import AUTO, ENGINES
+from scholargraph.sparql.results import Explanation, QueryResult
 from scholargraph.store.folder import StoreFolder
 
 _ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
@@ -54,6 +55,15 @@ _ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
     "--list", "listed", is_flag=True, help="Print the named queries; or, given one, its notes and parameters."
 )
 @click.option("--sparql", is_flag=True, help="Print the SPARQL instead of running it.")
+@click.option(
+    "--engine",
+    type=click.Choice(ENGINES),
+    default=AUTO,
+    help="The engine to use. By default, statistics choose.",
+)
+@click.option(
+    "--explain", is_flag=True, help="Print the engine, the reason and the plan instead of running it."
+)
 def query(
     text: str | None,
     store: Path | None,
@@ -66,6 +76,8 @@ def query(
     infer: bool,
     listed: bool,
     sparql: bool,
+    engine: str,
+    explain: bool,
 ) -> None:
     """Run a named query, or SPARQL.
 
@@ -77,8 +89,10 @@ def query(
         )
     if output := destination(output, format):
         format = format or _named_format(output)
-        if format == "table" or listed or sparql:
-            raise UsageError("A table, --list and --sparql go to standard output. Leave --output out.")
+        if format == "table" or listed or sparql or explain:
+            raise UsageError(
+                "A table, --list, --sparql and --explain go to standard output. Leave --output out."
+            )
     text = sys.stdin.read() if text == "-" else text or ""
     with opened(store, queries=queries) as graph:
         params = read_params(param)
@@ -88,9 +102,15 @@ def query(
             _print_queries(graph.queries(), text, format)
         elif sparql:
             print(graph.sparql(text, params).rstrip())
+        elif explain:
+            _print_explanation(graph.explain_query(text, params, infer=infer, engine=engine), format)
         else:
-            result = graph.query(text, params, timeout=timeout, infer=infer, memory_mb=memory_mb)
+            result = graph.query(
+                text, params, timeout=timeout, infer=infer, memory_mb=memory_mb, engine=engine
+            )
             _write_result(result, format, output)
+            for note in result.notes:
+                say(f"Note: {note}")
             if re.fullmatch(r"[\w-]+", text):
                 with suppress(UsageError):  # a mistake in another of the user's files is not this query's
                     _say_doubts({one.name: one for one in graph.queries()}.get(text), params, result)
@@ -110,6 +130,14 @@ def _print_queries(queries: Sequence[Query], name: str, format: str | None) -> N
         print(printable("\n".join(filter(None, (queries[0].question, queries[0].notes, *parameters)))))
     else:
         print(printable("\n".join(f"{one.name:23} {one.question}" for one in queries)))
+
+
+def _print_explanation(explanation: Explanation, format: str | None) -> None:
+    if format == "json":
+        print_json(explanation._asdict())
+    else:
+        engine, reason, plan = explanation
+        print(printable(f"Engine: {engine}\nReason: {reason}\nPlan:\n{plan.rstrip()}"))
 
 
 def _say_doubts(query: Query | None, params: Mapping[str, object], result: QueryResult) -> None:

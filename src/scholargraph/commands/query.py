@@ -6,7 +6,8 @@ from scholargraph.errors import UsageError
 from scholargraph.queries.binding import bind
 from scholargraph.queries.header import Query
 from scholargraph.snapshots.snapshot import Snapshot
-from scholargraph.sparql.client import QueryRunner
+from scholargraph.sparql.client import QueryOptions, QueryRunner
+from scholargraph.sparql.messages import AUTO, ENGINES
 from scholargraph.sparql.results import QueryResult
 
 _LEAST_MEMORY_MB = 256
@@ -25,20 +26,19 @@ def bound_text(snapshot: Snapshot, query: Query, params: Params) -> str:
     return bind(query, params or {}, identified)
 
 
-def answer(
-    runner: QueryRunner,
-    snapshot: Snapshot,
-    query: Query,
-    params: Params,
-    *,
-    infer: bool,
-    timeout: float | None = None,
-    memory_mb: int | None = None,
-) -> QueryResult:
-    """Check a query's limits, and run it."""
+def checked_options(
+    infer: bool, timeout: float | None = None, memory_mb: int | None = None, engine: str = AUTO
+) -> QueryOptions:
     if timeout is not None and not timeout > 0:
         raise UsageError("A timeout is a number of seconds above 0.")
     if memory_mb is not None and memory_mb < _LEAST_MEMORY_MB:
         raise UsageError(f"memory-mb must be at least {_LEAST_MEMORY_MB}.")
-    memory = None if memory_mb is None else int(memory_mb) << 20
-    return runner.run(snapshot.generation, bound_text(snapshot, query, params), timeout, infer, memory)
+    if engine not in ENGINES:
+        raise UsageError(f"The engine must be one of {', '.join(ENGINES)}.")
+    return QueryOptions(infer, timeout, None if memory_mb is None else int(memory_mb) << 20, engine)
+
+
+def answer(
+    runner: QueryRunner, snapshot: Snapshot, query: Query, params: Params, options: QueryOptions
+) -> QueryResult:
+    return runner.run(snapshot.generation, bound_text(snapshot, query, params), options)

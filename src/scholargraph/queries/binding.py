@@ -6,16 +6,15 @@ from decimal import Decimal
 
 from pyoxigraph import Literal, NamedNode
 
+from scholargraph.algebra.tokens import tokens
 from scholargraph.errors import UsageError
 from scholargraph.queries.header import SELECTION, THINGS, Parameter, Query
 from scholargraph.queries.selection import selection_lines
 from scholargraph.rdf.namespaces import PREFIXES
-from scholargraph.sparql.scanning import OPAQUE
 
 Identify = Callable[[str, str], str]
 """A function that takes an identifier and the type that is wanted, and returns the thing's IRI."""
 
-_TOKEN = re.compile(OPAQUE + r"|\$\w+|[{}]")
 # A DOI may hold a comma, so one separates only where the next identifier begins.
 _SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
 _EVERY_ROW = 2**31 - 1  # the most that other engines take
@@ -48,10 +47,11 @@ def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
         raise UsageError(f"The year from, {first_year}, is after the year to, {last_year}.")
     unset = {f"${name}" for name in query.parameters.keys() - terms.keys()}
     text = _DECLARATIONS.sub("", query.text)
-    text = _without_lines(text, [token.start() for token in _TOKEN.finditer(text) if token[0] in unset])
+    text = _without_lines(text, [token.start for token in tokens(text) if token.text in unset])
     selection = selection_lines({name: term for name, term in terms.items() if name in SELECTION})
     replacements = {f"${name}": term for name, term in terms.items()}
-    text = _TOKEN.sub(lambda token: replacements.get(token[0], token[0]), text)
+    for token in reversed([token for token in tokens(text) if token.text in replacements]):
+        text = text[: token.start] + replacements[token.text] + text[token.end :]
     return _with_selection(text, selection) if selection else text
 
 
@@ -70,7 +70,7 @@ def _refuse_unused(query: Query) -> None:
 
     A value that changed nothing would give a wrong answer that looks right.
     """
-    used = {token[0][1:] for token in _TOKEN.finditer(query.text) if token[0][0] == "$"}
+    used = {token.text[1:] for token in tokens(query.text) if token.text.startswith("$")}
     if any(_marks(query.text)):
         used.update(SELECTION)
     for name in sorted(query.parameters.keys() - used):
@@ -153,13 +153,13 @@ def _marks(text: str) -> Iterator[tuple[int, int]]:
     """Yield, for each line marked `# selection`, the positions of its group's start and of its mark."""
     groups: list[int] = []
     last_mark = 0
-    for token in _TOKEN.finditer(text):
-        if token[0] == "{":
-            groups.append(token.end())
-        elif token[0] == "}":
+    for token in tokens(text):
+        if token.text == "{":
+            groups.append(token.end)
+        elif token.text == "}":
             del groups[-1:]
-        elif token[0].rstrip() == _MARK and groups:
-            if groups[-1] < last_mark or groups[-1] > _line_around(text, token.start())[0]:
+        elif token.text.rstrip() == _MARK and groups:
+            if groups[-1] < last_mark or groups[-1] > _line_around(text, token.start)[0]:
                 raise UsageError(f"`{_MARK}` must end a line of its own, and be the first in its group.")
-            last_mark = token.start()
+            last_mark = token.start
             yield groups[-1], last_mark

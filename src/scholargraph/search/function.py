@@ -18,9 +18,11 @@ class Matches:
     Oxigraph takes any exception for "no value", so a failure is kept until `check`.
     """
 
+    name = MATCHES
+
     def __init__(self, folder: Path) -> None:
         self._failure: Exception | None = None
-        self._found = lru_cache(maxsize=32)(lambda text: matching(folder, text))
+        self.found = lru_cache(maxsize=32)(lambda text: matching(folder, text))
 
     def __call__(self, *arguments: object) -> Literal | None:
         match arguments:
@@ -28,7 +30,7 @@ class Matches:
                 return None
             case (thing, Literal() as text):
                 try:
-                    is_found = isinstance(thing, NamedNode) and thing.value in self._found(text.value)
+                    is_found = isinstance(thing, NamedNode) and thing.value in self.found(text.value)
                     return _TRUE if is_found else _FALSE
                 except Exception as error:
                     self._failure = error

@@ -72,7 +72,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
         allow_origins=site.options.cors_origin,
         allow_methods=("GET", "HEAD", "POST"),
         allow_headers=("*",),
-        expose_headers=("ETag", "Retry-After"),
+        expose_headers=("ETag", "Retry-After", "X-Query-Engine", "X-Query-Note"),
     )
     return _Front(site, app)
 

@@ -5,6 +5,7 @@ import re
 import weakref
 from collections.abc import AsyncIterator
 from typing import IO
+from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -20,14 +21,16 @@ from scholargraph.server.served import Follower, Served
 from scholargraph.server.upkeep import Upkeep
 from scholargraph.server.workers.pool import Workers
 from scholargraph.sparql import messages
-from scholargraph.sparql.messages import Reply, ReplyKind
+from scholargraph.sparql.messages import AUTO, Reply, ReplyKind
 from scholargraph.store.folder import StoreFolder
 
 Formats = tuple[str | None, str | None]
 Dataset = tuple[tuple[str, ...], tuple[str, ...]]
 
+_LONGEST_NOTE = 1000
 _STATUS = {
     ReplyKind.BAD_SYNTAX: 400,
+    ReplyKind.DECLINED: 400,
     ReplyKind.NO_SUCH_DATASET: 400,
     ReplyKind.UPDATE_REFUSED: 403,
     ReplyKind.SERVICE_REFUSED: 403,
@@ -76,6 +79,7 @@ class Site:
         dataset: Dataset = ((), ()),
         tag: str | None = None,
         infer: bool = False,
+        engine: str = AUTO,
     ) -> Reply:
         """Run a query, or take its reply from the cache if it has a tag and is there."""
         if tag and (cached := self._cache.get(tag)):
@@ -98,6 +102,7 @@ class Site:
             self._services,
             options.memory_mb * MEGABYTE,
             infer,
+            engine,
         )
         try:
             answer = await self.workers.run(asked, client_gone)
@@ -124,7 +129,7 @@ class Site:
     async def ask_cached(
         self, request: Request | None, served: Served, query: str, formats: Formats, *, infer: bool = False
     ) -> Reply:
-        tag = served.tag(query, formats, ((), ()), infer) if is_repeatable(query) else None
+        tag = served.tag(query, formats, ((), ()), infer, AUTO) if is_repeatable(query) else None
         return await self.ask(request, served, query, formats, tag=tag, infer=infer)
 
     async def ask_shared(self, served: Served, query: str, formats: Formats) -> Reply:
@@ -143,7 +148,7 @@ class Site:
             if not task.cancelled():
                 task.exception()  # or asyncio would log it, if nobody is waiting
 
-        tag = served.tag(query, formats, ((), ()), False)
+        tag = served.tag(query, formats, ((), ()), False, AUTO)
         if cached := self._cache.get(tag):
             return cached
         if tag not in self._shared:
@@ -164,17 +169,21 @@ class Site:
         *,
         infer: bool = False,
         accept: str = "",
+        engine: str = AUTO,
     ) -> Response:
         """Reply a query in the format that the client prefers."""
         formats = negotiation.for_query(accept or header(request.scope, b"accept"))
-        tag = served.tag(query, formats, dataset, infer) if is_repeatable(query) else None
+        tag = served.tag(query, formats, dataset, infer, engine) if is_repeatable(query) else None
         headers = caching_headers(tag)
         if tag and is_unchanged(request, tag):
             return Response(status_code=304, headers=headers)
-        answer = await self.ask(request, served, query, formats, dataset, tag, infer)
+        answer = await self.ask(request, served, query, formats, dataset, tag, infer, engine)
         solutions_format, triples_format = formats
         format = triples_format if answer.kind is ReplyKind.TRIPLES else solutions_format
         headers["content-type"] = negotiation.CONTENT_TYPES[format or ""]
+        headers["x-query-engine"] = answer.engine
+        if answer.notes:
+            headers["x-query-note"] = quote(" ".join(answer.notes), safe=" :/#<>.")[:_LONGEST_NOTE]
         if answer.file is None:
             return Response(answer.body, headers=headers)
         headers["content-length"] = str(answer.file.tell())

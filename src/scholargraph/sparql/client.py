@@ -1,11 +1,16 @@
 """Running a query from Python or the command line, in a worker that can be stopped."""
 
+import io
+import json
 import tempfile
 import threading
+from typing import IO, NamedTuple
 
+from scholargraph.columns.scratch import delete_abandoned
 from scholargraph.errors import DamagedError, QueryError, QuerySyntaxError, QueryTimeoutError
 from scholargraph.processes import Process, WorkerDied, usable_memory
 from scholargraph.sparql.messages import (
+    AUTO,
     RESULTS,
     WORKER,
     Reply,
@@ -14,13 +19,26 @@ from scholargraph.sparql.messages import (
     death_message,
     timeout_message,
 )
-from scholargraph.sparql.results import QueryResult
+from scholargraph.sparql.results import Explanation, QueryResult
 from scholargraph.store.generation import Generation
 from scholargraph.store.verifier import Verifier
 
 _IN_MEMORY = 1 << 22
 _SHARE_OF_MEMORY = 0.75
 _spares: list[Process] = []
+
+
+class QueryOptions(NamedTuple):
+    infer: bool = False
+    timeout: float | None = None
+    memory: int | None = None
+    """In bytes. By default a query may take most of the machine's."""
+    engine: str = AUTO
+
+
+def _request(generation: Generation, query: str, options: QueryOptions) -> Request:
+    memory = options.memory or int(_SHARE_OF_MEMORY * (usable_memory() or 0)) or None
+    return Request(generation.for_worker, query, "tsv", "nt", **options._replace(memory=memory)._asdict())
 
 
 def start_spare() -> None:
@@ -42,34 +60,35 @@ class QueryRunner:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().stop()
+        delete_abandoned()
 
-    def run(
-        self,
-        generation: Generation,
-        query: str,
-        timeout: float | None,
-        infer: bool = False,
-        memory: int | None = None,
-    ) -> QueryResult:
-        """Run a query within `memory` bytes, or by default within most of the machine's."""
-        memory = memory or int(_SHARE_OF_MEMORY * (usable_memory() or 0)) or None
-        request = Request(generation.for_worker, query, "tsv", "nt", timeout, memory=memory, infer=infer)
+    def run(self, generation: Generation, query: str, options: QueryOptions) -> QueryResult:
         spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
         try:
-            reply = self._ask(generation, request, spool)
-            if reply.kind in RESULTS:
-                spool.write(reply.body)
-                return QueryResult(reply.kind.value, spool)
-            message = reply.body.decode()
-            if reply.kind is ReplyKind.DAMAGED:
-                raise DamagedError(f"The graph in {generation.path} is damaged ({message})")
-            if reply.kind is ReplyKind.FAILED:
-                self._verifier.verify_if_due(generation)
-                raise QueryError(f"The query failed: {message}")
-            raise QuerySyntaxError(message) if reply.kind is ReplyKind.BAD_SYNTAX else QueryError(message)
+            reply = self._answer(generation, _request(generation, query, options), spool)
+            spool.write(reply.body)
+            return QueryResult(reply.kind.value, spool, reply.engine, reply.notes)
         except BaseException:
             spool.close()
             raise
+
+    def explain(self, generation: Generation, query: str, options: QueryOptions) -> Explanation:
+        request = _request(generation, query, options)._replace(explain=True)
+        reply = self._answer(generation, request, io.BytesIO())
+        return Explanation(reply.engine, *json.loads(reply.body))
+
+    def _answer(self, generation: Generation, request: Request, spool: IO[bytes]) -> Reply:
+        """Return a result's last part or a plan, and raise for any other reply."""
+        reply = self._ask(generation, request, spool)
+        if reply.kind in RESULTS or reply.kind is ReplyKind.PLAN:
+            return reply
+        message = reply.body.decode()
+        if reply.kind is ReplyKind.DAMAGED:
+            raise DamagedError(f"The graph in {generation.path} is damaged ({message})")
+        if reply.kind is ReplyKind.FAILED:
+            self._verifier.verify_if_due(generation)
+            raise QueryError(f"The query failed: {message}")
+        raise QuerySyntaxError(message) if reply.kind is ReplyKind.BAD_SYNTAX else QueryError(message)
 
     def _worker(self) -> Process:
         try:
@@ -79,9 +98,7 @@ class QueryRunner:
             return _spares.pop() if _spares else _started()
         return process
 
-    def _ask(
-        self, generation: Generation, request: Request, spool: "tempfile.SpooledTemporaryFile[bytes]"
-    ) -> Reply:
+    def _ask(self, generation: Generation, request: Request, spool: IO[bytes]) -> Reply:
         process = self._worker()
         expired = threading.Event()
 
@@ -96,10 +113,12 @@ class QueryRunner:
             with self._verifier.watching(generation, on_damage=process.kill):
                 message = process.call(tuple(request))
                 while isinstance(message, bytes):
-                    spool.write(message)
+                    if not spool.write(message):
+                        spool.truncate(spool.seek(0))
                     message = process.receive()
         except WorkerDied:
             status = process.stop()
+            delete_abandoned()
             if request.timeout and expired.is_set():
                 raise QueryTimeoutError(timeout_message(request.timeout)) from None
             self._verifier.verify_if_due(generation)

@@ -1,21 +1,22 @@
 """Which graphs a query sees. The reasoner's are hidden unless it asks for inferences."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Store
 
+from scholargraph.algebra.tokens import keywords
+from scholargraph.algebra.tree import Dataset
+from scholargraph.columns.statistics import DEFAULT_GRAPH, OWN_GRAPHS
 from scholargraph.errors import QueryError
+from scholargraph.planning.graphs import Graphs, GraphSet
 from scholargraph.rdf.namespaces import INFERRED, WORKING
-from scholargraph.sparql.scanning import OPAQUE
+from scholargraph.sparql.messages import Request
 
 Graph = NamedNode | BlankNode | DefaultGraph
 
 REASONERS = (NamedNode(INFERRED), NamedNode(WORKING))
-# Names are matched too, so that ?from is passed over.
-_FROM = re.compile(OPAQUE + r"|[?$:][\w-]+|(\bFROM\b(?![\w.-]*:))", re.IGNORECASE)
 
 
 class NoSuchDataset(QueryError):
@@ -37,6 +38,16 @@ def own_graphs(store: Store) -> Iterator[NamedNode | BlankNode]:
     return (name for name in store.named_graphs() if name not in REASONERS)
 
 
+def graphs_of(request: Request, written: Dataset | None) -> Graphs:
+    """Name, for the planner and the columns, the graphs that `Datasets` gives to Oxigraph."""
+    if request.default_graphs or request.named_graphs:
+        return Graphs(GraphSet(request.default_graphs), GraphSet(request.named_graphs))
+    if written:
+        return Graphs(*(GraphSet(tuple(name.value for name in names)) for names in written))
+    added = (INFERRED,) if request.infer else ()
+    return Graphs(GraphSet((DEFAULT_GRAPH, *added)), GraphSet((OWN_GRAPHS, *added)))
+
+
 class Datasets:
     """Chooses the default graph and the named graphs for each query on one store."""
 
@@ -52,7 +63,7 @@ class Datasets:
         """Return the keyword arguments that give Oxigraph's `query` the right graphs."""
         if not (default or named or infer or (self._has_inferences and "graph" in query.lower())):
             return {}
-        if default or named or any(_FROM.findall(query)):
+        if default or named or "FROM" in keywords(query):
             if infer:
                 raise NoSuchDataset(
                     "Inferences add to the default graph, so they cannot be combined with FROM or a graph "

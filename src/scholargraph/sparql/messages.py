@@ -2,10 +2,11 @@
 
 import signal
 from enum import StrEnum, auto
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 WORKER = ("scholargraph.sparql.worker", "serve_queries")
 """The module and the function that a worker runs."""
+ENGINES = AUTO, OXIGRAPH, COLUMNS = ("auto", "oxigraph", "columns")
 OUT_OF_MEMORY = (
     "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."
 )
@@ -29,6 +30,9 @@ class Request(NamedTuple):
     """The endpoints that SERVICE may name, each with the address to call instead. None allows all."""
     memory: int | None = None
     infer: bool = False
+    engine: str = AUTO
+    explain: bool = False
+    """Whether to answer with the plan, and not run the query."""
     expires: float = 0
     """The moment after which it is not to be started, on the monotonic clock that processes share."""
 
@@ -39,6 +43,8 @@ class ReplyKind(StrEnum):
     SOLUTIONS = auto()
     BOOLEAN = auto()
     TRIPLES = auto()
+    PLAN = auto()
+    DECLINED = auto()
     NEEDS_SOLUTIONS_FORMAT = auto()
     NEEDS_TRIPLES_FORMAT = auto()
     BAD_SYNTAX = auto()
@@ -54,21 +60,27 @@ RESULTS = frozenset((ReplyKind.SOLUTIONS, ReplyKind.BOOLEAN, ReplyKind.TRIPLES))
 
 
 class Reply(NamedTuple):
-    """A worker's last word on a request. Parts of a large result come ahead of it, as plain bytes."""
+    """A worker's last word on a request.
+
+    Parts of a large result come ahead of it, as plain bytes. An empty part takes back those before it.
+    """
 
     kind: ReplyKind
     body: bytes = b""
     """The result or its last part, or else the message."""
+    engine: str = ""
+    notes: tuple[str, ...] = ()
+    """What the asker should know, such as that a term of the query occurs nowhere."""
     file: IO[bytes] | None = None
     """A large result, in place of the body, once the server has put it together. Its taker closes it."""
 
-    def packed(self) -> tuple[str, bytes]:
+    def packed(self) -> tuple[Any, ...]:
         """Return it as plain values, which pickle several times faster."""
-        return self.kind.value, self.body
+        return self.kind.value, self.body, self.engine, self.notes
 
     @classmethod
-    def unpacked(cls, message: tuple[str, bytes]) -> "Reply":
-        return cls(ReplyKind(message[0]), message[1])
+    def unpacked(cls, message: tuple[Any, ...]) -> "Reply":
+        return cls(ReplyKind(message[0]), *message[1:])
 
 
 def death_message(status: int | None) -> str:
@@ -80,6 +92,6 @@ def death_message(status: int | None) -> str:
 
 def timeout_message(seconds: float) -> str:
     return (
-        f"The query timed out after {seconds:g} s and was stopped. Put its most selective pattern first, "
-        "or add a LIMIT."
+        f"The query timed out after {seconds:g} s and was stopped. Narrow it, and check that all its "
+        "patterns are joined by a variable."
     )

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import pyoxigraph as ox
 
@@ -31,6 +31,15 @@ _CONVERTERS: dict[str, Callable[[str], object]] = {
 }
 
 
+class Explanation(NamedTuple):
+    """How a query would be answered."""
+
+    engine: str
+    reason: str
+    plan: str
+    """SQL for the columns, or SPARQL in the order in which Oxigraph is to run it. Its form may change."""
+
+
 class QueryResult:
     """The whole answer to a query. A large one waits in a temporary file, not in memory.
 
@@ -40,9 +49,13 @@ class QueryResult:
     Threads may share a result, and an iterator over it.
     """
 
-    def __init__(self, kind: str, spool: IO[bytes]) -> None:
+    def __init__(self, kind: str, spool: IO[bytes], engine: str = "", notes: tuple[str, ...] = ()) -> None:
         self.kind = kind
         """The kind of answer: "solutions", "boolean" or "triples"."""
+        self.engine = engine
+        """The engine that answered: "oxigraph" or "columns"."""
+        self.notes = notes
+        """What may explain a surprising answer, such as a term of the query that occurs nowhere."""
         self._spool, self._seeking = spool, threading.Lock()
         weakref.finalize(self, spool.close)
 

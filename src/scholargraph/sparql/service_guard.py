@@ -46,7 +46,7 @@ def guard_services(query: str, allowed: dict[str, str], base_iri: str | None) ->
         ):
             relayed = {call: f" SERVICE {call[1] or ''} <{allowed[call[2]]}> " for call in real}
             return _rewritten(query, relayed, misspell=False)
-    elif _parse_error(_as_graph(query), base_iri) and not re.search(
+    elif _parse_error(without_services(query), base_iri) and not re.search(
         r"(?i)service\s*(silent)?\s*[<?$]", query
     ):
         raise error  # wrong in any case, and misspelling has not moved the position
@@ -72,7 +72,8 @@ def _misspelt(text: str) -> str:
     return _WORD.sub(lambda word: word[1] + ("q" if word[0][-1] == "e" else "Q"), text)
 
 
-def _as_graph(query: str) -> str:
+def without_services(query: str) -> str:
+    """Return a query that has the same syntax, and cannot call out."""
     return _misspelt(re.sub(r"(?i)service(\s*silent)?", "GRAPH", query))
 
 

@@ -1,13 +1,21 @@
 """Oxigraph's syntax errors, at their true place and in few words."""
 
 import re
+from contextlib import suppress
 
-from pyoxigraph import Store
+from pyoxigraph import Store, Variable
 
+from scholargraph.algebra.cursor import Unreadable
+from scholargraph.algebra.parser import parse_query
+from scholargraph.algebra.scope import is_grouped
+from scholargraph.algebra.tokens import Token, keywords, tokens
+from scholargraph.algebra.tree import Aggregate, Exists, Select
+from scholargraph.algebra.walking import descendants
 from scholargraph.rdf.namespaces import PREFIXES
 
 _ERROR = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 _PADDING = " " * 32
+_UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
 
 
 def syntax_message(said: str, query: str, base_iri: str | None) -> str:
@@ -25,21 +33,48 @@ def syntax_message(said: str, query: str, base_iri: str | None) -> str:
     except SyntaxError as error:
         said = str(error) if _ERROR.match(str(error)) else said
     line, column, expected = _ERROR.findall(said)[0]
-    keywords = re.findall(r"(?<![\"'\w])[A-Z][A-Z_0-9]+(?![\"'\w])", expected) if len(expected) < 80 else []
+    wanted = re.findall(r"(?<![\"'\w])[A-Z][A-Z_0-9]+(?![\"'\w])", expected) if len(expected) < 80 else []
     if int(line) > len(lines):  # it ends too soon
         line, column = len(query.rstrip().split("\n")), len(query)
     text = lines[int(line) - 1]
-    place = max(1, min(int(column) - max(map(len, keywords), default=0), len(text) + 1))
-    declared = {*PREFIXES, *re.findall(r"(?i)PREFIX\s+([\w.-]*):", query)}
-    code = re.sub(r"<[^<>\s]*>|\"[^\"\n]*\"|'[^'\n]*'|#.*", lambda found: " " * len(found[0]), query)
-    unknown = next(
-        (m for m in re.finditer(r"(?<![\w?$:.-])([A-Za-z][\w-]*):", code) if m[1] not in declared), None
-    )
-    if unknown:
-        before = code[: unknown.start()].split("\n")
+    place = max(1, min(int(column) - max(map(len, wanted), default=0), len(text) + 1))
+    if unknown := _undeclared(query):
+        before = query[: unknown.start].split("\n")
         line, place, text = len(before), len(before[-1]) + 1, lines[len(before) - 1]
-        expected = f"the prefix {unknown[1]}: is not declared"
-    elif keywords or len(expected) > 160 or "[" in expected:
+        expected = f"the prefix {unknown.text.partition(':')[0]}: is not declared"
+    elif variable := _ungrouped(query, base_iri):
+        fix = f"Add it to GROUP BY, or select SAMPLE({variable})"
+        return f"Syntax error: {variable} is selected but not grouped. {fix}."
+    elif wanted or len(expected) > 160 or "[" in expected:
         expected = "the query cannot go on like this"
     near = text[max(0, place - 60) : place + 30].strip()
     return f"Syntax error at line {line}, column {place}: {expected}" + (f", near: {near}" if near else "")
+
+
+def is_update(query: str) -> bool:
+    return next((word for word in keywords(query) if word not in ("PREFIX", "BASE")), "") in _UPDATES
+
+
+def _undeclared(query: str) -> Token | None:
+    """Find the first name whose prefix has not been declared."""
+    declared, is_declaring = {*PREFIXES, "_"}, False
+    for token in tokens(query):
+        prefix = token.text.partition(":")[0]
+        if token.kind == "name" and is_declaring:
+            declared.add(prefix)
+        elif token.kind == "name" and prefix not in declared:
+            return token
+        is_declaring = token.text.upper() == "PREFIX"
+    return None
+
+
+def _ungrouped(query: str, base_iri: str | None) -> Variable | None:
+    """Find a variable that a SELECT with aggregates uses, although it is not in GROUP BY."""
+    with suppress(Unreadable):
+        for select in filter(is_grouped, descendants(parse_query(query, PREFIXES, base_iri), Select)):
+            known = {key.variable for key in select.group_by}
+            for expression, variable in select.columns:
+                if missing := set(descendants(expression, Variable, (Aggregate, Exists))) - known:
+                    return min(missing, key=str)
+                known.add(variable)
+    return None

@@ -10,6 +10,8 @@ from pathlib import Path
 from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
 
 from scholargraph import disk
+from scholargraph.columns.change_log import ChangeLog, as_stored
+from scholargraph.columns.files import LOG_FOLDER
 from scholargraph.processes import give_way
 from scholargraph.rdf.terms import split_lines
 from scholargraph.store.manifest import NEVER_READ, is_shared
@@ -31,7 +33,9 @@ class Draft:
 
     def __init__(self, path: Path, parent: Path | None, *, journalled: bool) -> None:
         self.path = path
-        path.parent.mkdir(parents=True)
+        (log_folder := path.with_name(LOG_FOLDER)).mkdir(parents=True)
+        self.log = ChangeLog(log_folder)
+        """What the columns are written from. Whoever finishes the draft deletes its folder."""
         if parent:
             _clone(parent, path)
         self._store: Store | None = Store(path)
@@ -73,6 +77,7 @@ class Draft:
             self.store.extend(quads)
         else:
             self.store.bulk_extend(quads)
+        self.log.add(as_stored(quads))
         self.changed += len(quads)
         self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
 
@@ -81,6 +86,7 @@ class Draft:
         self.drain()
         for quad in quads:
             self.store.remove(quad)
+        self.log.remove(as_stored(quads))
         self.changed += len(quads)
         self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
         for graph in {quad.graph_name for quad in quads} - {DefaultGraph()}:
@@ -91,7 +97,9 @@ class Draft:
         """Carry out the removals so far, after the additions so far."""
         if self._removals:
             self.drain()
-            self.store.update("DELETE DATA {\n" + "".join(self._removals) + "}")
+            lines = "".join(self._removals)
+            self.store.update(f"DELETE DATA {{\n{lines}}}")
+            self.log.remove(lines.encode())
             self._removals = []
 
     def drain(self) -> None:
@@ -131,9 +139,9 @@ class Draft:
         if self._addition_lines:
             while len(self._loading) > _THREADS:
                 self._loading.popleft().result()
-            self._loading.append(
-                self._threads.submit(self._insert, b"".join(self._additions), self._addition_lines)
-            )
+            lines = b"".join(self._additions)
+            self._loading.append(self._threads.submit(self._insert, lines, self._addition_lines))
+            self.log.add(lines)
         self._additions, self._addition_lines = [], 0
 
     def _insert(self, lines: bytes, count: int) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from scholargraph import disk
 from scholargraph.archive.format import check_format
+from scholargraph.columns.files import COLUMN_FILES, WHILE_WRITTEN
 from scholargraph.errors import DamagedArchiveError, DamagedError, StoreError, UsageError
 from scholargraph.search.files import SEARCH_FILES
 from scholargraph.store.generation import Generation
@@ -24,7 +25,7 @@ PATIENCE = 0.2
 
 # Nothing is ever deleted unless it has one of these names.
 _GENERATION = re.compile(r"[0-9]{6,}")
-_IN_GENERATION = {GRAPH_FOLDER, *SEARCH_FILES, MANIFEST_FILE, "generation.new"}
+_IN_GENERATION = {GRAPH_FOLDER, *SEARCH_FILES, *COLUMN_FILES, *WHILE_WRITTEN, MANIFEST_FILE, "generation.new"}
 _INDEX = re.compile(r"([0-9]{6,})\.sqlite(-wal|-shm|-journal)?")
 # What a first load or a backup leaves, if it is killed before the archive has its name.
 _DEBRIS = re.compile(r"writer\.lock|archive\.(new|partial)(-wal|-shm|-journal)?")
@@ -118,7 +119,7 @@ class StoreFolder:
         """Open the last generation, so long as its triples can be read, for when it cannot be made again."""
         if (manifest := self.last_manifest()) is None:
             raise DamagedError(f"The store at {self.path} has no graph")
-        return Generation(self.generation_path(manifest.number), needs_search=False)
+        return Generation(self.generation_path(manifest.number), needs_all=False)
 
     def index_of(self, manifest: Manifest) -> Path:
         """Return the path of a generation's index. Raises DamagedError if there is no such file."""

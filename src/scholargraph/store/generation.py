@@ -12,9 +12,9 @@ from scholargraph.store.manifest import (
     GRAPH_FOLDER,
     MANIFEST_FILE,
     glance_over,
+    only_triples,
     read_manifest,
     verify_files,
-    without_search,
 )
 
 
@@ -29,7 +29,7 @@ def open_published(path: Path) -> Store:
 class Generation:
     """A published generation, which no writer will delete until this is closed."""
 
-    def __init__(self, path: Path, *, needs_search: bool = True) -> None:
+    def __init__(self, path: Path, *, needs_all: bool = True) -> None:
         self.path = path
         self.graph_path = path / GRAPH_FOLDER
         self._store: Store | None = None
@@ -37,8 +37,8 @@ class Generation:
         try:
             disk.lock(self._pin, exclusive=False)
             self.manifest = read_manifest(self._pin.read())
-            if not needs_search:
-                self.manifest = without_search(self.manifest)
+            if not needs_all:
+                self.manifest = only_triples(self.manifest)
             glance_over(path, self.manifest)
         except BaseException:
             self._pin.close()

@@ -11,10 +11,13 @@ from typing import NamedTuple
 from zlib import crc32
 
 from scholargraph import disk
+from scholargraph.columns.files import BASE_FILE, CHANGES_FILE, COLUMN_FILES
 from scholargraph.errors import DamagedError
 from scholargraph.search.files import ADDED_FILE, SEARCH_FILE, SEARCH_FILES
 
 MANIFEST_FILE, GRAPH_FOLDER = "generation.json", "graph"
+BASES = {SEARCH_FILE: ADDED_FILE, BASE_FILE: CHANGES_FILE}
+"""The files that a generation shares with its parent if it has the file of changes beside them."""
 NEVER_READ = ("LOG", "LOCK")
 """How the names begin of the files that RocksDB writes but does not rely on."""
 _FAULTS_OF_A_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EIO, errno.EBADMSG)
@@ -41,7 +44,7 @@ class Manifest(NamedTuple):
     unoptimized: int
     """Triples changed since the Oxigraph files were last compacted."""
     files: Mapping[str, int] = {}
-    """The size of each of Oxigraph's files, and of the search index."""
+    """The size of each of Oxigraph's files, the search index and the columns."""
     reasoning: str = ""
     """A fingerprint of the rules that made its inferences; empty if it has none."""
     checksums: Mapping[str, int] = {}
@@ -69,10 +72,10 @@ def read_manifest(data: bytes) -> Manifest:
     return Manifest(**{name: fields[name] for name in Manifest._fields if name in fields})
 
 
-def without_search(manifest: Manifest) -> Manifest:
-    """Return a manifest that says nothing of the search files."""
-    files = {name: size for name, size in manifest.files.items() if name not in SEARCH_FILES}
-    checksums = {name: value for name, value in manifest.checksums.items() if name not in SEARCH_FILES}
+def only_triples(manifest: Manifest) -> Manifest:
+    """Return a manifest that says nothing of the search files and the columns."""
+    files = {name: size for name, size in manifest.files.items() if name.startswith(GRAPH_FOLDER)}
+    checksums = {name: value for name, value in manifest.checksums.items() if name.startswith(GRAPH_FOLDER)}
     return manifest._replace(files=files, checksums=checksums)
 
 
@@ -83,11 +86,10 @@ def seal(path: Path, manifest: Manifest, parent: Manifest | None) -> None:
     keeps any damage that it has suffered from being taken for its content.
     """
     sizes, checksums, modified = {}, {}, {}
-    shares_search = (path / ADDED_FILE).exists()
-    searching = SEARCH_FILES if shares_search else (SEARCH_FILE,)
-    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), *(path / name for name in searching)):
+    beside = [path / name for name in (*SEARCH_FILES, *COLUMN_FILES) if (path / name).exists()]
+    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), *beside):
         name = file.relative_to(path).as_posix()
-        is_inherited = is_shared(name) or (name == SEARCH_FILE and shares_search)
+        is_inherited = is_shared(name) or (name in BASES and path / BASES[name] in beside)
         if parent and is_inherited and name in parent.checksums:
             sizes[name], checksums[name] = parent.files[name], parent.checksums[name]
             modified[name] = parent.modified[name]

@@ -21,6 +21,7 @@ from scholargraph.transform.settings import Settings, is_linking
 from scholargraph.transform.steps import make_entities, merge_entities
 from scholargraph.update import identity
 from scholargraph.update.citations import patch_citation_counts
+from scholargraph.update.columns import writing_columns
 from scholargraph.update.identity import Affected
 from scholargraph.update.inferences import keep_inferences
 from scholargraph.update.matching import corrected_texts, match_texts, switch_linking
@@ -107,11 +108,11 @@ class Stages:
                 f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
             )
 
-        # 6. The search files and the index are written while Oxigraph finishes its own files.
+        # 6. The columns, the search files and the index are written while Oxigraph finishes its own files.
         unoptimized = draft.changed + (self.parent.manifest.unoptimized if self.parent else 0)
         compact = unoptimized > _COMPACT_AFTER * (totals["triples"] + totals["inferred"])
         self.progress("Writing the graph", 0, None)
-        with draft.finishing(optimize=compact):
+        with draft.finishing(optimize=compact), writing_columns(folder, draft, self.parent):
             merged.search.write(folder, draft.store, self.parent)
             self.index.descriptions.tidy()
             self.index.write_ahead()

@@ -23,12 +23,11 @@ from scholargraph.loaders import registry
 from scholargraph.notices import warn
 from scholargraph.processes import Pool, rare_collections
 from scholargraph.progress import Progress
-from scholargraph.search.files import SEARCH_FILE
 from scholargraph.snapshots.diagnosis import explain_failure
 from scholargraph.snapshots.outdated import why_outdated
 from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.generation import Generation
-from scholargraph.store.manifest import Manifest, is_shared, seal, verify_files
+from scholargraph.store.manifest import BASES, Manifest, is_shared, seal, verify_files
 from scholargraph.transform import own_rdf
 from scholargraph.transform.records import Contribution, decode_stored, describe_stored
 from scholargraph.transform.report import LoadReport, all_totals
@@ -250,7 +249,7 @@ class Update:
         names = list(parent.manifest.checksums)
         if ontologies(self.archive) is None:
             names = [name for name in names if not is_shared(name)]
-        verify_files(parent.path, parent.manifest, [name for name in names if name != SEARCH_FILE])
+        verify_files(parent.path, parent.manifest, [name for name in names if name not in BASES])
 
     def _draft(self, *, strict: bool) -> Manifest | None:
         """Write the next generation's files, and return its manifest, or None if `strict` refuses it."""

@@ -1,18 +1,25 @@
 """Answers that can be given again, since a generation never changes."""
 
-import re
 from collections import OrderedDict
 
+from scholargraph.algebra.tokens import tokens
 from scholargraph.sparql.messages import Reply
 
-# A false match costs only the caching. An escape could spell any of these.
-_VOLATILE = re.compile(r"service|(?:now|rand|uuid|bnode)\s*[(#]|\\u")
+_VOLATILE = ("SERVICE", "NOW", "RAND", "UUID", "BNODE")
+_LONGEST_READ = 10_000
 _OVERHEAD = 300
 
 
 def is_repeatable(query: str) -> bool:
     """Say whether a query is sure to give the same answer each time on one generation."""
-    return not _VOLATILE.search(query.lower())
+    capitals = query.upper()
+    if not (found := [keyword for keyword in _VOLATILE if keyword in capitals]):
+        return True
+    if "SERVICE" in found or len(query) > _LONGEST_READ:  # only Oxigraph's parser can be sure of SERVICE
+        return False
+    return not any(
+        one in token.text.upper() for token in tokens(query) if token.kind == "word" for one in found
+    )
 
 
 class Cache:

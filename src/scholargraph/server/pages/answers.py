@@ -51,6 +51,7 @@ class Result(NamedTuple):
     kind: str = ""
     error: str = ""
     status: int = 200
+    notes: tuple[str, ...] = ()
 
     @property
     def line(self) -> int:
@@ -178,7 +179,8 @@ async def _result(
         return Result(error=refusal.message, status=refusal.status)
     table = await run_in_threadpool(read_table, answer, Linker(served, root_from(request)), _ROWS)
     is_plain = chart == ("table",) and not sparql.count("# chart:")
-    return Result(table, charts.draw(table, charts.guessed(table) if is_plain else chart), answer.kind)
+    drawn = charts.draw(table, charts.guessed(table) if is_plain else chart)
+    return Result(table, drawn, answer.kind, notes=answer.notes)
 
 
 async def _download(

@@ -11,7 +11,7 @@ from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.routes.dataset import service_description
 from scholargraph.server.site import Site
-from scholargraph.sparql.messages import READ_ONLY
+from scholargraph.sparql.messages import AUTO, ENGINES, READ_ONLY
 
 
 async def query(site: Site, request: Request) -> Response:
@@ -25,7 +25,10 @@ async def query(site: Site, request: Request) -> Response:
     if len(queries) != 1:
         raise Refusal(400, "Send exactly one query parameter.")
     dataset = _graphs(parameters, "default-graph-uri"), _graphs(parameters, "named-graph-uri")
-    return await site.respond(request, site.current(), queries[0], dataset, infer=parameters.flag("infer"))
+    infer, engine = parameters.flag("infer"), parameters.one("engine") or AUTO
+    if engine not in ENGINES:
+        raise Refusal(400, f"engine must be one of {', '.join(ENGINES)}.")
+    return await site.respond(request, site.current(), queries[0], dataset, infer=infer, engine=engine)
 
 
 async def graph_store(site: Site, request: Request) -> Response:

@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 from typing import IO, cast
 
 from scholargraph import processes
+from scholargraph.columns.scratch import delete_abandoned
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MEGABYTE
 from scholargraph.sparql.messages import RESULTS, WORKER, Reply, ReplyKind, Request, death_message
@@ -89,7 +90,9 @@ class Channel(asyncio.SubprocessProtocol):
                 break
             message = pickle.loads(received[_HEADER:end])
             del received[:end]
-            if isinstance(message, bytes):
+            if message == b"":
+                self._discard_parts()
+            elif isinstance(message, bytes):
                 self._spool(message)
             else:
                 self._finish(Reply.unpacked(message))
@@ -99,8 +102,8 @@ class Channel(asyncio.SubprocessProtocol):
     def connection_lost(self, error: Exception | None) -> None:
         """Fail or hand back the queries, now that the process has ended and its output has been read."""
         self.is_open = False
-        if self._file:
-            self._file.close()
+        self._discard_parts()
+        delete_abandoned()
         if self.queries and (running := self.queries.popleft()):
             running.fail(self._refusal or Refusal(500, death_message(self._process.get_returncode())))
         for query in filter(None, self.queries):
@@ -119,10 +122,15 @@ class Channel(asyncio.SubprocessProtocol):
         if query and reply.kind is ReplyKind.EXPIRED:
             self._on_return(query)
         elif query and not query.answer.done():
-            query.answer.set_result(Reply(reply.kind, b"", file) if is_large else reply)
+            query.answer.set_result(reply._replace(body=b"", file=file) if is_large else reply)
             file = None if is_large else file
         if file:
             file.close()
+
+    def _discard_parts(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
 
     def _spool(self, part: bytes) -> None:
         try:

@@ -1,0 +1,111 @@
+"""The parser's place in a query, and the terms that it reads there."""
+
+import re
+from collections.abc import Mapping
+
+from pyoxigraph import Literal, NamedNode, RdfFormat, Variable, parse
+
+from scholargraph.algebra.scope import fresh_variables
+from scholargraph.algebra.tokens import Token, tokens
+from scholargraph.algebra.tree import Constant
+
+XSD = "http://www.w3.org/2001/XMLSchema#"
+_END = Token("symbol", "", 0)
+_ABSOLUTE = re.compile(r"<[A-Za-z][A-Za-z0-9+.-]*:[^\\]*>")
+
+
+class Unreadable(Exception):
+    """The parser cannot read a query. That does not make it invalid, which only Oxigraph can say."""
+
+
+class Cursor:
+    """The tokens that are left of a query, with the prefixes and the base that are in force."""
+
+    def __init__(self, query: str, prefixes: Mapping[str, str], base_iri: str | None) -> None:
+        self.prefixes, self.base_iri = dict(prefixes), base_iri
+        self.hidden: set[Variable] = set()
+        """The variables that the parser has made up, which a star does not select."""
+        self._fresh = fresh_variables(query)
+        self._left = [_END, *reversed([token for token in tokens(query) if token.kind != "comment"])]
+
+    @property
+    def token(self) -> Token:
+        return self._left[-1]
+
+    def is_at(self, *texts: str) -> bool:
+        """Say whether one of these symbols or keywords is next. The end of the query is the empty text."""
+        kind, text, _ = self._left[-1]
+        return (text.upper() if kind == "word" and text != "a" else text) in texts
+
+    def take(self) -> str:
+        if self.token is _END:
+            raise self.unexpected()
+        return self._left.pop().text
+
+    def skip(self, text: str) -> bool:
+        """Take this symbol or keyword if it is next, and say whether it was."""
+        return self.is_at(text) and bool(self.take())
+
+    def expect(self, text: str) -> None:
+        if not self.skip(text):
+            raise self.unexpected()
+
+    def take_sign(self) -> str:
+        """Take the sign off the number that is next, where it can only be an operator."""
+        kind, text, start = self._left.pop()
+        self._left.append(Token(kind, text[1:], start + 1))
+        return text[0]
+
+    def unexpected(self) -> Unreadable:
+        return Unreadable(f"the parser cannot read {self.token.text[:40] or 'its end'!r}")
+
+    def fresh_variable(self) -> Variable:
+        self.hidden.add(variable := next(self._fresh))
+        return variable
+
+    def is_at_iri(self) -> bool:
+        return self.token.kind in ("iri", "name") and not self.token.text.startswith("_:")
+
+    def variable(self) -> Variable:
+        if self.token.kind != "variable":
+            raise self.unexpected()
+        return Variable(self.take()[1:])
+
+    def variable_or_iri(self) -> Variable | NamedNode:
+        return self.variable() if self.token.kind == "variable" else self.iri()
+
+    def iri(self) -> NamedNode:
+        kind, text, _ = self.token
+        prefix, _, local = text.partition(":")
+        if kind == "name" and prefix in self.prefixes:
+            self.take()
+            return NamedNode(self.prefixes[prefix] + local.replace("\\", ""))
+        if kind != "iri":
+            raise self.unexpected()
+        self.take()
+        return NamedNode(text[1:-1] if _ABSOLUTE.fullmatch(text) else self._as_turtle(text))
+
+    def string(self) -> str:
+        if self.token.kind != "string":
+            raise self.unexpected()
+        return self._as_turtle(self.take())
+
+    def constant(self) -> Constant:
+        kind, text, _ = self.token
+        if kind == "number":
+            datatype = "double" if "e" in text.lower() else "decimal" if "." in text else "integer"
+            return Literal(self.take(), datatype=NamedNode(XSD + datatype))
+        if text in ("true", "false"):
+            return Literal(self.take() == "true")
+        if kind != "string":
+            return self.iri()
+        value = self.string()
+        if self.token.kind == "language":
+            return Literal(value, language=self.take()[1:])
+        return Literal(value, datatype=self.iri()) if self.skip("^^") else Literal(value)
+
+    def _as_turtle(self, written: str) -> str:
+        """Decode a string or resolve an IRI, which SPARQL does as Turtle does."""
+        [triple] = parse(f"<a:> <a:> {written} .", RdfFormat.TURTLE, base_iri=self.base_iri)
+        assert isinstance(triple.object, NamedNode | Literal)
+        return triple.object.value

@@ -1,0 +1,129 @@
+"""Reading triples and property paths, with their abbreviations."""
+
+from collections import defaultdict
+
+from pyoxigraph import NamedNode, Variable
+
+from scholargraph.algebra.cursor import Cursor
+from scholargraph.algebra.paths import spelt_out
+from scholargraph.algebra.tree import (
+    Alternatives,
+    AnyBut,
+    Inverse,
+    Path,
+    PathPattern,
+    Repeated,
+    Steps,
+    Term,
+    Triple,
+)
+
+_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_TYPE, _FIRST, _REST, _NIL = (NamedNode(_RDF + name) for name in ("type", "first", "rest", "nil"))
+
+
+class TripleParser:
+    """Reads all that is said of one subject. A blank node's label means the same throughout."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        self._blank_nodes: defaultdict[str, Variable] = defaultdict(cursor.fresh_variable)
+        self._found: list[Triple | PathPattern] = []
+
+    def same_subject(self) -> list[Triple | PathPattern]:
+        self._found = []
+        subject = self._node()
+        if not self._found or self._is_at_verb():
+            self._properties(subject)
+        return self._found
+
+    def _is_at_verb(self) -> bool:
+        cursor = self._cursor
+        return cursor.token.kind == "variable" or cursor.is_at_iri() or cursor.is_at("a", "^", "!", "(")
+
+    def _properties(self, subject: Term) -> None:
+        cursor = self._cursor
+        while True:
+            verb = cursor.variable() if cursor.token.kind == "variable" else self._path()
+            while True:
+                object = self._node()
+                self._found += spelt_out(subject, verb, object, cursor.fresh_variable)
+                if not cursor.skip(","):
+                    break
+            if not cursor.is_at(";"):
+                return
+            while cursor.skip(";"):
+                pass
+            if not self._is_at_verb():
+                return
+
+    def _node(self) -> Term:
+        cursor = self._cursor
+        if cursor.token.kind == "variable":
+            return cursor.variable()
+        if cursor.token.text.startswith("_:"):
+            if ":" in cursor.token.text[2:]:
+                raise cursor.unexpected()
+            return self._blank_nodes[cursor.take()]
+        if cursor.skip("["):
+            node = cursor.fresh_variable()
+            if not cursor.is_at("]"):
+                self._properties(node)
+            cursor.expect("]")
+            return node
+        return self._list() if cursor.skip("(") else cursor.constant()
+
+    def _list(self) -> Term:
+        members = []
+        while not self._cursor.skip(")"):
+            members.append(self._node())
+        rest: Term = _NIL
+        for member in reversed(members):
+            cell = self._cursor.fresh_variable()
+            self._found += [Triple(cell, _FIRST, member), Triple(cell, _REST, rest)]
+            rest = cell
+        return rest
+
+    def _path(self) -> Path:
+        choices = [self._steps()]
+        while self._cursor.skip("|"):
+            choices.append(self._steps())
+        return Alternatives(tuple(choices)) if len(choices) > 1 else choices[0]
+
+    def _steps(self) -> Path:
+        steps = [self._step()]
+        while self._cursor.skip("/"):
+            steps.append(self._step())
+        return Steps(tuple(steps)) if len(steps) > 1 else steps[0]
+
+    def _step(self) -> Path:
+        cursor = self._cursor
+        is_inverse = cursor.skip("^")
+        path: Path
+        if cursor.skip("("):
+            path = self._path()
+            cursor.expect(")")
+        else:
+            path = self._negated() if cursor.skip("!") else self._predicate()
+        if cursor.token.kind == "number" and cursor.token.text.startswith("+"):
+            raise cursor.unexpected()  # the standard takes the sign for the number's, and Oxigraph does not
+        if cursor.is_at("?", "*", "+"):
+            path = Repeated(path, cursor.take())
+        return Inverse(path) if is_inverse else path
+
+    def _negated(self) -> Path:
+        cursor = self._cursor
+        forward: list[NamedNode] = []
+        backward: list[NamedNode] = []
+        is_list = cursor.skip("(")
+        while True:
+            (backward if cursor.skip("^") else forward).append(self._predicate())
+            if not (is_list and cursor.skip("|")):
+                break
+        if is_list:
+            cursor.expect(")")
+        ahead, back = AnyBut(tuple(forward)), Inverse(AnyBut(tuple(backward)))
+        return Alternatives((ahead, back)) if forward and backward else ahead if forward else back
+
+    def _predicate(self) -> NamedNode:
+        return _TYPE if self._cursor.skip("a") else self._cursor.iri()

@@ -1,0 +1,1 @@
+"""A generation's triples as typed columns in DuckDB, with their statistics."""

@@ -1,0 +1,67 @@
+"""The triples that an update adds and removes, kept in files until the columns are written from them."""
+
+from pathlib import Path
+
+from pyoxigraph import Quad, RdfFormat, Store
+
+from scholargraph.formats.compression import zstd
+
+_FILE_BYTES = 1 << 23
+_LEVEL = -1  # as quick as writing the lines as they are, in a tenth of the space
+
+
+class ChangeLog:
+    """N-Quads in numbered files, in a folder that exists. The last file that has a line decides its fate."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files: list[Path] = []
+        self.longest_line = 0
+        """No line has more bytes than this."""
+        self._unwritten = bytearray()
+
+    def add(self, lines: bytes) -> None:
+        """Note added lines, whose literals must be as Oxigraph stores them."""
+        self._write(lines, "added")
+
+    def remove(self, lines: bytes) -> None:
+        self._write(lines, "removed")
+
+    def add_all(self, store: Store) -> None:
+        store.dump(self, RdfFormat.N_QUADS)  # type: ignore[arg-type]  # `write` and `flush` are enough
+        self.add(bytes(self._unwritten))
+        self._unwritten.clear()
+
+    def write(self, data: bytes) -> int:
+        """Take in part of a dump."""
+        self._unwritten += data
+        if len(self._unwritten) >= _FILE_BYTES and b"\n" in data:
+            end = self._unwritten.rindex(b"\n") + 1
+            self.add(bytes(self._unwritten[:end]))
+            del self._unwritten[:end]
+        return len(data)
+
+    def flush(self) -> None:
+        """`add_all` writes what is left."""
+
+    def _write(self, lines: bytes, fate: str) -> None:
+        if lines:
+            self.files.append(self.folder / f"{len(self.files) + 1:09}.{fate}")
+            self.files[-1].write_bytes(zstd.compress(lines, _LEVEL))
+            self.longest_line = max(self.longest_line, _longest_line(lines))
+
+
+def as_stored(quads: list[Quad]) -> bytes:
+    """Write quads as N-Quads, with each literal in the form that Oxigraph gives it, such as 1 for 01."""
+    store = Store()
+    store.extend(quads)
+    return store.dump(format=RdfFormat.N_QUADS) or b""
+
+
+def _longest_line(lines: bytes) -> int:
+    """Return a length that no line exceeds, without looking at each."""
+    stride = 1 << 19
+    has_long_line = any(
+        lines.find(b"\n", start, start + stride) < 0 for start in range(0, len(lines), stride)
+    )
+    return len(lines) if has_long_line else 2 * stride

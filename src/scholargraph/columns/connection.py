@@ -1,0 +1,36 @@
+"""Connecting to DuckDB, with the settings that writers and readers share."""
+
+from pathlib import Path
+
+import duckdb
+
+from scholargraph.processes import usable_cores
+
+_BYTES_FOR_A_THREAD = 1 << 28
+
+
+def connect(scratch: Path, memory: int) -> duckdb.DuckDBPyConnection:
+    """Open an empty database that loads no extension, keeps to `memory` bytes, and spills into `scratch`."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "allow_community_extensions": False,
+            "allow_persistent_secrets": False,
+            "python_enable_replacements": False,
+            "preserve_insertion_order": False,
+            "memory_limit": f"{memory}B",
+            "temp_directory": str(scratch / "spilled"),
+            "threads": max(1, min(usable_cores(), memory // _BYTES_FOR_A_THREAD)),
+            "async_threads": 0,  # the files are local, and each thread's stack counts as the query's memory
+            # Each statement has its joins in the order that it wants, with the side to hash on the right.
+            "disabled_optimizers": "join_order,build_side_probe_side",
+        }
+    )
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str, options: str) -> None:
+    quoted = str(path.absolute()).replace("'", "''")  # ATTACH takes no parameter
+    connection.execute(f"ATTACH '{quoted}' AS {name} (TYPE DUCKDB, {options})")

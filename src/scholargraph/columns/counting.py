@@ -1,0 +1,85 @@
+"""Counting the parts of a file of columns, for its statistics."""
+
+import json
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from scholargraph.columns.kinds import Kind
+from scholargraph.columns.statistics import GRAPHS_APART, OWN_GRAPHS, Degrees, Part
+
+_HEAVIEST = 64
+_LEAST_HEAVY = 200  # rows, below which Oxigraph can count a value's triples at no cost
+_LONGEST_LISTED = 40
+_HASHED = "hash of "  # a longer text is counted by its hash, which takes less memory
+_OWN = -(2**63) + 1  # an id that no node has
+
+
+class _Column(NamedTuple):
+    """The subjects or the objects of one part, as DuckDB has counted them."""
+
+    g: int
+    p: int
+    kind: int
+    rows: int
+    distinct: int
+    squares: float
+    commonest: list[tuple[Any, int]]
+    """Values with their counts, from the highest down."""
+
+    @property
+    def heavy(self) -> list[tuple[Any, int]]:
+        return [(value, count) for value, count in self.commonest[:_HEAVIEST] if count >= _LEAST_HEAVY]
+
+
+def count_parts(connection: DuckDBPyConnection, file: str, nodes: str) -> list[Part]:
+    """Count the tables of an attached file. The table `nodes` has the text of every id in them."""
+    apart = f"SELECT id, text FROM {nodes} WHERE text IN ({', '.join('?' * len(GRAPHS_APART))})"
+    graphs = {_OWN: OWN_GRAPHS, **dict(connection.execute(apart, GRAPHS_APART).fetchall())}
+    graph = f"CASE WHEN g IN ({', '.join(map(str, graphs))}) THEN g ELSE {_OWN} END"
+    subjects = _count(connection, file, "numbered", graph, "s") + _count(
+        connection, file, "written", graph, "s"
+    )
+    short = f"CASE WHEN strlen(o) > {_LONGEST_LISTED} THEN '{_HASHED}' || hash(o) ELSE o END"
+    objects = _count(connection, file, "numbered", graph, "o") + _count(
+        connection, file, "written", graph, short
+    )
+
+    of_nodes = subjects + [column for column in objects if column.kind == Kind.NODE]
+    ids = {column.p for column in subjects} | {id for column in of_nodes for id, _ in column.heavy}
+    named = f"SELECT id, text FROM {nodes} SEMI JOIN unnest($1::JSON::BIGINT[]) AS wanted (id) USING (id)"
+    texts = dict(connection.execute(named, [json.dumps([*ids])]).fetchall())
+    return [
+        Part(
+            graphs[s.g],
+            texts[s.p],
+            s.kind,
+            s.p,
+            s.rows,
+            _degrees(s, texts.__getitem__),
+            _degrees(o, texts.__getitem__ if o.kind == Kind.NODE else str),
+            is_change=file == "changes",
+        )
+        for s, o in zip(subjects, objects, strict=True)
+    ]
+
+
+def _count(connection: DuckDBPyConnection, file: str, table: str, graph: str, value: str) -> list[_Column]:
+    rows = "count(*) FILTER (is_present)" if file == "changes" else "count(*)"
+    sql = f"""
+        SELECT g, p, kind, sum(n), count(*), sum(n::DOUBLE * n), max_by((value, n), n, {_HEAVIEST + 1})
+        FROM (
+            SELECT {graph} AS g, p, kind, {value} AS value, {rows} AS n
+            FROM {file}.{table} GROUP BY 1, 2, 3, 4
+        )
+        GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
+    """
+    return [_Column(*row) for row in connection.execute(sql).fetchall()]
+
+
+def _degrees(column: _Column, text_of: Callable[[Any], str]) -> Degrees:
+    heaviest = {text_of(value): count for value, count in column.heavy if not str(value).startswith(_HASHED)}
+    others = [count for value, count in column.commonest if (value, count) not in column.heavy]
+    others += [count for value, count in column.heavy if str(value).startswith(_HASHED)]
+    return Degrees(column.distinct, column.squares, heaviest, max(others, default=0))

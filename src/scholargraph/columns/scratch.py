@@ -1,0 +1,32 @@
+"""A query worker's temporary folder. A worker that is killed cannot delete it, so others do."""
+
+import contextlib
+import shutil
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from scholargraph import disk
+
+_START, _PIN = "scholargraph-worker-", "in-use"
+_pins: list[IO[bytes]] = []
+
+
+def new_scratch() -> Path:
+    """Make a folder that counts as in use for as long as this process lives."""
+    delete_abandoned()
+    folder = Path(tempfile.mkdtemp(prefix=_START))
+    pin = (folder / _PIN).open("wb", buffering=0)
+    disk.lock(pin, exclusive=False)
+    _pins.append(pin)
+    pin.write(b"locked")  # which tells it from a folder that is only being made
+    return folder
+
+
+def delete_abandoned() -> None:
+    """Delete the folders of the workers that have ended."""
+    for path in Path(tempfile.gettempdir()).glob(f"{_START}*/{_PIN}"):
+        with contextlib.suppress(OSError), path.open("rb") as pin:
+            if pin.read():
+                disk.lock(pin, exclusive=True)
+                shutil.rmtree(path.parent, ignore_errors=True)

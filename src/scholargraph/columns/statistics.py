@@ -1,0 +1,78 @@
+"""What the columns hold, in numbers. Reading them needs no DuckDB."""
+
+import json
+import zlib
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from scholargraph.columns.files import STATISTICS_FILE
+from scholargraph.errors import DamagedError
+from scholargraph.rdf.namespaces import INFERRED, WORKING
+
+LAYOUT = 1
+"""The version of the columns' files. Those of another are ignored until an update replaces them."""
+DEFAULT_GRAPH, OWN_GRAPHS = "", "*"
+GRAPHS_APART = (DEFAULT_GRAPH, INFERRED, WORKING)
+"""The graphs that have parts of their own. The user's named graphs are counted together."""
+_GZIP = 31
+
+
+class Degrees(NamedTuple):
+    """How the rows of a part are spread over its subjects, or over its objects."""
+
+    distinct: int
+    squares: float
+    """The sum of the squares of each value's count, which is the size of the column's join with itself."""
+    heaviest: dict[str, int]
+    """The counts of the commonest values that are IRIs or integers, or short strings."""
+    most_of_others: int
+    """No value that is left out of `heaviest` has more rows than this."""
+
+
+class Part(NamedTuple):
+    """The triples in one file that have the same graph, predicate and kind of object."""
+
+    graph: str
+    predicate: str
+    kind: int
+    predicate_id: int
+    rows: int
+    subjects: Degrees
+    objects: Degrees
+    is_change: bool = False
+    """Whether it counts the added triples of the file of changes. It may have only removed ones."""
+
+
+class Statistics:
+    """The parts of one generation's columns, and the size of their dictionary."""
+
+    def __init__(self, parts: list[Part], nodes: int, added_nodes: int = 0, changes: int = 0) -> None:
+        self.parts, self.nodes, self.added_nodes, self.changes = parts, nodes, added_nodes, changes
+        self.base_rows = sum(part.rows for part in parts if not part.is_change)
+        self.by_predicate: dict[str, list[Part]] = defaultdict(list)
+        for part in parts:
+            self.by_predicate[part.predicate].append(part)
+        self.by_predicate = dict(self.by_predicate)
+
+    def write(self, folder: Path) -> None:
+        fields = [LAYOUT, self.parts, self.nodes, self.added_nodes, self.changes]
+        (folder / STATISTICS_FILE).write_bytes(zlib.compress(json.dumps(fields).encode(), wbits=_GZIP))
+
+
+def read_statistics(folder: Path) -> Statistics | None:
+    """Read a generation's statistics, or return None if it has no columns that this version can read."""
+    path = folder / STATISTICS_FILE
+    try:
+        layout, *fields = json.loads(zlib.decompress(path.read_bytes(), _GZIP))
+    except FileNotFoundError:
+        return None
+    except zlib.error as error:
+        raise DamagedError(f"The graph's file {path} is damaged ({error})") from error
+    if layout != LAYOUT:
+        return None
+    parts = [
+        Part(graph, predicate, kind, id, rows, Degrees(*subjects), Degrees(*objects), is_change)
+        for graph, predicate, kind, id, rows, subjects, objects, is_change in fields[0]
+    ]
+    return Statistics(parts, *fields[1:])

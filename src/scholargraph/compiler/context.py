@@ -1,0 +1,44 @@
+"""What every part of the compiler works with."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pyoxigraph import Variable
+
+from scholargraph.algebra.tree import Pattern
+from scholargraph.columns.reader import Columns
+from scholargraph.compiler.constants import Constants
+from scholargraph.compiler.relations import Relation
+from scholargraph.compiler.statement import Statement
+from scholargraph.planning.estimator import Estimator
+from scholargraph.planning.filters import Search
+
+
+class Witnesses(NamedTuple):
+    """The rows that show for which outer rows an EXISTS is true."""
+
+    relation: Relation
+    belong: Callable[[Relation], str]
+    """Writes the condition that joins these rows, or their distinct ones, to the outer rows."""
+
+
+class Context(NamedTuple):
+    """One query's statement and columns, with the graph that is active."""
+
+    statement: Statement
+    columns: Columns
+    constants: Constants
+    estimator: Estimator
+    search: Search | None
+    compile: "Callable[[Context, Pattern, Relation | None], Relation]"
+    witnesses: "Callable[[Context, Relation, Pattern], Witnesses]"
+    """`patterns.solutions` and `exists.witnesses`, which the modules that they import need in turn."""
+    graph_variable: Variable | None = None
+    """The variable of the GRAPH that is being compiled, which each of its triples binds."""
+
+    def solutions(self, pattern: Pattern, wanted: Relation | None = None) -> Relation:
+        """Compile a pattern. Solutions that go with no row of `wanted` may be left out."""
+        return self.compile(self, pattern, wanted)
+
+    def fresh_variable(self) -> Variable:
+        return self.estimator.fresh_variable()

@@ -1,0 +1,1 @@
+"""SPARQL's operators and functions, as SQL. An error is NULL, as an unbound variable is."""

@@ -1,0 +1,114 @@
+"""A group of joined patterns with its filters, each of which is applied as early as pays."""
+
+from typing import NamedTuple
+
+from scholargraph.algebra.scope import certain, in_scope, mentioned
+from scholargraph.algebra.tree import Call, Exists, Expression, Filter, Join, Pattern, Triple, Values
+from scholargraph.algebra.walking import descendants
+from scholargraph.compiler.context import Context
+from scholargraph.compiler.expressions import filtered
+from scholargraph.compiler.join_order import join_order
+from scholargraph.compiler.joins import inner_join
+from scholargraph.compiler.relations import Relation, distinct
+from scholargraph.compiler.scans import listed, scan
+from scholargraph.compiler.statement import Declined
+from scholargraph.planning.estimates import Estimate, joined
+from scholargraph.planning.estimator import allowed_by
+from scholargraph.planning.filters import is_movable, joined_parts
+
+_MOST_PARTS = 60
+_CHEAP = frozenset(("=", "!=", "<", "<=", ">", ">=", "IN", "!", "&&", "||", "+", "-", "BOUND", "SAMETERM"))
+_CHEAP |= {"ISIRI", "ISBLANK", "ISLITERAL", "ISNUMERIC"}
+_WORK_OF_A_SEED = 20_000  # in rows, for planning it and for keeping what it is made from
+
+
+class _Waiting(NamedTuple):
+    """A part that is compiled when it is joined, since what it is joined to may narrow it."""
+
+    pattern: Pattern
+    estimate: Estimate
+
+
+def group_solutions(context: Context, pattern: Join | Filter, wanted: Relation | None) -> Relation:
+    patterns, conditions = joined_parts(pattern, context.search)
+    if len(patterns) > _MOST_PARTS:
+        raise Declined("too many patterns in one group")
+    group = _Group(context, pattern, conditions, wanted)
+    allowed = allowed_by(patterns)
+    parts: list[Relation | _Waiting] = []
+    for one in patterns or [Values((), ((),))]:
+        if isinstance(one, Triple):
+            parts.append(group.with_cheap_filters(scan(context, one, allowed)))
+        elif isinstance(one, Values):
+            parts.append(group.with_cheap_filters(listed(context, one)))
+        else:
+            parts.append(_Waiting(one, context.estimator.of(one)))
+    order = join_order([part.estimate for part in parts])
+    if wanted is not None and len(parts) > 1 and (known := wanted.certain & certain(pattern)):
+        seed = distinct(context.statement, wanted.only(known))
+        seeded = join_order([part.estimate for part in (*parts, seed)])
+        if seeded.work + _WORK_OF_A_SEED + 3 * wanted.estimate.rows < order.work:
+            parts, order = [*parts, seed], seeded
+    for first, second in order.pairs:
+        parts.append(group.join(parts[first], parts[second]))
+    return group.with_all_filters(group.compiled(parts[-1], None))
+
+
+class _Group:
+    """Joins the parts of one group, and keeps the conditions that are yet to be applied."""
+
+    def __init__(
+        self, context: Context, pattern: Pattern, conditions: list[Expression], wanted: Relation | None
+    ) -> None:
+        self._context, self._conditions, self._wanted = context, conditions, wanted
+        self._visible = in_scope(pattern)
+
+    def compiled(self, part: Relation | _Waiting, partner: Relation | None) -> Relation:
+        if isinstance(part, Relation):
+            return part
+        known = [one for one in (partner, self._wanted) if one and one.certain & in_scope(part.pattern)]
+        wanted = min(known, key=lambda one: one.estimate.rows, default=None)
+        return self.with_cheap_filters(self._context.solutions(part.pattern, wanted))
+
+    def join(self, one: Relation | _Waiting, other: Relation | _Waiting) -> Relation:
+        rows = joined(one.estimate, other.estimate).rows
+        first, second = sorted(
+            (one, other),
+            key=lambda part: (part.estimate.is_reflexive, isinstance(part, _Waiting), part.estimate.rows),
+        )
+        left = self._before_joining(self.compiled(first, None), rows)
+        right = self._before_joining(self.compiled(second, left), rows)
+        sides = (left, right) if first is one else (right, left)
+        return self.with_cheap_filters(inner_join(self._context.statement, *sides))
+
+    def with_cheap_filters(self, relation: Relation) -> Relation:
+        return self._applied(relation, [one for one in self._ready(relation) if _is_cheap(one)])
+
+    def with_all_filters(self, relation: Relation) -> Relation:
+        return self._applied(relation, self._conditions)
+
+    def _before_joining(self, relation: Relation, rows_after: float) -> Relation:
+        """Apply the costly filters too, unless the join will leave them far fewer rows."""
+        return self._applied(
+            relation, self._ready(relation) if rows_after > relation.estimate.rows / 2 else []
+        )
+
+    def _ready(self, relation: Relation) -> list[Expression]:
+        graph = self._context.graph_variable
+        if graph and graph not in relation.certain:
+            return []
+        return [
+            one
+            for one in self._conditions
+            if mentioned(one) & self._visible <= relation.certain and is_movable(one)
+        ]
+
+    def _applied(self, relation: Relation, conditions: list[Expression]) -> Relation:
+        self._conditions = [one for one in self._conditions if not any(one is done for done in conditions)]
+        return filtered(self._context, relation, sorted(conditions, key=lambda one: not _is_cheap(one)))
+
+
+def _is_cheap(condition: Expression) -> bool:
+    return not any(descendants(condition, Exists)) and all(
+        call.name in _CHEAP for call in descendants(condition, Call)
+    )

@@ -1,0 +1,116 @@
+"""Joining two relations, so that DuckDB hashes the smaller and never compares every row with every other."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from pyoxigraph import Variable
+
+from scholargraph.compiler.context import Context
+from scholargraph.compiler.relations import Relation, SelectList, distinct, restricted, union
+from scholargraph.compiler.statement import Statement, all_of
+from scholargraph.compiler.values import Value, compatible, one_of, same_or_both_unbound
+from scholargraph.planning.estimates import joined, left_joined
+
+_TOO_MANY_TO_HASH = 200_000
+
+
+def shared(left: Relation, right: Relation) -> list[Variable]:
+    return [variable for variable in left.values if variable in right.values]
+
+
+def can_hash(left: Relation, right: Relation) -> bool:
+    """Say whether a join needs no condition, or has an equality among its conditions."""
+    return not shared(left, right) or bool(left.certain & right.certain)
+
+
+def all_compatible(left: Relation, right: Relation) -> str:
+    return all_of([compatible(left.values[one], right.values[one]) for one in shared(left, right)])
+
+
+def inner_join(statement: Statement, left: Relation, right: Relation) -> Relation:
+    if not can_hash(left, right):
+        return _join_by_cases(statement, left, right)
+    columns, values = SelectList(statement), {**left.values, **right.values}
+    for variable in shared(left, right):
+        one, other = left.values[variable], right.values[variable]
+        if one.is_certain and other.is_certain:
+            values[variable] = Value(one.only(other.sql).sql, True, one.found_in or other.found_in)
+        elif one.is_certain or other.is_certain:
+            values[variable] = one if one.is_certain else other
+        else:
+            values[variable] = columns.add_value(one_of([one, other]))
+    hashed, probing = sorted((right, left), key=lambda side: side.estimate.rows)
+    table = statement.table(
+        f"SELECT {', '.join(['*', *columns.items])} FROM {probing.table} JOIN {hashed.table} "
+        f"ON {all_compatible(left, right)}"
+    )
+    return Relation(table, values, joined(left.estimate, right.estimate), left.order + right.order)
+
+
+def _join_by_cases(statement: Statement, left: Relation, right: Relation) -> Relation:
+    """Join on a variable that may be unbound: where both sides have it, and where either does not."""
+    variable = shared(left, right)[0]
+
+    def where_bound(side: Relation) -> Relation:
+        value = side.values[variable]
+        kept = restricted(statement, side, value.is_bound)
+        return kept._replace(values={**side.values, variable: value._replace(is_certain=True)})
+
+    def where_unbound(side: Relation) -> Relation:
+        return restricted(statement, side, f"NOT {side.values[variable].is_bound}").without([variable])
+
+    cases = [(where_bound(left), where_bound(right))]
+    if variable not in left.certain:
+        cases.append((where_unbound(left), right))
+    if variable not in right.certain:
+        cases.append((where_bound(left), where_unbound(right)))
+    whole = union(statement, [inner_join(statement, *sides) for sides in cases])
+    return whole._replace(estimate=joined(left.estimate, right.estimate))
+
+
+def left_join(statement: Statement, left: Relation, right: Relation, condition: str) -> Relation:
+    columns = SelectList(statement)
+    values = {**{variable: value.uncertain() for variable, value in right.values.items()}, **left.values}
+    for variable in shared(left, right):
+        if variable not in left.certain:
+            values[variable] = columns.add_value(one_of([left.values[variable], right.values[variable]]))
+    sides = f"{left.table} LEFT JOIN {right.table}"
+    if left.estimate.rows < right.estimate.rows:
+        sides = f"{right.table} RIGHT JOIN {left.table}"
+    table = statement.table(f"SELECT {', '.join(['*', *columns.items])} FROM {sides} ON {condition}")
+    return Relation(table, values, left_joined(left.estimate, right.estimate), left.order + right.order)
+
+
+def semi_join(
+    statement: Statement, left: Relation, right: Relation, condition: str, *, keep: bool
+) -> Relation:
+    """Keep the rows on the left that have a partner on the right, or else drop them."""
+    if right.estimate.rows > _TOO_MANY_TO_HASH + 4 * left.estimate.rows and left.certain & right.certain:
+        keys = distinct(statement, left.only(left.certain & right.certain))  # the right side is always hashed
+        right = semi_join(statement, right, keys, all_compatible(right, keys), keep=True)
+    table = statement.table(
+        f"FROM {left.table} {'SEMI' if keep else 'ANTI'} JOIN {right.table} ON {condition}"
+    )
+    return left._replace(table=table)
+
+
+class Keys(NamedTuple):
+    """The different values that some variables have in an outer relation, for working on each only once.
+
+    Each variable has a copy that nothing binds further, by which a result finds its way back.
+    """
+
+    relation: Relation
+    copies: Mapping[Variable, Variable]
+
+    def belongs_to(self, result: Relation, outer: Relation) -> str:
+        """Write the condition that a row of the result was made from the key of an outer row."""
+        pairs = ((outer.values[variable], result.value(copy)) for variable, copy in self.copies.items())
+        return all_of([same_or_both_unbound(*pair) for pair in pairs])
+
+
+def keys_of(context: Context, outer: Relation, variables: Collection[Variable]) -> Keys:
+    keys = distinct(context.statement, outer.only(variables))
+    copies = {variable: context.fresh_variable() for variable in keys.values}
+    values = {**keys.values, **{copy: keys.values[variable] for variable, copy in copies.items()}}
+    return Keys(keys._replace(values=values), copies)

@@ -1,0 +1,110 @@
+"""A SELECT: its grouping, columns, order, DISTINCT, OFFSET and LIMIT."""
+
+from collections.abc import Sequence
+
+from pyoxigraph import Variable
+
+from scholargraph.algebra.scope import is_grouped, mentioned, passed_through
+from scholargraph.algebra.tree import Aggregate, Exists, Ordering, Select, conjuncts
+from scholargraph.algebra.walking import descendants, replaced
+from scholargraph.columns.kinds import Kind
+from scholargraph.compiler.context import Context
+from scholargraph.compiler.expressions import extended, filtered, value_of
+from scholargraph.compiler.functions.node_order import iri_place
+from scholargraph.compiler.grouping import grouped
+from scholargraph.compiler.joins import inner_join
+from scholargraph.compiler.relations import Relation, distinct
+from scholargraph.compiler.rows import Rows
+from scholargraph.compiler.scans import listed
+from scholargraph.compiler.sorting import MIXED, sort_keys, tie_breaks
+from scholargraph.compiler.statement import order_by
+from scholargraph.compiler.values import Value
+from scholargraph.planning.filters import is_movable
+
+_MOST_ROWS = 2**61
+
+
+def select_solutions(context: Context, select: Select, wanted: Relation | None) -> Relation:
+    is_sliced = select.limit is not None or select.offset > 0
+    wanted = None if wanted is None or is_sliced else wanted.only(passed_through(select))
+    relation = context.solutions(select.pattern, wanted)
+    if is_grouped(select):
+        select, aggregates = _with_variables_for_aggregates(context, select)
+        relation = grouped(context, relation, select.group_by, aggregates)
+    relation = filtered(context, relation, conjuncts(select.having))
+    if select.values:
+        relation = inner_join(context.statement, relation, listed(context, select.values))
+    for expression, variable in select.columns:
+        if expression != variable:
+            relation = extended(context, relation, variable, expression)
+    relation = _projected(context, relation, select)
+    return _sliced(context, relation, select) if is_sliced else relation
+
+
+def _with_variables_for_aggregates(
+    context: Context, select: Select
+) -> tuple[Select, dict[Variable, Aggregate]]:
+    variables: dict[str, Variable] = {}
+    aggregates: dict[Variable, Aggregate] = {}
+
+    def change(node: object) -> object:
+        if not isinstance(node, Aggregate):
+            return node
+        variable = variables.setdefault(repr(node), context.fresh_variable())
+        aggregates[variable] = node
+        return variable
+
+    parts = (select.columns, select.having, select.order_by)
+    columns, having, order_by = replaced(parts, change, (Exists, Aggregate))
+    return select._replace(columns=columns, having=having, order_by=order_by), aggregates
+
+
+def _projected(context: Context, relation: Relation, select: Select) -> Relation:
+    """Order the rows, keep the chosen variables, and drop duplicates if asked to."""
+    statement, chosen = context.statement, [column.variable for column in select.columns]
+    if not select.duplicates:
+        return _ordered(context, relation, select.order_by).only(chosen)
+    keys = tuple(key for key, _ in select.order_by)
+    is_by_chosen = (
+        mentioned(keys) <= set(chosen) and all(map(is_movable, keys)) and not any(descendants(keys, Exists))
+    )
+    if is_by_chosen and (keys or not relation.order):
+        return _ordered(context, distinct(statement, relation.only(chosen)), select.order_by)
+    relation = _ordered(context, relation, select.order_by).only(chosen)
+    identity = ", ".join(sql for value in relation.values.values() for sql in value.identity) or "true"
+    window = f"PARTITION BY {identity}{order_by(relation.order)}"
+    table = statement.table(f"FROM {relation.table} QUALIFY row_number() OVER ({window}) = 1")
+    return relation._replace(table=table, estimate=relation.estimate.distinct(chosen))
+
+
+def _ordered(context: Context, relation: Relation, orderings: Sequence[Ordering]) -> Relation:
+    if not orderings:
+        return relation
+    rows, order = Rows(context, relation), list[str]()
+    for expression, is_descending in orderings:
+        place = iri_place(rows, expression)
+        sort = sort_keys(rows, Value({Kind.INTEGER: place}) if place else value_of(rows, expression))
+        order += [f"{key} {'DESC NULLS LAST' if is_descending else 'ASC NULLS FIRST'}" for key in sort.keys]
+        if sort.families:
+            table = f"(SELECT {sort.is_mixed} AS is_mixed FROM {rows.relation.table})"
+            context.statement.decline_if(table, "is_mixed", MIXED)
+    return rows.relation._replace(order=tuple(order))
+
+
+def fully_ordered(context: Context, relation: Relation) -> Relation:
+    """Break every tie in a relation's order, so that it is the same each time."""
+    rows = Rows(context, relation)
+    keys = [rows.column(key) for value in relation.values.values() for key in tie_breaks(rows, value)]
+    used = {term.split()[0] for term in relation.order}
+    return rows.relation._replace(order=(*relation.order, *(key for key in keys if key not in used)))
+
+
+def _sliced(context: Context, relation: Relation, select: Select) -> Relation:
+    """Apply OFFSET and LIMIT to a full order, so that the pages of a result fit together."""
+    relation = fully_ordered(context, relation)
+    limit = "" if select.limit is None else f" LIMIT {min(select.limit, _MOST_ROWS):d}"
+    table = context.statement.table(
+        f"FROM {relation.table}{order_by(relation.order)}{limit} OFFSET {min(select.offset, _MOST_ROWS):d}"
+    )
+    rows = relation.estimate.rows if select.limit is None else min(relation.estimate.rows, select.limit)
+    return relation._replace(table=table, estimate=relation.estimate.with_rows(rows))

@@ -1,0 +1,96 @@
+"""The rows for which an expression is being compiled, and the columns that it adds to them."""
+
+import re
+
+from pyoxigraph import Variable
+
+from scholargraph.columns.kinds import XSD, Kind
+from scholargraph.compiler.context import Context
+from scholargraph.compiler.relations import Relation
+from scholargraph.compiler.values import Value
+
+_SIMPLE = re.compile(r"(c\d+|-?\d+|\$p\d+|NULL|true|false|'')(::\w+)*")
+_COLUMN = re.compile(r"\bc\d+\b")
+_TIMES = f"^{XSD}(date|dateTime|time|g(Year|YearMonth|Month|MonthDay|Day)|(d|dayTimeD|yearMonthD)uration) "
+
+
+class Rows:
+    """A relation that grows by a column for each part of an expression, so that no SQL is written twice."""
+
+    def __init__(self, context: Context, relation: Relation) -> None:
+        self.context = context
+        self._relation = relation
+        self._pending: dict[str, str] = {}
+        """Columns that are yet to become a table, by name."""
+        self._names: dict[str, str] = {}
+
+    @property
+    def relation(self) -> Relation:
+        if self._pending:
+            added = ", ".join(f"{sql} AS {name}" for name, sql in self._pending.items())
+            self._pending = {}
+            self._become(f"SELECT *, {added} FROM {self._relation.table}")
+        return self._relation
+
+    @relation.setter
+    def relation(self, relation: Relation) -> None:
+        assert not self._pending
+        self._relation = relation
+
+    def value(self, variable: Variable) -> Value:
+        return self._relation.value(variable)
+
+    def column(self, sql: str) -> str:
+        """Return the name of a column that has this SQL's value."""
+        if _COLUMN.fullmatch(sql):
+            return sql
+        if sql not in self._names or "random()" in sql or "uuid()" in sql:
+            if not self._pending.keys().isdisjoint(_COLUMN.findall(sql)):
+                self._relation = self.relation
+            self._names[sql] = name = self.context.statement.column()
+            self._pending[name] = sql
+        return self._names[sql]
+
+    def short(self, sql: str) -> str:
+        """Return SQL for the same value that can be repeated at no cost."""
+        return sql if _SIMPLE.fullmatch(sql) else self.column(sql)
+
+    def shortened(self, value: Value) -> Value:
+        return value._replace(sql={kind: self.short(sql) for kind, sql in value.sql.items()})
+
+    def in_columns(self, value: Value) -> Value:
+        return value._replace(sql={kind: self.column(sql) for kind, sql in value.sql.items()})
+
+    def decline_if(self, condition: str, reason: str) -> None:
+        """Have the statement stop if a condition holds of any row."""
+        self.context.statement.decline_if(self.relation.table, condition, reason)
+
+    def decline_rare_times(self, *values: Value) -> None:
+        """Decline the times and durations that have no kind of their own, but a value in Oxigraph."""
+        for value in values:
+            if Kind.OTHER in value.sql:
+                reason = "a duration, a time of day or an unusual date among its values"
+                self.decline_if(f"regexp_matches({value.sql[Kind.OTHER]}, '{_TIMES}')", reason)
+
+    def node_text(self, id: str) -> str:
+        """Return a column with the dictionary's text for a node."""
+        return self._from_dictionary("text", "id", id)
+
+    def node_id(self, text: str) -> str:
+        """Return a column with the id of the node that has this text, if there is one."""
+        return self._from_dictionary("id", "text", text)
+
+    def _from_dictionary(self, wanted: str, given: str, sql: str) -> str:
+        key, columns, statement = self.column(sql), self.context.columns, self.context.statement
+        if (question := f"{wanted} of {key}") not in self._names:
+            found, its_key = statement.column(), statement.column()
+            dictionary = f"(SELECT {wanted} AS {found}, {given} AS {its_key} FROM {columns.dictionary})"
+            sides = f"{self.relation.table} LEFT JOIN {dictionary}"
+            if self.relation.estimate.rows < columns.statistics.nodes:
+                sides = f"{dictionary} RIGHT JOIN {self.relation.table}"
+            self._become(f"FROM {sides} ON {its_key} = {key}")
+            self._names[question] = found
+        return self._names[question]
+
+    def _become(self, select: str) -> None:
+        self._relation = self._relation._replace(table=self.context.statement.table(select))

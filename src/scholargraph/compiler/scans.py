@@ -1,0 +1,128 @@
+"""Reading the solutions of one triple pattern from the columns, and those of VALUES from its terms."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from pyoxigraph import NamedNode, Variable
+
+from scholargraph.algebra.tree import Constant, Term, Triple, Values
+from scholargraph.columns.kinds import NUMBERED, SQL_TYPES, Kind
+from scholargraph.columns.nodes import DEFAULT_GRAPH_ID
+from scholargraph.columns.statistics import DEFAULT_GRAPH, GRAPHS_APART, OWN_GRAPHS, Part
+from scholargraph.compiler.context import Context
+from scholargraph.compiler.relations import Relation, SelectList, union
+from scholargraph.compiler.statement import Declined, all_of, any_of
+from scholargraph.compiler.values import Value, same_term
+from scholargraph.planning.estimator import Allowed
+
+
+def listed(context: Context, values: Values) -> Relation:
+    if len(set(values.variables)) < len(values.variables):
+        raise Declined("a variable twice in one VALUES")
+    columns = SelectList(context.statement)
+    by_variable = {
+        variable: columns.add_value(context.constants.listed([row[place] for row in values.rows]))
+        for place, variable in enumerate(values.variables)
+    }
+    columns.add(f"unnest(range({len(values.rows)}))")
+    return Relation(context.statement.table(f"SELECT {columns}"), by_variable, context.estimator.of(values))
+
+
+def scan(context: Context, triple: Triple, allowed: Allowed, but: Collection[NamedNode] = ()) -> Relation:
+    """Match a triple. Rows in which a variable has a value that is not `allowed` may be left out."""
+    unwanted = {predicate.value for predicate in but}
+    parts = [part for part in context.estimator.parts(triple, allowed) if part.predicate not in unwanted]
+    if (objects := _constants(context, triple.object, allowed)) is not None:
+        kinds = {kind for value in objects for kind in value.sql}
+        parts = [part for part in parts if part.kind in kinds]
+    if any(part.kind == Kind.UNSUPPORTED for part in parts):
+        raise Declined("a pattern that matches triple terms or strings with a direction")
+    conditions = [_in_active_graph(context)]
+    if (subjects := _constants(context, triple.subject, allowed)) is not None:
+        conditions.append(_is_in("s", [value.sql[Kind.NODE] for value in subjects if Kind.NODE in value.sql]))
+    by_table = {
+        "numbered": [part for part in parts if part.kind in NUMBERED],
+        "written": [part for part in parts if part.kind not in NUMBERED],
+    }
+    tables = [table for table, its_parts in by_table.items() if its_parts] or ["numbered"]
+    reads = [_read(context, triple, table, by_table[table], conditions, objects) for table in tables]
+    return union(context.statement, reads)._replace(estimate=context.estimator.of(triple, allowed))
+
+
+def _constants(context: Context, term: Term, allowed: Allowed) -> list[Value] | None:
+    terms: Sequence[Constant] | None = allowed.get(term) if isinstance(term, Variable) else [term]
+    return None if terms is None else [context.constants.value(one) for one in terms]
+
+
+def _is_in(sql: str, choices: Iterable[object]) -> str:
+    written = ", ".join(sorted(set(map(str, choices))))
+    return f"{sql} IN ({written})" if written else "false"
+
+
+def _in_active_graph(context: Context) -> str:
+    names = context.estimator.active.names
+    ids = context.constants.ids([name for name in names if name not in (DEFAULT_GRAPH, OWN_GRAPHS)])
+    named = _is_in("g", [*ids, DEFAULT_GRAPH_ID] if DEFAULT_GRAPH in names else ids)
+    if OWN_GRAPHS not in names:
+        return named
+    return any_of([named, f"NOT {_is_in('g', context.constants.ids(GRAPHS_APART))}"])
+
+
+def _read(
+    context: Context,
+    triple: Triple,
+    table: str,
+    parts: list[Part],
+    conditions: list[str],
+    objects: list[Value] | None,
+) -> Relation:
+    """Match a triple against some parts of one table."""
+    kinds = sorted({Kind(part.kind) for part in parts})
+    conditions = [*conditions, _is_in("kind", map(int, kinds))]
+    predicates = {part.predicate_id for part in parts}
+    in_graph = context.estimator.active.parts(context.columns.statistics, None)
+    if any(part.kind in kinds and part.predicate_id not in predicates for part in in_graph):
+        conditions.append(_is_in("p", predicates))
+    active = context.estimator.active
+    object = Value({kind: _object_as(kind, kinds) for kind in kinds}, True, active)
+    if objects is not None:
+        conditions.append(_is_one_of(object, objects))
+    places = [
+        (triple.subject, Value({Kind.NODE: "s"}, True, active)),
+        (triple.predicate, Value({Kind.NODE: "p"}, True)),
+        (triple.object, object),
+        (context.graph_variable, Value({Kind.NODE: "g"}, True)),
+    ]
+    values: dict[Variable, Value] = {}
+    for term, value in places:
+        if isinstance(term, Variable) and values.setdefault(term, value) is not value:
+            conditions.append(same_term(values[term], value))
+    columns = SelectList(context.statement)
+    values = {variable: columns.add_value(value) for variable, value in values.items()}
+    rows = _rows(table, all_of(conditions), is_changed=any(part.is_change for part in parts))
+    return Relation(
+        context.statement.table(f"SELECT {columns} FROM {rows}"), values, context.estimator.of(triple)
+    )
+
+
+def _object_as(kind: Kind, kinds: list[Kind]) -> str:
+    is_as_stored = kind in NUMBERED or SQL_TYPES[kind] == "VARCHAR"
+    # DuckDB may cast before it has looked at the kind.
+    cast = "o" if is_as_stored else f"TRY_CAST(o AS {SQL_TYPES[kind]})"
+    return cast if len(kinds) == 1 else f"CASE WHEN kind = {kind} THEN {cast} END"
+
+
+def _is_one_of(object: Value, constants: list[Value]) -> str:
+    if object.sql.keys() == {Kind.NODE}:
+        return _is_in("o", [value.sql[Kind.NODE] for value in constants if Kind.NODE in value.sql])
+    return any_of([same_term(object, value) for value in constants])
+
+
+def _rows(table: str, condition: str, *, is_changed: bool) -> str:
+    """Write SQL for a table's rows that meet a condition, as they are after the changes."""
+    if not is_changed:
+        return f"base.{table} WHERE {condition}"
+    base, changes = (f"FROM {file}.{table} WHERE {condition}" for file in ("base", "changes"))
+    return (
+        f"(FROM ({base}) ANTI JOIN ({changes}) USING (s, o, p, g, kind) "
+        f"UNION ALL SELECT g, p, kind, s, o {changes} AND is_present)"
+    )

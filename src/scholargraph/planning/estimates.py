@@ -1,0 +1,110 @@
+"""The arithmetic of estimates: how many rows a join, a filter or a grouping gives."""
+
+from collections.abc import Collection, Mapping, Sequence
+from math import prod, sqrt
+from typing import NamedTuple
+
+from pyoxigraph import Variable
+
+KEPT_BY_A_FILTER = 0.3
+_MOST_ROWS = 1e30
+_ROWS_TO_MEET_THE_HEAVY = 3000
+"""Fewer rows will seldom hold one of the rare values that make up most of a skewed join."""
+
+
+class Spread(NamedTuple):
+    """How a variable's values are spread over the rows."""
+
+    distinct: float
+    skew: float = 0
+    """The standard deviation of the values' counts, over their mean."""
+
+
+class Estimate(NamedTuple):
+    """The size of a pattern's solutions."""
+
+    rows: float
+    spreads: Mapping[Variable, Spread]
+    is_reflexive: bool = False
+    """Whether it is a path that leads from any node to itself, which `rows` leaves out."""
+
+    def with_rows(self, rows: float) -> "Estimate":
+        rows = min(rows, _MOST_ROWS)
+        spreads = {
+            variable: Spread(_surviving(distinct, self.rows, rows), skew)
+            for variable, (distinct, skew) in self.spreads.items()
+        }
+        return Estimate(rows, spreads)
+
+    def filtered(self) -> "Estimate":
+        return self.with_rows(self.rows * KEPT_BY_A_FILTER)
+
+    def only(self, variables: Collection[Variable]) -> "Estimate":
+        return Estimate(self.rows, {one: spread for one, spread in self.spreads.items() if one in variables})
+
+    def adding(self, variables: Collection[Variable]) -> "Estimate":
+        """Add computed variables, of which nothing is known."""
+        return Estimate(self.rows, {**dict.fromkeys(variables, Spread(self.rows)), **self.spreads})
+
+    def distinct(self, variables: Collection[Variable]) -> "Estimate":
+        """Estimate the different combinations of these variables."""
+        kept = self.only(variables).spreads
+        rows = min(self.rows, prod(spread.distinct for spread in kept.values()))
+        # The heavy values are still there, so their skew still says what a join with them brings.
+        return Estimate(
+            rows, {one: Spread(min(distinct, rows), skew) for one, (distinct, skew) in kept.items()}
+        )
+
+
+ONE_ROW = Estimate(1, {})
+
+
+def _surviving(distinct: float, before: float, after: float) -> float:
+    """Estimate how many values are left when rows are dropped at random."""
+    if after >= before or distinct <= 0:
+        return min(distinct, after)
+    left: float = distinct * (1 - (1 - after / before) ** max(1, before / distinct))
+    return min(max(left, 1), after)
+
+
+def joined(left: Estimate, right: Estimate) -> Estimate:
+    """Estimate a join. A value that is heavy on one side is taken to be heavy on the other.
+
+    For a column that is joined to itself, that gives exactly the sum of the squares of its counts.
+    """
+    shared = [variable for variable in left.spreads if variable in right.spreads]
+    fewer = min(left.rows, right.rows)
+    chances = sorted(_chance_to_agree(left.spreads[one], right.spreads[one], fewer) for one in shared)
+    # Several shared variables are seldom independent, so all but the most selective count for less.
+    rows = left.rows * right.rows * prod(chances[:1]) * sqrt(prod(chances[1:]))
+    if len(shared) > 1:
+        rows = min(rows, max(left.rows, right.rows))
+    for path, other in ((left, right), (right, left)):
+        if path.is_reflexive and len(shared) == 1:
+            rows += other.rows
+    rows = min(rows, _MOST_ROWS)
+    spreads = {**left.with_rows(rows).spreads, **right.with_rows(rows).spreads}
+    for variable in shared:
+        one, two = left.spreads[variable], right.spreads[variable]
+        distinct = (max if left.is_reflexive or right.is_reflexive else min)(one.distinct, two.distinct)
+        spreads[variable] = Spread(min(distinct, rows), max(one.skew, two.skew))
+    return Estimate(rows, spreads)
+
+
+def _chance_to_agree(one: Spread, other: Spread, rows: float) -> float:
+    skew = one.skew * other.skew * min(1, rows / _ROWS_TO_MEET_THE_HEAVY)
+    return min(1, (1 + skew) / max(one.distinct, other.distinct, 1))
+
+
+def left_joined(left: Estimate, right: Estimate) -> Estimate:
+    both = joined(left, right)
+    return Estimate(max(left.rows, both.rows), {**both.spreads, **left.spreads})
+
+
+def united(branches: Sequence[Estimate]) -> Estimate:
+    spreads: dict[Variable, Spread] = {}
+    for branch in branches:
+        for variable, (distinct, skew) in branch.spreads.items():
+            so_far = spreads.get(variable, Spread(0))
+            spreads[variable] = Spread(so_far.distinct + distinct, max(so_far.skew, skew))
+    return Estimate(sum(one.rows for one in branches), spreads, any(one.is_reflexive for one in branches))

@@ -1,0 +1,233 @@
+"""Estimating a pattern's solutions from the statistics."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import sqrt
+from typing import TypeAlias
+
+from pyoxigraph import NamedNode, Variable
+
+from scholargraph.algebra.paths import can_be_empty, spelt_out
+from scholargraph.algebra.scope import is_grouped, mentioned
+from scholargraph.algebra.tree import (
+    Alternatives,
+    AnyBut,
+    Bind,
+    Constant,
+    Filter,
+    Graph,
+    Join,
+    Lateral,
+    LeftJoin,
+    Minus,
+    Path,
+    PathPattern,
+    Pattern,
+    Repeated,
+    Select,
+    Service,
+    Term,
+    Triple,
+    Union,
+    Values,
+    join,
+)
+from scholargraph.columns.statistics import Degrees, Part, Statistics
+from scholargraph.planning.estimates import ONE_ROW, Estimate, Spread, joined, left_joined, united
+from scholargraph.planning.graphs import Graphs, GraphSet
+
+Allowed: TypeAlias = Mapping[Variable, Sequence[Constant]]
+"""The few values to which a VALUES beside a triple holds its variables."""
+Counter: TypeAlias = Callable[[Constant | None, NamedNode | None, Constant | None, int], int]
+"""A function that counts the triples with a subject, a predicate and an object, up to a limit."""
+
+_MOST_ALLOWED = 32
+_WORTH_COUNTING, _MOST_COUNTED = 30, 200
+_FROM_A_SERVICE = 1000
+
+
+def allowed_by(parts: Sequence[Pattern]) -> Allowed:
+    """Find the variables that a short VALUES among these joined patterns always binds."""
+    return {
+        variable: [*dict.fromkeys(term for term in column if term is not None)]
+        for part in parts
+        if isinstance(part, Values) and len(part.rows) <= _MOST_ALLOWED
+        for variable, column in zip(part.variables, zip(*part.rows, strict=True), strict=False)
+        if None not in column
+    }
+
+
+class Estimator:
+    """Estimates patterns in one active graph. Without `count`, any constant is taken at its heaviest."""
+
+    def __init__(
+        self,
+        statistics: Statistics,
+        graphs: Graphs,
+        fresh_variable: Callable[[], Variable],
+        count: Counter | None = None,
+        active: GraphSet | None = None,
+    ) -> None:
+        self.statistics, self.graphs, self.fresh_variable = statistics, graphs, fresh_variable
+        self.active = graphs.default if active is None else active
+        self._count = count
+        self._known: dict[int, tuple[Pattern, Estimate]] = {}
+
+    def within(self, name: NamedNode | Variable) -> "Estimator":
+        """Return the estimator for what stands inside GRAPH."""
+        active = self.graphs.named.chosen_by(name)
+        return Estimator(self.statistics, self.graphs, self.fresh_variable, self._count, active)
+
+    def parts(self, triple: Triple, allowed: Allowed) -> list[Part]:
+        """List the parts of the columns that a triple's predicate may be in."""
+        predicates = _constants(triple.predicate, allowed)
+        names = (
+            None if predicates is None else [one.value for one in predicates if isinstance(one, NamedNode)]
+        )
+        return self.active.parts(self.statistics, names)
+
+    def of(self, pattern: Pattern, allowed: Allowed | None = None) -> Estimate:
+        if allowed and isinstance(pattern, Triple):
+            return self._triple(pattern, allowed)
+        if id(pattern) not in self._known:
+            self._known[id(pattern)] = pattern, self._estimate(pattern)  # kept, or its id could be reused
+        return self._known[id(pattern)][1]
+
+    def _estimate(self, pattern: Pattern) -> Estimate:
+        match pattern:
+            case Triple():
+                return self._triple(pattern, {})
+            case PathPattern(subject, path, object):
+                return self._path(subject, path, object)
+            case Join(parts):
+                allowed = allowed_by(parts)
+                return join_of([self.of(part, allowed) for part in parts])
+            case Union(branches):
+                return united([self.of(branch) for branch in branches])
+            case LeftJoin(left, right):
+                return left_joined(self.of(left), self.of(right))
+            case Lateral(left, right):
+                return joined(self.of(left), self.of(right))
+            case Minus(inner):
+                return self.of(inner)
+            case Filter(inner):
+                return self.of(inner).filtered()
+            case Bind(inner, variable):
+                return self.of(inner).adding([variable])
+            case Values(variables, rows):
+                return Estimate(len(rows), dict.fromkeys(variables, Spread(len(rows))))
+            case Graph(name, inner):
+                return self.within(name).of(inner)
+            case Service(_, inner):
+                return Estimate(_FROM_A_SERVICE, {}).adding(mentioned(inner))
+            case Select():
+                return after_modifiers(pattern, self.of(pattern.pattern))
+
+    def _triple(self, triple: Triple, allowed: Allowed) -> Estimate:
+        subjects, objects = _constants(triple.subject, allowed), _constants(triple.object, allowed)
+        parts = self.parts(triple, allowed)
+        rows = float(sum(part.rows for part in parts))
+        by_subject, by_object = [part.subjects for part in parts], [part.objects for part in parts]
+        spreads = {
+            term: spread
+            for term, spread in (
+                (triple.predicate, Spread(len({part.predicate for part in parts}))),
+                (triple.subject, _spread(rows, by_subject, self.statistics.nodes)),
+                (triple.object, _spread(rows, by_object, rows)),
+            )
+            if isinstance(term, Variable)
+        }
+        predicate = triple.predicate if isinstance(triple.predicate, NamedNode) else None
+        kept = rows
+        if subjects is not None:
+            kept = min(kept, sum(self._rows_with((one, predicate, None), by_subject) for one in subjects))
+        if objects is not None:
+            kept = min(kept, sum(self._rows_with((None, predicate, one), by_object) for one in objects))
+        if subjects is not None and objects is not None and predicate:
+            kept = min(kept, len(subjects) * len(objects))
+        if kept == rows and subjects is None and objects is None:
+            return Estimate(rows, spreads)
+        # With one end fixed, each row has another value at the other end.
+        return Estimate(
+            kept,
+            {
+                variable: Spread(
+                    min(kept, len(allowed[variable]) if variable in allowed else spread.distinct)
+                )
+                for variable, spread in spreads.items()
+            },
+        )
+
+    def _rows_with(
+        self, triple: tuple[Constant | None, NamedNode | None, Constant | None], columns: list[Degrees]
+    ) -> int:
+        """Estimate the rows that have the subject or the object that is given."""
+        subject, _, object = triple
+        text = (subject or object).value  # type: ignore[union-attr]  # one of them is given
+        listed = sum(column.heaviest.get(text, 0) for column in columns)
+        at_most = sum(column.most_of_others for column in columns if text not in column.heaviest)
+        if at_most > _WORTH_COUNTING and self._count and not listed:
+            counted = self._count(*triple, _MOST_COUNTED)
+            return counted if counted < _MOST_COUNTED else at_most
+        return listed or at_most
+
+    def _path(self, subject: Term, path: Alternatives | Repeated | AnyBut, object: Term) -> Estimate:
+        if isinstance(path, AnyBut):
+            return self._triple(Triple(subject, self.fresh_variable(), object), {}).only(
+                mentioned((subject, object))
+            )
+        if isinstance(path, Alternatives):
+            return united([self._steps(subject, choice, object) for choice in path.choices])
+        found = self._steps(subject, path.path, object)
+        if path.times != "?":
+            found = found._replace(rows=found.rows * self.growth(path.path))
+        if not can_be_empty(path):
+            return found
+        if isinstance(subject, Variable) and isinstance(object, Variable):
+            return found._replace(is_reflexive=True)
+        return Estimate(found.rows + 1, dict.fromkeys(found.spreads, Spread(found.rows + 1)))
+
+    def _steps(self, subject: Term, path: Path, object: Term) -> Estimate:
+        whole = self.of(join(*spelt_out(subject, path, object, self.fresh_variable)))
+        return whole.only(mentioned((subject, object)))
+
+    def growth(self, path: Path) -> float:
+        """Estimate how many times as many pairs a repeated path has as a single one: three levels deep."""
+        start, end = self.fresh_variable(), self.fresh_variable()
+        edges = self._steps(start, path, end)
+        degree = edges.rows / max(1, *(spread.distinct for spread in edges.spreads.values()))
+        return 1 + degree + degree**2
+
+
+def _constants(term: Term, allowed: Allowed) -> Sequence[Constant] | None:
+    return allowed.get(term) if isinstance(term, Variable) else [term]
+
+
+def _spread(rows: float, columns: list[Degrees], most_distinct: float) -> Spread:
+    distinct = min(sum(column.distinct for column in columns), most_distinct)
+    squares = sum(column.squares for column in columns)
+    return Spread(distinct, sqrt(max(0, squares * distinct / rows**2 - 1)) if rows else 0)
+
+
+def join_of(estimates: list[Estimate]) -> Estimate:
+    """Estimate a join of many, taking next whichever keeps it smallest."""
+    total, left = ONE_ROW, list(estimates)
+    while left:
+        connected = [one for one in left if not one.spreads.keys().isdisjoint(total.spreads)]
+        choices = connected or [one for one in left if not one.is_reflexive] or left
+        best = min(choices, key=lambda one: joined(total, one).rows)
+        left.remove(best)
+        total = best if total is ONE_ROW else joined(total, best)
+    return total
+
+
+def after_modifiers(select: Select, solutions: Estimate) -> Estimate:
+    """Estimate a SELECT from the solutions of its pattern."""
+    if is_grouped(select):
+        keys = [key.variable for key in select.group_by]
+        solutions = solutions.adding(keys).distinct(keys)
+    if select.having is not None:
+        solutions = solutions.filtered()
+    columns = [column.variable for column in select.columns]
+    solutions = solutions.adding(columns)
+    solutions = solutions.distinct(columns) if select.duplicates else solutions.only(columns)
+    return solutions if select.limit is None else solutions.with_rows(min(solutions.rows, select.limit))

@@ -1,0 +1,96 @@
+"""Rewriting the forms for which Oxigraph silently gives no value, no row, or a wrong one."""
+
+from collections.abc import Callable
+
+from pyoxigraph import Literal, Variable
+
+from scholargraph.algebra.paths import can_be_empty
+from scholargraph.algebra.tree import (
+    Aggregate,
+    Bind,
+    Call,
+    Exists,
+    Expression,
+    Filter,
+    PathPattern,
+    Pattern,
+    Query,
+    Select,
+    Service,
+    Triple,
+    Union,
+    Values,
+    join,
+)
+from scholargraph.algebra.walking import descendants, replaced
+from scholargraph.planning.arithmetic import DIVIDE, MULTIPLY, ROUND
+
+_OURS = {"*": MULTIPLY, "/": DIVIDE, "ROUND": ROUND}
+_MOST_REPEATED = 16
+
+
+def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
+    """Return the query with those forms rewritten; or the same object, if it has none."""
+
+    def change(node: object) -> object:
+        match node:
+            case Call():
+                return repaired_call(node)
+            case Aggregate("GROUP_CONCAT", argument) if argument is not None:
+                # Oxigraph joins only strings, and keeps a language tag that they share.
+                return node._replace(argument=Call("STR", (argument,)))
+            case PathPattern() if may_match_outside_the_graph(node):
+                return _path(node, fresh_variable)
+            case Select():
+                return _counts(node, fresh_variable)
+        return node
+
+    return replaced(query, change, Service)
+
+
+def repaired_call(call: Call) -> Expression:
+    """Use our own arithmetic for a decimal that Oxigraph loses, and for rounding a negative number."""
+    if call.name not in _OURS:
+        return call
+    ours = Call(_OURS[call.name], call.arguments)
+    # Trying Oxigraph's first is far quicker, but repeats the operands.
+    if sum(inner.name in _OURS.values() for inner in descendants(call, Call)) > _MOST_REPEATED:
+        return ours
+    if call.name == "ROUND":
+        return Call("IF", (Call("<", (*call.arguments, Literal(0))), ours, call))
+    return Call("COALESCE", (call, ours))
+
+
+def may_match_outside_the_graph(pattern: PathPattern) -> bool:
+    """Say whether a path leads from a constant to itself, whether or not the graph has that constant."""
+    has_constant = not (isinstance(pattern.subject, Variable) and isinstance(pattern.object, Variable))
+    return has_constant and can_be_empty(pattern.path, outside_the_graph=True)
+
+
+def _path(pattern: PathPattern, fresh_variable: Callable[[], Variable]) -> Pattern:
+    """Let a path of length zero lead from a constant to itself, although the graph does not have it."""
+    start, end = sorted((pattern.subject, pattern.object), key=lambda term: isinstance(term, Variable))
+    assert not isinstance(start, Variable)
+    predicate, other = fresh_variable(), fresh_variable()
+    anywhere = Union((Triple(start, predicate, other), Triple(other, predicate, start)))
+    is_absent: Expression = Call("!", (Exists(anywhere),))
+    if isinstance(end, Variable):
+        return Union((pattern, Filter(Values((end,), ((start,),)), is_absent)))
+    return Union((pattern, Filter(join(), Call("&&", (Call("SAMETERM", (start, end)), is_absent)))))
+
+
+def _counts(select: Select, fresh_variable: Callable[[], Variable]) -> Select:
+    """Bind what COUNT counts to a variable. Oxigraph counts nothing if an expression fails in any row."""
+    pattern = select.pattern
+
+    def change(node: object) -> object:
+        nonlocal pattern
+        if isinstance(node, Aggregate) and node.name == "COUNT" and isinstance(node.argument, Call):
+            pattern = Bind(pattern, variable := fresh_variable(), node.argument)
+            return node._replace(argument=variable)
+        return node
+
+    columns, having, order_by = replaced((select.columns, select.having, select.order_by), change, Exists)
+    if pattern is select.pattern:
+        return select
+    return select._replace(pattern=pattern, columns=columns, having=having, order_by=order_by)

@@ -1,0 +1,46 @@
+"""Dropping the branches that a query's constants rule out, as a named query's parameters often do."""
+
+from pyoxigraph import Literal
+
+from scholargraph.algebra.tree import Call, Exists, Expression, Filter, Query
+from scholargraph.algebra.walking import replaced
+
+_TRUE, _FALSE = Literal(True), Literal(False)
+_STRING = Literal("").datatype
+_TESTS = ("=", "!=", "<", "<=", ">", ">=", "!", "&&", "||", "IN", "BOUND")
+
+
+def simplified(query: Query) -> Query:
+    """Return a query with the same answer; or the same object, if nothing can be dropped."""
+    return replaced(query, _simplified)
+
+
+def _simplified(node: object) -> object:
+    match node:
+        case Call("=" | "!=" as sign, (Literal() as one, Literal() as other)) if (
+            one.datatype == other.datatype == _STRING
+        ):
+            return Literal((one == other) == (sign == "="))
+        case Call("IF", (condition, then, otherwise)) if condition in (_TRUE, _FALSE):
+            return then if condition == _TRUE else otherwise
+        case Call("&&" | "||"):
+            return _junction(node)
+        case Filter(inner, condition) if condition == _TRUE:
+            return inner
+    return node
+
+
+def _junction(call: Call) -> Expression:
+    deciding, idle = (_TRUE, _FALSE) if call.name == "||" else (_FALSE, _TRUE)
+    if deciding in call.arguments:
+        return deciding
+    left = [one for one in call.arguments if one != idle]
+    if len(left) == len(call.arguments):
+        return call
+    if len(left) > 1:
+        return Call(call.name, tuple(left))
+    if not left:
+        return idle
+    # Anything but a test must still be turned into a boolean.
+    is_test = isinstance(left[0], Exists) or (isinstance(left[0], Call) and left[0].name in _TESTS)
+    return left[0] if is_test else call

@@ -1,0 +1,186 @@
+"""Answering the queries on one generation, each by the engine that its plan names."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Store, serialize
+
+from scholargraph.planning import arithmetic
+from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.sparql.datasets import Datasets
+from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Reply, ReplyKind, Request
+from scholargraph.sparql.plans import Plan, Planner
+from scholargraph.sparql.service_guard import guard_services
+from scholargraph.sparql.shapes import Shapes
+
+if TYPE_CHECKING:
+    from scholargraph.search.function import Matches
+    from scholargraph.sparql.column_engine import ColumnEngine
+
+_PART_BYTES = 1 << 18
+_WRITTEN_PREFIXES = [(name + ":", name, iri) for name, iri in PREFIXES.items()]
+
+
+class Parts:
+    """A file that sends a large result ahead of the reply, in parts."""
+
+    def __init__(self, send: Callable[[object], None]) -> None:
+        self._send = send
+        self.pending = bytearray()
+
+    def write(self, data: bytes) -> int:
+        self.pending += data
+        if len(self.pending) >= _PART_BYTES:
+            self._send(bytes(self.pending))
+            self.pending.clear()
+        return len(data)
+
+    def flush(self) -> None:
+        """The reply carries what is left."""
+
+    def start_again(self) -> None:
+        self.pending.clear()
+        self._send(b"")
+
+
+class Answerer:
+    """One generation, as a worker holds it."""
+
+    def __init__(self, graph_path: str) -> None:
+        self._store, self._folder = Store.read_only(graph_path), Path(graph_path).parent
+        self._datasets, self._planner = Datasets(self._store), Planner(self._store, self._folder)
+        self._shapes = Shapes(lambda text: text in self._heavy_values)
+        self._columns: ColumnEngine | None = None
+
+    def close(self) -> None:
+        if self._columns:
+            self._columns.close()
+
+    def answer(self, request: Request, parts: Parts) -> Reply:
+        if "matches" not in request.query:
+            return self._answer(request, None, parts)
+        from scholargraph.search.function import Matches
+
+        reply = self._answer(request, matches := Matches(self._folder), parts)
+        matches.check()
+        return reply
+
+    @cached_property
+    def _heavy_values(self) -> set[str]:
+        parts = self._planner.statistics.parts if self._planner.statistics else []
+        return {
+            text for part in parts for column in (part.subjects, part.objects) for text in column.heaviest
+        }
+
+    def _answer(self, request: Request, matches: "Matches | None", parts: Parts) -> Reply:
+        text = _guarded(request.query, request.services, request.base_iri)
+        dataset = self._datasets.choose(text, request.default_graphs, request.named_graphs, request.infer)
+        options = (
+            request.engine,
+            request.infer,
+            request.default_graphs,
+            request.named_graphs,
+            request.base_iri,
+            request.memory,
+        )
+        if not request.explain and (plan := self._shapes.find(text, options)):
+            # A new constant may be ill-formed, and the error must be of the query as it was written.
+            with suppress(SyntaxError):
+                return self._carry_out(request, plan, matches, dataset, parts)
+        search = matches.found if matches else None
+        plan = self._planner.plan(
+            request, text, search, lambda store, text: _ask(store, text, request, matches, {})
+        )
+        reply = self._carry_out(request, plan, matches, dataset, parts)
+        if not request.explain:
+            self._shapes.keep(text, options, plan)
+        return reply
+
+    def _carry_out(
+        self, request: Request, plan: Plan, matches: "Matches | None", dataset: dict[str, Any], parts: Parts
+    ) -> Reply:
+        reason = plan.reason
+        if plan.engine == COLUMNS:
+            if isinstance(outcome := self._by_columns(request, plan, matches, parts), Reply):
+                return outcome
+            plan, reason = (
+                plan._replace(engine=OXIGRAPH, reason=f"the columns declined, because {outcome}"),
+                outcome,
+            )
+        if request.engine == COLUMNS:
+            return Reply(
+                ReplyKind.DECLINED, f"The columns cannot answer this query, because {reason}.".encode()
+            )
+        if request.explain:
+            return _explanation(plan, plan.for_oxigraph)
+        return self._by_oxigraph(request, plan, matches, dataset, parts)
+
+    def _by_oxigraph(
+        self, request: Request, plan: Plan, matches: "Matches | None", dataset: dict[str, Any], parts: Parts
+    ) -> Reply:
+        relays = request.services and {relay: relay for relay in request.services.values()}
+        text = _guarded(plan.for_oxigraph, relays, request.base_iri)  # in case our parser has misread it
+        return _written(_ask(self._store, text, request, matches, dataset), request, plan, parts)
+
+    def _by_columns(
+        self, request: Request, plan: Plan, matches: "Matches | None", parts: Parts
+    ) -> Reply | str:
+        """Return the reply, or the reason why there is none."""
+        from scholargraph.sparql.column_engine import CannotAnswer, ColumnEngine
+
+        assert plan.tree
+        self._columns = self._columns or ColumnEngine(self._store, self._folder, self._planner.count)
+        try:
+            sql = self._columns.compile(request, plan.tree, matches.found if matches else None)
+            if request.explain:
+                values = "".join(f"\n-- ${name} = {value[:200]!r}" for name, value in sql.parameters.items())
+                return _explanation(plan, sql.text + values)
+            with self._columns.result(plan.tree, sql) as result:
+                return _written(result, request, plan, parts)
+        except (CannotAnswer, MemoryError) as error:
+            if isinstance(error, MemoryError) and request.engine == COLUMNS:
+                raise
+            parts.start_again()
+            return str(error) or "it ran out of memory"
+
+
+def _guarded(text: str, services: dict[str, str] | None, base_iri: str | None) -> str:
+    return text if services is None else guard_services(text, services, base_iri)
+
+
+def _ask(
+    store: Store, text: str, request: Request, matches: "Matches | None", dataset: dict[str, Any]
+) -> Any:
+    # Oxigraph parses each prefix that it is given, which would be a third of a look-up.
+    prefixes = {name: iri for written, name, iri in _WRITTEN_PREFIXES if written in text}
+    functions: dict[NamedNode, Any] = dict(arithmetic.FUNCTIONS) if arithmetic.NAMESPACE in text else {}
+    if matches:
+        functions[matches.name] = matches
+    return store.query(
+        text, prefixes=prefixes, base_iri=request.base_iri, custom_functions=functions or None, **dataset
+    )
+
+
+def _written(result: Any, request: Request, plan: Plan, parts: Parts) -> Reply:
+    """Write a result in the format that was asked for."""
+    if isinstance(result, QuerySolutions | QueryBoolean):
+        if not request.solutions_format:
+            return Reply(ReplyKind.NEEDS_SOLUTIONS_FORMAT)
+        result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
+        kind = ReplyKind.BOOLEAN if isinstance(result, QueryBoolean) else ReplyKind.SOLUTIONS
+    elif not request.triples_format:
+        return Reply(ReplyKind.NEEDS_TRIPLES_FORMAT)
+    else:
+        write = result.serialize if plan.engine == OXIGRAPH else lambda *into: serialize(result, *into)
+        write(parts, RDF_FORMATS[request.triples_format])
+        kind = ReplyKind.TRIPLES
+    return Reply(kind, bytes(parts.pending), plan.engine, plan.notes)
+
+
+def _explanation(plan: Plan, text: str) -> Reply:
+    return Reply(ReplyKind.PLAN, json.dumps([plan.reason, text]).encode(), plan.engine, plan.notes)

@@ -1,0 +1,128 @@
+"""Answering a query from the columns. This is the only way by which a worker imports DuckDB."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse, parse_query_results
+
+from scholargraph.algebra.scope import fresh_variables
+from scholargraph.algebra.tree import Query
+from scholargraph.columns.change_log import ChangeLog
+from scholargraph.columns.files import COLUMN_FILES, FEWEST_TRIPLES, Job
+from scholargraph.columns.reader import Columns
+from scholargraph.columns.scratch import new_scratch
+from scholargraph.columns.statistics import read_statistics
+from scholargraph.columns.writer import write_columns
+from scholargraph.compiler.query import compile_query
+from scholargraph.compiler.statement import DECLINED, Declined, Sql
+from scholargraph.planning.estimator import Counter, Estimator
+from scholargraph.planning.filters import Search
+from scholargraph.sparql.datasets import graphs_of
+from scholargraph.sparql.messages import Request
+from scholargraph.store.manifest import MANIFEST_FILE, read_manifest, verify_files
+
+_ROWS_AT_ONCE = 2048
+_DEFAULT_MEMORY = 4 << 30
+_scratch = cache(new_scratch)
+
+
+class CannotAnswer(Exception):
+    """The columns have no answer to a query, although Oxigraph may. The message completes "because …"."""
+
+
+class ColumnEngine:
+    """The columns of one generation. A small graph keeps none, so they are made when needed."""
+
+    def __init__(self, store: Store, folder: Path, count: Counter) -> None:
+        self._store, self._folder, self._count = store, folder, count
+        self._columns: Columns | None = None
+        self._memory = 0
+
+    def close(self) -> None:
+        if self._columns:
+            self._columns.close()
+        self._columns = None
+
+    def compile(self, request: Request, query: Query, search: Search | None) -> Sql:
+        with self._explained():
+            columns, graphs = self._open(request.memory or _DEFAULT_MEMORY), graphs_of(request, query.dataset)
+            if any(len(set(one.names)) < len(one.names) for one in graphs):
+                raise Declined("one graph twice in its dataset")
+            fresh_variable = fresh_variables(request.query + "_0_").__next__
+            estimator = Estimator(columns.statistics, graphs, fresh_variable, self._count)
+            return compile_query(query, columns, estimator, search)
+
+    @contextmanager
+    def result(self, query: Query, sql: Sql) -> Iterator[Any]:
+        """Run a statement, and give its result as Oxigraph's parser does. It is fetched as it is read."""
+        assert self._columns
+        with self._explained():
+            rows = self._columns.run(*sql)
+            if query.form == "ASK":
+                yield parse_query_results(b"true" if rows.fetchall() else b"false", QueryResultsFormat.TSV)
+                return
+            header = "\t".join(str(column.variable) for column in query.select.columns) + "\n"
+            lines: Any = _Lines(rows, header if query.form == "SELECT" else "")
+            if query.form == "SELECT":
+                yield parse_query_results(lines, QueryResultsFormat.TSV)
+            else:
+                yield parse(lines, RdfFormat.N_TRIPLES, lenient=True)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Turn a failure into CannotAnswer, MemoryError or DamagedError."""
+        try:
+            yield
+        except Declined as declined:
+            raise CannotAnswer(f"it has {declined}") from None
+        except RecursionError:
+            raise CannotAnswer("it is nested too deeply") from None
+        except duckdb.OutOfMemoryException:
+            self.close()
+            raise MemoryError from None
+        except duckdb.Error as error:
+            _, is_declined, reason = str(error).partition(DECLINED)
+            if is_declined:
+                raise CannotAnswer(f"it has {reason.splitlines()[0]}") from None
+            self.close()
+            manifest = read_manifest((self._folder / MANIFEST_FILE).read_bytes())
+            verify_files(self._folder, manifest, manifest.checksums.keys() & COLUMN_FILES)
+            raise CannotAnswer(f"DuckDB failed ({str(error).splitlines()[0]})") from error
+
+    def _open(self, memory: int) -> Columns:
+        if self._columns is None or memory != self._memory:
+            self.close()
+            folder = self._folder
+            if (statistics := read_statistics(folder)) is None:
+                statistics = read_statistics(folder := self._write_for_now())
+            assert statistics
+            self._columns, self._memory = Columns(folder, statistics, _scratch(), memory), memory
+        return self._columns
+
+    def _write_for_now(self) -> Path:
+        if next(islice(self._store, FEWEST_TRIPLES, None), None):
+            raise CannotAnswer("this store has no columns yet, which its next update will write")
+        shutil.rmtree(folder := _scratch() / "columns", ignore_errors=True)
+        folder.mkdir()
+        (log := ChangeLog(folder)).add_all(self._store)
+        write_columns(Job(folder, log.files, log.longest_line, folder))
+        return folder
+
+
+class _Lines:
+    """The rows of a running statement, as a file."""
+
+    def __init__(self, rows: duckdb.DuckDBPyConnection, header: str) -> None:
+        self._rows, self._unread = rows, memoryview(header.encode())
+
+    def read(self, size: int) -> bytes:
+        if not self._unread and (rows := self._rows.fetchmany(_ROWS_AT_ONCE)):
+            self._unread = memoryview(("\n".join([line for (line,) in rows]) + "\n").encode())
+        part, self._unread = self._unread[:size], self._unread[size:]
+        return bytes(part)

@@ -1,0 +1,119 @@
+"""Deciding how a query is to be answered: by which engine, and in what words if by Oxigraph."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyoxigraph import Literal, NamedNode, Store
+
+from scholargraph.algebra.cursor import Unreadable
+from scholargraph.algebra.parser import parse_query
+from scholargraph.algebra.scope import fresh_variables
+from scholargraph.algebra.tree import Constant, Query, Service
+from scholargraph.algebra.walking import descendants
+from scholargraph.algebra.writer import write_query
+from scholargraph.columns.statistics import Statistics, read_statistics
+from scholargraph.planning.choice import choose
+from scholargraph.planning.estimator import Estimator
+from scholargraph.planning.filters import Search
+from scholargraph.planning.repairs import repaired
+from scholargraph.planning.simplification import simplified
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.sparql.datasets import graphs_of
+from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Request
+from scholargraph.sparql.service_guard import without_services
+from scholargraph.sparql.unknown_terms import UnknownTerms
+
+_LONGEST_PLANNED, _LONGEST_LOOK_UP = 1 << 20, 1000  # characters
+_LEAST_FOR_COLUMNS = 384 << 20  # bytes of memory, of which a worker that has started DuckDB uses over half
+
+
+class Plan(NamedTuple):
+    engine: str
+    reason: str
+    for_oxigraph: str
+    """The query as Oxigraph is to run it, also if the columns decline."""
+    tree: Query | None = None
+    notes: tuple[str, ...] = ()
+    suits_others: bool = False
+    """Whether it holds as well with any other constants that the statistics do not list as heavy."""
+
+
+class Planner:
+    """Plans the queries on one generation."""
+
+    def __init__(self, store: Store, folder: Path) -> None:
+        self._store, self._folder = store, folder
+        self._empty = Store()
+        self._unknown = UnknownTerms(store)
+
+    @cached_property
+    def statistics(self) -> Statistics | None:
+        return read_statistics(self._folder)
+
+    def plan(
+        self, request: Request, text: str, search: Search | None, parse: Callable[[Store, str], Any]
+    ) -> Plan:
+        """Plan a query. `parse` gives a text to a store, and so raises whatever Oxigraph has against it."""
+        if request.engine == OXIGRAPH:
+            return Plan(OXIGRAPH, "it was asked for", text, suits_others=True)
+        try:
+            if len(text) > _LONGEST_PLANNED:
+                raise Unreadable("it is too long for the parser")
+            tree = parse_query(text, PREFIXES, request.base_iri)
+            plan = self._plan(request, text, tree, search)._replace(notes=self._unknown.notes(tree))
+        except (Unreadable, RecursionError) as error:
+            tree = None
+            reason = (
+                str(error) if isinstance(error, Unreadable) else "it is nested too deeply for the planner"
+            )
+            plan = Plan(OXIGRAPH, reason, text)
+        if (
+            plan.for_oxigraph != text
+            or request.engine == COLUMNS
+            or plan.engine == COLUMNS
+            or request.explain
+        ):
+            # Our parser accepts more than SPARQL. On an empty store, a query costs no more than its syntax.
+            calls_out = tree is None or any(descendants(tree, Service))
+            parse(self._empty, without_services(text) if calls_out else text)
+        return plan
+
+    def _plan(self, request: Request, text: str, tree: Query, search: Search | None) -> Plan:
+        fresh_variable = fresh_variables(text).__next__
+        is_writable = tree.form != "SELECT" or bool(tree.select.columns)
+        as_parsed, tree = tree, simplified(tree)
+
+        def written(query: Query) -> str:
+            query = repaired(query, fresh_variable)
+            return write_query(query) if is_writable and query is not as_parsed else text
+
+        if request.engine == COLUMNS:
+            return Plan(COLUMNS, "it was asked for", text, tree)
+        if self.statistics is None:
+            return Plan(OXIGRAPH, "this graph keeps no columns", written(tree), tree, suits_others=True)
+        if any(descendants(tree, Service)):
+            return Plan(OXIGRAPH, "it has SERVICE", written(tree), tree)
+        graphs = graphs_of(request, tree.dataset)
+        choice = choose(tree, Estimator(self.statistics, graphs, fresh_variable, self.count), search)
+        suits_others = False
+        if choice.is_quick and search is None and len(text) < _LONGEST_LOOK_UP:
+            # With no counts, each constant is taken to be as heavy as one can be that is not listed.
+            cautious = choose(tree, Estimator(self.statistics, graphs, fresh_variable), None)
+            choice, suits_others = (cautious, True) if cautious.is_quick else (choice, False)
+        engine = COLUMNS if choice.prefers_columns and tree.form != "DESCRIBE" else OXIGRAPH
+        reason = choice.reason
+        if engine == COLUMNS and request.memory and request.memory < _LEAST_FOR_COLUMNS:
+            engine, reason = OXIGRAPH, f"the columns need {_LEAST_FOR_COLUMNS >> 20} MB of memory"
+        return Plan(engine, reason, written(choice.for_oxigraph), tree, suits_others=suits_others)
+
+    def count(
+        self, subject: Constant | None, predicate: NamedNode | None, object: Constant | None, most: int
+    ) -> int:
+        """Count the triples, in any graph, that have these terms, up to a limit."""
+        if isinstance(subject, Literal):
+            return 0
+        quads = self._store.quads_for_pattern(subject, predicate, object)
+        return sum(1 for _ in islice(quads, most))

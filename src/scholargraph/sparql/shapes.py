@@ -1,0 +1,84 @@
+"""Reusing a plan for a query that differs only in what it looks up, since planning takes longer."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from pyoxigraph import Literal, NamedNode
+
+from scholargraph.algebra.tokens import COMMENT, IRI, STRING
+from scholargraph.algebra.tree import PathPattern, Query, Triple, Values
+from scholargraph.algebra.walking import descendants
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.sparql.plans import Plan
+
+_CONSTANT = re.compile(f"({IRI}|{STRING}|{COMMENT})", re.DOTALL)
+_MOST_SHAPES, _LONGEST = 500, 10_000
+_TYPE = NamedNode(PREFIXES["rdf"] + "type")
+
+
+class _Shape(NamedTuple):
+    plan: Plan
+    constants: list[str]
+    """The IRIs, strings and comments of the query that was planned, as they were written."""
+    free: frozenset[str]
+    """Those of them in whose place another may stand."""
+    pieces: list[str]
+    """The text for Oxigraph, split at its constants."""
+
+
+class Shapes:
+    """Plans, by the text between their queries' constants. `is_heavy` knows the values with many triples."""
+
+    def __init__(self, is_heavy: Callable[[str], bool]) -> None:
+        self._is_heavy = is_heavy
+        self._shapes: dict[Hashable, _Shape] = {}
+        self._repeated: dict[Hashable, Plan] = {}
+        """The plans that suit only their own text."""
+
+    def find(self, text: str, options: Hashable) -> Plan | None:
+        if len(text) > _LONGEST:
+            return None
+        if plan := self._repeated.get((options, text)):
+            return plan
+        pieces = _CONSTANT.split(text)
+        if (shape := self._shapes.get((options, *pieces[::2]))) is None:
+            return None
+        changes = {}
+        for old, new in zip(shape.constants, pieces[1::2], strict=True):
+            if old != new:
+                if old not in shape.free or new[0] != old[0] or self._is_heavy(new[1:-1]):
+                    return None
+                changes[old] = new
+        rewritten = "".join([changes.get(piece, piece) for piece in shape.pieces])
+        return Plan(shape.plan.engine, shape.plan.reason, rewritten, None, shape.plan.notes)
+
+    def keep(self, text: str, options: Hashable, plan: Plan) -> None:
+        if plan.tree is None or len(text) > _LONGEST or len(plan.for_oxigraph) > 10 * _LONGEST:
+            return
+        for kept in (self._shapes, self._repeated):
+            if len(kept) >= _MOST_SHAPES:
+                del kept[next(iter(kept))]
+        if not plan.suits_others:
+            self._repeated[options, text] = plan
+            return
+        pieces = _CONSTANT.split(text)
+        free = _looked_up(plan.tree) & {one for one, times in Counter(pieces[1::2]).items() if times == 1}
+        shape = _Shape(plan, pieces[1::2], frozenset(free), _CONSTANT.split(plan.for_oxigraph))
+        self._shapes[options, *pieces[::2]] = shape
+
+
+def _looked_up(query: Query) -> set[str]:
+    """Write out the constants that occur once, as a subject, as an object that is no class, or in VALUES."""
+    terms: list[object] = [
+        path for one in descendants(query, PathPattern) for path in (one.subject, one.object)
+    ]
+    for subject, predicate, value in descendants(query, Triple):
+        terms += [subject] if predicate == _TYPE else [subject, value]
+    ends = set(terms)
+    for values in descendants(query, Values):
+        if len(values.rows) == 1 and ends.issuperset(values.variables):
+            terms += values.rows[0]
+    everywhere = Counter(str(term) for kind in (NamedNode, Literal) for term in descendants(query, kind))
+    return {written for written in map(str, terms) if everywhere[written] == 1}

@@ -1,0 +1,64 @@
+"""Random queries on random graphs give the same multiset of terms by every route.
+
+`PYTHONPATH=tests python tests/compiler/test_engines_agree.py FIRST LAST` asks 200 queries for each seed.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import pytest
+from both_engines import Declined, Engines, comparable
+from random_sparql import IRIS, LATER_IRIS, Queries, random_quads
+
+
+def compare(engines, query, is_ordered):
+    """Return what became of a query, or fail."""
+    try:
+        reference = engines.repaired(query)
+    except SyntaxError:
+        return "invalid"
+    wanted = comparable(reference, in_order=is_ordered)
+    try:
+        assert comparable(engines.ask(query, "columns"), in_order=is_ordered) == wanted, query
+    except Declined as declined:
+        if "no order among them" not in str(declined):  # for then Oxigraph's own order depends on chance
+            assert comparable(engines.reordered(query)) == comparable(reference), query
+        return "declined"
+    assert comparable(engines.reordered(query), in_order=is_ordered) == wanted, query
+    return "rows" if isinstance(reference, tuple) and reference[1] else "other"
+
+
+def try_seed(seed, folder, queries):
+    """Ask queries of a new graph, and as many again after one or two updates."""
+    random = Random(seed)
+    with Engines(folder, random_quads(random, random.choice([25, 50, 80]))) as engines:
+        outcomes = Counter(compare(engines, *Queries(random).query()) for _ in range(queries // 2))
+        for _ in range(random.choice([1, 2])):
+            removed = random.sample(sorted(engines.store, key=str), 8)
+            engines.change(random_quads(random, 10, IRIS + LATER_IRIS), removed)
+        return outcomes + Counter(compare(engines, *Queries(random).query()) for _ in range(queries // 2))
+
+
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
+)
+def test_the_engines_agree(seed, tmp_path):
+    outcomes = try_seed(seed, tmp_path, 120)
+    assert outcomes["rows"] > 40
+    assert outcomes["declined"] + outcomes["invalid"] < 20
+
+
+if __name__ == "__main__":
+    total = Counter()
+    for one in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
+        with tempfile.TemporaryDirectory() as name:
+            try:
+                total += try_seed(one, Path(name), 200)
+            except AssertionError as error:
+                print(f"Seed {one}: {error}", flush=True)
+                total["seeds that failed"] += 1
+    print(dict(total))
+    sys.exit(bool(total["seeds that failed"]))

@@ -1,0 +1,48 @@
+"""The answers that Oxigraph loses in silence, and the hints for a query that is probably mistaken."""
+
+import pytest
+
+from scholargraph import QuerySyntaxError
+
+from support import CASES, run
+
+RIGHT = {
+    "38-decimal-arithmetic": [[(167, 0)]],
+    "39-group-concat-values": [[("2019;2021",)], [("2021;2019",)]],
+    "40-zero-length-path": [[("https://doi.org/10.5555/absent",)]],
+    "41-group-concat-language": [[("",)]],
+}
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_the_reported_cases_are_right_unless_raw_oxigraph_is_asked_for(examples, name):
+    def rows(engine):
+        return [tuple(row.values()) for row in examples.query(CASES / f"{name}.rq", engine=engine)]
+
+    assert [rows(engine) in RIGHT[name] for engine in ("auto", "columns", "oxigraph")] == [True, True, False]
+
+
+def test_a_term_that_occurs_nowhere_gets_a_note_with_the_nearest(examples, server):
+    query = "SELECT * { ?w kg:yaer ?y ; a kg:Publication OPTIONAL { ?w kg:retracted ?r } }"
+    note = "kg:yaer occurs nowhere in the graph. The nearest term is kg:year."
+    assert examples.query(query).notes == (note,)
+    assert run("query", query, "--store", examples.path).stderr == f"Note: {note}\n"
+    assert server.ask(query).headers["x-query-note"] == note
+    assert note in server.http.get("editor", params={"query": query}).text
+
+
+def test_no_named_query_has_such_a_term(examples):
+    plain = [one for one in examples.queries() if not any(p.is_required for p in one.parameters.values())]
+    assert [note for one in plain for note in examples.query(one.name).notes] == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT ?year ?title (COUNT(*) AS ?n) { ?w kg:year ?year ; dcterms:title ?title } GROUP BY ?year",
+        "ASK { SELECT (COUNT(*) AS ?n) (STR(?title) AS ?text) { ?w dcterms:title ?title } }",
+    ],
+)
+def test_a_variable_that_is_missing_from_group_by_is_named(examples, query):
+    with pytest.raises(QuerySyntaxError, match=r"\?title is selected but not grouped"):
+        examples.query(query)
