@@ -43,12 +43,13 @@ def try_seed(seed, folder, queries):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
+    "seeds", [range(2), pytest.param(range(2, 10), marks=pytest.mark.slow)], ids=["short", "long"]
 )
-def test_the_engines_agree(seed, tmp_path):
-    outcomes = try_seed(seed, tmp_path, 120)
-    assert outcomes["rows"] > 40
-    assert outcomes["declined"] + outcomes["invalid"] < 20
+def test_the_engines_agree(seeds, tmp_path_factory):
+    outcomes = sum((try_seed(seed, tmp_path_factory.mktemp("graph"), 120) for seed in seeds), Counter())
+    # Agreement on empty answers proves little. One graph may be sparse, so the shares are over them all.
+    assert outcomes["rows"] > 0.4 * outcomes.total()
+    assert outcomes["declined"] + outcomes["invalid"] < outcomes.total() / 8
 
 
 if __name__ == "__main__":
