@@ -8,8 +8,8 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Variable, parse
 from scholargraph.algebra.scope import fresh_variables
 from scholargraph.algebra.tokens import Token, tokens
 from scholargraph.algebra.tree import Constant
+from scholargraph.rdf.namespaces import named
 
-XSD = "http://www.w3.org/2001/XMLSchema#"
 _END = Token("symbol", "", 0)
 _ABSOLUTE = re.compile(r"<[A-Za-z][A-Za-z0-9+.-]*:[^\\]*>")
 
@@ -94,7 +94,7 @@ class Cursor:
         kind, text, _ = self.token
         if kind == "number":
             datatype = "double" if "e" in text.lower() else "decimal" if "." in text else "integer"
-            return Literal(self.take(), datatype=NamedNode(XSD + datatype))
+            return Literal(self.take(), datatype=named(f"xsd:{datatype}"))
         if text in ("true", "false"):
             return Literal(self.take() == "true")
         if kind != "string":

@@ -4,7 +4,17 @@ from collections.abc import Callable
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.algebra.tree import Alternatives, Inverse, Path, PathPattern, Repeated, Steps, Term, Triple
+from scholargraph.algebra.tree import (
+    Alternatives,
+    Inverse,
+    Path,
+    PathPattern,
+    Repeated,
+    Steps,
+    Term,
+    Triple,
+    Union,
+)
 
 
 def can_be_empty(path: Path, *, outside_the_graph: bool = False) -> bool:
@@ -24,6 +34,12 @@ def can_be_empty(path: Path, *, outside_the_graph: bool = False) -> bool:
             return not outside_the_graph and all(map(can_be_empty, steps))
         case _:
             return False
+
+
+def occurrences(term: Term, fresh_variable: Callable[[], Variable]) -> Union:
+    """Make a pattern for each triple that has a term as its subject or its object."""
+    predicate, other = fresh_variable(), fresh_variable()
+    return Union((Triple(term, predicate, other), Triple(other, predicate, term)))
 
 
 def spelt_out(

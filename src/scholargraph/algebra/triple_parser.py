@@ -17,9 +17,9 @@ from scholargraph.algebra.tree import (
     Term,
     Triple,
 )
+from scholargraph.rdf.namespaces import named
 
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-_TYPE, _FIRST, _REST, _NIL = (NamedNode(_RDF + name) for name in ("type", "first", "rest", "nil"))
+_TYPE, _FIRST, _REST, _NIL = map(named, ("rdf:type", "rdf:first", "rdf:rest", "rdf:nil"))
 
 
 class TripleParser:

@@ -87,6 +87,11 @@ _BITS = {Kind.INTEGER: 63, Kind.DECIMAL: 127}
 _KIND_OF_DATATYPE = {DATATYPES[kind]: kind for kind in SHAPES}
 
 
+def scaled_digits(text: str) -> str:
+    """Write SQL for a decimal's text without its point, which casts to the value of `Kind.DECIMAL`."""
+    return f"split_part({text}, '.', 1) || rpad(split_part({text}, '.', 2), {DECIMAL_PLACES}, '0')"
+
+
 def classify(literal: Literal) -> tuple[Kind, str]:
     """Return a literal's kind, and the text that casts to its value. It must be as Oxigraph stores it.
 

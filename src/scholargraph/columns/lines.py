@@ -1,6 +1,6 @@
 """SQL that takes the lines of a change log apart."""
 
-from scholargraph.columns.kinds import DATATYPES, DECIMAL_PLACES, SHAPES, Kind
+from scholargraph.columns.kinds import DATATYPES, SHAPES, Kind, scaled_digits
 from scholargraph.columns.nodes import BLANK
 
 
@@ -30,7 +30,7 @@ def terms_of(lines: str) -> str:
 
     `kinds.classify` does the same for a query's literals.
     """
-    scaled = f"split_part(text, '.', 1) || rpad(split_part(text, '.', 2), {DECIMAL_PLACES}, '0')"
+    scaled = scaled_digits("text")
     fits = {
         Kind.INTEGER: "AND TRY_CAST(text AS BIGINT) IS NOT NULL",
         Kind.DECIMAL: f"AND TRY_CAST({scaled} AS HUGEINT) IS NOT NULL",

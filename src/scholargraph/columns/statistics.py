@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,10 +49,9 @@ class Statistics:
     def __init__(self, parts: list[Part], nodes: int, added_nodes: int = 0, changes: int = 0) -> None:
         self.parts, self.nodes, self.added_nodes, self.changes = parts, nodes, added_nodes, changes
         self.base_rows = sum(part.rows for part in parts if not part.is_change)
-        self.by_predicate: dict[str, list[Part]] = defaultdict(list)
+        self.by_predicate: dict[str, list[Part]] = {}
         for part in parts:
-            self.by_predicate[part.predicate].append(part)
-        self.by_predicate = dict(self.by_predicate)
+            self.by_predicate.setdefault(part.predicate, []).append(part)
 
     def write(self, folder: Path) -> None:
         fields = [LAYOUT, self.parts, self.nodes, self.added_nodes, self.changes]

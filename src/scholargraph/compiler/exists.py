@@ -21,7 +21,7 @@ from scholargraph.planning import filters
 
 
 def witnesses(context: Context, outer: Relation, pattern: Pattern) -> Witnesses:
-    known = {one for one in outer.values if one in mentioned(pattern) or one == context.graph_variable}
+    known = outer.values.keys() & {*mentioned(pattern), context.graph_variable}
     if known <= outer.certain and known <= certain(pattern) and is_independent(pattern, known):
         return Witnesses(
             context.solutions(pattern, outer).only(known), lambda rows: all_compatible(outer, rows)
@@ -41,7 +41,7 @@ def _substituted(context: Context, given: Relation, pattern: Pattern) -> Relatio
             own = [one for one in conjuncts(condition) if mentioned(one) & known <= certain(inner)]
             if not is_independent(inner, known):
                 own = []
-            others = [one for one in conjuncts(condition) if not any(one is taken for taken in own)]
+            others = filters.all_but(conjuncts(condition), own)
             return filtered(context, _substituted(context, given, filters.filtered([inner], own)), others)
         case LeftJoin(left, right, condition) if is_independent(right, known):
             return optional(context, _substituted(context, given, left), right, condition)

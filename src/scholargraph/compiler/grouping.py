@@ -14,7 +14,7 @@ from scholargraph.compiler.relations import Relation, SelectList
 from scholargraph.compiler.rows import Rows
 from scholargraph.compiler.sorting import MIXED, sort_keys, tie_breaks
 from scholargraph.compiler.statement import any_of
-from scholargraph.compiler.values import FLOATING, Value, one_of
+from scholargraph.compiler.values import FLOATING, Value, is_minus_zero, one_of
 
 _Finish = Callable[[Rows], Value]
 """What makes an aggregate's value from the columns that it has added to the groups."""
@@ -87,7 +87,7 @@ class _Groups:
         """Write the argument of an SQL aggregate over one kind."""
         sql = value.sql[kind]
         if aggregate.is_distinct and kind in FLOATING:
-            self._rows.decline_if(f"signbit({sql}) AND {sql} = 0", "DISTINCT over a negative zero")
+            self._rows.decline_if(is_minus_zero(sql), "DISTINCT over a negative zero")
         return f"DISTINCT {sql}" if aggregate.is_distinct else sql
 
     def _count_rows(self, *, is_distinct: bool) -> _Finish:

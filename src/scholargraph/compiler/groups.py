@@ -14,7 +14,7 @@ from scholargraph.compiler.scans import listed, scan
 from scholargraph.compiler.statement import Declined
 from scholargraph.planning.estimates import Estimate, joined
 from scholargraph.planning.estimator import allowed_by
-from scholargraph.planning.filters import is_movable, joined_parts
+from scholargraph.planning.filters import all_but, is_movable, joined_parts
 
 _MOST_PARTS = 60
 _CHEAP = frozenset(("=", "!=", "<", "<=", ">", ">=", "IN", "!", "&&", "||", "+", "-", "BOUND", "SAMETERM"))
@@ -104,7 +104,7 @@ class _Group:
         ]
 
     def _applied(self, relation: Relation, conditions: list[Expression]) -> Relation:
-        self._conditions = [one for one in self._conditions if not any(one is done for done in conditions)]
+        self._conditions = all_but(self._conditions, conditions)
         return filtered(self._context, relation, sorted(conditions, key=lambda one: not _is_cheap(one)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from scholargraph.planning.estimates import Estimate, joined
+from scholargraph.planning.estimates import Estimate, are_connected, joined
 
 _TO_HASH, _TO_MAKE = 3, 2  # a row, beside probing with one
 
@@ -22,7 +22,7 @@ def join_order(estimates: Sequence[Estimate]) -> JoinOrder:
     pairs, work = list[tuple[int, int]](), 0.0
     while len(waiting) > 1:
         choices = list(combinations(waiting, 2))
-        choices = [pair for pair in choices if _are_connected(*map(waiting.__getitem__, pair))] or choices
+        choices = [pair for pair in choices if are_connected(*map(waiting.__getitem__, pair))] or choices
         for one, other in choices:
             if (one, other) not in results:
                 results[one, other] = joined(waiting[one], waiting[other])
@@ -36,12 +36,8 @@ def join_order(estimates: Sequence[Estimate]) -> JoinOrder:
     return JoinOrder(pairs, work)
 
 
-def _are_connected(one: Estimate, other: Estimate) -> bool:
-    return not one.spreads.keys().isdisjoint(other.spreads)
-
-
 def _is_unbounded(one: Estimate, other: Estimate) -> bool:
     """Say whether a path would have to start from every node of the graph."""
-    if _are_connected(one, other):
+    if are_connected(one, other):
         return one.is_reflexive and other.is_reflexive
     return one.is_reflexive or other.is_reflexive

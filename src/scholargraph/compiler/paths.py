@@ -2,7 +2,7 @@
 
 from pyoxigraph import Variable
 
-from scholargraph.algebra.paths import can_be_empty, spelt_out
+from scholargraph.algebra.paths import can_be_empty, occurrences, spelt_out
 from scholargraph.algebra.tree import (
     Alternatives,
     AnyBut,
@@ -12,7 +12,6 @@ from scholargraph.algebra.tree import (
     Repeated,
     Term,
     Triple,
-    Union,
     Values,
     join,
 )
@@ -109,9 +108,7 @@ def _zero_steps(context: Context, start: Term, reached: Variable, starts: Relati
     if not isinstance(start, Variable):
         return listed(context, Values((reached,), ((start,),)))
     if starts is None or starts.value(start).found_in != context.estimator.active:
-        predicate, other = context.fresh_variable(), context.fresh_variable()
-        anywhere = Union((Triple(start, predicate, other), Triple(other, predicate, start)))
-        nodes = context.solutions(anywhere).only([start])
+        nodes = context.solutions(occurrences(start, context.fresh_variable)).only([start])
         if starts is not None:
             nodes = semi_join(context.statement, nodes, starts, all_compatible(nodes, starts), keep=True)
             nodes = nodes._replace(estimate=starts.estimate)

@@ -1,10 +1,10 @@
 """Reading the solutions of one triple pattern from the columns, and those of VALUES from its terms."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.algebra.tree import Constant, Term, Triple, Values
+from scholargraph.algebra.tree import Term, Triple, Values
 from scholargraph.columns.kinds import NUMBERED, SQL_TYPES, Kind
 from scholargraph.columns.nodes import DEFAULT_GRAPH_ID
 from scholargraph.columns.statistics import DEFAULT_GRAPH, GRAPHS_APART, OWN_GRAPHS, Part
@@ -12,7 +12,7 @@ from scholargraph.compiler.context import Context
 from scholargraph.compiler.relations import Relation, SelectList, union
 from scholargraph.compiler.statement import Declined, all_of, any_of
 from scholargraph.compiler.values import Value, same_term
-from scholargraph.planning.estimator import Allowed
+from scholargraph.planning.estimator import Allowed, constants_for
 
 
 def listed(context: Context, values: Values) -> Relation:
@@ -49,7 +49,7 @@ def scan(context: Context, triple: Triple, allowed: Allowed, but: Collection[Nam
 
 
 def _constants(context: Context, term: Term, allowed: Allowed) -> list[Value] | None:
-    terms: Sequence[Constant] | None = allowed.get(term) if isinstance(term, Variable) else [term]
+    terms = constants_for(term, allowed)
     return None if terms is None else [context.constants.value(one) for one in terms]
 
 
@@ -79,10 +79,10 @@ def _read(
     kinds = sorted({Kind(part.kind) for part in parts})
     conditions = [*conditions, _is_in("kind", map(int, kinds))]
     predicates = {part.predicate_id for part in parts}
-    in_graph = context.estimator.active.parts(context.columns.statistics, None)
+    active = context.estimator.active
+    in_graph = active.parts(context.columns.statistics, None)
     if any(part.kind in kinds and part.predicate_id not in predicates for part in in_graph):
         conditions.append(_is_in("p", predicates))
-    active = context.estimator.active
     object = Value({kind: _object_as(kind, kinds) for kind in kinds}, True, active)
     if objects is not None:
         conditions.append(_is_one_of(object, objects))

@@ -51,14 +51,14 @@ class Value(NamedTuple):
         """SQL for what to group by. In SQL, 0 equals -0, although they are different terms."""
         return [
             *self.sql.values(),
-            *(_is_minus_zero(self.sql[kind]) for kind in FLOATING if kind in self.sql),
+            *(is_minus_zero(self.sql[kind]) for kind in FLOATING if kind in self.sql),
         ]
 
 
 UNBOUND = Value({})
 
 
-def _is_minus_zero(sql: str) -> str:
+def is_minus_zero(sql: str) -> str:
     return f"(signbit({sql}) AND {sql} = 0)"
 
 

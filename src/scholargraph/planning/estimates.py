@@ -67,6 +67,11 @@ def _surviving(distinct: float, before: float, after: float) -> float:
     return min(max(left, 1), after)
 
 
+def are_connected(one: Estimate, other: Estimate) -> bool:
+    """Say whether two patterns share a variable."""
+    return not one.spreads.keys().isdisjoint(other.spreads)
+
+
 def joined(left: Estimate, right: Estimate) -> Estimate:
     """Estimate a join. A value that is heavy on one side is taken to be heavy on the other.
 
@@ -97,7 +102,11 @@ def _chance_to_agree(one: Spread, other: Spread, rows: float) -> float:
 
 
 def left_joined(left: Estimate, right: Estimate) -> Estimate:
-    both = joined(left, right)
+    return with_unmatched(left, joined(left, right))
+
+
+def with_unmatched(left: Estimate, both: Estimate) -> Estimate:
+    """Add to a join the rows of its left side that found no partner, as OPTIONAL does."""
     return Estimate(max(left.rows, both.rows), {**both.spreads, **left.spreads})
 
 

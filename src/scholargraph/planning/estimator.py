@@ -32,7 +32,15 @@ from scholargraph.algebra.tree import (
     join,
 )
 from scholargraph.columns.statistics import Degrees, Part, Statistics
-from scholargraph.planning.estimates import ONE_ROW, Estimate, Spread, joined, left_joined, united
+from scholargraph.planning.estimates import (
+    ONE_ROW,
+    Estimate,
+    Spread,
+    are_connected,
+    joined,
+    left_joined,
+    united,
+)
 from scholargraph.planning.graphs import Graphs, GraphSet
 
 Allowed: TypeAlias = Mapping[Variable, Sequence[Constant]]
@@ -79,7 +87,7 @@ class Estimator:
 
     def parts(self, triple: Triple, allowed: Allowed) -> list[Part]:
         """List the parts of the columns that a triple's predicate may be in."""
-        predicates = _constants(triple.predicate, allowed)
+        predicates = constants_for(triple.predicate, allowed)
         names = (
             None if predicates is None else [one.value for one in predicates if isinstance(one, NamedNode)]
         )
@@ -123,7 +131,7 @@ class Estimator:
                 return after_modifiers(pattern, self.of(pattern.pattern))
 
     def _triple(self, triple: Triple, allowed: Allowed) -> Estimate:
-        subjects, objects = _constants(triple.subject, allowed), _constants(triple.object, allowed)
+        subjects, objects = constants_for(triple.subject, allowed), constants_for(triple.object, allowed)
         parts = self.parts(triple, allowed)
         rows = float(sum(part.rows for part in parts))
         by_subject, by_object = [part.subjects for part in parts], [part.objects for part in parts]
@@ -198,7 +206,8 @@ class Estimator:
         return 1 + degree + degree**2
 
 
-def _constants(term: Term, allowed: Allowed) -> Sequence[Constant] | None:
+def constants_for(term: Term, allowed: Allowed) -> Sequence[Constant] | None:
+    """List the only values that a term can have, or return None if it can have any."""
     return allowed.get(term) if isinstance(term, Variable) else [term]
 
 
@@ -212,7 +221,7 @@ def join_of(estimates: list[Estimate]) -> Estimate:
     """Estimate a join of many, taking next whichever keeps it smallest."""
     total, left = ONE_ROW, list(estimates)
     while left:
-        connected = [one for one in left if not one.spreads.keys().isdisjoint(total.spreads)]
+        connected = [one for one in left if are_connected(one, total)]
         choices = connected or [one for one in left if not one.is_reflexive] or left
         best = min(choices, key=lambda one: joined(total, one).rows)
         left.remove(best)

@@ -25,13 +25,13 @@ from scholargraph.algebra.tree import (
     join,
 )
 from scholargraph.algebra.walking import descendants
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 
-MATCHES = PREFIXES["kg"] + "matches"
+MATCHES = named("kg:matches").value
 Search: TypeAlias = Callable[[str], Collection[str]]
 """A function that returns the IRIs of the things that a search for a text finds."""
 
-_STRING = NamedNode(PREFIXES["xsd"] + "string")
+_STRING = named("xsd:string")
 RANDOM = ("RAND", "UUID", "STRUUID", "BNODE")
 
 
@@ -63,6 +63,11 @@ def joined_parts(pattern: Pattern, search: Search | None) -> tuple[list[Pattern]
 
 def is_movable(condition: Expression) -> bool:
     return not any(call.name in RANDOM for call in descendants(condition, Call))
+
+
+def all_but(conditions: list[Expression], taken: list[Expression]) -> list[Expression]:
+    """List the conditions that have not been taken. One that only equals a taken one stays."""
+    return [one for one in conditions if not any(one is other for other in taken)]
 
 
 def _flattened(pattern: Pattern) -> tuple[list[Pattern], list[Expression]]:

@@ -29,9 +29,9 @@ from scholargraph.algebra.tree import (
     join,
 )
 from scholargraph.algebra.walking import Node, descendants, replaced
-from scholargraph.planning.estimates import ONE_ROW, Estimate, joined, united
+from scholargraph.planning.estimates import ONE_ROW, Estimate, are_connected, joined, united, with_unmatched
 from scholargraph.planning.estimator import Allowed, Estimator, after_modifiers, allowed_by
-from scholargraph.planning.filters import RANDOM, Listed, Search, filtered, is_movable, joined_parts
+from scholargraph.planning.filters import RANDOM, Listed, Search, all_but, filtered, is_movable, joined_parts
 from scholargraph.planning.repairs import may_match_outside_the_graph
 
 # Work is in microseconds.
@@ -122,7 +122,7 @@ class Orderer:
     def _step(self, pattern: Pattern, alone: Estimate, before: Estimate) -> Ordered:
         after = joined(before, alone)
         work = before.rows * _LOOK_UP + after.rows * (_LOOK_UP if isinstance(pattern, PathPattern) else _ROW)
-        if alone.is_reflexive and alone.spreads.keys().isdisjoint(before.spreads):  # it visits every node
+        if alone.is_reflexive and not are_connected(alone, before):  # it visits every node
             after = after.with_rows(after.rows + before.rows * self._estimator.statistics.nodes)
             work += before.rows * self._estimator.statistics.base_rows * _LOOK_UP
         return Ordered(pattern, after, work)
@@ -194,7 +194,7 @@ class Orderer:
             ready = [
                 one for one in waiting if not left or (mentioned(one) & visible <= bound and is_movable(one))
             ]
-            waiting = [one for one in waiting if not any(one is other for other in ready)]
+            waiting = all_but(waiting, ready)
             so_far = self._filtered(so_far, ready)
             if not left:
                 return so_far
@@ -236,8 +236,7 @@ class Orderer:
         ordered: Pattern = LeftJoin(left.pattern, right.pattern, condition)
         if is_following:
             ordered = Lateral(left.pattern, LeftJoin(join(), right.pattern, condition))
-        after = Estimate(max(left.after.rows, both.rows), {**both.spreads, **left.after.spreads})
-        return Ordered(ordered, after, left.work + right.work + work)
+        return Ordered(ordered, with_unmatched(left.after, both), left.work + right.work + work)
 
     def _minus(self, pattern: Minus, before: Estimate) -> Ordered:
         left, whole = self.order(pattern.left, before), self.order(pattern.right)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pyoxigraph import Literal, Variable
 
-from scholargraph.algebra.paths import can_be_empty
+from scholargraph.algebra.paths import can_be_empty, occurrences
 from scholargraph.algebra.tree import (
     Aggregate,
     Bind,
@@ -17,7 +17,6 @@ from scholargraph.algebra.tree import (
     Query,
     Select,
     Service,
-    Triple,
     Union,
     Values,
     join,
@@ -71,9 +70,7 @@ def _path(pattern: PathPattern, fresh_variable: Callable[[], Variable]) -> Patte
     """Let a path of length zero lead from a constant to itself, although the graph does not have it."""
     start, end = sorted((pattern.subject, pattern.object), key=lambda term: isinstance(term, Variable))
     assert not isinstance(start, Variable)
-    predicate, other = fresh_variable(), fresh_variable()
-    anywhere = Union((Triple(start, predicate, other), Triple(other, predicate, start)))
-    is_absent: Expression = Call("!", (Exists(anywhere),))
+    is_absent: Expression = Call("!", (Exists(occurrences(start, fresh_variable)),))
     if isinstance(end, Variable):
         return Union((pattern, Filter(Values((end,), ((start,),)), is_absent)))
     return Union((pattern, Filter(join(), Call("&&", (Call("SAMETERM", (start, end)), is_absent)))))

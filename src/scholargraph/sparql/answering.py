@@ -134,7 +134,7 @@ class Answerer:
         from scholargraph.sparql.column_engine import CannotAnswer, ColumnEngine
 
         assert plan.tree
-        self._columns = self._columns or ColumnEngine(self._store, self._folder, self._planner.count)
+        self._columns = self._columns or ColumnEngine(self._store, self._folder, self._planner)
         try:
             sql = self._columns.compile(request, plan.tree, matches.found if matches else None)
             if request.explain:

@@ -21,10 +21,11 @@ from scholargraph.columns.statistics import read_statistics
 from scholargraph.columns.writer import write_columns
 from scholargraph.compiler.query import compile_query
 from scholargraph.compiler.statement import DECLINED, Declined, Sql
-from scholargraph.planning.estimator import Counter, Estimator
+from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
 from scholargraph.sparql.datasets import graphs_of
 from scholargraph.sparql.messages import Request
+from scholargraph.sparql.plans import Planner
 from scholargraph.store.manifest import MANIFEST_FILE, read_manifest, verify_files
 
 _ROWS_AT_ONCE = 2048
@@ -39,8 +40,8 @@ class CannotAnswer(Exception):
 class ColumnEngine:
     """The columns of one generation. A small graph keeps none, so they are made when needed."""
 
-    def __init__(self, store: Store, folder: Path, count: Counter) -> None:
-        self._store, self._folder, self._count = store, folder, count
+    def __init__(self, store: Store, folder: Path, planner: Planner) -> None:
+        self._store, self._folder, self._planner = store, folder, planner
         self._columns: Columns | None = None
         self._memory = 0
 
@@ -55,7 +56,7 @@ class ColumnEngine:
             if any(len(set(one.names)) < len(one.names) for one in graphs):
                 raise Declined("one graph twice in its dataset")
             fresh_variable = fresh_variables(request.query + "_0_").__next__
-            estimator = Estimator(columns.statistics, graphs, fresh_variable, self._count)
+            estimator = Estimator(columns.statistics, graphs, fresh_variable, self._planner.count)
             return compile_query(query, columns, estimator, search)
 
     @contextmanager
@@ -99,7 +100,7 @@ class ColumnEngine:
         if self._columns is None or memory != self._memory:
             self.close()
             folder = self._folder
-            if (statistics := read_statistics(folder)) is None:
+            if (statistics := self._planner.statistics) is None:
                 statistics = read_statistics(folder := self._write_for_now())
             assert statistics
             self._columns, self._memory = Columns(folder, statistics, _scratch(), memory), memory

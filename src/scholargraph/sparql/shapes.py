@@ -10,12 +10,12 @@ from pyoxigraph import Literal, NamedNode
 from scholargraph.algebra.tokens import COMMENT, IRI, STRING
 from scholargraph.algebra.tree import PathPattern, Query, Triple, Values
 from scholargraph.algebra.walking import descendants
-from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.rdf.namespaces import named
 from scholargraph.sparql.plans import Plan
 
 _CONSTANT = re.compile(f"({IRI}|{STRING}|{COMMENT})", re.DOTALL)
 _MOST_SHAPES, _LONGEST = 500, 10_000
-_TYPE = NamedNode(PREFIXES["rdf"] + "type")
+_TYPE = named("rdf:type")
 
 
 class _Shape(NamedTuple):

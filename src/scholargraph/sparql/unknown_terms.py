@@ -7,9 +7,9 @@ from pyoxigraph import NamedNode, Store, parse
 from scholargraph.algebra.tree import PathPattern, Query, Service, Triple
 from scholargraph.algebra.walking import descendants
 from scholargraph.ontology import BUILT_IN, SHAPES
-from scholargraph.rdf.namespaces import PREFIXES, compact
+from scholargraph.rdf.namespaces import compact, named
 
-_TYPE = NamedNode(PREFIXES["rdf"] + "type")
+_TYPE = named("rdf:type")
 _MOST_NOTES = 5
 
 

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from scholargraph.columns.kinds import DATATYPES, DATES, DECIMAL_PLACES, NUMBERS, SHAPES, SQL_TYPES, Kind
+from scholargraph.columns.kinds import (
+    DATATYPES,
+    DATES,
+    DECIMAL_PLACES,
+    NUMBERS,
+    SHAPES,
+    SQL_TYPES,
+    Kind,
+    scaled_digits,
+)
 from scholargraph.compiler.functions.dates import zone
 from scholargraph.compiler.functions.lexical_forms import text_of
 from scholargraph.compiler.functions.logic import truth
@@ -34,8 +43,7 @@ def parsed(rows: Rows, text: str, kind: Kind) -> str:
         return f"CASE WHEN regexp_full_match({text}, '{SHAPES[kind]}') THEN {text} END"
     number = f"TRY_CAST({text} AS {SQL_TYPES[kind]})"
     if kind is Kind.DECIMAL:
-        digits = f"split_part({text}, '.', 1) || rpad(split_part({text}, '.', 2), {DECIMAL_PLACES}, '0')"
-        number = f"TRY_CAST({digits} AS HUGEINT)"
+        number = f"TRY_CAST({scaled_digits(text)} AS HUGEINT)"
     is_readable = f"regexp_full_match({text}, '{_READABLE[kind]}')"
     if kind in FLOATING:
         rows.decline_if(f"{is_readable} AND {number} IS NULL", "a cast of a number that is out of range")
