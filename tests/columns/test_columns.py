@@ -66,6 +66,23 @@ def test_updates_share_the_base_and_keep_every_quad(copy):
     assert copy.check().ok
 
 
+def test_added_nodes_keep_their_triples_and_order_when_later_ones_come_between(copy):
+    def load(letter, more=""):
+        own = f":{letter} {{ :{letter}1 :{letter}2 :{letter}3, '{letter}' {more} }} :{letter} :rank 1 ."
+        copy.load(copy.file(HEAD + own, f"{letter}.trig"))
+
+    load("m")
+    with duckdb.connect(generation(copy) / CHANGES_FILE, read_only=True) as changes:
+        [(id,)] = changes.execute("SELECT id FROM nodes WHERE text = 'urn:x:m3'").fetchall()
+    load("z", f", {id}")  # a number that only looks like the id of a node, which is about to move
+    load("a")
+    load("p")
+    assert (generation(copy) / CHANGES_FILE).exists()
+    assert_same_quads(copy)
+    ranked = copy.query("SELECT ?s { ?s <urn:x:rank> 1 } ORDER BY ?s", engine="columns")
+    assert [row["s"] for row in ranked] == [f"urn:x:{letter}" for letter in "ampz"]
+
+
 def test_inferences_are_in_the_columns_and_many_changes_make_a_new_base(copy):
     copy.reason()
     assert not (generation(copy) / CHANGES_FILE).exists()
