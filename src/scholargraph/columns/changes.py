@@ -10,7 +10,7 @@ from scholargraph.columns.files import BASE_FILE, CHANGES_FILE, Job
 from scholargraph.columns.kinds import Kind
 from scholargraph.columns.nodes import PLACES_BETWEEN, nearest_in_base
 from scholargraph.columns.statistics import Statistics, read_statistics
-from scholargraph.columns.tables import NODES, TABLES, Table, encoded_terms, logged_terms
+from scholargraph.columns.tables import TABLES, Table, encode_log, list_nodes
 
 
 def write_changes(connection: DuckDBPyConnection, job: Job, parent: Path) -> Statistics:
@@ -20,13 +20,12 @@ def write_changes(connection: DuckDBPyConnection, job: Job, parent: Path) -> Sta
     """
     before = read_statistics(parent)
     assert before
-    logged, parameters = logged_terms(job)
     attach(connection, job.folder / BASE_FILE, "base", "READ_ONLY")
     attach(connection, job.folder / CHANGES_FILE, "changes", "READ_WRITE, BLOCK_SIZE 16384")
     _attach_earlier(connection, parent / CHANGES_FILE if before.changes else None)
-    connection.execute(f"CREATE TEMP TABLE logged AS FROM {logged}", parameters)
+    list_nodes(connection, job)
     _number_nodes(connection)
-    connection.execute(f"CREATE TEMP TABLE encoded AS {encoded_terms('logged', 'named')}")
+    encode_log(connection, job, "named")
     for table in TABLES:
         connection.execute(
             f"""CREATE TABLE changes.{table.name} AS
@@ -58,10 +57,10 @@ def _attach_earlier(connection: DuckDBPyConnection, changes: Path | None) -> Non
 def _number_nodes(connection: DuckDBPyConnection) -> None:
     """Write the nodes that the base lacks, numbered afresh so that their ids still sort as their texts do.
 
-    It leaves two tables: `named` has the id of each text in `logged`, and `moved` has each id that changed.
+    It leaves two tables: `named` has the id of each text in `mentioned`, and `moved` each id that changed.
     """
     connection.execute(
-        f"""CREATE TEMP TABLE nearest AS {nearest_in_base(NODES.format("logged"))};
+        f"""CREATE TEMP TABLE nearest AS {nearest_in_base("SELECT text FROM mentioned")};
         CREATE TEMP TABLE added AS
             SELECT text, max(earlier_id) AS earlier_id,
                 -(follows * {PLACES_BETWEEN} + row_number() OVER (PARTITION BY follows ORDER BY text)) AS id

@@ -20,13 +20,34 @@ def read_lines(longest_line: int) -> str:
     """
 
 
-def _node(term: str) -> str:
-    """Write SQL for a node's text in the dictionary. Nothing, for the default graph, stays nothing."""
-    return f"CASE WHEN prefix({term}, '_') THEN '{BLANK}' || {term}[3:] ELSE {term}[2:-2] END"
+def node_text(written: str) -> str:
+    """Write SQL for the dictionary's text of a node that is written as in N-Quads."""
+    return f"CASE WHEN prefix({written}, '_') THEN '{BLANK}' || {written}[3:] ELSE {written}[2:-2] END"
+
+
+def written_node(text: str) -> str:
+    """Write SQL that undoes `node_text`. The default graph is the empty text in both forms."""
+    return f"""CASE WHEN {text} = '' THEN '' WHEN prefix({text}, '{BLANK}') THEN '_:' || {text}[2:]
+        ELSE '<' || {text} || '>' END"""
+
+
+def nodes_of(lines: str) -> str:
+    """Write SQL that adds to each line its `g`, `s` and `p` as written, and its object if that is a `node`.
+
+    The word before the full stop is the graph, unless it ends the object.
+    """
+    return f"""
+        SELECT step, line, words[1] AS s, words[2] AS p,
+            CASE WHEN NOT (prefix(words[3], '"') OR prefix(words[3], '<<')) THEN words[3] END AS node,
+            CASE WHEN len(words) = 4 OR contains(words[-2], '"') OR words[-2] = ')>>' THEN ''
+                ELSE words[-2] END AS g,
+            prefix(words[3], '"') AS is_literal
+        FROM (SELECT *, string_split(line, ' ') AS words FROM ({lines}))
+    """
 
 
 def terms_of(lines: str) -> str:
-    """Write SQL for the `step`, `g`, `s`, `p`, `kind` and `o` of each line, all but two as text.
+    """Write SQL for each line's `step` and nodes, its object's `kind`, and as `o` the text of a literal.
 
     `kinds.classify` does the same for a query's literals.
     """
@@ -41,21 +62,13 @@ def terms_of(lines: str) -> str:
         for kind, shape in SHAPES.items()
     )
     return f"""
-        WITH split AS (
-            SELECT step, line, split_part(line, ' ', 1) AS s, split_part(line, ' ', 2) AS p,
-                split_part(line, ' ', 3) AS third
-            FROM ({lines})
-        ),
-        ends AS (  -- After a literal's last quote come its datatype or language, the graph and a full stop.
-            SELECT *, prefix(third, '"') AS is_literal, prefix(third, '<<') AS is_triple,
+        WITH ends AS (  -- After a literal's last quote come its datatype or language, the graph and a stop.
+            SELECT *, node IS NULL AND NOT is_literal AS is_triple,
                 CASE WHEN is_literal THEN split_part(line, '"', -1) END AS tail
-            FROM split
+            FROM ({nodes_of(lines)})
         ),
         pieces AS (
-            SELECT step, s, p, third, is_literal, is_triple, split_part(tail, ' ', 1) AS mark,
-                CASE WHEN is_literal THEN split_part(tail, ' ', 2)
-                     WHEN is_triple THEN split_part(split_part(line, ')>>', -1), ' ', 2)
-                     ELSE split_part(line, ' ', 4) END AS g,
+            SELECT step, g, s, p, node, is_literal, is_triple, split_part(tail, ' ', 1) AS mark,
                 CASE WHEN is_triple THEN line
                      WHEN NOT is_literal THEN NULL
                      WHEN NOT contains(line, '\\') THEN split_part(line, '"', 2)
@@ -75,10 +88,8 @@ def terms_of(lines: str) -> str:
                 END::TINYINT AS kind
             FROM pieces
         )
-        SELECT step, CASE WHEN g = '.' THEN '' ELSE {_node("g")} END AS g, {_node("s")} AS s,
-            p[2:-2] AS p, kind,
-            CASE kind WHEN {Kind.NODE} THEN {_node("third")}
-                      WHEN {Kind.STRING} THEN text
+        SELECT step, g, s, p, node, kind,
+            CASE kind WHEN {Kind.STRING} THEN text
                       WHEN {Kind.TAGGED} THEN mark[2:] || ' ' || text
                       WHEN {Kind.DECIMAL} THEN CAST(CAST({scaled} AS HUGEINT) AS VARCHAR)
                       WHEN {Kind.OTHER} THEN mark[4:-2] || ' ' || text

@@ -7,15 +7,13 @@ value `o` of the object. They are sorted, so that one predicate can be read alon
 from pathlib import Path
 from typing import NamedTuple
 
+from duckdb import DuckDBPyConnection
+
 from scholargraph.columns.files import Job
 from scholargraph.columns.kinds import NUMBERED, Kind
-from scholargraph.columns.lines import read_lines, terms_of
+from scholargraph.columns.lines import node_text, nodes_of, read_lines, terms_of, written_node
 
 _IS_NUMBERED = f"kind IN ({', '.join(map(str, NUMBERED))})"
-NODES = (
-    f"SELECT DISTINCT unnest([g, s, p, CASE WHEN kind = {Kind.NODE} THEN o ELSE '' END]) AS text FROM {{}}"
-)
-"""SQL for the `text` of each node in the table of terms that is put in its braces."""
 
 
 class Table(NamedTuple):
@@ -42,27 +40,54 @@ TABLES = (
 )
 
 
-def logged_terms(job: Job) -> tuple[str, dict[str, object]]:
-    """Return SQL for the log's terms, and its parameters."""
+def list_nodes(connection: DuckDBPyConnection, job: Job) -> None:
+    """Make the table `mentioned`, with the `text` of each node in the log."""
+    lines, parameters = _lines(job)
+    connection.execute(
+        f"""CREATE TEMP TABLE mentioned AS
+        SELECT {node_text("written")} AS text, bool_or(is_pair) AS is_graph_or_predicate
+        FROM (
+            SELECT unnest([g, p, s, node]) AS written, p IS NOT NULL AS is_pair
+            FROM ({nodes_of(lines)}) GROUP BY GROUPING SETS ((g, p), (s), (node))
+        )
+        WHERE written IS NOT NULL GROUP BY written""",
+        parameters,
+    )
+
+
+def encode_log(connection: DuckDBPyConnection, job: Job, dictionary: str) -> None:
+    """Make the table `encoded`: the log with ids for nodes, and each object as a `number` or as `text`.
+
+    The table `dictionary` must have an `id` for each `text` in `mentioned`, which is dropped.
+    """
+    lines, parameters = _lines(job)
+    ids = f"SELECT id, {written_node('text')} AS written FROM {dictionary}"
+    connection.execute(
+        f"""CREATE TEMP TABLE graphs_and_predicates AS
+            {ids} SEMI JOIN (FROM mentioned WHERE is_graph_or_predicate) USING (text);
+        DROP TABLE mentioned"""
+    )
+    connection.execute(
+        f"""CREATE TEMP TABLE encoded AS
+        SELECT step, graph.id AS g, predicate.id AS p, kind, subject.id AS s,
+            CASE WHEN kind = {Kind.INTEGER} THEN o::BIGINT ELSE object.id END AS number,
+            CASE WHEN NOT {_IS_NUMBERED} THEN o END AS text
+        FROM ({terms_of(lines)}) AS terms
+        JOIN graphs_and_predicates AS graph ON graph.written = g
+        JOIN graphs_and_predicates AS predicate ON predicate.written = p
+        JOIN ({ids}) AS subject ON subject.written = s
+        LEFT JOIN ({ids}) AS object ON object.written = node""",
+        parameters,
+    )
+
+
+def _lines(job: Job) -> tuple[str, dict[str, object]]:
+    """Return SQL for the log's lines, and its parameters."""
     if not job.log:
-        return f"({terms_of('SELECT NULL::VARCHAR AS line, 0 AS step LIMIT 0')})", {}
-    return f"({terms_of(read_lines(job.longest_line))})", {"files": list(map(_as_pattern, job.log))}
+        return "SELECT NULL::VARCHAR AS line, 0 AS step LIMIT 0", {}
+    return read_lines(job.longest_line), {"files": list(map(_as_pattern, job.log))}
 
 
 def _as_pattern(path: Path) -> str:
     """Escape a path, since DuckDB takes it for a pattern."""
     return "".join(f"[{letter}]" if letter in "*?[" else letter for letter in str(path.absolute()))
-
-
-def encoded_terms(terms: str, nodes: str) -> str:
-    """Write SQL that replaces each node with its id, and gives each object as a `number` or as `text`."""
-    return f"""
-        SELECT step, graph.id AS g, predicate.id AS p, kind, subject.id AS s,
-            CASE WHEN kind = {Kind.INTEGER} THEN o::BIGINT ELSE object.id END AS number,
-            CASE WHEN NOT {_IS_NUMBERED} THEN o END AS text
-        FROM {terms} AS terms
-        JOIN {nodes} AS graph ON graph.text = g
-        JOIN {nodes} AS predicate ON predicate.text = p
-        JOIN {nodes} AS subject ON subject.text = s
-        LEFT JOIN {nodes} AS object ON object.text = CASE WHEN kind = {Kind.NODE} THEN o END
-    """

@@ -9,7 +9,7 @@ from scholargraph.columns.counting import count_parts
 from scholargraph.columns.files import BASE_FILE, Job
 from scholargraph.columns.nodes import BOUNDARY, FENCE_EVERY
 from scholargraph.columns.statistics import Statistics
-from scholargraph.columns.tables import NODES, TABLES, encoded_terms, logged_terms
+from scholargraph.columns.tables import TABLES, encode_log, list_nodes
 from scholargraph.errors import DamagedError
 from scholargraph.processes import answer_requests
 
@@ -38,19 +38,18 @@ def serve_jobs() -> None:
 
 
 def _write_base(connection: DuckDBPyConnection, job: Job) -> Statistics:
-    logged, parameters = logged_terms(job)
     attach(connection, job.folder / BASE_FILE, "base", "READ_WRITE")
-    texts = f"{NODES.format(logged)} UNION ALL SELECT '{BOUNDARY}' UNION ALL SELECT ''"
+    list_nodes(connection, job)
     connection.execute(
         f"""CREATE TABLE base.nodes AS
-        SELECT row_number() OVER (ORDER BY text) - 1 AS id, text FROM (SELECT DISTINCT text FROM ({texts}))
-        ORDER BY id""",
-        parameters,
+        SELECT row_number() OVER (ORDER BY text) - 1 AS id, text
+        FROM (SELECT text FROM mentioned WHERE text <> '' UNION ALL VALUES (''), ('{BOUNDARY}'))
+        ORDER BY id"""
     )
     connection.execute(
         f"CREATE TABLE base.fences AS FROM base.nodes WHERE id % {FENCE_EVERY} = 0 ORDER BY id"
     )
-    connection.execute(f"CREATE TEMP TABLE encoded AS {encoded_terms(logged, 'base.nodes')}", parameters)
+    encode_log(connection, job, "base.nodes")
     for table in TABLES:
         connection.execute(
             f"""CREATE TABLE base.{table.name} AS
