@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 import pytest
 from pyoxigraph import parse
+from worked_out import WorkedOut, agree
 
 from dask_cluster import Cluster, assert_as_loaded
 from support import Scratch, run
@@ -159,3 +160,25 @@ def test_a_cluster_writes_the_same_triples_even_if_a_worker_dies(corpus, data, t
         cluster.convert(data / "corpus", output=tmp_path / "out", kill_at=kill_at)
         assert cluster.living() == (1 if kill_at else 2)
     assert_as_loaded(tmp_path / "out", corpus)
+
+
+def test_the_five_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus, tmp_path):
+    corpus.export(tmp_path / "graph.nt")
+    worked_out = WorkedOut(parse(path=tmp_path / "graph.nt"))
+    largest = "SELECT ?x {{ ?w {} ?x }} GROUP BY ?x ORDER BY DESC(COUNT(*)) ?x LIMIT 8"
+    questions = [
+        (name, "institution", iri, {"limit": "all"})
+        for (iri,) in corpus.rows(largest.format("kg:institution"))
+        for name in ("top-institutions", "top-funders", "fractional-counts", "subject-pairs")
+    ]
+    questions += [
+        ("two-year-mean", "venue", iri, {}) for (iri,) in corpus.rows(largest.format("frbr:partOf"))
+    ]
+    answered = set()
+    for name, parameter, iri, more in questions:
+        expected = getattr(worked_out, name.replace("-", "_"))(iri)
+        for engine in ("auto", "oxigraph", "columns"):
+            rows = corpus.query(name, {parameter: iri, **more}, engine=engine)
+            assert agree(rows, expected, 2 if name == "two-year-mean" else 3), (name, iri, engine)
+        answered |= {name} if expected else set()
+    assert len(answered) == 5

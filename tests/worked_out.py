@@ -1,0 +1,117 @@
+"""Five named questions, worked out from a graph's triples with sets and exact fractions, and no SPARQL.
+
+Each answer is a set of rows, with no limit, no names and no rounding.
+"""
+
+from collections import Counter, defaultdict
+from datetime import date
+from fractions import Fraction
+from itertools import combinations
+
+from scholargraph.rdf.namespaces import named
+
+PART_OF = "org:transitiveSubOrganizationOf"
+
+
+class WorkedOut:
+    def __init__(self, triples):
+        self._forward, self._backward = defaultdict(list), defaultdict(list)
+        for triple in triples:
+            subject, predicate, value = triple.subject.value, triple.predicate.value, triple.object.value
+            self._forward[subject, predicate].append(value)
+            self._backward[predicate, value].append(subject)
+        self._outputs = set(self.subjects("rdf:type", named("kg:ResearchOutput").value))
+
+    def values(self, subject, predicate):
+        return self._forward.get((subject, named(predicate).value), [])
+
+    def subjects(self, predicate, value):
+        return self._backward.get((named(predicate).value, value), [])
+
+    def _reached(self, start, step):
+        found, waiting = {start}, [start]
+        while waiting:
+            waiting += (new := set(step(waiting.pop())) - found)
+            found |= new
+        return found
+
+    def _with_named_parents(self, unit, links):
+        above = self._reached(unit, lambda one: [up for link in links for up in self.values(one, link)])
+        return {one for one in above if one == unit or self.values(one, "rdfs:label")}
+
+    def _works_of(self, institution):
+        units = self._reached(institution, lambda one: self.subjects(PART_OF, one))
+        return {work for unit in units for work in self.subjects("kg:institution", unit)} & self._outputs
+
+    def _rolled_up(self, institution, predicate, links):
+        whole, direct = Counter(), Counter()
+        for work in self._works_of(institution):
+            direct.update(units := self.values(work, predicate))
+            whole.update({one for unit in units for one in self._with_named_parents(unit, links)})
+        return {(one, works, direct[one]) for one, works in whole.items()}
+
+    def top_institutions(self, institution):
+        return self._rolled_up(institution, "kg:institution", [PART_OF])
+
+    def top_funders(self, institution):
+        return self._rolled_up(institution, "frapo:hasFundingAgency", [PART_OF, "kg:listedUnder"])
+
+    def fractional_counts(self, institution):
+        shares = Counter()
+        for work in self._works_of(institution):
+            for authorship in (authorships := self.values(work, "kg:authorship")):
+                for unit in (units := self.values(authorship, "pro:relatesToOrganization")):
+                    for one in self._with_named_parents(unit, [PART_OF]):
+                        shares[one] += Fraction(1, len(authorships) * len(units))
+        return set(shares.items())
+
+    def subject_pairs(self, institution):
+        topics = set(self.subjects("skos:inScheme", named("kg:OpenAlexTopics").value))
+        pairs = Counter(
+            pair
+            for work in self._works_of(institution)
+            for pair in combinations(
+                sorted(topics.intersection(self.values(work, "fabio:hasSubjectTerm"))), 2
+            )
+        )
+        return {(*pair, works) for pair, works in pairs.items()}
+
+    def two_year_mean(self, venue):
+        works_before = defaultdict(list)
+        for work in self._outputs.intersection(self.subjects("frbr:partOf", venue)):
+            for published in self.values(work, "kg:year"):
+                for year in range(int(published) + 1, min(int(published) + 2, date.today().year) + 1):
+                    works_before[year].append(work)
+        return {self._mean_in(year, works) for year, works in works_before.items()}
+
+    def _mean_in(self, year, works):
+        citing = [one for work in works for one in self.subjects("cito:cites", work)]
+        citations = sum(str(year) in self.values(one, "kg:year") for one in citing)
+        rated = sum(bool(self.values(work, "kg:openalexCitedByCount")) for work in works)
+        reported = sum(
+            int(count)
+            for work in works
+            for yearly in self.values(work, "kg:yearlyCitations")
+            if str(year) in self.values(yearly, "kg:citationYear")
+            for count in self.values(yearly, "kg:citationCount")
+        )
+        openalex_mean = Fraction(reported, rated) if rated else None
+        return year, len(works), citations, Fraction(citations, len(works)), openalex_mean
+
+
+def agree(rows, exact, places):
+    """Say whether a query's rows are the exact ones, with each fraction rounded to so many places.
+
+    A sum of thirds that should end in a half is a little less in decimals, so a half may go either way.
+    """
+
+    def is_same(value, wanted):
+        if isinstance(wanted, Fraction) and value is not None:
+            return abs(Fraction(str(value)) - wanted) <= Fraction(1, 2 * 10**places)
+        return value == wanted
+
+    found = sorted(tuple(value for column, value in row.items() if "name" not in column) for row in rows)
+    return len(found) == len(exact) and all(
+        all(is_same(*pair) for pair in zip(*both, strict=True))
+        for both in zip(found, sorted(exact), strict=True)
+    )
