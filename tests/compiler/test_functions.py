@@ -3,10 +3,13 @@
 import math
 import sys
 import unicodedata
+from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import pytest
+import random_sparql
 from both_engines import XSD, Declined, Engines, comparable
 from pyoxigraph import Literal, NamedNode, Quad
 
@@ -52,6 +55,49 @@ def test_arithmetic_is_that_of_fractions(empty, engine, expression, oracle):
 def test_a_share_of_a_mean(empty, engine):
     _, [(share,)] = empty.ask("SELECT (AVG(?n) * 0.75 AS ?x) { VALUES ?n { 1 1 2 } }", engine)
     assert float(share.value) == pytest.approx(1, abs=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "part"),
+    [("0, 3", "12"), ("-3, 5", "1"), ("5, -3", ""), ("0", "12345"), ("2, 3", "234"), ("9", "")],
+)
+def test_a_substring_is_the_characters_at_those_places_that_exist(empty, arguments, part):
+    query = f"SELECT (SUBSTR(?text, {arguments}) AS ?x) {{ VALUES ?text {{ '12345' }} }}"
+    assert empty.ask(query, "columns")[1] == [(Literal(part),)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *(f"{name}(?a)" for name in random_sparql.ONE_ARGUMENT.split()),
+        *(f"{name}(?a, ?b)" for name in random_sparql.TWO_ARGUMENTS),
+        *(f"?a {sign} ?b" for sign in (*random_sparql.COMPARISONS, *"+-*/", "&&", "||")),
+        'SUBSTR("ab😀de"@en, ?a, ?b)',
+        "?a IN (?b, 2)",
+        "IF(?a, ?b, ?a)",
+    ],
+)
+def test_a_function_agrees_with_oxigraph_on_every_pair_of_sample_values(empty, expression):
+    others = [*random_sparql.IRIS, *random_sparql.OTHERS, "UNDEF"]
+    families = [
+        random_sparql.NUMBERS,
+        random_sparql.STRINGS,
+        random_sparql.DATES,
+        random_sparql.TIMES,
+        others,
+    ]
+    compared = 0
+    for firsts, seconds in product(families, families if "?b" in expression else [["1"]]):
+        values = f"VALUES ?a {{ {' '.join(firsts)} }} VALUES ?b {{ {' '.join(seconds)} }}"
+        query = f"{random_sparql.PROLOGUE} SELECT ?a ?b ({expression} AS ?x) {{ {values} }}"
+        with suppress(Declined):
+            ours, theirs = (
+                comparable(one)[1] for one in (empty.ask(query, "columns"), empty.repaired(query))
+            )
+            assert (ours - theirs, theirs - ours) == ({}, {})
+            compared += 1
+    assert compared >= (15 if "?b" in expression else 3)
 
 
 def test_doubles_are_written_as_oxigraph_writes_them(empty):

@@ -56,7 +56,8 @@ def repaired_call(call: Call) -> Expression:
     if sum(inner.name in _OURS.values() for inner in descendants(call, Call)) > _MOST_REPEATED:
         return ours
     if call.name == "ROUND":
-        return Call("IF", (Call("<", (*call.arguments, Literal(0))), ours, call))
+        is_negative = Call("COALESCE", (Call("<", (*call.arguments, Literal(0))), Literal(False)))
+        return Call("IF", (is_negative, ours, call))
     return Call("COALESCE", (call, ours))
 
 

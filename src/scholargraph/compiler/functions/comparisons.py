@@ -27,7 +27,9 @@ def _numbers(sign: str, left: Value, right: Value) -> list[str]:
         elif sign == "=":  # in SQL, NaN equals itself and exceeds all else
             tests.append(f"CASE WHEN {a} = {b} THEN NOT isnan({a}) ELSE {a} = {b} END")
         else:
-            tests.append(f"CASE WHEN NOT (isnan({a}) OR isnan({b})) THEN {a} {sign} {b} END")
+            # NaN has no order, except that Oxigraph takes any term to be level with itself.
+            is_same = f" OR {a} = {b}" if left_kind is right_kind else ""
+            tests.append(f"CASE WHEN NOT (isnan({a}) OR isnan({b})){is_same} THEN {a} {sign} {b} END")
     return tests
 
 

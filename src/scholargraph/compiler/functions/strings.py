@@ -72,9 +72,14 @@ def _beside(template: str, rows: Rows, whole: Value, part: Value) -> Value:
 
 def _substring(rows: Rows, whole: Value, start: Value, length: Value | None = None) -> Value:
     text, tag = as_text(rows, whole)
-    first, count = start.of(Kind.INTEGER), length.of(Kind.INTEGER) if length else str(_LONGEST)
-    part = f"substr({text}, least({first}, {_LONGEST}), least({count}, {_LONGEST}))"
-    return Text(f"CASE WHEN {first} > 0 AND {count} >= 0 THEN {part} END", tag).value(rows)
+    skipped = rows.short(f"TRY({start.of(Kind.INTEGER)} - 1)")
+    last = rows.short(f"TRY({skipped} + {length.of(Kind.INTEGER)})") if length else str(_LONGEST)
+    skipped, last = (
+        rows.short(f"CASE WHEN {count} < 0 THEN 0 WHEN {count} > {_LONGEST} THEN {_LONGEST} ELSE {count} END")
+        for count in (skipped, last)
+    )
+    kept = f"CASE WHEN {last} < {skipped} THEN 0 ELSE {last} - {skipped} END"
+    return Text(f"substr({text}, {skipped} + 1, {kept})", tag).value(rows)
 
 
 def _concat(rows: Rows, *values: Value) -> Value:
