@@ -100,7 +100,24 @@ class Queries:
         select, is_ordered = self.select(2, dataset)
         return PROLOGUE + select, is_ordered
 
+    def report(self, dataset):
+        """Links between nodes and some of their values, as most real queries have, grouped or made distinct."""
+        nodes = VARIABLES[:3]
+        links = [self.random.sample(nodes, 2) for _ in range(self.choice([1, 2, 3]))]
+        members = [f"{one} {self.choice([':p', ':q', ':q', ':q+'])} {other} ." for one, other in links]
+        keys = self.random.sample(nodes, self.choice([1, 2]))
+        for node, value in zip(keys[:], ("?d", "?f"), strict=False):
+            members.append(f"{node} {self.choice([*OBJECTS])} {value} .")
+            keys += [value] * self.chance(0.8)
+        members += [self.member(1)] * self.chance(0.3)
+        pattern, keys = f"{dataset} {{ {' '.join(members)} }}", " ".join(keys)
+        if self.chance(0.3):
+            return f"SELECT DISTINCT {keys} {pattern}"
+        return f"SELECT {keys} ({self.aggregate()} AS ?e) {pattern} GROUP BY {keys}"
+
     def select(self, depth, dataset=""):
+        if self.chance(0.12):
+            return self.report(dataset), False
         pattern, distinct = self.group(depth), self.choice(["", "", "DISTINCT"])
         chosen = self.random.sample(VARIABLES, self.random.randint(1, 3))
         if self.chance(0.3):

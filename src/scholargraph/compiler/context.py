@@ -1,6 +1,6 @@
 """What every part of the compiler works with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import NamedTuple
 
 from pyoxigraph import Variable
@@ -30,15 +30,20 @@ class Context(NamedTuple):
     constants: Constants
     estimator: Estimator
     search: Search | None
-    compile: "Callable[[Context, Pattern, Relation | None], Relation]"
+    compile: "Callable[[Context, Pattern, Relation | None, Set[Variable] | None], Relation]"
     witnesses: "Callable[[Context, Relation, Pattern], Witnesses]"
     """`patterns.solutions` and `exists.witnesses`, which the modules that they import need in turn."""
     graph_variable: Variable | None = None
     """The variable of the GRAPH that is being compiled, which each of its triples binds."""
 
-    def solutions(self, pattern: Pattern, wanted: Relation | None = None) -> Relation:
-        """Compile a pattern. Solutions that go with no row of `wanted` may be left out."""
-        return self.compile(self, pattern, wanted)
+    def solutions(
+        self, pattern: Pattern, wanted: Relation | None = None, needed: Set[Variable] | None = None
+    ) -> Relation:
+        """Compile a pattern. Solutions that go with no row of `wanted` may be left out.
+
+        If only some variables are `needed`, the others may be left out, and so may repeated solutions.
+        """
+        return self.compile(self, pattern, wanted, needed)
 
     def fresh_variable(self) -> Variable:
         return self.estimator.fresh_variable()

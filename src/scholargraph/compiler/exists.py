@@ -24,7 +24,7 @@ def witnesses(context: Context, outer: Relation, pattern: Pattern) -> Witnesses:
     known = outer.values.keys() & {*mentioned(pattern), context.graph_variable}
     if known <= outer.certain and known <= certain(pattern) and is_independent(pattern, known):
         return Witnesses(
-            context.solutions(pattern, outer).only(known), lambda rows: all_compatible(outer, rows)
+            context.solutions(pattern, outer, known).only(known), lambda rows: all_compatible(outer, rows)
         )
     keys = keys_of(context, outer, known)
     found = _substituted(context, keys.relation, pattern).only(keys.copies.values())

@@ -10,7 +10,7 @@ from scholargraph.compiler.context import Context
 from scholargraph.compiler.expressions import extended, value_of
 from scholargraph.compiler.functions.lexical_forms import text_of
 from scholargraph.compiler.functions.numbers import decimal_quotient, promoted
-from scholargraph.compiler.relations import Relation, SelectList
+from scholargraph.compiler.relations import Relation, SelectList, columns_of
 from scholargraph.compiler.rows import Rows
 from scholargraph.compiler.sorting import MIXED, sort_keys, tie_breaks
 from scholargraph.compiler.statement import any_of
@@ -41,7 +41,8 @@ def grouped(
     )
     for is_mixed in groups.mixtures:
         context.statement.decline_if(table, is_mixed, MIXED)
-    after = Rows(context, Relation(table, values, relation.estimate.adding(by).distinct(by)))
+    estimate = relation.estimate.adding(by).distinct(by)
+    after = Rows(context, Relation(table, values, estimate, key=columns_of(values.values())))
     values |= {variable: after.in_columns(finish(after)) for variable, finish in finishes.items()}
     return after.relation._replace(values=values, estimate=after.relation.estimate.adding(aggregates))
 
@@ -59,6 +60,10 @@ class _Groups:
         if aggregate.argument is None:
             return self._count_rows(is_distinct=aggregate.is_distinct)
         value = self._rows.in_columns(value_of(self._rows, aggregate.argument))
+        if (key := self._solutions.key) is not None and key <= {*self._identity, *value.sql.values()}:
+            aggregate = aggregate._replace(
+                is_distinct=aggregate.is_distinct and aggregate.name == "GROUP_CONCAT"
+            )
         match aggregate.name:
             case "COUNT":
                 counts = [f"count({self._each(value, kind, aggregate)})" for kind in value.sql]

@@ -1,6 +1,9 @@
 """A group of joined patterns with its filters, each of which is applied as early as pays."""
 
+from collections.abc import Set
 from typing import NamedTuple
+
+from pyoxigraph import Variable
 
 from scholargraph.algebra.scope import certain, in_scope, mentioned
 from scholargraph.algebra.tree import Call, Exists, Expression, Filter, Join, Pattern, Triple, Values
@@ -19,6 +22,7 @@ from scholargraph.planning.filters import all_but, is_movable, joined_parts
 _MOST_PARTS = 60
 _CHEAP = frozenset(("=", "!=", "<", "<=", ">", ">=", "IN", "!", "&&", "||", "+", "-", "BOUND", "SAMETERM"))
 _CHEAP |= {"ISIRI", "ISBLANK", "ISLITERAL", "ISNUMERIC"}
+_GROWTH_WORTH_A_DISTINCT = 3
 _WORK_OF_A_SEED = 20_000  # in rows, for planning it and for keeping what it is made from
 
 
@@ -29,7 +33,9 @@ class _Waiting(NamedTuple):
     estimate: Estimate
 
 
-def group_solutions(context: Context, pattern: Join | Filter, wanted: Relation | None) -> Relation:
+def group_solutions(
+    context: Context, pattern: Join | Filter, wanted: Relation | None, needed: Set[Variable] | None
+) -> Relation:
     patterns, conditions = joined_parts(pattern, context.search)
     if len(patterns) > _MOST_PARTS:
         raise Declined("too many patterns in one group")
@@ -49,9 +55,19 @@ def group_solutions(context: Context, pattern: Join | Filter, wanted: Relation |
         seeded = join_order([part.estimate for part in (*parts, seed)])
         if seeded.work + _WORK_OF_A_SEED + 3 * wanted.estimate.rows < order.work:
             parts, order = [*parts, seed], seeded
-    for first, second in order.pairs:
-        parts.append(group.join(parts[first], parts[second]))
-    return group.with_all_filters(group.compiled(parts[-1], None))
+    unjoined = dict(enumerate(parts))
+    for number, pair in enumerate(order.pairs, len(parts)):
+        sides = [unjoined.pop(one) for one in pair]
+        later = (
+            None if needed is None else needed | {one for part in unjoined.values() for one in _scope(part)}
+        )
+        unjoined[number] = group.join(sides[0], sides[1], later)
+    [whole] = unjoined.values()
+    return group.with_all_filters(group.compiled(whole, None))
+
+
+def _scope(part: Relation | _Waiting) -> Set[Variable]:
+    return part.values.keys() if isinstance(part, Relation) else in_scope(part.pattern)
 
 
 class _Group:
@@ -70,7 +86,10 @@ class _Group:
         wanted = min(known, key=lambda one: one.estimate.rows, default=None)
         return self.with_cheap_filters(self._context.solutions(part.pattern, wanted))
 
-    def join(self, one: Relation | _Waiting, other: Relation | _Waiting) -> Relation:
+    def join(
+        self, one: Relation | _Waiting, other: Relation | _Waiting, needed: Set[Variable] | None
+    ) -> Relation:
+        """Join two parts, of whose variables the rest of the query may only have `needed` some."""
         rows = joined(one.estimate, other.estimate).rows
         first, second = sorted(
             (one, other),
@@ -78,6 +97,9 @@ class _Group:
         )
         left = self._before_joining(self.compiled(first, None), rows)
         right = self._before_joining(self.compiled(second, left), rows)
+        if needed is not None:
+            left = self._narrowed(left, needed | right.values.keys(), rows)
+            right = self._narrowed(right, needed | left.values.keys(), rows)
         sides = (left, right) if first is one else (right, left)
         return self.with_cheap_filters(inner_join(self._context.statement, *sides))
 
@@ -92,6 +114,19 @@ class _Group:
         return self._applied(
             relation, self._ready(relation) if rows_after > relation.estimate.rows / 2 else []
         )
+
+    def _narrowed(self, relation: Relation, needed: Set[Variable], rows_after: float) -> Relation:
+        """Drop the variables that have done their work, and so the repeats that a join would multiply."""
+        kept = relation.only({*needed, *mentioned((*self._conditions, self._context.graph_variable))})
+        is_worth_it = rows_after > _GROWTH_WORTH_A_DISTINCT * relation.estimate.rows
+        if (
+            is_worth_it
+            and not kept.order
+            and not kept.is_unique_in(kept.values.values())
+            and is_movable(tuple(self._conditions))
+        ):
+            return distinct(self._context.statement, kept)
+        return relation
 
     def _ready(self, relation: Relation) -> list[Expression]:
         graph = self._context.graph_variable

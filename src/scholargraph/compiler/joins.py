@@ -44,7 +44,28 @@ def inner_join(statement: Statement, left: Relation, right: Relation) -> Relatio
         f"SELECT {', '.join(['*', *columns.items])} FROM {probing.table} JOIN {hashed.table} "
         f"ON {all_compatible(left, right)}"
     )
-    return Relation(table, values, joined(left.estimate, right.estimate), left.order + right.order)
+    estimate = joined(left.estimate, right.estimate)
+    return Relation(table, values, estimate, left.order + right.order, _key_of_join(left, right))
+
+
+def _matches_once(side: Relation, other: Relation) -> bool:
+    """Say whether a row of the other side can have only one partner on this side."""
+    return side.is_unique_in(side.values[variable] for variable in side.certain & other.certain)
+
+
+def _key_of_join(left: Relation, right: Relation) -> frozenset[str] | None:
+    """Find a key in the left side's columns where it can, since those give the shared variables' values."""
+    if _matches_once(right, left):
+        return left.key
+    of_left = frozenset[str]() if _matches_once(left, right) else left.key
+    if of_left is None or right.key is None:
+        return None
+    equal = {
+        sql: left.values[variable].sql.get(kind, sql)
+        for variable in left.certain & right.certain
+        for kind, sql in right.values[variable].sql.items()
+    }
+    return of_left | {equal.get(column, column) for column in right.key}
 
 
 def _join_by_cases(statement: Statement, left: Relation, right: Relation) -> Relation:
@@ -69,6 +90,7 @@ def _join_by_cases(statement: Statement, left: Relation, right: Relation) -> Rel
 
 
 def left_join(statement: Statement, left: Relation, right: Relation, condition: str) -> Relation:
+    """Keep every row on the left. The condition must imply that the shared variables are compatible."""
     columns = SelectList(statement)
     values = {**{variable: value.uncertain() for variable, value in right.values.items()}, **left.values}
     for variable in shared(left, right):
@@ -78,7 +100,8 @@ def left_join(statement: Statement, left: Relation, right: Relation, condition: 
     if left.estimate.rows < right.estimate.rows:
         sides = f"{right.table} RIGHT JOIN {left.table}"
     table = statement.table(f"SELECT {', '.join(['*', *columns.items])} FROM {sides} ON {condition}")
-    return Relation(table, values, left_joined(left.estimate, right.estimate), left.order + right.order)
+    key = left.key if _matches_once(right, left) else None
+    return Relation(table, values, left_joined(left.estimate, right.estimate), left.order + right.order, key)
 
 
 def semi_join(

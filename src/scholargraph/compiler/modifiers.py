@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyoxigraph import Variable
 
-from scholargraph.algebra.scope import is_grouped, mentioned, passed_through
+from scholargraph.algebra.scope import aggregates, is_grouped, mentioned, passed_through
 from scholargraph.algebra.tree import Aggregate, Exists, Ordering, Select, conjuncts
 from scholargraph.algebra.walking import descendants, replaced
 from scholargraph.columns.kinds import Kind
@@ -13,6 +13,7 @@ from scholargraph.compiler.expressions import extended, filtered, value_of
 from scholargraph.compiler.functions.node_order import iri_place
 from scholargraph.compiler.grouping import grouped
 from scholargraph.compiler.joins import inner_join
+from scholargraph.compiler.late_joins import without_late_joins
 from scholargraph.compiler.relations import Relation, distinct
 from scholargraph.compiler.rows import Rows
 from scholargraph.compiler.scans import listed
@@ -27,10 +28,15 @@ _MOST_ROWS = 2**61
 def select_solutions(context: Context, select: Select, wanted: Relation | None) -> Relation:
     is_sliced = select.limit is not None or select.offset > 0
     wanted = None if wanted is None or is_sliced else wanted.only(passed_through(select))
-    relation = context.solutions(select.pattern, wanted)
     if is_grouped(select):
-        select, aggregates = _with_variables_for_aggregates(context, select)
-        relation = grouped(context, relation, select.group_by, aggregates)
+        select, late = without_late_joins(context, select)
+        relation = context.solutions(select.pattern, wanted, _needed_once(select))
+        select, by_variable = _with_variables_for_aggregates(context, select)
+        relation = grouped(context, relation, select.group_by, by_variable)
+        for triple in late:
+            relation = inner_join(context.statement, relation, context.solutions(triple))
+    else:
+        relation = context.solutions(select.pattern, wanted, _needed_once(select))
     relation = filtered(context, relation, conjuncts(select.having))
     if select.values:
         relation = inner_join(context.statement, relation, listed(context, select.values))
@@ -41,22 +47,34 @@ def select_solutions(context: Context, select: Select, wanted: Relation | None) 
     return _sliced(context, relation, select) if is_sliced else relation
 
 
+def _needed_once(select: Select) -> set[Variable] | None:
+    """List the variables that a SELECT reads, unless it matters how often each solution occurs."""
+    rest = (select.columns, select.group_by, select.having, select.order_by, select.values)
+    counts_rows = not select.duplicates
+    if is_grouped(select):
+        counts_rows = any(
+            one.argument is None or not (one.is_distinct or one.name in ("MIN", "MAX", "SAMPLE"))
+            for one in aggregates(select)
+        )
+    return None if counts_rows or not is_movable(rest) else mentioned(rest)
+
+
 def _with_variables_for_aggregates(
     context: Context, select: Select
 ) -> tuple[Select, dict[Variable, Aggregate]]:
     variables: dict[str, Variable] = {}
-    aggregates: dict[Variable, Aggregate] = {}
+    found: dict[Variable, Aggregate] = {}
 
     def change(node: object) -> object:
         if not isinstance(node, Aggregate):
             return node
         variable = variables.setdefault(repr(node), context.fresh_variable())
-        aggregates[variable] = node
+        found[variable] = node
         return variable
 
     parts = (select.columns, select.having, select.order_by)
     columns, having, order_by = replaced(parts, change, (Exists, Aggregate))
-    return select._replace(columns=columns, having=having, order_by=order_by), aggregates
+    return select._replace(columns=columns, having=having, order_by=order_by), found
 
 
 def _projected(context: Context, relation: Relation, select: Select) -> Relation:

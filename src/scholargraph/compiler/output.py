@@ -14,7 +14,6 @@ from scholargraph.compiler.rows import Rows
 from scholargraph.compiler.statement import all_of, first_of
 from scholargraph.compiler.values import Value
 
-_ESCAPES = {"'\\'": r"'\\'", "'\"'": r"""'\"'""", "chr(10)": r"'\n'", "chr(13)": r"'\r'", "chr(9)": r"'\t'"}
 _FREE_TEXT = (Kind.STRING, Kind.TAGGED, Kind.OTHER)
 
 
@@ -57,10 +56,8 @@ def _written(rows: Rows, kind: Kind, sql: str) -> str:
     if kind in NODES:
         return f"CASE WHEN prefix({sql}, '{BLANK}') THEN '_:' || {sql}[2:] ELSE '<' || {sql} || '>' END"
     text = lexical_form(rows, kind, sql)
-    if kind in _FREE_TEXT:
-        for character, escape in _ESCAPES.items():
-            text = f"replace({text}, {character}, {escape})"
-    quoted = f"chr(34) || {text} || chr(34)"
+    # Each of JSON's escapes is also one of N-Triples'.
+    quoted = f"to_json({text})::VARCHAR" if kind in _FREE_TEXT else f"chr(34) || {text} || chr(34)"
     if kind is Kind.TAGGED:
         return f"{quoted} || '@' || {mark(sql)}"
     if kind is Kind.OTHER:

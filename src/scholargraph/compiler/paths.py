@@ -17,7 +17,7 @@ from scholargraph.algebra.tree import (
 )
 from scholargraph.compiler.context import Context
 from scholargraph.compiler.joins import all_compatible, inner_join, semi_join
-from scholargraph.compiler.relations import Relation, SelectList, distinct, restricted, union
+from scholargraph.compiler.relations import Relation, SelectList, columns_of, distinct, restricted, union
 from scholargraph.compiler.scans import listed, scan
 from scholargraph.compiler.statement import Declined
 from scholargraph.compiler.values import Value, same_term
@@ -98,9 +98,8 @@ def _closure(context: Context, first: Relation, path: Path, reached: Variable) -
         f"SELECT {continued} FROM {edges.table} JOIN {statement.next_table()} ON {is_next}"
     )
     values[reached] = values[reached]._replace(found_in=first.value(reached).found_in)
-    return Relation(
-        table, values, first.estimate.with_rows(first.estimate.rows * context.estimator.growth(path))
-    )
+    estimate = first.estimate.with_rows(first.estimate.rows * context.estimator.growth(path))
+    return Relation(table, values, estimate, key=columns_of(values.values()))
 
 
 def _zero_steps(context: Context, start: Term, reached: Variable, starts: Relation | None) -> Relation:

@@ -1,5 +1,7 @@
 """The solutions of each kind of pattern."""
 
+from collections.abc import Set
+
 from pyoxigraph import Variable
 
 from scholargraph.algebra.scope import mentioned
@@ -31,8 +33,10 @@ from scholargraph.compiler.scans import listed, scan
 from scholargraph.compiler.statement import Declined
 
 
-def solutions(context: Context, pattern: Pattern, wanted: Relation | None) -> Relation:
-    """Compile a pattern. Solutions that go with no row of `wanted` may be left out."""
+def solutions(
+    context: Context, pattern: Pattern, wanted: Relation | None, needed: Set[Variable] | None = None
+) -> Relation:
+    """Do the work of `Context.solutions`."""
     match pattern:
         case Triple():
             return scan(context, pattern, {})
@@ -41,9 +45,11 @@ def solutions(context: Context, pattern: Pattern, wanted: Relation | None) -> Re
         case PathPattern():
             return path_solutions(context, pattern, wanted)
         case Join() | Filter():
-            return group_solutions(context, pattern, wanted)
+            return group_solutions(context, pattern, wanted, needed)
         case Union(branches):
-            return union(context.statement, [solutions(context, branch, wanted) for branch in branches])
+            return union(
+                context.statement, [solutions(context, branch, wanted, needed) for branch in branches]
+            )
         case LeftJoin(left, right, condition):
             return optional(context, solutions(context, left, wanted), right, condition)
         case Minus(left, right):

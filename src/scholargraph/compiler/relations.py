@@ -1,6 +1,6 @@
 """The solutions of a pattern, as a table of the statement, and what can be done to them without a join."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pyoxigraph import Variable
@@ -18,6 +18,12 @@ class Relation(NamedTuple):
     estimate: Estimate
     order: tuple[str, ...] = ()
     """The terms of the ORDER BY that puts the rows in their order, if they have one."""
+    key: frozenset[str] | None = None
+    """Columns in which no two rows have the same terms, if any are known."""
+
+    def is_unique_in(self, values: Iterable[Value]) -> bool:
+        """Say whether these values are known to tell all rows apart."""
+        return self.key is not None and self.key <= columns_of(values)
 
     def value(self, variable: Variable) -> Value:
         return self.values.get(variable, UNBOUND)
@@ -32,6 +38,10 @@ class Relation(NamedTuple):
 
     def without(self, variables: Collection[Variable]) -> "Relation":
         return self.only(self.values.keys() - set(variables))
+
+
+def columns_of(values: Iterable[Value]) -> frozenset[str]:
+    return frozenset(sql for value in values for sql in value.sql.values())
 
 
 class SelectList:
@@ -64,11 +74,16 @@ def distinct(statement: Statement, relation: Relation) -> Relation:
     """Return the different solutions, in no order, and in columns with new names."""
     columns = SelectList(statement)
     values = {variable: columns.add_value(value) for variable, value in relation.values.items()}
+    if relation.is_unique_in(relation.values.values()):
+        table = statement.table(f"SELECT {columns} FROM {relation.table}")
+        return Relation(
+            table, values, relation.estimate.adding(values).only(values), key=columns_of(values.values())
+        )
     for value in relation.values.values():
         for sql in value.identity[len(value.sql) :]:
             columns.add(sql)
     table = statement.table(f"SELECT DISTINCT {columns} FROM {relation.table}")
-    return Relation(table, values, relation.estimate.distinct(values))
+    return Relation(table, values, relation.estimate.distinct(values), key=columns_of(values.values()))
 
 
 def union(statement: Statement, branches: Sequence[Relation]) -> Relation:

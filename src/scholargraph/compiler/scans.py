@@ -9,7 +9,7 @@ from scholargraph.columns.kinds import NUMBERED, SQL_TYPES, Kind
 from scholargraph.columns.nodes import DEFAULT_GRAPH_ID
 from scholargraph.columns.statistics import DEFAULT_GRAPH, GRAPHS_APART, OWN_GRAPHS, Part
 from scholargraph.compiler.context import Context
-from scholargraph.compiler.relations import Relation, SelectList, union
+from scholargraph.compiler.relations import Relation, SelectList, columns_of, union
 from scholargraph.compiler.statement import Declined, all_of, any_of
 from scholargraph.compiler.values import Value, same_term
 from scholargraph.planning.estimator import Allowed, constants_for
@@ -45,7 +45,25 @@ def scan(context: Context, triple: Triple, allowed: Allowed, but: Collection[Nam
     }
     tables = [table for table, its_parts in by_table.items() if its_parts] or ["numbered"]
     reads = [_read(context, triple, table, by_table[table], conditions, objects) for table in tables]
-    return union(context.statement, reads)._replace(estimate=context.estimator.of(triple, allowed))
+    found = union(context.statement, reads)
+    return found._replace(
+        estimate=context.estimator.of(triple, allowed), key=_key(context, triple, parts, found)
+    )
+
+
+def _key(context: Context, triple: Triple, parts: list[Part], found: Relation) -> frozenset[str] | None:
+    """Find the fewest columns that tell a pattern's solutions apart. The statistics of a base are exact."""
+    if len(parts) == 1 and not (part := parts[0]).is_change:
+        for term, degrees in ((triple.subject, part.subjects), (triple.object, part.objects)):
+            if degrees.distinct == part.rows:
+                return columns_of([found.values[term]] if isinstance(term, Variable) else [])
+    return columns_of(found.values.values()) if has_no_duplicates(context) else None
+
+
+def has_no_duplicates(context: Context) -> bool:
+    """Say whether a triple pattern gives each solution once, which it may not in a union of graphs."""
+    graphs = context.estimator.active.names
+    return bool(context.graph_variable) or (len(graphs) == 1 and OWN_GRAPHS not in graphs)
 
 
 def _constants(context: Context, term: Term, allowed: Allowed) -> list[Value] | None:

@@ -61,8 +61,9 @@ def joined_parts(pattern: Pattern, search: Search | None) -> tuple[list[Pattern]
     return parts, kept
 
 
-def is_movable(condition: Expression) -> bool:
-    return not any(call.name in RANDOM for call in descendants(condition, Call))
+def is_movable(node: object) -> bool:
+    """Say whether it makes no difference how often the expressions in a node are evaluated."""
+    return not any(call.name in RANDOM for call in descendants(node, Call))
 
 
 def all_but(conditions: list[Expression], taken: list[Expression]) -> list[Expression]:
