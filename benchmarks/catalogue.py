@@ -19,7 +19,7 @@ from questions import ask, named_questions, uncached
 from scholargraph import ScholarGraph
 from scholargraph.rdf.namespaces import PREFIXES
 
-from measure import generated_store, judge, released_source, released_store, timed
+from measure import generated_store, judge, kept, released_source, released_store, timed
 from virtuoso import GRAPH, virtuoso
 
 DECLARED = "".join(f"PREFIX {name}: <{iri}>\n" for name, iri in PREFIXES.items())
@@ -58,17 +58,15 @@ def one_question(client, servers, name, params):
 
 
 def main(scratch, works):
-    store, old_store, parts = (
-        generated_store(scratch, works),
-        released_store(scratch, works),
-        scratch / "parts",
-    )
+    store, old_store = generated_store(scratch, works), released_store(scratch, works)
+    database, parts = kept(scratch, f"virtuoso-{works}"), scratch / "parts"
     parts.mkdir()
-    timed("export", "--store", store, "-o", parts / "graph.nt")
+    if not database.exists():
+        timed("export", "--store", store, "-o", parts / "graph.nt")
     times = {False: [], True: []}
     with (
         ScholarGraph(store) as graph,
-        virtuoso(scratch / "virtuoso", parts, "*.nt") as theirs,
+        virtuoso(database, parts, "*.nt") as theirs,
         uncached(store) as ours,
         uncached(old_store, released_source(scratch)) as release,
         httpx.Client(trust_env=False) as client,

@@ -30,13 +30,13 @@ def some_records(scratch):
     return generated_records(scratch, 20_000)
 
 
-def _kept(scratch, name):
+def kept(scratch, name):
     """With $SCHOLARGRAPH_BENCH_DIR set, what is generated is kept there for the next run."""
     return Path(os.environ.get("SCHOLARGRAPH_BENCH_DIR") or scratch) / name
 
 
 def generated_records(scratch, works):
-    records = _kept(scratch, f"records-{works}")
+    records = kept(scratch, f"records-{works}")
     if not records.exists():
         write_folder(records.with_suffix(".partial"), works)
         records.with_suffix(".partial").rename(records)
@@ -44,7 +44,7 @@ def generated_records(scratch, works):
 
 
 def generated_store(scratch, works):
-    store = _kept(scratch, f"store-{works}")
+    store = kept(scratch, f"store-{works}")
     if not (store / "CURRENT").exists():
         timed("load", generated_records(scratch, works), "--store", store)
     return store
@@ -58,7 +58,7 @@ def released_source(scratch):
 
 
 def released_store(scratch, works):
-    store = _kept(scratch, f"released-store-{works}")
+    store = kept(scratch, f"released-store-{works}")
     if not (store / "CURRENT").exists():
         timed("load", generated_records(scratch, works), "--store", store, source=released_source(scratch))
     return store

@@ -43,10 +43,14 @@ MaxQueryExecutionTime = 0
 
 @contextmanager
 def virtuoso(folder, parts, pattern):
-    """The address of an endpoint whose graph GRAPH holds the files in `parts` that match the pattern."""
+    """The address of an endpoint whose graph GRAPH holds the files in `parts` that match the pattern.
+
+    A folder that has been used before still has the files that were loaded then.
+    """
     if not shutil.which("virtuoso-t"):
         sys.exit("This needs Virtuoso: apt-get install virtuoso-opensource-7-bin")
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "virtuoso.lck").unlink(missing_ok=True)
     sql, http = free_port(), free_port()
     (folder / "virtuoso.ini").write_text(_INI.format(folder=folder, parts=parts, sql=sql, http=http))
     log = folder / "output.log"
