@@ -5,16 +5,14 @@
 Each goes over HTTP with the cache off. The release runs its own wording of each query, and Virtuoso ours.
 """
 
-import re
 import shutil
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 
 import httpx
-from questions import ask, named_questions, uncached
+from questions import ask, comparable, named_questions, uncached
 
 from scholargraph import ScholarGraph
 from scholargraph.rdf.namespaces import PREFIXES
@@ -26,35 +24,30 @@ DECLARED = "".join(f"PREFIX {name}: <{iri}>\n" for name, iri in PREFIXES.items()
 PATIENCE = 60  # seconds, which is then counted as the time
 
 
-def comparable(rows):
-    def value(term):
-        is_number = re.search("#(integer|decimal|double|int)$", term.get("datatype", ""))
-        return (
-            round(float(term["value"]), 3) if is_number else {"1": "true"}.get(term["value"], term["value"])
-        )
-
-    return Counter(frozenset((name, value(term)) for name, term in row.items()) for row in rows)
-
-
 def one_question(client, servers, name, params):
-    """Our seconds, the release's and Virtuoso's, which are None if it has no answer; and a remark."""
+    """Our answer, the release's and Virtuoso's, which is None if it has none; and a remark."""
     ours, release, theirs = servers
     text, old_text = (
         client.get(f"{one}queries/{name}", params={**params, "view": "sparql"}).text
         for one in (ours, release)
     )
-    our_time, our_rows = ask(client, ours + "sparql", text)
-    old_time, _ = ask(client, release + "sparql", old_text, patience=PATIENCE)
+    our, old = (
+        ask(client, ours + "sparql", text),
+        ask(client, release + "sparql", old_text, patience=PATIENCE),
+    )
     if "kg:matches" in text:
-        return our_time, old_time, None, ""
+        return our, old, None, ""
     try:
-        their_time, their_rows = ask(
-            client, theirs, DECLARED + text, patience=PATIENCE, **{"default-graph-uri": GRAPH}
-        )
+        their = ask(client, theirs, DECLARED + text, patience=PATIENCE, **{"default-graph-uri": GRAPH})
     except httpx.HTTPStatusError as error:
-        return our_time, old_time, None, f"Virtuoso refused it: {' '.join(error.response.text[:100].split())}"
-    differs = their_rows is not None and comparable(our_rows) != comparable(their_rows)
-    return our_time, old_time, their_time, "Virtuoso's answer DIFFERS" * differs
+        return our, old, None, f"Virtuoso refused it: {' '.join(error.response.text[:100].split())}"
+    differs = their.rows is not None and comparable(our.rows) != comparable(their.rows)
+    return (
+        our,
+        old,
+        their,
+        f"Virtuoso's {len(their.rows):,} rows DIFFER from our {len(our.rows):,}" if differs else "",
+    )
 
 
 def main(scratch, works):
@@ -63,7 +56,7 @@ def main(scratch, works):
     parts.mkdir()
     if not database.exists():
         timed("export", "--store", store, "-o", parts / "graph.nt")
-    times = {False: [], True: []}
+    times, first_times = {False: [], True: []}, []
     with (
         ScholarGraph(store) as graph,
         virtuoso(database, parts, "*.nt") as theirs,
@@ -73,14 +66,21 @@ def main(scratch, works):
     ):
         shutil.rmtree(parts)
         for name, params, is_entity in list(named_questions(graph)):
-            *seconds, remark = one_question(client, (ours, release, theirs), name, params)
-            times[is_entity].append(seconds)
+            *answers, remark = one_question(client, (ours, release, theirs), name, params)
+            times[is_entity].append(seconds := [one and one.seconds for one in answers])
+            first_times += [[one and one.at_first for one in answers]] * is_entity
             shown = ", ".join("none" if one is None else f"{one * 1000:,.1f}" for one in seconds)
             print(f"{name}, {'one entity' if is_entity else 'whole graph'}: {shown} ms. {remark}", flush=True)
 
     def over(place, is_entity):
         return geometric_mean(one[0] / one[place] for one in times[is_entity] if one[place])
 
+    at_first = [geometric_mean(one[0] / one[place] for one in first_times if one[place]) for place in (1, 2)]
+    print(
+        "One entity, asked for the first time: {:.2f} of the release's time, {:.2f} of Virtuoso's".format(
+            *at_first
+        )
+    )
     slow = sum(ours > 2 * theirs + 0.05 for ours, _, theirs in times[False] if theirs)
     return all(
         [

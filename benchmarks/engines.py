@@ -1,6 +1,6 @@
 """The two engines beside each other, and the pages beside the last release.
 
-    python benchmarks/engines.py [ordinary|choice|pages] [WORKS]
+    python benchmarks/engines.py [ordinary|untuned|choice|pages] [WORKS]
 
 Each query goes over HTTP with the cache off. A page is asked for once, of a server that has just started.
 """
@@ -15,19 +15,21 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import httpx
-from questions import ask, commonest, named_questions, ordinary_queries, uncached
+from questions import ask, commonest, comparable, named_questions, ordinary_queries, uncached
+from untuned import UNTUNED
 
 from scholargraph import ScholarGraph
 
 from measure import DATA, generated_store, judge, released_source, released_store, served, timed
 
 TIMEOUT = 30  # the server's default, in seconds
+PATIENCE = 10  # seconds for an untuned query on Oxigraph, which is then counted as its time
 
 
 def over_the_better(client, endpoint, text, auto, oxigraph):
     """How far `auto` is from 1.5 times the better engine's time and 20 ms. Up to 1 is within it."""
     try:
-        columns, _ = ask(client, endpoint, text, patience=TIMEOUT, engine="columns")
+        columns = ask(client, endpoint, text, patience=TIMEOUT, engine="columns").seconds
     except httpx.HTTPStatusError:
         columns = TIMEOUT
     return auto / (1.5 * min(columns, oxigraph) + 0.02)
@@ -42,8 +44,8 @@ def ordinary(scratch, works):
         gains, slowest, worst = [], 0, 0
         with ScholarGraph(store) as graph, uncached(store) as site, httpx.Client(trust_env=False) as client:
             for name, text in ordinary_queries(graph if is_generated else None):
-                auto, rows = ask(client, site + "sparql", text)
-                raw, _ = ask(client, site + "sparql", text, patience=TIMEOUT, engine="oxigraph")
+                auto, _, rows = ask(client, site + "sparql", text)
+                raw = ask(client, site + "sparql", text, patience=TIMEOUT, engine="oxigraph").seconds
                 worst = max(worst, over_the_better(client, site + "sparql", text, auto, raw))
                 gains += [raw / auto] * (raw > 0.25)
                 slowest = max(slowest, auto)
@@ -61,13 +63,30 @@ def ordinary(scratch, works):
     return all(met)
 
 
+def untuned(scratch, works):
+    gains, differing = [], 0
+    with uncached(generated_store(scratch, works)) as site, httpx.Client(trust_env=False) as client:
+        for name, text in UNTUNED.items():
+            auto = ask(client, site + "sparql", text)
+            raw = ask(client, site + "sparql", text, patience=PATIENCE, engine="oxigraph")
+            gains += [raw.seconds / auto.seconds] * (raw.seconds > 0.25)
+            differs = raw.rows is not None and comparable(raw.rows) != comparable(auto.rows)
+            differing += differs
+            print(
+                f"{name}: {auto.seconds * 1000:,.1f} ms; Oxigraph {raw.seconds * 1000:,.1f} ms{', which DIFFERS' * differs}",
+                flush=True,
+            )
+    met = judge(f"times as fast, on {len(gains)} slow ones", geometric_mean(gains), at_least=10)
+    return judge("answers that differ", differing, at_most=0) and met
+
+
 def choice(scratch, works):
     store, wrong = generated_store(scratch, works), 0
     with ScholarGraph(store) as graph, uncached(store) as site, httpx.Client(trust_env=False) as client:
         for name, params, is_entity in list(named_questions(graph)):
             text = graph.sparql(name, params)
-            auto, _ = ask(client, site + "sparql", text)
-            raw, _ = ask(client, site + "sparql", text, patience=auto + 0.5, engine="oxigraph")
+            auto = ask(client, site + "sparql", text).seconds
+            raw = ask(client, site + "sparql", text, patience=auto + 0.5, engine="oxigraph").seconds
             if (ratio := over_the_better(client, site + "sparql", text, auto, raw)) > 1:
                 print(f"{name}{', one entity' * is_entity}: {auto * 1000:,.1f} ms, {ratio:.2f} of its limit")
                 wrong += 1
@@ -114,7 +133,7 @@ def pages(scratch, works):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ordinary, choice, pages)}
+    parts = {part.__name__: part for part in (ordinary, untuned, choice, pages)}
     size = next((int(one) for one in sys.argv[1:] if one.isdigit()), 200_000)
     with tempfile.TemporaryDirectory() as name:
         met = [parts[one](Path(name), size) for one in [one for one in sys.argv[1:] if one in parts] or parts]

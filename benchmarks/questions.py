@@ -1,6 +1,9 @@
 """The questions that the query benchmarks ask, and how they are timed over HTTP."""
 
+import re
 import time
+from collections import Counter
+from typing import NamedTuple
 
 import httpx
 
@@ -81,8 +84,25 @@ def uncached(store, source=None):
     return served(store, *options, source=source)
 
 
+def comparable(rows):
+    def value(term):
+        is_number = re.search("#(integer|decimal|double|int)$", term.get("datatype", ""))
+        return (
+            round(float(term["value"]), 3) if is_number else {"1": "true"}.get(term["value"], term["value"])
+        )
+
+    return Counter(frozenset((name, value(term)) for name, term in row.items()) for row in rows)
+
+
+class Answer(NamedTuple):
+    """The least seconds of up to six runs, those of the first, and the rows, unless patience ran out."""
+
+    seconds: float
+    at_first: float
+    rows: list | None
+
+
 def ask(client, endpoint, text, *, patience=None, **more):
-    """The least seconds of up to six runs, and the rows; or the patience and None, if that ran out."""
     times = []
     while len(times) < 6 and (sum(times) < 2 or (len(times) < 2 and times[0] < 5)):
         started = time.perf_counter()
@@ -94,7 +114,7 @@ def ask(client, endpoint, text, *, patience=None, **more):
                 timeout=patience,
             )
         except httpx.TimeoutException:
-            return patience, None
+            return Answer(patience, patience, None)
         times.append(time.perf_counter() - started)
         response.raise_for_status()
-    return min(times), response.json()["results"]["bindings"]
+    return Answer(min(times), times[0], response.json()["results"]["bindings"])

@@ -31,9 +31,10 @@ class Constants:
     def look_up(self, iris: Iterable[str]) -> None:
         """Find the ids of many IRIs at once."""
         by_predicate = self._columns.statistics.by_predicate
-        new = set(iris) - self._ids.keys()
+        if not (new := {iri for iri in iris if iri not in self._ids}):
+            return
         self._ids |= {iri: by_predicate[iri][0].predicate_id if iri in by_predicate else None for iri in new}
-        self._ids |= self._columns.ids(new - by_predicate.keys())
+        self._ids |= self._columns.ids([iri for iri in new if iri not in by_predicate])
 
     def ids(self, iris: Sequence[str]) -> list[int]:
         """Return the ids of those of these IRIs that the dictionary has."""

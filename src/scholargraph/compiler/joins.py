@@ -12,6 +12,7 @@ from scholargraph.compiler.values import Value, compatible, one_of, same_or_both
 from scholargraph.planning.estimates import joined, left_joined
 
 _TOO_MANY_TO_HASH = 200_000
+_WORTH_NARROWING = 4
 
 
 def shared(left: Relation, right: Relation) -> list[Variable]:
@@ -115,6 +116,21 @@ def semi_join(
         f"FROM {left.table} {'SEMI' if keep else 'ANTI'} JOIN {right.table} ON {condition}"
     )
     return left._replace(table=table)
+
+
+def narrowed_to(statement: Statement, relation: Relation, wanted: Relation | None) -> Relation:
+    """Drop the rows that go with no row of `wanted`, if that is likely to leave few."""
+    if wanted is None or not (known := wanted.certain & relation.certain):
+        return relation
+    wanted = wanted.only(known)
+    if _WORTH_NARROWING * wanted.estimate.rows > relation.estimate.rows:
+        return relation
+    rows = joined(relation.estimate, wanted.estimate.distinct(known))
+    if _WORTH_NARROWING * rows.rows > relation.estimate.rows:
+        return relation
+    return semi_join(statement, relation, wanted, all_compatible(relation, wanted), keep=True)._replace(
+        estimate=rows
+    )
 
 
 class Keys(NamedTuple):

@@ -12,7 +12,7 @@ from scholargraph.compiler.context import Context
 from scholargraph.compiler.expressions import extended, filtered, value_of
 from scholargraph.compiler.functions.node_order import iri_place
 from scholargraph.compiler.grouping import grouped
-from scholargraph.compiler.joins import inner_join
+from scholargraph.compiler.joins import inner_join, narrowed_to
 from scholargraph.compiler.late_joins import without_late_joins
 from scholargraph.compiler.relations import Relation, distinct
 from scholargraph.compiler.rows import Rows
@@ -31,6 +31,7 @@ def select_solutions(context: Context, select: Select, wanted: Relation | None) 
     if is_grouped(select):
         select, late = without_late_joins(context, select)
         relation = context.solutions(select.pattern, wanted, _needed_once(select))
+        relation = narrowed_to(context.statement, relation, wanted)
         select, by_variable = _with_variables_for_aggregates(context, select)
         relation = grouped(context, relation, select.group_by, by_variable)
         for triple in late:

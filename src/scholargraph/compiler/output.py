@@ -12,7 +12,7 @@ from scholargraph.compiler.functions.lexical_forms import NODES, lexical_form, m
 from scholargraph.compiler.relations import Relation, distinct, restricted, union
 from scholargraph.compiler.rows import Rows
 from scholargraph.compiler.statement import all_of, first_of
-from scholargraph.compiler.values import Value
+from scholargraph.compiler.values import Value, uncompressed
 
 _FREE_TEXT = (Kind.STRING, Kind.TAGGED, Kind.OTHER)
 
@@ -42,7 +42,8 @@ def _node_texts(rows: Rows, ids: list[str]) -> dict[str, str]:
     ids = [*dict.fromkeys(ids)]
     if len(ids) < 2 or relation.estimate.rows > columns.statistics.nodes:
         return {id: rows.node_text(id) for id in ids}
-    wanted = f"SELECT unnest([{', '.join(ids)}]) AS id FROM {relation.table}"
+    each = f"unnest([{', '.join(ids)}])"
+    wanted = f"SELECT {uncompressed(each)} AS id FROM {relation.table}"
     needed = statement.table(f"FROM {columns.dictionary} SEMI JOIN ({wanted}) USING (id)")
     texts, joins = {}, []
     for id in ids:

@@ -16,7 +16,7 @@ from scholargraph.algebra.tree import (
     join,
 )
 from scholargraph.compiler.context import Context
-from scholargraph.compiler.joins import all_compatible, inner_join, semi_join
+from scholargraph.compiler.joins import all_compatible, inner_join, narrowed_to, semi_join
 from scholargraph.compiler.relations import Relation, SelectList, columns_of, distinct, restricted, union
 from scholargraph.compiler.scans import listed, scan
 from scholargraph.compiler.statement import Declined
@@ -32,6 +32,7 @@ def path_solutions(context: Context, pattern: PathPattern, wanted: Relation | No
         return scan(context, Triple(start, predicate, end), {}, but=path.predicates).without([predicate])
     if isinstance(path, Alternatives):
         choices = [_steps(context, start, choice, end, wanted) for choice in path.choices]
+        choices = [narrowed_to(context.statement, choice, wanted) for choice in choices]
         return distinct(context.statement, union(context.statement, choices))
     if context.graph_variable:
         raise Declined("a path with ?, * or + inside GRAPH with a variable")

@@ -5,9 +5,10 @@ import re
 from pyoxigraph import Variable
 
 from scholargraph.columns.kinds import XSD, Kind
+from scholargraph.columns.nodes import DEFAULT_GRAPH_ID
 from scholargraph.compiler.context import Context
 from scholargraph.compiler.relations import Relation
-from scholargraph.compiler.values import Value
+from scholargraph.compiler.values import Value, uncompressed
 
 _SIMPLE = re.compile(r"(c\d+|-?\d+|\$p\d+|NULL|true|false|'')(::\w+)*")
 _COLUMN = re.compile(r"\bc\d+\b")
@@ -74,7 +75,10 @@ class Rows:
 
     def node_text(self, id: str) -> str:
         """Return a column with the dictionary's text for a node."""
-        return self._from_dictionary("text", "id", id)
+        # If all the ids were NULL, DuckDB would read every text.
+        return self._from_dictionary(
+            "nullif(text, '')", "id", uncompressed(f"coalesce({id}, {DEFAULT_GRAPH_ID})")
+        )
 
     def node_id(self, text: str) -> str:
         """Return a column with the id of the node that has this text, if there is one."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.algebra.tree import Term, Triple, Values
+from scholargraph.algebra.tree import Constant, Term, Triple, Values
 from scholargraph.columns.kinds import NUMBERED, SQL_TYPES, Kind
 from scholargraph.columns.nodes import DEFAULT_GRAPH_ID
 from scholargraph.columns.statistics import DEFAULT_GRAPH, GRAPHS_APART, OWN_GRAPHS, Part
@@ -13,6 +13,8 @@ from scholargraph.compiler.relations import Relation, SelectList, columns_of, un
 from scholargraph.compiler.statement import Declined, all_of, any_of
 from scholargraph.compiler.values import Value, same_term
 from scholargraph.planning.estimator import Allowed, constants_for
+
+_MOST_ASKED = 1000
 
 
 def listed(context: Context, values: Values) -> Relation:
@@ -23,8 +25,19 @@ def listed(context: Context, values: Values) -> Relation:
         variable: columns.add_value(context.constants.listed([row[place] for row in values.rows]))
         for place, variable in enumerate(values.variables)
     }
+    for place, variable in enumerate(values.variables):
+        if _are_in_the_graph(context, [row[place] for row in values.rows]):
+            by_variable[variable] = by_variable[variable]._replace(found_in=context.estimator.active)
     columns.add(f"unnest(range({len(values.rows)}))")
     return Relation(context.statement.table(f"SELECT {columns}"), by_variable, context.estimator.of(values))
+
+
+def _are_in_the_graph(context: Context, terms: list[Constant | None]) -> bool:
+    """Ask Oxigraph about a few IRIs, which spares a path of no steps the search of every triple for them."""
+    sampler = context.estimator.sampler
+    if not sampler or DEFAULT_GRAPH not in context.estimator.active.names or len(terms) > _MOST_ASKED:
+        return False
+    return all(isinstance(term, NamedNode) and sampler.is_in_default_graph(term) for term in terms)
 
 
 def scan(context: Context, triple: Triple, allowed: Allowed, but: Collection[NamedNode] = ()) -> Relation:

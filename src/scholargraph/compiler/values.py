@@ -62,6 +62,11 @@ def is_minus_zero(sql: str) -> str:
     return f"(signbit({sql}) AND {sql} = 0)"
 
 
+def uncompressed(id: str) -> str:
+    """Hide an id's range from DuckDB, which would join on a shorter copy and so skip no block of a table."""
+    return f"({id} | 0)"
+
+
 def one_of(values: Iterable[Value]) -> Value:
     """Merge values of which at most one is bound in any row, or that agree wherever several are."""
     choices = defaultdict(list)

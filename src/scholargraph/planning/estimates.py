@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from pyoxigraph import Variable
 
+from scholargraph.algebra.tree import Path
+from scholargraph.planning.samples import Sample
+
 KEPT_BY_A_FILTER = 0.3
 _MOST_ROWS = 1e30
 _ROWS_TO_MEET_THE_HEAVY = 3000
@@ -18,6 +21,16 @@ class Spread(NamedTuple):
     distinct: float
     skew: float = 0
     """The standard deviation of the values' counts, over their mean."""
+    sample: Sample | None = None
+    """Some of them, if they are reached from a constant."""
+
+
+class Link(NamedTuple):
+    """A triple or a path between two variables."""
+
+    start: Variable
+    path: Path
+    end: Variable
 
 
 class Estimate(NamedTuple):
@@ -27,12 +40,14 @@ class Estimate(NamedTuple):
     spreads: Mapping[Variable, Spread]
     is_reflexive: bool = False
     """Whether it is a path that leads from any node to itself, which `rows` leaves out."""
+    link: Link | None = None
+    """The pattern itself, if a sample can be followed along it."""
 
     def with_rows(self, rows: float) -> "Estimate":
         rows = min(rows, _MOST_ROWS)
         spreads = {
-            variable: Spread(_surviving(distinct, self.rows, rows), skew)
-            for variable, (distinct, skew) in self.spreads.items()
+            variable: Spread(_surviving(distinct, self.rows, rows), skew, sample)
+            for variable, (distinct, skew, sample) in self.spreads.items()
         }
         return Estimate(rows, spreads)
 
@@ -52,7 +67,7 @@ class Estimate(NamedTuple):
         rows = min(self.rows, prod(spread.distinct for spread in kept.values()))
         # The heavy values are still there, so their skew still says what a join with them brings.
         return Estimate(
-            rows, {one: Spread(min(distinct, rows), skew) for one, (distinct, skew) in kept.items()}
+            rows, {one: spread._replace(distinct=min(spread.distinct, rows)) for one, spread in kept.items()}
         )
 
 
@@ -78,6 +93,8 @@ def joined(left: Estimate, right: Estimate) -> Estimate:
     For a column that is joined to itself, that gives exactly the sum of the squares of its counts.
     """
     shared = [variable for variable in left.spreads if variable in right.spreads]
+    if len(shared) == 1 and (measured := _followed(left, right, *shared) or _followed(right, left, *shared)):
+        return measured
     fewer = min(left.rows, right.rows)
     chances = sorted(_chance_to_agree(left.spreads[one], right.spreads[one], fewer) for one in shared)
     # Several shared variables are seldom independent, so all but the most selective count for less.
@@ -92,8 +109,26 @@ def joined(left: Estimate, right: Estimate) -> Estimate:
     for variable in shared:
         one, two = left.spreads[variable], right.spreads[variable]
         distinct = (max if left.is_reflexive or right.is_reflexive else min)(one.distinct, two.distinct)
-        spreads[variable] = Spread(min(distinct, rows), max(one.skew, two.skew))
+        sample = (one if left.rows <= right.rows else two).sample
+        spreads[variable] = Spread(min(distinct, rows), max(one.skew, two.skew), sample)
     return Estimate(rows, spreads)
+
+
+def _followed(few: Estimate, other: Estimate, near: Variable) -> Estimate | None:
+    """Estimate the join of a few rows with a link, by following their sample."""
+    sample, link = few.spreads[near].sample, other.link
+    if sample is None or link is None or few.rows > _ROWS_TO_MEET_THE_HEAVY:
+        return None
+    reach = sample.along(link.path, forward=near == link.start)
+    if reach is None:
+        return None
+    far = link.end if near == link.start else link.start
+    after = few.with_rows(few.rows * reach.each)
+    distinct, skew, _ = other.spreads[far]
+    distinct = min(
+        after.rows, distinct + few.rows * other.is_reflexive, few.spreads[near].distinct * max(1, reach.each)
+    )
+    return Estimate(after.rows, {**after.spreads, far: Spread(distinct, skew, reach.sample)})
 
 
 def _chance_to_agree(one: Spread, other: Spread, rows: float) -> float:
@@ -113,7 +148,8 @@ def with_unmatched(left: Estimate, both: Estimate) -> Estimate:
 def united(branches: Sequence[Estimate]) -> Estimate:
     spreads: dict[Variable, Spread] = {}
     for branch in branches:
-        for variable, (distinct, skew) in branch.spreads.items():
+        for variable, (distinct, skew, sample) in branch.spreads.items():
             so_far = spreads.get(variable, Spread(0))
-            spreads[variable] = Spread(so_far.distinct + distinct, max(so_far.skew, skew))
+            sample = sample if distinct > so_far.distinct else so_far.sample
+            spreads[variable] = Spread(so_far.distinct + distinct, max(so_far.skew, skew), sample)
     return Estimate(sum(one.rows for one in branches), spreads, any(one.is_reflexive for one in branches))

@@ -31,10 +31,13 @@ from scholargraph.algebra.tree import (
     Values,
     join,
 )
+from scholargraph.algebra.walking import descendants
+from scholargraph.columns.kinds import Kind
 from scholargraph.columns.statistics import Degrees, Part, Statistics
 from scholargraph.planning.estimates import (
     ONE_ROW,
     Estimate,
+    Link,
     Spread,
     are_connected,
     joined,
@@ -42,14 +45,13 @@ from scholargraph.planning.estimates import (
     united,
 )
 from scholargraph.planning.graphs import Graphs, GraphSet
+from scholargraph.planning.samples import Sample, Sampler
 
 Allowed: TypeAlias = Mapping[Variable, Sequence[Constant]]
 """The few values to which a VALUES beside a triple holds its variables."""
-Counter: TypeAlias = Callable[[Constant | None, NamedNode | None, Constant | None, int], int]
-"""A function that counts the triples with a subject, a predicate and an object, up to a limit."""
 
 _MOST_ALLOWED = 32
-_WORTH_COUNTING, _MOST_COUNTED = 30, 200
+_WORTH_COUNTING = 30
 _FROM_A_SERVICE = 1000
 
 
@@ -65,25 +67,25 @@ def allowed_by(parts: Sequence[Pattern]) -> Allowed:
 
 
 class Estimator:
-    """Estimates patterns in one active graph. Without `count`, any constant is taken at its heaviest."""
+    """Estimates patterns in one active graph. Without a `sampler`, any constant is taken at its heaviest."""
 
     def __init__(
         self,
         statistics: Statistics,
         graphs: Graphs,
         fresh_variable: Callable[[], Variable],
-        count: Counter | None = None,
+        sampler: Sampler | None = None,
         active: GraphSet | None = None,
     ) -> None:
         self.statistics, self.graphs, self.fresh_variable = statistics, graphs, fresh_variable
         self.active = graphs.default if active is None else active
-        self._count = count
+        self.sampler = sampler
         self._known: dict[int, tuple[Pattern, Estimate]] = {}
 
     def within(self, name: NamedNode | Variable) -> "Estimator":
         """Return the estimator for what stands inside GRAPH."""
         active = self.graphs.named.chosen_by(name)
-        return Estimator(self.statistics, self.graphs, self.fresh_variable, self._count, active)
+        return Estimator(self.statistics, self.graphs, self.fresh_variable, self.sampler, active)
 
     def parts(self, triple: Triple, allowed: Allowed) -> list[Part]:
         """List the parts of the columns that a triple's predicate may be in."""
@@ -93,9 +95,19 @@ class Estimator:
         )
         return self.active.parts(self.statistics, names)
 
+    def may_be_node(self, variable: Variable, pattern: Pattern) -> bool:
+        """Say whether a triple or a path in a pattern is likely to bind a variable to an IRI."""
+        return any(
+            variable in (path.subject, path.object) for path in descendants(pattern, PathPattern)
+        ) or any(
+            triple.subject == variable
+            or (triple.object == variable and any(part.kind == Kind.NODE for part in self.parts(triple, {})))
+            for triple in descendants(pattern, Triple)
+        )
+
     def of(self, pattern: Pattern, allowed: Allowed | None = None) -> Estimate:
         if allowed and isinstance(pattern, Triple):
-            return self._triple(pattern, allowed)
+            return self._measured(pattern, allowed, self._triple(pattern, allowed))
         if id(pattern) not in self._known:
             self._known[id(pattern)] = pattern, self._estimate(pattern)  # kept, or its id could be reused
         return self._known[id(pattern)][1]
@@ -103,9 +115,9 @@ class Estimator:
     def _estimate(self, pattern: Pattern) -> Estimate:
         match pattern:
             case Triple():
-                return self._triple(pattern, {})
+                return self._measured(pattern, {}, self._triple(pattern, {}))
             case PathPattern(subject, path, object):
-                return self._path(subject, path, object)
+                return self._measured(pattern, {}, self._path(subject, path, object))
             case Join(parts):
                 allowed = allowed_by(parts)
                 return join_of([self.of(part, allowed) for part in parts])
@@ -122,13 +134,38 @@ class Estimator:
             case Bind(inner, variable):
                 return self.of(inner).adding([variable])
             case Values(variables, rows):
-                return Estimate(len(rows), dict.fromkeys(variables, Spread(len(rows))))
+                samples = {
+                    one: self._sample([row[place] for row in rows]) for place, one in enumerate(variables)
+                }
+                return Estimate(len(rows), {one: Spread(len(rows), 0, samples[one]) for one in variables})
             case Graph(name, inner):
                 return self.within(name).of(inner)
             case Service(_, inner):
                 return Estimate(_FROM_A_SERVICE, {}).adding(mentioned(inner))
             case Select():
                 return after_modifiers(pattern, self.of(pattern.pattern))
+
+    def _sample(self, terms: Sequence[Constant | None]) -> Sample | None:
+        known = [term for term in terms if term is not None]
+        return self.sampler.of(known, self.active) if self.sampler else None
+
+    def _measured(self, pattern: Triple | PathPattern, allowed: Allowed, estimate: Estimate) -> Estimate:
+        """Correct an estimate by following the pattern from its known end, or else say how to follow it."""
+        start, path, end = pattern
+        if isinstance(path, Variable) or start == end:
+            return estimate
+        starts, ends = constants_for(start, allowed), constants_for(end, allowed)
+        if isinstance(start, Variable) and isinstance(end, Variable) and starts is None and ends is None:
+            return estimate._replace(link=Link(start, path, end))
+        known, far = (ends, start) if starts is None else (starts, end)
+        if not known or (starts is not None and ends is not None) or not (sample := self._sample(known)):
+            return estimate
+        if (reach := sample.along(path, forward=starts is not None)) is None:
+            return estimate
+        assert isinstance(far, Variable)
+        rows = reach.each * len(known)
+        spreads = dict.fromkeys(estimate.spreads, Spread(min(rows, len(known)), 0, sample))
+        return Estimate(rows, {**spreads, far: Spread(rows, 0, reach.sample)})
 
     def _triple(self, triple: Triple, allowed: Allowed) -> Estimate:
         subjects, objects = constants_for(triple.subject, allowed), constants_for(triple.object, allowed)
@@ -169,13 +206,13 @@ class Estimator:
         self, triple: tuple[Constant | None, NamedNode | None, Constant | None], columns: list[Degrees]
     ) -> int:
         """Estimate the rows that have the subject or the object that is given."""
-        subject, _, object = triple
+        subject, predicate, object = triple
         text = (subject or object).value  # type: ignore[union-attr]  # one of them is given
         listed = sum(column.heaviest.get(text, 0) for column in columns)
         at_most = sum(column.most_of_others for column in columns if text not in column.heaviest)
-        if at_most > _WORTH_COUNTING and self._count and not listed:
-            counted = self._count(*triple, _MOST_COUNTED)
-            return counted if counted < _MOST_COUNTED else at_most
+        if at_most > _WORTH_COUNTING and self.sampler and not listed and predicate is None:
+            counted = self.sampler.count(subject, object)
+            return at_most if counted is None else counted
         return listed or at_most
 
     def _path(self, subject: Term, path: Alternatives | Repeated | AnyBut, object: Term) -> Estimate:

@@ -4,6 +4,7 @@ Oxigraph plans without statistics, but it leaves LATERAL as it stands. So the or
 """
 
 from collections.abc import Set
+from functools import partial
 from typing import NamedTuple
 
 from pyoxigraph import Variable
@@ -33,6 +34,7 @@ from scholargraph.planning.estimates import ONE_ROW, Estimate, are_connected, jo
 from scholargraph.planning.estimator import Allowed, Estimator, after_modifiers, allowed_by
 from scholargraph.planning.filters import RANDOM, Listed, Search, all_but, filtered, is_movable, joined_parts
 from scholargraph.planning.repairs import may_match_outside_the_graph
+from scholargraph.planning.sorting import sorted_quickly
 
 # Work is in microseconds.
 _LOOK_UP, _ROW, _VALUE = 10, 1.5, 4
@@ -117,7 +119,12 @@ class Orderer:
         inner = self.order(select.pattern)
         _, grouping = self._evaluated((select.group_by, select.columns, select.order_by), inner.after)
         work = inner.work + (grouping if is_grouped(select) or select.order_by else inner.after.rows * _ROW)
-        return Ordered(select._replace(pattern=inner.pattern), after_modifiers(select, inner.after), work)
+        is_node = partial(self._estimator.may_be_node, pattern=select.pattern)
+        rows = after_modifiers(select._replace(limit=None), inner.after)
+        ordered, sorting = sorted_quickly(
+            select._replace(pattern=inner.pattern), rows, is_node, self._estimator.fresh_variable
+        )
+        return Ordered(ordered, after_modifiers(select, inner.after), work + sorting)
 
     def _step(self, pattern: Pattern, alone: Estimate, before: Estimate) -> Ordered:
         after = joined(before, alone)

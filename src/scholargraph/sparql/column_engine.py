@@ -23,6 +23,7 @@ from scholargraph.compiler.query import compile_query
 from scholargraph.compiler.statement import DECLINED, Declined, Sql
 from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
+from scholargraph.planning.samples import Sampler
 from scholargraph.sparql.datasets import graphs_of
 from scholargraph.sparql.messages import Request
 from scholargraph.sparql.plans import Planner
@@ -56,7 +57,9 @@ class ColumnEngine:
             if any(len(set(one.names)) < len(one.names) for one in graphs):
                 raise Declined("one graph twice in its dataset")
             fresh_variable = fresh_variables(request.query + "_0_").__next__
-            estimator = Estimator(columns.statistics, graphs, fresh_variable, self._planner.count)
+            estimator = Estimator(
+                columns.statistics, graphs, fresh_variable, Sampler(self._store, columns.statistics)
+            )
             return compile_query(query, columns, estimator, search)
 
     @contextmanager

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyoxigraph import Literal, NamedNode, Store
+from pyoxigraph import Store
 
 from scholargraph.algebra.cursor import Unreadable
 from scholargraph.algebra.parser import parse_query
 from scholargraph.algebra.scope import fresh_variables
-from scholargraph.algebra.tree import Constant, Query, Service
+from scholargraph.algebra.tree import Query, Service
 from scholargraph.algebra.walking import descendants
 from scholargraph.algebra.writer import write_query
 from scholargraph.columns.statistics import Statistics, read_statistics
@@ -19,6 +18,7 @@ from scholargraph.planning.choice import choose
 from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
 from scholargraph.planning.repairs import repaired
+from scholargraph.planning.samples import Sampler
 from scholargraph.planning.simplification import simplified
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import graphs_of
@@ -96,11 +96,11 @@ class Planner:
             return Plan(OXIGRAPH, "this graph keeps no columns", written(tree), tree, suits_others=True)
         if any(descendants(tree, Service)):
             return Plan(OXIGRAPH, "it has SERVICE", written(tree), tree)
-        graphs = graphs_of(request, tree.dataset)
-        choice = choose(tree, Estimator(self.statistics, graphs, fresh_variable, self.count), search)
+        graphs, sampler = graphs_of(request, tree.dataset), Sampler(self._store, self.statistics)
+        choice = choose(tree, Estimator(self.statistics, graphs, fresh_variable, sampler), search)
         suits_others = False
         if choice.is_quick and search is None and len(text) < _LONGEST_LOOK_UP:
-            # With no counts, each constant is taken to be as heavy as one can be that is not listed.
+            # With no samples, each constant is taken to be as heavy as one can be that is not listed.
             cautious = choose(tree, Estimator(self.statistics, graphs, fresh_variable), None)
             choice, suits_others = (cautious, True) if cautious.is_quick else (choice, False)
         engine = COLUMNS if choice.prefers_columns and tree.form != "DESCRIBE" else OXIGRAPH
@@ -108,12 +108,3 @@ class Planner:
         if engine == COLUMNS and request.memory and request.memory < _LEAST_FOR_COLUMNS:
             engine, reason = OXIGRAPH, f"the columns need {_LEAST_FOR_COLUMNS >> 20} MB of memory"
         return Plan(engine, reason, written(choice.for_oxigraph), tree, suits_others=suits_others)
-
-    def count(
-        self, subject: Constant | None, predicate: NamedNode | None, object: Constant | None, most: int
-    ) -> int:
-        """Count the triples, in any graph, that have these terms, up to a limit."""
-        if isinstance(subject, Literal):
-            return 0
-        quads = self._store.quads_for_pattern(subject, predicate, object)
-        return sum(1 for _ in islice(quads, most))

@@ -1,0 +1,65 @@
+"""The work of an ORDER BY in Oxigraph, which fetches an IRI's text from the store at each comparison."""
+
+from collections.abc import Callable
+from math import log2, prod, sqrt
+
+from pyoxigraph import Literal, Variable
+
+from scholargraph.algebra.scope import mentioned
+from scholargraph.algebra.tree import Aggregate, Bind, Call, Exists, Named, Ordering, Select
+from scholargraph.algebra.walking import descendants
+from scholargraph.planning.estimates import Estimate
+from scholargraph.planning.filters import is_movable
+
+# In microseconds.
+_TO_COMPARE, _TO_COMPARE_TEXTS, _TO_COPY_A_TEXT = 0.15, 4, 9
+
+
+def sorted_quickly(
+    select: Select,
+    rows: Estimate,
+    is_node: Callable[[Variable], bool],
+    fresh_variable: Callable[[], Variable],
+) -> tuple[Select, float]:
+    """Return a SELECT with the same answer, and the work of sorting its rows.
+
+    Where many rows are told apart only by an IRI, its text is first copied into memory, once for each row.
+    """
+    keys = [key for key, _ in select.order_by]
+    work = rows.rows * log2(rows.rows + 1) * _TO_COMPARE * bool(keys)
+    place = next(
+        (place for place, key in enumerate(keys) if isinstance(key, Variable) and is_node(key)), None
+    )
+    if place is None:
+        return select, work
+    plain = {variable for expression, variable in select.columns if expression == variable}
+    counted: dict[object, float] = {
+        one: spread.distinct for one, spread in rows.spreads.items() if one in plain
+    }
+    groups = prod([counted.get(key, sqrt(rows.rows) / 3) for key in keys[:place]])  # counts are often equal
+    fetching = rows.rows * log2(max(1, rows.rows / max(1, groups))) * _TO_COMPARE_TEXTS
+    copying = rows.rows * _TO_COPY_A_TEXT
+    if copying < fetching and _is_by_its_columns(select):
+        return _with_copied_text(select, place, fresh_variable()), work + copying
+    return select, work + fetching
+
+
+def _is_by_its_columns(select: Select) -> bool:
+    keys = select.order_by
+    is_plain = is_movable(keys) and not any(any(descendants(keys, kind)) for kind in (Aggregate, Exists))
+    return is_plain and mentioned(keys) <= {column.variable for column in select.columns}
+
+
+def _with_copied_text(select: Select, place: int, copy: Variable) -> Select:
+    """Sort by a text that is not in the store. It puts blank nodes, IRIs and literals in that order too."""
+    key, is_descending = select.order_by[place]
+    text = Call(
+        "IF", (Call("ISLITERAL", (key,)), Literal("~"), Call("CONCAT", (Literal(" "), Call("STR", (key,)))))
+    )
+    return Select(
+        Bind(select._replace(order_by=(), offset=0, limit=None), copy, text),
+        columns=tuple(Named(variable, variable) for _, variable in select.columns),
+        order_by=(*select.order_by[:place], Ordering(copy, is_descending), *select.order_by[place:]),
+        offset=select.offset,
+        limit=select.limit,
+    )
