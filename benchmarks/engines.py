@@ -72,10 +72,8 @@ def untuned(scratch, works):
             gains += [raw.seconds / auto.seconds] * (raw.seconds > 0.25)
             differs = raw.rows is not None and comparable(raw.rows) != comparable(auto.rows)
             differing += differs
-            print(
-                f"{name}: {auto.seconds * 1000:,.1f} ms; Oxigraph {raw.seconds * 1000:,.1f} ms{', which DIFFERS' * differs}",
-                flush=True,
-            )
+            times = f"{auto.seconds * 1000:,.1f} ms; Oxigraph {raw.seconds * 1000:,.1f} ms"
+            print(f"{name}: {times}{', which DIFFERS' * differs}", flush=True)
     met = judge(f"times as fast, on {len(gains)} slow ones", geometric_mean(gains), at_least=10)
     return judge("answers that differ", differing, at_most=0) and met
 

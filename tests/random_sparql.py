@@ -101,7 +101,7 @@ class Queries:
         return PROLOGUE + select, is_ordered
 
     def report(self, dataset):
-        """Links between nodes and some of their values, as most real queries have, grouped or made distinct."""
+        """Links between nodes and some of their values, grouped or made distinct, as in most real queries."""
         nodes = VARIABLES[:3]
         links = [self.random.sample(nodes, 2) for _ in range(self.choice([1, 2, 3]))]
         members = [f"{one} {self.choice([':p', ':q', ':q', ':q+'])} {other} ." for one, other in links]

@@ -1,0 +1,58 @@
+"""The planner on a graph in which averages mislead: one institution and one paper dwarf the others."""
+
+import json
+
+import pytest
+from both_engines import Engines
+from pyoxigraph import RdfFormat, parse
+
+PREFIX = "PREFIX : <urn:x:> "
+AUTHORS = """SELECT ?author (COUNT(*) AS ?n) {{
+    {{ SELECT DISTINCT ?work {{ ?work :at/:in* {} }} }} ?work :by ?author . ?author :name ?name
+}} GROUP BY ?author"""
+
+
+@pytest.fixture(scope="module")
+def engines(tmp_path_factory):
+    lines = [":lab :in :small .", *(f":unit{n} :in :large ." for n in range(150))]
+    for n in range(6000):
+        place = ":lab" if n < 5 else ":cern" if n < 10 else f":unit{n % 150}"
+        lines.append(f':w{n} :at {place} ; :by :a{n} . :a{n} :name "{n}" .')
+    lines += [f":w7 :by :a{n} ." for n in range(6000)]
+    lines += [f":list :has <urn:x:member-{n * 7 % 300:03}> ." for n in range(300)]
+    lines.append(':list :has [], "b", " a", "~~" .')
+    quads = list(parse(PREFIX + "\n".join(lines), RdfFormat.TURTLE))
+    with Engines(tmp_path_factory.mktemp("skewed"), quads) as engines:
+        yield engines
+
+
+def plan(engines, query, engine="auto"):
+    reply = engines.ask(PREFIX + query, engine, explain=True)
+    return reply.engine, json.loads(reply.body)[1]
+
+
+@pytest.mark.parametrize(
+    ("institution", "engine", "authors"),
+    [(":small", "oxigraph", 5), (":large", "columns", 5990), (":cern", "columns", 6000)],
+)
+def test_the_engine_suits_what_a_constant_really_leads_to(engines, institution, engine, authors):
+    assert plan(engines, AUTHORS.format(institution))[0] == engine
+    assert len(engines.ask(PREFIX + AUTHORS.format(institution), "auto")[1]) == authors
+
+
+@pytest.mark.parametrize("is_descending", [False, True])
+def test_sorting_by_copied_texts_keeps_the_order_of_terms(engines, is_descending):
+    query = f"SELECT ?x {{ :list :has ?x }} ORDER BY {'DESC' if is_descending else 'ASC'}(?x)"
+    engine, text = plan(engines, query)
+    assert (engine, "CONCAT" in text) == ("oxigraph", True)
+    found = [str(term) for (term,) in engines.ask(PREFIX + query, "auto")[1]]
+    blank, *others = found[::-1] if is_descending else found
+    assert blank.startswith("_:")
+    assert others == [*(f"<urn:x:member-{n:03}>" for n in range(300)), '" a"', '"b"', '"~~"']
+
+
+def test_the_columns_do_not_search_the_graph_for_a_listed_node_that_is_in_it(engines):
+    query = "SELECT ?unit {{ VALUES ?top {{ {} }} ?unit :in* ?top }}"
+    assert "base.written" not in plan(engines, query.format(":small"), "columns")[1]
+    for listed, rows in ((":small", 2), (":small :absent", 2), (":at", 0)):
+        assert len(engines.ask(PREFIX + query.format(listed), "columns")[1]) == rows
