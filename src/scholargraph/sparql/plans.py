@@ -39,6 +39,8 @@ class Plan(NamedTuple):
     notes: tuple[str, ...] = ()
     suits_others: bool = False
     """Whether it holds as well with any other constants that the statistics do not list as heavy."""
+    rewritten: Query | None = None
+    """The tree that `for_oxigraph` was written from, unless that is the user's own text."""
 
 
 class Planner:
@@ -58,7 +60,7 @@ class Planner:
     ) -> Plan:
         """Plan a query. `parse` gives a text to a store, and so raises whatever Oxigraph has against it."""
         if request.engine == OXIGRAPH:
-            return Plan(OXIGRAPH, "it was asked for", text, suits_others=True)
+            return Plan(OXIGRAPH, "it was asked for", text)
         try:
             if len(text) > _LONGEST_PLANNED:
                 raise Unreadable("it is too long for the parser")
@@ -86,16 +88,19 @@ class Planner:
         is_writable = tree.form != "SELECT" or bool(tree.select.columns)
         as_parsed, tree = tree, simplified(tree)
 
-        def written(query: Query) -> str:
+        def planned(engine: str, reason: str, query: Query, *, suits_others: bool = False) -> Plan:
+            plan = Plan(engine, reason, text, tree, suits_others=suits_others and tree is as_parsed)
             query = repaired(query, fresh_variable)
-            return write_query(query) if is_writable and query is not as_parsed else text
+            if is_writable and query is not as_parsed:
+                return plan._replace(for_oxigraph=write_query(query), rewritten=query)
+            return plan
 
         if request.engine == COLUMNS:
             return Plan(COLUMNS, "it was asked for", text, tree)
         if self.statistics is None:
-            return Plan(OXIGRAPH, "this graph keeps no columns", written(tree), tree, suits_others=True)
+            return planned(OXIGRAPH, "this graph keeps no columns", tree, suits_others=True)
         if any(descendants(tree, Service)):
-            return Plan(OXIGRAPH, "it has SERVICE", written(tree), tree)
+            return planned(OXIGRAPH, "it has SERVICE", tree)
         graphs, sampler = graphs_of(request, tree.dataset), Sampler(self._store, self.statistics)
         choice = choose(tree, Estimator(self.statistics, graphs, fresh_variable, sampler), search)
         suits_others = False
@@ -107,4 +112,4 @@ class Planner:
         reason = choice.reason
         if engine == COLUMNS and request.memory and request.memory < _LEAST_FOR_COLUMNS:
             engine, reason = OXIGRAPH, f"the columns need {_LEAST_FOR_COLUMNS >> 20} MB of memory"
-        return Plan(engine, reason, written(choice.for_oxigraph), tree, suits_others=suits_others)
+        return planned(engine, reason, choice.for_oxigraph, suits_others=suits_others)

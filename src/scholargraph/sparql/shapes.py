@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyoxigraph import Literal, NamedNode
 
 from scholargraph.algebra.tokens import COMMENT, IRI, STRING
-from scholargraph.algebra.tree import PathPattern, Query, Triple, Values
+from scholargraph.algebra.tree import Constant, PathPattern, Query, Triple, Values
 from scholargraph.algebra.walking import descendants
 from scholargraph.rdf.namespaces import named
 from scholargraph.sparql.plans import Plan
@@ -63,16 +63,28 @@ class Shapes:
         if not plan.suits_others:
             self._repeated[options, text] = plan
             return
-        pieces = _CONSTANT.split(text)
-        free = _looked_up(plan.tree) & {one for one, times in Counter(pieces[1::2]).items() if times == 1}
-        shape = _Shape(plan, pieces[1::2], frozenset(free), _CONSTANT.split(plan.for_oxigraph))
-        self._shapes[options, *pieces[::2]] = shape
+        pieces, for_oxigraph = _CONSTANT.split(text), _CONSTANT.split(plan.for_oxigraph)
+        prologue = next((place for place in range(0, len(pieces), 2) if "{" in pieces[place]), 0)
+        in_text, in_plan = Counter(pieces[1::2]), Counter(for_oxigraph[1::2])
+        # Rewriting may repeat a constant. It may also write another term alike, as "1" in "1"^^xsd:integer.
+        copies = Counter(map(id, descendants(plan.rewritten, object)))
+        free = frozenset(
+            written
+            for term in _looked_up(plan.tree)
+            if in_text[written := str(term)] == 1
+            and written not in pieces[:prologue]
+            and (plan.rewritten is None or in_plan[written] == copies[id(term)])
+        )
+        self._shapes[options, *pieces[::2]] = _Shape(plan, pieces[1::2], free, for_oxigraph)
 
 
-def _looked_up(query: Query) -> set[str]:
-    """Write out the constants that occur once, as a subject, as an object that is no class, or in VALUES."""
+def _looked_up(query: Query) -> list[Constant]:
+    """List the constants that are written once, as a subject, as an object that is no class, or in VALUES.
+
+    The parser makes one object of each, however many triples it then stands in.
+    """
     terms: list[object] = [
-        path for one in descendants(query, PathPattern) for path in (one.subject, one.object)
+        end for path in descendants(query, PathPattern) for end in (path.subject, path.object)
     ]
     for subject, predicate, value in descendants(query, Triple):
         terms += [subject] if predicate == _TYPE else [subject, value]
@@ -80,5 +92,8 @@ def _looked_up(query: Query) -> set[str]:
     for values in descendants(query, Values):
         if len(values.rows) == 1 and ends.issuperset(values.variables):
             terms += values.rows[0]
-    everywhere = Counter(str(term) for kind in (NamedNode, Literal) for term in descendants(query, kind))
-    return {written for written in map(str, terms) if everywhere[written] == 1}
+    everywhere = Counter(term for kind in (NamedNode, Literal) for term in descendants(query, kind))
+    here = Counter(map(id, terms))
+    return [
+        term for term in terms if isinstance(term, NamedNode | Literal) and everywhere[term] == here[id(term)]
+    ]
