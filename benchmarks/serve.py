@@ -2,7 +2,7 @@
 
     python benchmarks/serve.py
 
-wrk runs on loopback with 8 connections. The servers take turns, and each rate is the median of three.
+wrk runs on loopback with 8 connections. The servers take turns, and each rate is the median of fifteen.
 """
 
 import re
@@ -40,7 +40,7 @@ def rate(port, route, paths):
     script = paths.with_suffix(".lua")
     script.write_text(SCRIPT % (paths, route, ACCEPT))
     report = subprocess.check_output(
-        ["wrk", "-t1", "-c8", "-d8s", "-s", script, f"http://127.0.0.1:{port}"], text=True
+        ["wrk", "-t1", "-c8", "-d2s", "-s", script, f"http://127.0.0.1:{port}"], text=True
     )
     if "Non-2xx" in report:
         sys.exit(report)
@@ -77,7 +77,7 @@ def main():
                 )
                 if one != other or not one["results"]["bindings"]:
                     sys.exit(f"The servers disagree on {query}")
-            rounds = [[rate(port, route, paths) for port, route in servers] for _ in range(3)]
+            rounds = [[rate(port, route, paths) for port, route in servers] for _ in range(15)]
     our_rate, old_rate, their_rate = map(statistics.median, zip(*rounds, strict=True))
     print(f"Look-ups a second: {our_rate:,.0f}; the release {old_rate:,.0f}; oxigraph {their_rate:,.0f}")
     return all(

@@ -6,7 +6,7 @@ import sys
 def main() -> None:
     if sys.argv[1:2] == ["query"]:
         # Starting a worker takes as long as importing the command line, so the two go side by side.
-        from scholargraph.sparql.client import start_spare
+        from scholargraph.sparql.starting import start_spare
 
         start_spare()
     from scholargraph.cli import run

@@ -29,6 +29,9 @@ from scholargraph.sparql.messages import READ_ONLY
 Handler = Callable[[Site, Request], Awaitable[Response]]
 
 _MOST_ATTEMPTS = 5
+_LEAST_COMPRESSED = 1024  # bytes
+_FOR_ALL = [(b"x-content-type-options", b"nosniff")]
+_WITHOUT_ORIGIN = [*_FOR_ALL, (b"vary", b"Origin")]
 HANDLERS: dict[str, Handler] = {
     "/sparql": sparql.query,
     "/sparql/": sparql.query,
@@ -64,17 +67,20 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
             await site.workers.stop()
 
     routes = [Route(path, _Endpoint(site, handler)) for path, handler in HANDLERS.items()]
-    static = Mount("/static", ExceptionMiddleware(StaticFiles(directory=STATIC)))
-    app: ASGIApp = Router([static, *routes], redirect_slashes=False, lifespan=lifespan)
-    app = GZipMiddleware(app, minimum_size=1024, compresslevel=3)
-    app = CORSMiddleware(
-        app,
+    static = Mount("/static", _compressing(ExceptionMiddleware(StaticFiles(directory=STATIC))))
+    router = Router([static, *routes], redirect_slashes=False, lifespan=lifespan)
+    for_other_origins = CORSMiddleware(
+        router,
         allow_origins=site.options.cors_origin,
         allow_methods=("GET", "HEAD", "POST"),
         allow_headers=("*",),
         expose_headers=("ETag", "Retry-After", "X-Query-Engine", "X-Query-Note"),
     )
-    return _Front(site, app)
+    return _Front(site, router, for_other_origins)
+
+
+def _compressing(app: ASGIApp) -> ASGIApp:
+    return GZipMiddleware(app, minimum_size=_LEAST_COMPRESSED, compresslevel=3)
 
 
 class _Endpoint:
@@ -104,7 +110,8 @@ class _Endpoint:
             if (explained := await self._site.upkeep.explain(error)) is None:
                 raise
             response = self._refuse(scope, explained)
-        await response(scope, receive, send)
+        is_short = len(getattr(response, "body", b"")) in range(1, _LEAST_COMPRESSED)
+        await (response if is_short else _compressing(response))(scope, receive, send)
 
     async def _handle(self, request: Request) -> Response:
         """Answer from one generation, starting again whenever a writer has overtaken it."""
@@ -121,10 +128,14 @@ class _Endpoint:
 
 
 class _Front:
-    """Takes off the base IRI's path, if the proxy has not, and writes the access log."""
+    """Takes off the base IRI's path, if the proxy has not, and writes the access log.
 
-    def __init__(self, site: Site, app: ASGIApp) -> None:
-        self._site, self._app = site, app
+    Routing, CORS and compression are used only where they have work, since they cost a sixth of a look-up.
+    """
+
+    def __init__(self, site: Site, app: ASGIApp, for_other_origins: ASGIApp) -> None:
+        self._site, self._app, self._for_other_origins = site, app, for_other_origins
+        self._sparql = _Endpoint(site, sparql.query)
         self._log = AccessLog() if site.options.access_log else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -137,17 +148,21 @@ class _Front:
             scope["raw_path"] = asked[len(prefix.encode()) - 1 :]
             scope["path"] = unquote(scope["raw_path"].decode(errors="replace"))
 
+        has_origin = bool(header(scope, b"origin"))
+        added = _FOR_ALL if has_origin else _WITHOUT_ORIGIN
+        app = self._for_other_origins if has_origin else self._sparql if asked == b"/sparql" else self._app
+
         async def noting(message: Message) -> None:
             nonlocal status, size
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], (b"x-content-type-options", b"nosniff")]
+                message["headers"] = [*message["headers"], *added]
             else:
                 size += len(message.get("body", b""))
             await send(message)
 
         try:
-            await self._app(scope, receive, noting)
+            await app(scope, receive, noting)
         finally:
             if self._log:
                 self._log.add(scope, asked, status, size, time.monotonic() - started)

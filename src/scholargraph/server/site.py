@@ -110,6 +110,14 @@ class Site:
             if refusal.status in (500, 504):  # damage can make a query crash, or never end
                 self.upkeep.suspect(served)
             raise
+        if answer.kind not in messages.RESULTS:
+            self._refuse(served, answer)
+        if tag and not answer.file:
+            self._cache.put(tag, answer)
+        return answer
+
+    def _refuse(self, served: Served, answer: Reply) -> None:
+        """Raise the refusal that goes with a worker's failure."""
         if answer.kind is ReplyKind.DAMAGED:
             reason = f"The graph in {served.generation.path} is damaged ({answer.body.decode()})"
             self.upkeep.report(served, reason, is_unusable=True)
@@ -122,9 +130,6 @@ class Site:
             raise negotiation.not_acceptable(negotiation.SOLUTIONS)
         if answer.kind in _STATUS:
             raise Refusal(_STATUS[answer.kind], self._public(answer))
-        if tag and not answer.file:
-            self._cache.put(tag, answer)
-        return answer
 
     async def ask_cached(
         self, request: Request | None, served: Served, query: str, formats: Formats, *, infer: bool = False

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import Datasets
 from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Reply, ReplyKind, Request
-from scholargraph.sparql.plans import Plan, Planner
+from scholargraph.sparql.plans import LOOKS_UP, Plan, Planner
 from scholargraph.sparql.service_guard import guard_services
 from scholargraph.sparql.shapes import Shapes
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from scholargraph.sparql.column_engine import ColumnEngine
 
 _PART_BYTES = 1 << 18
+_NOT_TRIPLES = (QuerySolutions, QueryBoolean)
 _WRITTEN_PREFIXES = [(name + ":", name, iri) for name, iri in PREFIXES.items()]
 
 
@@ -35,9 +35,9 @@ class Parts:
 
     def write(self, data: bytes) -> int:
         self.pending += data
-        if len(self.pending) >= _PART_BYTES:
-            self._send(bytes(self.pending))
-            self.pending.clear()
+        while len(self.pending) >= _PART_BYTES:
+            self._send(bytes(self.pending[:_PART_BYTES]))
+            del self.pending[:_PART_BYTES]
         return len(data)
 
     def flush(self) -> None:
@@ -54,7 +54,7 @@ class Answerer:
     def __init__(self, graph_path: str) -> None:
         self._store, self._folder = Store.read_only(graph_path), Path(graph_path).parent
         self._datasets, self._planner = Datasets(self._store), Planner(self._store, self._folder)
-        self._shapes = Shapes(lambda text: text in self._heavy_values)
+        self._shapes = Shapes(self._planner.heavy_values)
         self._columns: ColumnEngine | None = None
 
     def close(self) -> None:
@@ -69,13 +69,6 @@ class Answerer:
         reply = self._answer(request, matches := Matches(self._folder), parts)
         matches.check()
         return reply
-
-    @cached_property
-    def _heavy_values(self) -> set[str]:
-        parts = self._planner.statistics.parts if self._planner.statistics else []
-        return {
-            text for part in parts for column in (part.subjects, part.objects) for text in column.heaviest
-        }
 
     def _answer(self, request: Request, matches: "Matches | None", parts: Parts) -> Reply:
         text = _guarded(request.query, request.services, request.base_iri)
@@ -168,10 +161,13 @@ def _ask(
 
 def _written(result: Any, request: Request, plan: Plan, parts: Parts) -> Reply:
     """Write a result in the format that was asked for."""
-    if isinstance(result, QuerySolutions | QueryBoolean):
+    if isinstance(result, _NOT_TRIPLES):
         if not request.solutions_format:
             return Reply(ReplyKind.NEEDS_SOLUTIONS_FORMAT)
-        result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
+        if plan.reason == LOOKS_UP:  # giving Oxigraph a file costs a tenth of a look-up
+            parts.write(result.serialize(None, RESULT_FORMATS[request.solutions_format]) or b"")
+        else:
+            result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]
         kind = ReplyKind.BOOLEAN if isinstance(result, QueryBoolean) else ReplyKind.SOLUTIONS
     elif not request.triples_format:
         return Reply(ReplyKind.NEEDS_TRIPLES_FORMAT)

@@ -12,7 +12,6 @@ from scholargraph.processes import Process, WorkerDied, usable_memory
 from scholargraph.sparql.messages import (
     AUTO,
     RESULTS,
-    WORKER,
     Reply,
     ReplyKind,
     Request,
@@ -20,12 +19,12 @@ from scholargraph.sparql.messages import (
     timeout_message,
 )
 from scholargraph.sparql.results import Explanation, QueryResult
+from scholargraph.sparql.starting import new_worker
 from scholargraph.store.generation import Generation
 from scholargraph.store.verifier import Verifier
 
 _IN_MEMORY = 1 << 22
 _SHARE_OF_MEMORY = 0.75
-_spares: list[Process] = []
 
 
 class QueryOptions(NamedTuple):
@@ -39,15 +38,6 @@ class QueryOptions(NamedTuple):
 def _request(generation: Generation, query: str, options: QueryOptions) -> Request:
     memory = options.memory or int(_SHARE_OF_MEMORY * (usable_memory() or 0)) or None
     return Request(generation.for_worker, query, "tsv", "nt", **options._replace(memory=memory)._asdict())
-
-
-def start_spare() -> None:
-    """Start a worker for the first query to come. Unused, it ends with this process."""
-    _spares.append(_started())
-
-
-def _started() -> Process:
-    return Process(*WORKER, quiet=True)
 
 
 class QueryRunner:
@@ -95,7 +85,7 @@ class QueryRunner:
             while not (process := self._idle.pop()).is_alive():
                 process.stop()
         except IndexError:
-            return _spares.pop() if _spares else _started()
+            return new_worker()
         return process
 
     def _ask(self, generation: Generation, request: Request, spool: IO[bytes]) -> Reply:

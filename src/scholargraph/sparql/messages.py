@@ -4,8 +4,6 @@ import signal
 from enum import StrEnum, auto
 from typing import IO, Any, NamedTuple
 
-WORKER = ("scholargraph.sparql.worker", "serve_queries")
-"""The module and the function that a worker runs."""
 ENGINES = AUTO, OXIGRAPH, COLUMNS = ("auto", "oxigraph", "columns")
 OUT_OF_MEMORY = (
     "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."

@@ -5,20 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyoxigraph import Store
+from pyoxigraph import NamedNode, Store, Variable
 
 from scholargraph.algebra.cursor import Unreadable
 from scholargraph.algebra.parser import parse_query
-from scholargraph.algebra.scope import fresh_variables
-from scholargraph.algebra.tree import Query, Service
+from scholargraph.algebra.scope import fresh_variables, is_grouped
+from scholargraph.algebra.tree import AnyBut, Join, Query, Service, Triple
 from scholargraph.algebra.walking import descendants
 from scholargraph.algebra.writer import write_query
 from scholargraph.columns.statistics import Statistics, read_statistics
-from scholargraph.planning.choice import choose
-from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
 from scholargraph.planning.repairs import repaired
-from scholargraph.planning.samples import Sampler
 from scholargraph.planning.simplification import simplified
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import graphs_of
@@ -26,6 +23,7 @@ from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Request
 from scholargraph.sparql.service_guard import without_services
 from scholargraph.sparql.unknown_terms import UnknownTerms
 
+LOOKS_UP = "it only looks up the subjects that it names"
 _LONGEST_PLANNED, _LONGEST_LOOK_UP = 1 << 20, 1000  # characters
 _LEAST_FOR_COLUMNS = 384 << 20  # bytes of memory, of which a worker that has started DuckDB uses over half
 
@@ -54,6 +52,17 @@ class Planner:
     @cached_property
     def statistics(self) -> Statistics | None:
         return read_statistics(self._folder)
+
+    def heavy_values(self, query: Query) -> set[str]:
+        """List the values that have many triples with a predicate that the query may match."""
+        parts = self.statistics.parts if self.statistics else []
+        predicates = [triple.predicate for triple in descendants(query, Triple)]
+        if not any(isinstance(one, Variable) for one in predicates) and not any(descendants(query, AnyBut)):
+            named = {iri.value for iri in descendants(query, NamedNode)}
+            parts = [part for part in parts if part.predicate in named]
+        return {
+            text for part in parts for column in (part.subjects, part.objects) for text in column.heaviest
+        }
 
     def plan(
         self, request: Request, text: str, search: Search | None, parse: Callable[[Store, str], Any]
@@ -92,15 +101,23 @@ class Planner:
             plan = Plan(engine, reason, text, tree, suits_others=suits_others and tree is as_parsed)
             query = repaired(query, fresh_variable)
             if is_writable and query is not as_parsed:
+                query = query._replace(base_iri=None) if query.base_iri == request.base_iri else query
                 return plan._replace(for_oxigraph=write_query(query), rewritten=query)
             return plan
 
         if request.engine == COLUMNS:
             return Plan(COLUMNS, "it was asked for", text, tree)
+        if _only_looks_up(tree):
+            return planned(OXIGRAPH, LOOKS_UP, tree, suits_others=True)
         if self.statistics is None:
             return planned(OXIGRAPH, "this graph keeps no columns", tree, suits_others=True)
         if any(descendants(tree, Service)):
             return planned(OXIGRAPH, "it has SERVICE", tree)
+        # These take a twentieth of the time of a whole process that looks one thing up.
+        from scholargraph.planning.choice import choose
+        from scholargraph.planning.estimator import Estimator
+        from scholargraph.planning.samples import Sampler
+
         graphs, sampler = graphs_of(request, tree.dataset), Sampler(self._store, self.statistics)
         choice = choose(tree, Estimator(self.statistics, graphs, fresh_variable, sampler), search)
         suits_others = False
@@ -113,3 +130,11 @@ class Planner:
         if engine == COLUMNS and request.memory and request.memory < _LEAST_FOR_COLUMNS:
             engine, reason = OXIGRAPH, f"the columns need {_LEAST_FOR_COLUMNS >> 20} MB of memory"
         return planned(engine, reason, choice.for_oxigraph, suits_others=suits_others)
+
+
+def _only_looks_up(query: Query) -> bool:
+    """Say whether a query is nothing but triples with constant subjects, which any order suits."""
+    pattern = query.select.pattern
+    parts = pattern.parts if isinstance(pattern, Join) else [pattern]
+    is_plain = not (is_grouped(query.select) or query.select.order_by)
+    return is_plain and all(isinstance(one, Triple) and isinstance(one.subject, NamedNode) for one in parts)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Set
+from functools import cache, partial
 from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
@@ -26,13 +27,15 @@ class _Shape(NamedTuple):
     """Those of them in whose place another may stand."""
     pieces: list[str]
     """The text for Oxigraph, split at its constants."""
+    heavy_values: Callable[[], Set[str]]
+    """Gives the values that have too many triples for this plan."""
 
 
 class Shapes:
-    """Plans, by the text between their queries' constants. `is_heavy` knows the values with many triples."""
+    """Plans, by the text between their queries' constants."""
 
-    def __init__(self, is_heavy: Callable[[str], bool]) -> None:
-        self._is_heavy = is_heavy
+    def __init__(self, heavy_values: Callable[[Query], Set[str]]) -> None:
+        self._heavy_values = heavy_values
         self._shapes: dict[Hashable, _Shape] = {}
         self._repeated: dict[Hashable, Plan] = {}
         """The plans that suit only their own text."""
@@ -48,11 +51,12 @@ class Shapes:
         changes = {}
         for old, new in zip(shape.constants, pieces[1::2], strict=True):
             if old != new:
-                if old not in shape.free or new[0] != old[0] or self._is_heavy(new[1:-1]):
+                if old not in shape.free or new[0] != old[0] or new[1:-1] in shape.heavy_values():
                     return None
                 changes[old] = new
-        rewritten = "".join([changes.get(piece, piece) for piece in shape.pieces])
-        return Plan(shape.plan.engine, shape.plan.reason, rewritten, None, shape.plan.notes)
+        if shape.plan.rewritten:
+            text = "".join([changes.get(piece, piece) for piece in shape.pieces])
+        return Plan(shape.plan.engine, shape.plan.reason, text, None, shape.plan.notes)
 
     def keep(self, text: str, options: Hashable, plan: Plan) -> None:
         if plan.tree is None or len(text) > _LONGEST or len(plan.for_oxigraph) > 10 * _LONGEST:
@@ -75,7 +79,8 @@ class Shapes:
             and written not in pieces[:prologue]
             and (plan.rewritten is None or in_plan[written] == copies[id(term)])
         )
-        self._shapes[options, *pieces[::2]] = _Shape(plan, pieces[1::2], free, for_oxigraph)
+        heavy_values = cache(partial(self._heavy_values, plan.tree))
+        self._shapes[options, *pieces[::2]] = _Shape(plan, pieces[1::2], free, for_oxigraph, heavy_values)
 
 
 def _looked_up(query: Query) -> list[Constant]:

@@ -14,7 +14,8 @@ from scholargraph import processes
 from scholargraph.columns.scratch import delete_abandoned
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MEGABYTE
-from scholargraph.sparql.messages import RESULTS, WORKER, Reply, ReplyKind, Request, death_message
+from scholargraph.sparql.messages import RESULTS, Reply, ReplyKind, Request, death_message
+from scholargraph.sparql.starting import WORKER
 
 _HEADER = processes.LENGTH.size
 
