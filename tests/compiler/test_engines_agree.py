@@ -17,16 +17,15 @@ from random_sparql import IRIS, LATER_IRIS, Queries, random_quads
 def compare(engines, query, is_ordered):
     """Return what became of a query, or fail."""
     try:
-        reference = engines.repaired(query)
+        ours = engines.ask(query, "columns")
     except SyntaxError:
         return "invalid"
-    wanted = comparable(reference, in_order=is_ordered)
-    try:
-        assert comparable(engines.ask(query, "columns"), in_order=is_ordered) == wanted, query
     except Declined as declined:
-        if "no order among them" not in str(declined):  # for then Oxigraph's own order depends on chance
-            assert comparable(engines.reordered(query)) == comparable(reference), query
+        if "no order among them" not in str(declined):  # for then Oxigraph's sort is arbitrary, or aborts
+            assert comparable(engines.reordered(query)) == comparable(engines.repaired(query)), query
         return "declined"
+    wanted = comparable(reference := engines.repaired(query), in_order=is_ordered)
+    assert comparable(ours, in_order=is_ordered) == wanted, query
     assert comparable(engines.reordered(query), in_order=is_ordered) == wanted, query
     return "rows" if isinstance(reference, tuple) and reference[1] else "other"
 

@@ -1,6 +1,8 @@
 """The answers that Oxigraph loses in silence, and the hints for a query that is probably mistaken."""
 
 import pytest
+from both_engines import Engines
+from pyoxigraph import RdfFormat, parse
 
 from scholargraph import QuerySyntaxError
 
@@ -46,3 +48,22 @@ def test_no_named_query_has_such_a_term(examples):
 def test_a_variable_that_is_missing_from_group_by_is_named(examples, query):
     with pytest.raises(QuerySyntaxError, match=r"\?title is selected but not grouped"):
         examples.query(query)
+
+
+@pytest.mark.parametrize("has_columns", [True, False])
+@pytest.mark.parametrize(
+    ("pattern", "rows"),
+    [
+        (":a :p?/:absent? ?c", 2),
+        ("?_node0_0 :p :b . :a :p?/:absent? ?c", 2),
+        ("?a :p ?d { ?a :p ?e FILTER EXISTS { ?a :q ?d } }", 1),
+        ("?a :p ?d { ?a :p ?e BIND(EXISTS { ?a :q ?d } AS ?has) } FILTER(?has)", 1),
+        ("?a :p ?d FILTER EXISTS { ?a :q ?d }", 0),
+    ],
+)
+def test_variables_that_only_share_a_name_stay_apart(tmp_path, pattern, rows, has_columns):
+    quads = list(parse("PREFIX : <urn:x:> :a :p :b ; :q :c .", RdfFormat.TURTLE))
+    with Engines(tmp_path, quads) as engines:
+        query = f"PREFIX : <urn:x:> SELECT * {{ {pattern} }}"
+        for engine in ("auto", "columns") if has_columns else ("auto",):
+            assert len(engines.ask(query, engine, has_columns=has_columns)[1]) == rows

@@ -21,6 +21,7 @@ from scholargraph import StoreError, UsageError
 from damage import overwrite, replace_bytes, spoil_record
 from support import DOI, EXAMPLES, Scratch, Server, crossref, json_lines, openalex, run
 
+PAGE = 16384  # the bytes in one of the archive's pages
 WORKS = "?x a kg:Publication"
 
 
@@ -89,7 +90,7 @@ def test_an_emptied_backup_is_no_empty_store(graph, tmp_path):
 def test_a_graph_outlasts_the_loss_of_both_its_pointer_and_its_archive(graph):
     graph.add(*many(50))
     (graph.path / "CURRENT").unlink()
-    overwrite(graph.path / "archive.sqlite", 8192 * 7, bytes(8192))
+    overwrite(graph.path / "archive.sqlite", PAGE * 7, bytes(PAGE))
     before = everything_in(graph.path / "generations")
     with pytest.raises(StoreError, match="Restore a backup"):
         graph.rebuild()
@@ -156,8 +157,8 @@ def test_a_graph_that_cannot_be_repaired_is_read_as_it_is(graph, caplog, lost):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda store: overwrite(store / "archive.sqlite", 8192 * 9, bytes(2 * 8192)),
-        lambda store: os.truncate(store / "archive.sqlite", 8192 * 14),
+        lambda store: overwrite(store / "archive.sqlite", PAGE * 9, bytes(PAGE)),
+        lambda store: os.truncate(store / "archive.sqlite", PAGE * 11),
         lambda store: spoil_record(store, "10.5555/w7"),
     ],
     ids=["zeroed pages", "cut off", "one record"],
@@ -183,7 +184,7 @@ def test_a_damaged_archive_is_not_backed_up_but_can_be_salvaged(graph, tmp_path,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("has_checksums", [True, False])
-@pytest.mark.parametrize(("start", "length"), [(4096, 4096), (8192 - 60, 30), (3, 2)])
+@pytest.mark.parametrize(("start", "length"), [(PAGE // 2, PAGE // 2), (PAGE - 60, 30), (3, 2)])
 def test_salvage_accounts_for_records_that_a_damaged_root_page_hides(
     graph, tmp_path, has_checksums, start, length
 ):
@@ -191,7 +192,7 @@ def test_salvage_accounts_for_records_that_a_damaged_root_page_hides(
     with closing(sqlite3.connect(graph.path / "archive.sqlite")) as archive, archive:
         archive.execute("DELETE FROM checksums WHERE NOT ?", (has_checksums,))
         ((root,),) = archive.execute("SELECT rootpage FROM sqlite_master WHERE name = 'records'")
-    overwrite(graph.path / "archive.sqlite", (root - 1) * 8192 + start, bytes(length))
+    overwrite(graph.path / "archive.sqlite", (root - 1) * PAGE + start, bytes(length))
     named = {name.split()[0].removeprefix("crossref:") for name in graph.check().damaged_records}
     done = run("backup", tmp_path / "copy", "--salvage", "--store", graph.path)
     assert done.returncode == 1

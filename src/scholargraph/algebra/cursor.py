@@ -25,7 +25,7 @@ class Cursor:
         self.prefixes, self.base_iri = dict(prefixes), base_iri
         self.hidden: set[Variable] = set()
         """The variables that the parser has made up, which a star does not select."""
-        self._fresh = fresh_variables(query)
+        self._fresh = fresh_variables(query, "node")
         self._left = [_END, *reversed([token for token in tokens(query) if token.kind != "comment"])]
 
     @property

@@ -92,9 +92,9 @@ def is_grouped(select: Select) -> bool:
     return bool(select.group_by or aggregates(select))
 
 
-def fresh_variables(names: str) -> Iterator[Variable]:
-    """Yield variables whose names occur nowhere in this text."""
-    stem = next(stem for number in count() if (stem := f"_{number}_") not in names)
+def fresh_variables(text: str, use: str) -> Iterator[Variable]:
+    """Yield variables whose names occur nowhere in a text, nor among those for another `use`."""
+    stem = next(stem for number in count() if (stem := f"_{use}{number}_") not in text)
     return (Variable(f"{stem}{number}") for number in count())
 
 

@@ -58,7 +58,7 @@ def write_query(query: Query) -> str:
 
 
 def _unused_variable(node: object) -> str:
-    return str(next(fresh_variables(" ".join(map(str, mentioned(node))))))
+    return str(next(fresh_variables(" ".join(map(str, mentioned(node))), "unused")))
 
 
 def _select_clause(select: Select, nothing: str) -> str:

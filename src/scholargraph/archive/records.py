@@ -116,7 +116,7 @@ def create_archive(path: Path) -> None:
     delete_database(draft)
     with closing(connect(draft, write=True, create=True)) as db:
         db.executescript(
-            f"PRAGMA page_size = 8192; BEGIN; {_SCHEMA}"
+            f"PRAGMA page_size = 16384; BEGIN; {_SCHEMA}"
             f"INSERT INTO settings VALUES ('id', '{uuid.uuid4()}');"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
             "PRAGMA journal_mode = WAL;"

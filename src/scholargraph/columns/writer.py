@@ -50,6 +50,8 @@ def _write_base(connection: DuckDBPyConnection, job: Job) -> Statistics:
         f"CREATE TABLE base.fences AS FROM base.nodes WHERE id % {FENCE_EVERY} = 0 ORDER BY id"
     )
     encode_log(connection, job, "base.nodes")
+    # Otherwise a group of rows that has one long abstract is not compressed at all.
+    connection.execute("SET zstd_min_string_length = 50")
     for table in TABLES:
         connection.execute(
             f"""CREATE TABLE base.{table.name} AS

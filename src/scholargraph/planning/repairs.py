@@ -1,10 +1,12 @@
 """Rewriting the forms for which Oxigraph silently gives no value, no row, or a wrong one."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from pyoxigraph import Literal, Variable
 
 from scholargraph.algebra.paths import can_be_empty, occurrences
+from scholargraph.algebra.scope import in_scope, mentioned
 from scholargraph.algebra.tree import (
     Aggregate,
     Bind,
@@ -12,6 +14,7 @@ from scholargraph.algebra.tree import (
     Exists,
     Expression,
     Filter,
+    Lateral,
     PathPattern,
     Pattern,
     Query,
@@ -45,6 +48,33 @@ def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
         return node
 
     return replaced(query, change, Service)
+
+
+def with_separate_scopes(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
+    """Rename each variable of an EXISTS that only shares its name with one in another group.
+
+    Oxigraph may evaluate one side of a join within the other, and then takes the two for one.
+    """
+    if not any(descendants(query, Exists)) or any(descendants(query, Lateral)):
+        return query
+    mentions = Counter(descendants(query, Variable))
+
+    def change(node: object) -> object:
+        if not isinstance(node, Filter | Bind):
+            return node
+        field = "condition" if isinstance(node, Filter) else "expression"
+        expression, inside = getattr(node, field), Counter(descendants(node, Variable))
+        local = mentioned(tuple(descendants(expression, Exists))) - in_scope(node.pattern)
+        names = {one: fresh_variable() for one in sorted(local, key=str) if mentions[one] > inside[one]}
+
+        def rename(part: object) -> object:
+            if isinstance(part, Values):
+                return part._replace(variables=tuple(names.get(one, one) for one in part.variables))
+            return names.get(part, part) if isinstance(part, Variable) else part
+
+        return node._replace(**{field: replaced(expression, rename)}) if names else node
+
+    return replaced(query, change, (Exists, Service))
 
 
 def repaired_call(call: Call) -> Expression:

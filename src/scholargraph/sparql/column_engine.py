@@ -56,7 +56,7 @@ class ColumnEngine:
             columns, graphs = self._open(request.memory or _DEFAULT_MEMORY), graphs_of(request, query.dataset)
             if any(len(set(one.names)) < len(one.names) for one in graphs):
                 raise Declined("one graph twice in its dataset")
-            fresh_variable = fresh_variables(request.query + "_0_").__next__
+            fresh_variable = fresh_variables(request.query, "sql").__next__
             estimator = Estimator(
                 columns.statistics, graphs, fresh_variable, Sampler(self._store, columns.statistics)
             )

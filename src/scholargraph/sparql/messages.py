@@ -83,8 +83,10 @@ class Reply(NamedTuple):
 
 def death_message(status: int | None) -> str:
     """Say why a worker that ended with this status did so."""
-    if status in (-signal.SIGABRT, -9):
+    if status == -9:
         return OUT_OF_MEMORY
+    if status == -signal.SIGABRT:  # Oxigraph aborts on an order that contradicts itself, too
+        return f"{OUT_OF_MEMORY} Sorting numbers among strings can also cause this: sort by STR(?x)."
     return "The query crashed the engine, as very deep nesting or very long expressions do. Simplify it."
 
 

@@ -15,7 +15,7 @@ from scholargraph.algebra.walking import descendants
 from scholargraph.algebra.writer import write_query
 from scholargraph.columns.statistics import Statistics, read_statistics
 from scholargraph.planning.filters import Search
-from scholargraph.planning.repairs import repaired
+from scholargraph.planning.repairs import repaired, with_separate_scopes
 from scholargraph.planning.simplification import simplified
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import graphs_of
@@ -93,9 +93,9 @@ class Planner:
         return plan
 
     def _plan(self, request: Request, text: str, tree: Query, search: Search | None) -> Plan:
-        fresh_variable = fresh_variables(text).__next__
+        fresh_variable = fresh_variables(text, "plan").__next__
         is_writable = tree.form != "SELECT" or bool(tree.select.columns)
-        as_parsed, tree = tree, simplified(tree)
+        as_parsed, tree = tree, with_separate_scopes(simplified(tree), fresh_variable)
 
         def planned(engine: str, reason: str, query: Query, *, suits_others: bool = False) -> Plan:
             plan = Plan(engine, reason, text, tree, suits_others=suits_others and tree is as_parsed)

@@ -19,9 +19,12 @@ _SHARE_OF_CHANGES, _MOST_CHANGES = 0.05, 2_000_000
 
 
 @contextmanager
-def writing_columns(folder: Path, draft: Draft, parent: Generation | None) -> Iterator[None]:
-    """Write the columns of the generation in this folder while the body runs. The draft must be drained."""
-    if job := _job(folder, draft, parent):
+def writing_columns(folder: Path, draft: Draft, parent: Generation | None, triples: int) -> Iterator[None]:
+    """Write the columns of the generation in this folder while the body runs. The draft must be drained.
+
+    `triples` counts the asserted ones, so the store has at least as many.
+    """
+    if job := _job(folder, draft, parent, triples):
         process = Process("scholargraph.columns.writer", "serve_jobs")
         try:
             process.send(job)
@@ -35,14 +38,14 @@ def writing_columns(folder: Path, draft: Draft, parent: Generation | None) -> It
     shutil.rmtree(draft.log.folder)
 
 
-def _job(folder: Path, draft: Draft, parent: Generation | None) -> Job | None:
+def _job(folder: Path, draft: Draft, parent: Generation | None, triples: int) -> Job | None:
     log = draft.log
     if parent and (before := read_statistics(parent.path)):
         most = min(_SHARE_OF_CHANGES * before.base_rows, _MOST_CHANGES)
         if before.changes + draft.changed <= most:
             disk.link_or_copy(parent.path / BASE_FILE, folder / BASE_FILE)
             return Job(folder, log.files, log.longest_line, log.folder, parent.path)
-    if next(islice(draft.store, FEWEST_TRIPLES, None), None) is None:
+    if triples <= FEWEST_TRIPLES and next(islice(draft.store, FEWEST_TRIPLES, None), None) is None:
         return None
     if parent:
         log = ChangeLog(log.folder)

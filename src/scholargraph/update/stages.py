@@ -112,7 +112,10 @@ class Stages:
         unoptimized = draft.changed + (self.parent.manifest.unoptimized if self.parent else 0)
         compact = unoptimized > _COMPACT_AFTER * (totals["triples"] + totals["inferred"])
         self.progress("Writing the graph", 0, None)
-        with draft.finishing(optimize=compact), writing_columns(folder, draft, self.parent):
+        with (
+            draft.finishing(optimize=compact),
+            writing_columns(folder, draft, self.parent, totals["triples"]),
+        ):
             merged.search.write(folder, draft.store, self.parent)
             self.index.descriptions.tidy()
             self.index.write_ahead()
