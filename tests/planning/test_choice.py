@@ -19,8 +19,7 @@ def engines(tmp_path_factory):
         place = ":lab" if n < 5 else ":cern" if n < 10 else f":unit{n % 150}"
         lines.append(f':w{n} :at {place} ; :by :a{n} . :a{n} :name "{n}" .')
     lines += [f":w7 :by :a{n} ." for n in range(6000)]
-    lines += [f":list :has <urn:x:member-{n * 7 % 300:03}> ." for n in range(300)]
-    lines.append(':list :has [], "b", " a", "~~" .')
+    lines += [f":a{n} :sees :w{7 if n == 2 else 9} ." for n in range(100)]
     quads = list(parse(PREFIX + "\n".join(lines), RdfFormat.TURTLE))
     with Engines(tmp_path_factory.mktemp("skewed"), quads) as engines:
         yield engines
@@ -40,14 +39,26 @@ def test_the_engine_suits_what_a_constant_really_leads_to(engines, institution, 
     assert len(engines.ask(PREFIX + AUTHORS.format(institution), "auto")[1]) == authors
 
 
+@pytest.mark.parametrize("order", ["", "ORDER BY ?place"])
+def test_pages_come_from_one_engine_whatever_was_asked_before(engines, order):
+    pattern = "<urn:x:{}> :sees ?work . ?work :by ?author ; :at ?place"
+    query = PREFIX + "SELECT ?author {{ " + pattern + " }} {} LIMIT 2000 OFFSET {}"
+    engines.ask(query.format("a1", order, 0), "auto")
+    pages = [engines.ask(query.format("a2", order, start), "auto")[1] for start in (0, 2000, 4000)]
+    assert len({row for page in pages for row in page}) == 6000
+
+
 @pytest.mark.parametrize("is_descending", [False, True])
-def test_sorting_by_copied_texts_keeps_the_order_of_terms(engines, is_descending):
+def test_sorting_by_copied_texts_keeps_the_order_of_terms(tmp_path, is_descending):
+    members = ", ".join(f"<urn:x:member-{n * 7 % 300:03}>" for n in range(300))
+    graph = f'{PREFIX} :list :has {members}, [], "b", " a", "~~", <<( :a :b :c )>> .'
     query = f"SELECT ?x {{ :list :has ?x }} ORDER BY {'DESC' if is_descending else 'ASC'}(?x)"
-    engine, text = plan(engines, query)
+    with Engines(tmp_path, list(parse(graph, RdfFormat.TURTLE))) as engines:
+        engine, text = plan(engines, query)
+        found = [str(term) for (term,) in engines.ask(PREFIX + query, "auto")[1]]
     assert (engine, "CONCAT" in text) == ("oxigraph", True)
-    found = [str(term) for (term,) in engines.ask(PREFIX + query, "auto")[1]]
-    blank, *others = found[::-1] if is_descending else found
-    assert blank.startswith("_:")
+    blank, *others, triple = found[::-1] if is_descending else found
+    assert (blank[:2], triple.strip("<( ")[:7]) == ("_:", "urn:x:a")
     assert others == [*(f"<urn:x:member-{n:03}>" for n in range(300)), '" a"', '"b"', '"~~"']
 
 

@@ -59,10 +59,12 @@ def test_a_variable_that_is_missing_from_group_by_is_named(examples, query):
         ("?a :p ?d { ?a :p ?e FILTER EXISTS { ?a :q ?d } }", 1),
         ("?a :p ?d { ?a :p ?e BIND(EXISTS { ?a :q ?d } AS ?has) } FILTER(?has)", 1),
         ("?a :p ?d FILTER EXISTS { ?a :q ?d }", 0),
+        ("?s !:q ?o . ?s :p ?o", 2),
+        (":a !:q :b ; :q ?c", 2),
     ],
 )
-def test_variables_that_only_share_a_name_stay_apart(tmp_path, pattern, rows, has_columns):
-    quads = list(parse("PREFIX : <urn:x:> :a :p :b ; :q :c .", RdfFormat.TURTLE))
+def test_the_rows_do_not_depend_on_how_oxigraph_would_join(tmp_path, pattern, rows, has_columns):
+    quads = list(parse("PREFIX : <urn:x:> :a :p :b ; :q :c ; :r :b .", RdfFormat.TURTLE))
     with Engines(tmp_path, quads) as engines:
         query = f"PREFIX : <urn:x:> SELECT * {{ {pattern} }}"
         for engine in ("auto", "columns") if has_columns else ("auto",):

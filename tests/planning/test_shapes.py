@@ -9,7 +9,7 @@ from scholargraph.sparql.plans import Planner
 GRAPH = """PREFIX : <urn:x:>
     :a :volume "1" ; :year 1 ; :name "a", "a"@en ; :cites :b .  :ab :cites :a .
     :b :volume "2" ; :year 1 ; :name "b", "a"@en ; :cites :a .  :bb :cites :b .
-    :c :volume "2" ; :year 2 ; :name "b", "b"@en ."""
+    :c :gap " " ; :volume "2" ; :year 2 ; :name "b", "b"@en ."""
 
 
 @pytest.fixture
@@ -27,6 +27,12 @@ def engines(tmp_path):
         ("SELECT * { ?s :volume @ ; :name ?n }", '"1"', '"2"', 1),
         ("SELECT * { ?s :volume @ ; :year 1 }", '"1"', '"2"', 2),
         ("SELECT * { ?s :name @, 'a'@en }", '"a"', '"b"', 2),
+        (
+            "SELECT * {{SELECT (STRLEN(GROUP_CONCAT(?v; SEPARATOR=@)) AS ?c) {?s :gap ' '; :name ?v}}}",
+            '" "',
+            '"--"',
+            2,
+        ),
         ("SELECT * { @ :name ?n . :a :cites ?o }", "<urn:x:a>", "<urn:x:b>", 2),
         ("PREFIX w: @ SELECT * { w: :name ?n . w:b :cites ?o }", "<urn:x:a>", "<urn:x:b>", 2),
         (

@@ -60,6 +60,7 @@ class _Groups:
         if aggregate.argument is None:
             return self._count_rows(is_distinct=aggregate.is_distinct)
         value = self._rows.in_columns(value_of(self._rows, aggregate.argument))
+        # No value comes twice in a group if it completes the key, although two values may have one text.
         if (key := self._solutions.key) is not None and key <= {*self._identity, *value.sql.values()}:
             aggregate = aggregate._replace(
                 is_distinct=aggregate.is_distinct and aggregate.name == "GROUP_CONCAT"

@@ -98,8 +98,8 @@ class _Group:
         left = self._before_joining(self.compiled(first, None), rows)
         right = self._before_joining(self.compiled(second, left), rows)
         if needed is not None:
-            left = self._narrowed(left, needed | right.values.keys(), rows)
-            right = self._narrowed(right, needed | left.values.keys(), rows)
+            left = self._without_repeats(left, needed | right.values.keys(), rows)
+            right = self._without_repeats(right, needed | left.values.keys(), rows)
         sides = (left, right) if first is one else (right, left)
         return self.with_cheap_filters(inner_join(self._context.statement, *sides))
 
@@ -115,7 +115,7 @@ class _Group:
             relation, self._ready(relation) if rows_after > relation.estimate.rows / 2 else []
         )
 
-    def _narrowed(self, relation: Relation, needed: Set[Variable], rows_after: float) -> Relation:
+    def _without_repeats(self, relation: Relation, needed: Set[Variable], rows_after: float) -> Relation:
         """Drop the variables that have done their work, and so the repeats that a join would multiply."""
         kept = relation.only({*needed, *mentioned((*self._conditions, self._context.graph_variable))})
         is_worth_it = rows_after > _GROWTH_WORTH_A_DISTINCT * relation.estimate.rows

@@ -19,7 +19,10 @@ class Relation(NamedTuple):
     order: tuple[str, ...] = ()
     """The terms of the ORDER BY that puts the rows in their order, if they have one."""
     key: frozenset[str] | None = None
-    """Columns in which no two rows have the same terms, if any are known."""
+    """Columns in which no two rows have the same terms, whether or not a variable still has them.
+
+    With no columns there is at most one row, and None means that nothing is known.
+    """
 
     def is_unique_in(self, values: Iterable[Value]) -> bool:
         """Say whether these values are known to tell all rows apart."""

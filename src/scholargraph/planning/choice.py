@@ -44,11 +44,10 @@ class Choice(NamedTuple):
 
 def choose(query: Query, estimator: Estimator, search: Search | None) -> Choice:
     select = query.select
-    is_page = select.limit is not None or select.offset > 0
     ordered = Orderer(estimator, search).select(select._replace(limit=None))
-    rows = min(ordered.after.rows, _ROWS_IN_A_PAGE) if is_page else ordered.after.rows
+    rows = min(ordered.after.rows, _ROWS_IN_A_PAGE) if is_page(select) else ordered.after.rows
     work = ordered.work
-    if (is_page or query.form == "ASK") and not _reads_everything_first(select):
+    if (is_page(select) or query.form == "ASK") and not reads_everything_first(select):
         work *= min(1, (1 if query.form == "ASK" else rows) / max(ordered.after.rows, 1))
     if not _is_a_dump(select):
         work += rows * len(select.columns) * _TO_WRITE_A_TERM
@@ -58,7 +57,11 @@ def choose(query: Query, estimator: Estimator, search: Search | None) -> Choice:
     return Choice(for_oxigraph, work / 1000, columns / 1000)
 
 
-def _reads_everything_first(select: Select) -> bool:
+def is_page(select: Select) -> bool:
+    return select.limit is not None or select.offset > 0
+
+
+def reads_everything_first(select: Select) -> bool:
     has_inner = any(descendants(select.pattern, Select)) or any(descendants(select.pattern, Minus))
     return has_inner or is_grouped(select) or bool(select.order_by)
 
@@ -68,7 +71,7 @@ def _is_a_dump(select: Select) -> bool:
     is_everything = isinstance(select.pattern, Triple) and all(
         isinstance(one, Variable) for one in select.pattern
     )
-    return is_everything and not (select.duplicates or _reads_everything_first(select))
+    return is_everything and not (select.duplicates or reads_everything_first(select))
 
 
 def _work_on_columns(select: Select, estimator: Estimator) -> float:

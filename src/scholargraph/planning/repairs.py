@@ -9,6 +9,7 @@ from scholargraph.algebra.paths import can_be_empty, occurrences
 from scholargraph.algebra.scope import in_scope, mentioned
 from scholargraph.algebra.tree import (
     Aggregate,
+    AnyBut,
     Bind,
     Call,
     Exists,
@@ -20,6 +21,7 @@ from scholargraph.algebra.tree import (
     Query,
     Select,
     Service,
+    Triple,
     Union,
     Values,
     join,
@@ -33,6 +35,9 @@ _MOST_REPEATED = 16
 
 def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
     """Return the query with those forms rewritten; or the same object, if it has none."""
+    counts_distinct_rows = any(
+        one.is_distinct and one.argument is None for one in descendants(query, Aggregate)
+    )
 
     def change(node: object) -> object:
         match node:
@@ -41,6 +46,10 @@ def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
             case Aggregate("GROUP_CONCAT", argument) if argument is not None:
                 # Oxigraph joins only strings, and keeps a language tag that they share.
                 return node._replace(argument=Call("STR", (argument,)))
+            case PathPattern(subject, AnyBut(predicates), object) if not counts_distinct_rows:
+                # Oxigraph gives a row for each predicate, unless it happens to know both ends by then.
+                is_allowed = Call("!", (Call("IN", (predicate := fresh_variable(), *predicates)),))
+                return Filter(Triple(subject, predicate, object), is_allowed)
             case PathPattern() if may_match_outside_the_graph(node):
                 return _path(node, fresh_variable)
             case Select():

@@ -51,11 +51,13 @@ def _is_by_its_columns(select: Select) -> bool:
 
 
 def _with_copied_text(select: Select, place: int, copy: Variable) -> Select:
-    """Sort by a text that is not in the store. It puts blank nodes, IRIs and literals in that order too."""
+    """Sort first by a text that is not in the store, and then by the term itself.
+
+    The text is empty for a blank node, a space and its text for an IRI, and a tilde for any later term.
+    """
     key, is_descending = select.order_by[place]
-    text = Call(
-        "IF", (Call("ISLITERAL", (key,)), Literal("~"), Call("CONCAT", (Literal(" "), Call("STR", (key,)))))
-    )
+    of_others = Call("IF", (Call("ISBLANK", (key,)), Literal(""), Literal("~")))
+    text = Call("IF", (Call("ISIRI", (key,)), Call("CONCAT", (Literal(" "), Call("STR", (key,)))), of_others))
     return Select(
         Bind(select._replace(order_by=(), offset=0, limit=None), copy, text),
         columns=tuple(Named(variable, variable) for _, variable in select.columns),

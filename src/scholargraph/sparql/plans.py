@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     tree: Query | None = None
     notes: tuple[str, ...] = ()
     suits_others: bool = False
-    """Whether it holds as well with any other constants that the statistics do not list as heavy."""
+    """Whether it is likely to be quick with any other constants that the statistics do not list as heavy."""
     rewritten: Query | None = None
     """The tree that `for_oxigraph` was written from, unless that is the user's own text."""
 
@@ -114,14 +114,16 @@ class Planner:
         if any(descendants(tree, Service)):
             return planned(OXIGRAPH, "it has SERVICE", tree)
         # These take a twentieth of the time of a whole process that looks one thing up.
-        from scholargraph.planning.choice import choose
+        from scholargraph.planning.choice import choose, is_page, reads_everything_first
         from scholargraph.planning.estimator import Estimator
         from scholargraph.planning.samples import Sampler
 
         graphs, sampler = graphs_of(request, tree.dataset), Sampler(self._store, self.statistics)
         choice = choose(tree, Estimator(self.statistics, graphs, fresh_variable, sampler), search)
         suits_others = False
-        if choice.is_quick and search is None and len(text) < _LONGEST_LOOK_UP:
+        # The pages of a result must come from one engine, whether or not some of them reuse a plan.
+        may_suit_others = not reads_everything_first(tree.select) if is_page(tree.select) else choice.is_quick
+        if may_suit_others and search is None and len(text) < _LONGEST_LOOK_UP:
             # With no samples, each constant is taken to be as heavy as one can be that is not listed.
             cautious = choose(tree, Estimator(self.statistics, graphs, fresh_variable), None)
             choice, suits_others = (cautious, True) if cautious.is_quick else (choice, False)

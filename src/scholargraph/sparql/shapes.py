@@ -76,7 +76,8 @@ class Shapes:
             written
             for term in _looked_up(plan.tree)
             if in_text[written := str(term)] == 1
-            and written not in pieces[:prologue]
+            and (place := pieces.index(written)) > prologue
+            and not pieces[place - 1].rstrip().endswith(("^^", "="))  # a datatype or a separator
             and (plan.rewritten is None or in_plan[written] == copies[id(term)])
         )
         heavy_values = cache(partial(self._heavy_values, plan.tree))

@@ -28,7 +28,7 @@ def _numbers(sign: str, left: Value, right: Value) -> list[str]:
             tests.append(f"CASE WHEN {a} = {b} THEN NOT isnan({a}) ELSE {a} = {b} END")
         else:
             # NaN has no order, except that Oxigraph takes any term to be level with itself.
-            is_same = f" OR {a} = {b}" if left_kind is right_kind else ""
+            is_same = f" OR ({a} = {b} AND signbit({a}) = signbit({b}))" if left_kind is right_kind else ""
             tests.append(f"CASE WHEN NOT (isnan({a}) OR isnan({b})){is_same} THEN {a} {sign} {b} END")
     return tests
 
