@@ -268,10 +268,11 @@ class ScholarGraph:
         params: Mapping[str, object] | None = None,
         *,
         infer: bool = False,
+        memory_mb: int | None = None,
         engine: str = "auto",
     ) -> Explanation:
         """Say which engine `query` would use, why, and with what plan. The query is not run."""
-        found, options = self._catalogue.find(query), checked_options(infer, engine=engine)
+        found, options = self._catalogue.find(query), checked_options(infer, None, memory_mb, engine)
         return self._access.read(
             lambda snapshot: self._runner.explain(
                 snapshot.generation, bound_text(snapshot, found, params), options

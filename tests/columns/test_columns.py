@@ -162,6 +162,7 @@ def test_with_little_memory_auto_keeps_to_oxigraph(loaded):
     results = [loaded.query(PAIRS, memory_mb=megabytes) for megabytes in (384, 256)]
     assert [result.engine for result in results] == ["columns", "oxigraph"]
     assert list(results[0]) == list(results[1])
+    assert loaded.explain_query(PAIRS, memory_mb=256).engine == "oxigraph"
 
 
 def test_a_late_refusal_takes_back_the_rows_that_were_sent(copy):

@@ -6,6 +6,7 @@
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from pathlib import Path
 from random import Random
 
@@ -51,14 +52,20 @@ def test_the_engines_agree(seeds, tmp_path_factory):
     assert outcomes["declined"] + outcomes["invalid"] < outcomes.total() / 8
 
 
+def try_seed_apart(seed):
+    """Ask in a process of its own, since Oxigraph aborts on some sorts of mixed terms."""
+    with tempfile.TemporaryDirectory() as name, ProcessPoolExecutor(1) as pool:
+        try:
+            return pool.submit(try_seed, seed, Path(name), 200).result()
+        except AssertionError as error:
+            print(f"Seed {seed}: {error}", flush=True)
+            return Counter({"seeds that failed": 1})
+        except BrokenProcessPool:
+            print(f"Seed {seed} aborted", flush=True)
+            return Counter({"seeds that aborted": 1})
+
+
 if __name__ == "__main__":
-    total = Counter()
-    for one in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
-        with tempfile.TemporaryDirectory() as name:
-            try:
-                total += try_seed(one, Path(name), 200)
-            except AssertionError as error:
-                print(f"Seed {one}: {error}", flush=True)
-                total["seeds that failed"] += 1
+    total = sum(map(try_seed_apart, range(int(sys.argv[1]), int(sys.argv[2]) + 1)), Counter())
     print(dict(total))
     sys.exit(bool(total["seeds that failed"]))

@@ -67,3 +67,24 @@ def test_the_columns_do_not_search_the_graph_for_a_listed_node_that_is_in_it(eng
     assert "base.written" not in plan(engines, query.format(":small"), "columns")[1]
     for listed, rows in ((":small", 2), (":small :absent", 2), (":at", 0)):
         assert len(engines.ask(PREFIX + query.format(listed), "columns")[1]) == rows
+
+
+@pytest.mark.parametrize(
+    ("query", "engine"),
+    [
+        ("ASK { ?w :by ?a . ?a :name ?n }", "oxigraph"),
+        ("ASK { ?w :by ?a . ?a :by ?w }", "columns"),
+        ("ASK { ?w :by ?a . ?a :name ?n FILTER(STRLEN(?n) > 9) }", "columns"),
+        ("SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o . ?o ?q ?r } }", "columns"),
+    ],
+)
+def test_a_search_that_may_find_nothing_counts_as_reading_everything(engines, query, engine):
+    assert plan(engines, query)[0] == engine
+
+
+def test_many_mixed_terms_are_sorted_on_the_columns_each_kind_in_its_own_order(tmp_path):
+    values = [*range(12_000, 0, -1), *(f'"{n}"' for n in range(9000))]
+    quads = list(parse(f"{PREFIX} :s :p {', '.join(map(str, values))} .", RdfFormat.TURTLE))
+    with Engines(tmp_path, quads) as engines:
+        _, rows = engines.ask("SELECT ?o { ?s ?p ?o } ORDER BY ?s ?p ?o", "columns")
+    assert [term.value for (term,) in rows] == [*sorted(map(str, range(9000))), *map(str, range(1, 12_001))]

@@ -103,7 +103,9 @@ def query(
         elif sparql:
             print(graph.sparql(text, params).rstrip())
         elif explain:
-            _print_explanation(graph.explain_query(text, params, infer=infer, engine=engine), format)
+            _print_explanation(
+                graph.explain_query(text, params, infer=infer, memory_mb=memory_mb, engine=engine), format
+            )
         else:
             result = graph.query(
                 text, params, timeout=timeout, infer=infer, memory_mb=memory_mb, engine=engine

@@ -23,6 +23,8 @@ from scholargraph.compiler.values import Value
 from scholargraph.planning.filters import is_movable
 
 _MOST_ROWS = 2**61
+# SPARQL leaves the order of a mixture open. On many rows Oxigraph's is slow and arbitrary, so ours serves.
+_MOST_LEFT_TO_OXIGRAPH = 20_000
 
 
 def select_solutions(context: Context, select: Select, wanted: Relation | None) -> Relation:
@@ -104,7 +106,7 @@ def _ordered(context: Context, relation: Relation, orderings: Sequence[Ordering]
         place = iri_place(rows, expression)
         sort = sort_keys(rows, Value({Kind.INTEGER: place}) if place else value_of(rows, expression))
         order += [f"{key} {'DESC NULLS LAST' if is_descending else 'ASC NULLS FIRST'}" for key in sort.keys]
-        if sort.families:
+        if sort.families and relation.estimate.rows <= _MOST_LEFT_TO_OXIGRAPH:
             table = f"(SELECT {sort.is_mixed} AS is_mixed FROM {rows.relation.table})"
             context.statement.decline_if(table, "is_mixed", MIXED)
     return rows.relation._replace(order=tuple(order))

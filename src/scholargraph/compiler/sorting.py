@@ -1,7 +1,8 @@
 """The order of terms, for ORDER BY, MIN and MAX.
 
 Oxigraph compares two literals by value if it can, and else by their text. Over a mixture, such as numbers
-and strings, that is no consistent order, so a mixture is declined.
+and strings, that is no consistent order, so callers may decline a mixture. The keys put texts first, then
+dates with times, then numbers.
 """
 
 from typing import NamedTuple

@@ -19,6 +19,8 @@ class Declined(Exception):
 class Sql(NamedTuple):
     text: str
     parameters: dict[str, str]
+    doubts: list[str]
+    """The reasons for which it may yet decline as it runs."""
 
 
 class Statement:
@@ -32,7 +34,7 @@ class Statement:
         self._tables: dict[str, str] = {}
         self._kept: set[str] = set()
         self._parameters: dict[str, str] = {}
-        self._guards: dict[str, None] = {}
+        self._guards: dict[str, str] = {}
         self._columns = count(1)
 
     def column(self) -> str:
@@ -60,7 +62,7 @@ class Statement:
 
     def decline_if(self, table: str, condition: str, reason: str) -> None:
         """Have the statement stop if a condition holds of any row of a table. The reason is our own text."""
-        self._guards[f"SELECT error('{DECLINED}{reason}') AS line FROM {table} WHERE {condition}"] = None
+        self._guards[f"SELECT error('{DECLINED}{reason}') AS line FROM {table} WHERE {condition}"] = reason
 
     def finished(self, lines: str, order: Sequence[str] = ()) -> Sql:
         """Complete a SELECT that has the column `line`, and those of its order.
@@ -79,7 +81,8 @@ class Statement:
                 reads.update(_TABLE.findall(body))
         text = "WITH RECURSIVE\n" + ",\n".join(reversed(definitions)) + f"\n{select}"
         used = set(_PARAMETER.findall(text))
-        return Sql(text, {name: value for value, name in self._parameters.items() if name in used})
+        parameters = {name: value for value, name in self._parameters.items() if name in used}
+        return Sql(text, parameters, [*dict.fromkeys(self._guards.values())])
 
 
 def order_by(terms: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from pyoxigraph import Literal, NamedNode
 from scholargraph.columns.kinds import DATATYPES, DECIMAL_PLACES, NUMBERS, Kind, classify
 
 NAMESPACE = "urn:scholargraph:arithmetic:"
-MULTIPLY, DIVIDE, ROUND = (NAMESPACE + name for name in ("multiply", "divide", "round"))
+MULTIPLY, DIVIDE = NAMESPACE + "multiply", NAMESPACE + "divide"
 _SCALE = 10**DECIMAL_PLACES
 
 
@@ -49,18 +49,7 @@ def _apply(
         )
 
 
-def _round(term: Literal) -> Literal | None:
-    """Round a half upwards, as XPath does."""
-    if (kind := _kind(term)) is None:
-        return None
-    if not math.isfinite(number := float(term.value)):
-        return term
-    whole = math.floor(Fraction(term.value) + Fraction(1, 2))
-    return _written(Fraction(whole) if kind <= Kind.DECIMAL else math.copysign(whole, number), kind)
-
-
 FUNCTIONS: dict[NamedNode, Callable[..., Any]] = {
     NamedNode(MULTIPLY): lambda left, right: _apply(operator.mul, left, right, Kind.INTEGER),
     NamedNode(DIVIDE): lambda left, right: _apply(operator.truediv, left, right, Kind.DECIMAL),
-    NamedNode(ROUND): _round,
 }

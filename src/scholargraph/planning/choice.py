@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pyoxigraph import Variable
 
 from scholargraph.algebra.scope import is_grouped
-from scholargraph.algebra.tree import Minus, Query, Select, Triple
+from scholargraph.algebra.tree import Filter, Minus, PathPattern, Query, Select, Triple
 from scholargraph.algebra.walking import descendants
 from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
@@ -47,7 +47,8 @@ def choose(query: Query, estimator: Estimator, search: Search | None) -> Choice:
     ordered = Orderer(estimator, search).select(select._replace(limit=None))
     rows = min(ordered.after.rows, _ROWS_IN_A_PAGE) if is_page(select) else ordered.after.rows
     work = ordered.work
-    if (is_page(select) or query.form == "ASK") and not reads_everything_first(select):
+    stops_early = _is_likely_to_match(select) if query.form == "ASK" else is_page(select)
+    if stops_early and not reads_everything_first(select):
         work *= min(1, (1 if query.form == "ASK" else rows) / max(ordered.after.rows, 1))
     if not _is_a_dump(select):
         work += rows * len(select.columns) * _TO_WRITE_A_TERM
@@ -64,6 +65,16 @@ def is_page(select: Select) -> bool:
 def reads_everything_first(select: Select) -> bool:
     has_inner = any(descendants(select.pattern, Select)) or any(descendants(select.pattern, Minus))
     return has_inner or is_grouped(select) or bool(select.order_by)
+
+
+def _is_likely_to_match(select: Select) -> bool:
+    """Say whether a pattern has neither a condition nor a cycle, as a search for faults would."""
+    ends = [
+        [term for term in (start, end) if isinstance(term, Variable)]
+        for start, _, end in (*descendants(select, Triple), *descendants(select, PathPattern))
+    ]
+    has_cycle = sum(len(pair) == 2 for pair in ends) >= len({one for pair in ends for one in pair}) > 0
+    return not (has_cycle or any(descendants(select, Filter)))
 
 
 def _is_a_dump(select: Select) -> bool:

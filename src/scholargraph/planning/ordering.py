@@ -39,6 +39,7 @@ from scholargraph.planning.sorting import sorted_quickly
 # Work is in microseconds.
 _LOOK_UP, _ROW, _VALUE = 10, 1.5, 4
 _MOST_STARTS = 4
+_SKIPPING = 5  # times as quick as using a triple
 
 
 class Ordered(NamedTuple):
@@ -111,7 +112,10 @@ class Orderer:
             case Graph(name, inner):
                 # Oxigraph's GRAPH does not reach into every operator, so it stays as it is.
                 ordered = Orderer(self._estimator.within(name), self._search).order(inner, before)
-                return ordered._replace(pattern=pattern)
+                work = ordered.work
+                if isinstance(name, Variable):  # it reads the default graph's triples too, only to drop them
+                    work += Orderer(self._estimator, self._search).order(inner, before).work / _SKIPPING
+                return Ordered(pattern, ordered.after, work)
             case _:
                 return self._step(pattern, self._estimator.of(pattern), before)
 

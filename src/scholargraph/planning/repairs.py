@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from pyoxigraph import Literal, Variable
+from pyoxigraph import Variable
 
 from scholargraph.algebra.paths import can_be_empty, occurrences
 from scholargraph.algebra.scope import in_scope, mentioned
@@ -27,9 +27,9 @@ from scholargraph.algebra.tree import (
     join,
 )
 from scholargraph.algebra.walking import descendants, replaced
-from scholargraph.planning.arithmetic import DIVIDE, MULTIPLY, ROUND
+from scholargraph.planning.arithmetic import DIVIDE, MULTIPLY
 
-_OURS = {"*": MULTIPLY, "/": DIVIDE, "ROUND": ROUND}
+_OURS = {"*": MULTIPLY, "/": DIVIDE}
 _MOST_REPEATED = 16
 
 
@@ -87,16 +87,13 @@ def with_separate_scopes(query: Query, fresh_variable: Callable[[], Variable]) -
 
 
 def repaired_call(call: Call) -> Expression:
-    """Use our own arithmetic for a decimal that Oxigraph loses, and for rounding a negative number."""
+    """Use our own arithmetic for a decimal that Oxigraph loses."""
     if call.name not in _OURS:
         return call
     ours = Call(_OURS[call.name], call.arguments)
     # Trying Oxigraph's first is far quicker, but repeats the operands.
     if sum(inner.name in _OURS.values() for inner in descendants(call, Call)) > _MOST_REPEATED:
         return ours
-    if call.name == "ROUND":
-        is_negative = Call("COALESCE", (Call("<", (*call.arguments, Literal(0))), Literal(False)))
-        return Call("IF", (is_negative, ours, call))
     return Call("COALESCE", (call, ours))
 
 

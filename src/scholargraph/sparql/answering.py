@@ -132,7 +132,8 @@ class Answerer:
             sql = self._columns.compile(request, plan.tree, matches.found if matches else None)
             if request.explain:
                 values = "".join(f"\n-- ${name} = {value[:200]!r}" for name, value in sql.parameters.items())
-                return _explanation(plan, sql.text + values)
+                doubts = f"; they decline if it has {' or '.join(sql.doubts)}" if sql.doubts else ""
+                return _explanation(plan._replace(reason=plan.reason + doubts), sql.text + values)
             with self._columns.result(plan.tree, sql) as result:
                 return _written(result, request, plan, parts)
         except (CannotAnswer, MemoryError) as error:

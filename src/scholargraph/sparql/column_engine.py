@@ -67,7 +67,7 @@ class ColumnEngine:
         """Run a statement, and give its result as Oxigraph's parser does. It is fetched as it is read."""
         assert self._columns
         with self._explained():
-            rows = self._columns.run(*sql)
+            rows = self._columns.run(sql.text, sql.parameters)
             if query.form == "ASK":
                 yield parse_query_results(b"true" if rows.fetchall() else b"false", QueryResultsFormat.TSV)
                 return

@@ -20,7 +20,7 @@ _CLASSES = {
     "w": r"\p{L}\p{M}\p{Nd}\p{Nl}\p{Pc}\x{200C}\x{200D}\x{24B6}-\x{24E9}\x{1F130}-\x{1F149}"
     r"\x{1F150}-\x{1F169}\x{1F170}-\x{1F189}",
 }
-_ESCAPED = r"\\[nrt\\|.?*+(){}$\[\]^/:#&~\"'-]"
+_ESCAPED = r"\\[nrt\\|.?*+(){}$\[\]^/:#&~\"'-]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}"
 _CATEGORY = r"\\p\{(?:L[ul]?|M|Nd?|P|S|Z)\}"
 _MEMBER = rf"(?:[^\\\[\]&~-]|&(?!&)|~(?!~)|{_ESCAPED})"
 _PIECE = re.compile(
@@ -30,8 +30,9 @@ _PIECE = re.compile(
     )(?:(?:[*+?]|\{{\d{{1,2}}(?:,\d{{0,2}})?\}})\??)? | \((?:\?:)?""",
     re.VERBOSE,
 )
+_OF_A_WORD = re.compile(r"([A-Za-z0-9]|\\[dw])(\+|\{[1-9][\d,]*\}|(?P<optional>[?*]))?")
 _WORDS = r"[A-Za-z0-9](?:[A-Za-z0-9 -]*[A-Za-z0-9])?"
-_WHOLE_WORDS = re.compile(rf"(\\b)?({_WORDS}|\((?:\?:)?{_WORDS}(?:\|{_WORDS})*\))(\\b)?")
+_ONE_OF_SOME_WORDS = re.compile(rf"\((?:\?:)?{_WORDS}(?:\|{_WORDS})*\)")
 
 
 def translated(pattern: str, flags: str, *, only_tests: bool) -> str:
@@ -42,22 +43,41 @@ def translated(pattern: str, flags: str, *, only_tests: bool) -> str:
     start = f"(?{options})" if options else ""
     if "q" in flags:
         return start + "".join(rf"\x{{{ord(character):X}}}" for character in pattern)
-    if only_tests and (words := _WHOLE_WORDS.fullmatch(pattern)):
-        before, after = f"(?:^|[^{_CLASSES['w']}])", f"(?:$|[^{_CLASSES['w']}])"
-        return f"{start}{before if words[1] else ''}{words[2]}{after if words[3] else ''}"
+    before = after = ""
+    if only_tests and (ends := re.fullmatch(r"(\\b)?(.*?)(\\b)?", pattern)) and _is_words(ends[2]):
+        before = f"(?:^|[^{_CLASSES['w']}])" if ends[1] else ""
+        pattern, after = ends[2], f"(?:$|[^{_CLASSES['w']}])" if ends[3] else ""
     pieces = _PIECE.findall(pattern)
     if "".join(pieces) != pattern or ("i" in flags and re.search(r"\\p\{L[ul]|\[\^.*\\p", pattern)):
         raise Declined("a regular expression that DuckDB might read differently")
-    return start + "".join(map(_with_unicode_classes, pieces))
+    return start + before + "".join(map(_with_unicode_classes, pieces)) + after
+
+
+def _is_words(pattern: str) -> bool:
+    """Say whether every match of a pattern begins and ends with a letter or a digit."""
+
+    def begins_so(pieces: list[str]) -> bool:
+        for piece in pieces:
+            if not (found := _OF_A_WORD.fullmatch(piece)) or not found["optional"]:
+                return bool(found)
+        return False
+
+    pieces = _PIECE.findall(pattern)
+    is_one_sequence = "".join(pieces) == pattern and not any(piece[0] == "|" for piece in pieces)
+    return bool(_ONE_OF_SOME_WORDS.fullmatch(pattern)) or (
+        is_one_sequence and begins_so(pieces) and begins_so(pieces[::-1])
+    )
 
 
 def _with_unicode_classes(piece: str) -> str:
     def spelt_out(escape: re.Match[str]) -> str:
+        if escape[1][0] == "u":
+            return rf"\x{{{escape[1][1:]}}}"
         if (members := _CLASSES.get(escape[1].lower())) is None:
             return escape[0]
         return members if piece.startswith("[") else f"[{'^' if escape[1].isupper() else ''}{members}]"
 
-    return re.sub(r"\\(.)", spelt_out, piece)
+    return re.sub(r"\\(u.{4}|.)", spelt_out, piece)
 
 
 def _constant_texts(rows: Rows, pattern: Value, flags: Value | None, *others: Value) -> list[str] | None:
