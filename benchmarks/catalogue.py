@@ -41,13 +41,11 @@ def one_question(client, servers, name, params):
         their = ask(client, theirs, DECLARED + text, patience=PATIENCE, **{"default-graph-uri": GRAPH})
     except httpx.HTTPStatusError as error:
         return our, old, None, f"Virtuoso refused it: {' '.join(error.response.text[:100].split())}"
-    differs = their.rows is not None and comparable(our.rows) != comparable(their.rows)
-    return (
-        our,
-        old,
-        their,
-        f"Virtuoso's {len(their.rows):,} rows DIFFER from our {len(our.rows):,}" if differs else "",
-    )
+    if their.rows is None or comparable(our.rows) == comparable(their.rows):
+        return our, old, their, ""
+    by_release = "unknown" if old.rows is None else comparable(old.rows) == comparable(our.rows)
+    remark = f"Virtuoso's {len(their.rows):,} rows DIFFER from our {len(our.rows):,}"
+    return our, old, their, f"{remark}. The release agrees with ours: {by_release}"
 
 
 def main(scratch, works):

@@ -39,6 +39,8 @@ class Engines:
         for quad in removed:
             self.store.remove(quad)
         self.store.extend(added)
+        for name in set(self.store.named_graphs()) - {quad.graph_name for quad in self.store}:
+            self.store.remove_graph(name)  # as an update does
         self.close()
         with tempfile.TemporaryDirectory() as scratch:
             log = ChangeLog(Path(scratch))
