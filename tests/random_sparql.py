@@ -68,6 +68,7 @@ class Queries:
 
     def __init__(self, random):
         self.random, self.choice, self._made = random, random.choice, 0
+        self._sub_selects = []
 
     def chance(self, share):
         return self.random.random() < share
@@ -178,7 +179,10 @@ class Queries:
                 return self.values()
             case "bind":
                 return f"BIND({self.expression(1)} AS {self.choice([self.new_variable(), '?d'])})"
+        if self._sub_selects and self.chance(0.1):
+            return self.choice(self._sub_selects)
         inner = self.group(depth - 1)
+        self._sub_selects.append(sub_select := f"{{ {self.select(depth - 1)[0]} }}")
         return self.choice(
             [
                 f"OPTIONAL {inner}",
@@ -187,7 +191,8 @@ class Queries:
                 f"{inner} UNION {self.group(depth - 1)}",
                 f"FILTER {self.choice(['', 'NOT'])} EXISTS {inner}",
                 f"GRAPH {self.choice([':g', '?g', '?g', '?a', ':absent'])} {inner}",
-                f"{{ {self.select(depth - 1)[0]} }}",
+                sub_select,
+                f"{sub_select} {self.choice(['', 'UNION', 'MINUS'])} {sub_select}",
                 inner,
             ]
         )

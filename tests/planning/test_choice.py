@@ -6,6 +6,9 @@ import pytest
 from both_engines import Engines
 from pyoxigraph import RdfFormat, parse
 
+from scholargraph.sparql.messages import Request
+from scholargraph.sparql.plans import Planner
+
 PREFIX = "PREFIX : <urn:x:> "
 AUTHORS = """SELECT ?author (COUNT(*) AS ?n) {{
     {{ SELECT DISTINCT ?work {{ ?work :at/:in* {} }} }} ?work :by ?author . ?author :name ?name
@@ -88,3 +91,20 @@ def test_many_mixed_terms_are_sorted_on_the_columns_each_kind_in_its_own_order(t
     with Engines(tmp_path, quads) as engines:
         _, rows = engines.ask("SELECT ?o { ?s ?p ?o } ORDER BY ?s ?p ?o", "columns")
     assert [term.value for (term,) in rows] == [*sorted(map(str, range(9000))), *map(str, range(1, 12_001))]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_brief"),
+    [
+        (":w1 ?p ?o", True),
+        (":w1 :at ?place ; :by ?author", True),
+        (":w1 :by ?a, ?b", False),
+        (":w1 ?p ?a ; ?q ?b", False),
+    ],
+)
+def test_look_ups_that_could_multiply_are_streamed(engines, pattern, is_brief):
+    """Their plan also serves for :w7, which has 6,000 authors."""
+    query = PREFIX + f"SELECT * {{ {pattern} }}"
+    planner = Planner(engines.store, engines.folder)
+    found = planner.plan(Request(("", ""), query, "tsv", "nt"), query, None, lambda *_: None)
+    assert found.is_brief == is_brief

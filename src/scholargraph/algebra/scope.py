@@ -92,6 +92,15 @@ def is_grouped(select: Select) -> bool:
     return bool(select.group_by or aggregates(select))
 
 
+def is_page(select: Select) -> bool:
+    return select.limit is not None or select.offset > 0
+
+
+def counts_distinct_rows(node: object) -> bool:
+    """Say whether a tree has COUNT(DISTINCT *), whose value changes if a variable is added or taken away."""
+    return any(one.is_distinct and one.argument is None for one in descendants(node, Aggregate))
+
+
 def fresh_variables(text: str, use: str) -> Iterator[Variable]:
     """Yield variables whose names occur nowhere in a text, nor among those for another `use`."""
     stem = next(stem for number in count() if (stem := f"_{use}{number}_") not in text)

@@ -28,6 +28,11 @@ class Degrees(NamedTuple):
     most_of_others: int
     """No value that is left out of `heaviest` has more rows than this."""
 
+    @property
+    def most(self) -> int:
+        """The count of the commonest value."""
+        return max([self.most_of_others, *self.heaviest.values()])
+
 
 class Part(NamedTuple):
     """The triples in one file that have the same graph, predicate and kind of object."""

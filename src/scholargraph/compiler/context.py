@@ -1,6 +1,6 @@
 """What every part of the compiler works with."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Hashable, Mapping, Set
 from typing import NamedTuple
 
 from pyoxigraph import Variable
@@ -33,6 +33,10 @@ class Context(NamedTuple):
     compile: "Callable[[Context, Pattern, Relation | None, Set[Variable] | None], Relation]"
     witnesses: "Callable[[Context, Relation, Pattern], Witnesses]"
     """`patterns.solutions` and `exists.witnesses`, which the modules that they import need in turn."""
+    repeated: Mapping[int, Hashable]
+    shared: dict[Hashable, Relation]
+    """The sub-selects that occur more than once, and the tables that have been made of them so far."""
+    has_paths: bool
     graph_variable: Variable | None = None
     """The variable of the GRAPH that is being compiled, which each of its triples binds."""
 

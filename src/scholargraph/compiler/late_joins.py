@@ -2,7 +2,7 @@
 
 from pyoxigraph import Variable
 
-from scholargraph.algebra.scope import aggregates, certain, mentioned
+from scholargraph.algebra.scope import aggregates, certain, counts_distinct_rows, mentioned
 from scholargraph.algebra.tree import Filter, Join, Select, Triple, join
 from scholargraph.compiler.context import Context
 from scholargraph.compiler.scans import has_no_duplicates
@@ -17,10 +17,9 @@ def without_late_joins(context: Context, select: Select) -> tuple[Select, list[T
     Its groups, joined with those triples, are the groups of the whole.
     """
     late: list[Triple] = []
-    counted = aggregates(select)
-    is_plain = all(key == variable for key, variable in select.group_by) and all(
-        is_movable(one) and (one.argument is not None or not one.is_distinct) for one in counted
-    )
+    counted = tuple(aggregates(select))
+    has_plain_keys = all(key == variable for key, variable in select.group_by)
+    is_plain = has_plain_keys and is_movable(counted) and not counts_distinct_rows(counted)
     condition = select.pattern.condition if isinstance(select.pattern, Filter) else None
     joined = select.pattern.pattern if isinstance(select.pattern, Filter) else select.pattern
     if not (is_plain and isinstance(joined, Join) and has_no_duplicates(context)):

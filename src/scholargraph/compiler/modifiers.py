@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyoxigraph import Variable
 
-from scholargraph.algebra.scope import aggregates, is_grouped, mentioned, passed_through
+from scholargraph.algebra.scope import aggregates, is_grouped, is_page, mentioned, passed_through
 from scholargraph.algebra.tree import Aggregate, Exists, Ordering, Select, conjuncts
 from scholargraph.algebra.walking import descendants, replaced
 from scholargraph.columns.kinds import Kind
@@ -28,8 +28,7 @@ _MOST_LEFT_TO_OXIGRAPH = 20_000
 
 
 def select_solutions(context: Context, select: Select, wanted: Relation | None) -> Relation:
-    is_sliced = select.limit is not None or select.offset > 0
-    wanted = None if wanted is None or is_sliced else wanted.only(passed_through(select))
+    wanted = wanted_within(select, wanted)
     if is_grouped(select):
         select, late = without_late_joins(context, select)
         relation = context.solutions(select.pattern, wanted, _needed_once(select))
@@ -47,7 +46,12 @@ def select_solutions(context: Context, select: Select, wanted: Relation | None) 
         if expression != variable:
             relation = extended(context, relation, variable, expression)
     relation = _projected(context, relation, select)
-    return _sliced(context, relation, select) if is_sliced else relation
+    return _sliced(context, relation, select) if is_page(select) else relation
+
+
+def wanted_within(select: Select, wanted: Relation | None) -> Relation | None:
+    """Keep as much of the wanted rows as may narrow a SELECT's own pattern."""
+    return None if wanted is None or is_page(select) else wanted.only(passed_through(select))
 
 
 def _needed_once(select: Select) -> set[Variable] | None:

@@ -25,10 +25,10 @@ from scholargraph.algebra.walking import descendants
 from scholargraph.compiler.context import Context
 from scholargraph.compiler.expressions import extended
 from scholargraph.compiler.groups import group_solutions
-from scholargraph.compiler.modifiers import select_solutions
 from scholargraph.compiler.optional import minus, optional
 from scholargraph.compiler.paths import path_solutions
 from scholargraph.compiler.relations import Relation, union
+from scholargraph.compiler.repeats import shared_solutions
 from scholargraph.compiler.scans import listed, scan
 from scholargraph.compiler.statement import Declined
 
@@ -57,7 +57,7 @@ def solutions(
         case Bind(inner, variable, expression):
             return extended(context, solutions(context, inner, wanted), variable, expression)
         case Select():
-            return select_solutions(context, pattern, wanted)
+            return shared_solutions(context, pattern, wanted)
         case Graph():
             return _in_graph(context, pattern, wanted)
         case Lateral():

@@ -2,7 +2,7 @@
 
 from pyoxigraph import NamedNode
 
-from scholargraph.algebra.tree import Query
+from scholargraph.algebra.tree import PathPattern, Query
 from scholargraph.algebra.walking import descendants
 from scholargraph.columns.reader import Columns
 from scholargraph.compiler.constants import Constants
@@ -11,6 +11,7 @@ from scholargraph.compiler.exists import witnesses
 from scholargraph.compiler.modifiers import fully_ordered
 from scholargraph.compiler.output import lines_of, triples_of
 from scholargraph.compiler.patterns import solutions
+from scholargraph.compiler.repeats import repeated_selects
 from scholargraph.compiler.statement import Declined, Sql, Statement
 from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
@@ -26,7 +27,10 @@ def compile_query(query: Query, columns: Columns, estimator: Estimator, search: 
     statement = Statement()
     constants = Constants(statement, columns, query.base_iri)
     constants.look_up(iri.value for iri in descendants((query.select, query.template), NamedNode))
-    context = Context(statement, columns, constants, estimator, search, solutions, witnesses)
+    repeated, has_paths = repeated_selects(query.select), any(descendants(query.select, PathPattern))
+    context = Context(
+        statement, columns, constants, estimator, search, solutions, witnesses, repeated, {}, has_paths
+    )
     relation = context.solutions(query.select)
     if query.form == "ASK":
         return statement.finished(f"SELECT '' AS line FROM {relation.table} LIMIT 1")

@@ -26,7 +26,7 @@ def listed(context: Context, values: Values) -> Relation:
         for place, variable in enumerate(values.variables)
     }
     for place, variable in enumerate(values.variables):
-        if _are_in_the_graph(context, [row[place] for row in values.rows]):
+        if context.has_paths and _are_in_the_graph(context, [row[place] for row in values.rows]):
             by_variable[variable] = by_variable[variable]._replace(found_in=context.estimator.active)
     columns.add(f"unnest(range({len(values.rows)}))")
     return Relation(context.statement.table(f"SELECT {columns}"), by_variable, context.estimator.of(values))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Variable
 
-from scholargraph.algebra.scope import is_grouped
+from scholargraph.algebra.scope import is_grouped, is_page
 from scholargraph.algebra.tree import Filter, Minus, PathPattern, Query, Select, Triple
 from scholargraph.algebra.walking import descendants
 from scholargraph.planning.estimator import Estimator
@@ -56,10 +56,6 @@ def choose(query: Query, estimator: Estimator, search: Search | None) -> Choice:
     for_oxigraph = query._replace(select=ordered.pattern._replace(limit=select.limit))
     columns = float("inf") if _is_a_dump(select) else _work_on_columns(select, estimator)
     return Choice(for_oxigraph, work / 1000, columns / 1000)
-
-
-def is_page(select: Select) -> bool:
-    return select.limit is not None or select.offset > 0
 
 
 def reads_everything_first(select: Select) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pyoxigraph import Variable
 
 from scholargraph.algebra.paths import can_be_empty, occurrences
-from scholargraph.algebra.scope import in_scope, mentioned
+from scholargraph.algebra.scope import counts_distinct_rows, in_scope, mentioned
 from scholargraph.algebra.tree import (
     Aggregate,
     AnyBut,
@@ -35,9 +35,7 @@ _MOST_REPEATED = 16
 
 def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
     """Return the query with those forms rewritten; or the same object, if it has none."""
-    counts_distinct_rows = any(
-        one.is_distinct and one.argument is None for one in descendants(query, Aggregate)
-    )
+    may_add_variables = not counts_distinct_rows(query)
 
     def change(node: object) -> object:
         match node:
@@ -46,7 +44,7 @@ def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
             case Aggregate("GROUP_CONCAT", argument) if argument is not None:
                 # Oxigraph joins only strings, and keeps a language tag that they share.
                 return node._replace(argument=Call("STR", (argument,)))
-            case PathPattern(subject, AnyBut(predicates), object) if not counts_distinct_rows:
+            case PathPattern(subject, AnyBut(predicates), object) if may_add_variables:
                 # Oxigraph gives a row for each predicate, unless it happens to know both ends by then.
                 is_allowed = Call("!", (Call("IN", (predicate := fresh_variable(), *predicates)),))
                 return Filter(Triple(subject, predicate, object), is_allowed)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
-from scholargraph.algebra.tree import Alternatives, AnyBut, Constant, Inverse, Path, Repeated, Steps
+from scholargraph.algebra.tree import Alternatives, Constant, Inverse, Path, Repeated, Steps
 from scholargraph.columns.statistics import DEFAULT_GRAPH, Degrees, Statistics
 from scholargraph.planning.graphs import GraphSet
 
@@ -42,10 +42,9 @@ class Sampler:
         found = sum(1 for _ in islice(self._store.quads_for_pattern(subject, None, object), _MOST_VALUES))
         return found if found < _MOST_VALUES else None
 
-    def is_in_default_graph(self, term: Constant) -> bool:
-        """Say whether a term is a subject or an object there."""
-        ends = [(None, term)] if isinstance(term, Literal) else [(term, None), (None, term)]
-        quads = self._store.quads_for_pattern
+    def is_in_default_graph(self, iri: NamedNode) -> bool:
+        """Say whether an IRI is a subject or an object there."""
+        quads, ends = self._store.quads_for_pattern, [(iri, None), (None, iri)]
         return any(next(quads(subject, None, object, DefaultGraph()), None) for subject, object in ends)
 
     def degrees(self, graphs: GraphSet, predicate: NamedNode, *, forward: bool) -> list[Degrees]:
@@ -76,8 +75,7 @@ class Sample:
 
     def __init__(self, sampler: Sampler, graphs: GraphSet, fetch: Callable[[], Sequence[Constant]]) -> None:
         self._sampler, self._graphs, self._fetch = sampler, graphs, fetch
-        self._steps: dict[tuple[NamedNode, bool], Reach | None] = {}
-        self._paths: dict[tuple[str, bool], Reach | None] = {}
+        self._reaches: dict[tuple[str, bool], Reach | None] = {}
 
     @cached_property
     def values(self) -> Sequence[Constant]:
@@ -85,18 +83,14 @@ class Sample:
 
     def along(self, path: Path, *, forward: bool) -> Reach | None:
         """Follow a path from its start or from its end, or return None if nothing can be said of it."""
-        if isinstance(path, NamedNode):
-            if (path, forward) not in self._steps:
-                self._steps[path, forward] = self._step(path, forward=forward)
-            return self._steps[path, forward]
-        if (key := (repr(path), forward)) not in self._paths:
-            self._paths[key] = self._path(path, forward=forward)
-        return self._paths[key]
+        if (key := (repr(path), forward)) not in self._reaches:
+            self._reaches[key] = self._followed(path, forward=forward)
+        return self._reaches[key]
 
-    def _path(
-        self, path: Inverse | Steps | Alternatives | Repeated | AnyBut, *, forward: bool
-    ) -> Reach | None:
+    def _followed(self, path: Path, *, forward: bool) -> Reach | None:
         match path:
+            case NamedNode():
+                return self._step(path, forward=forward)
             case Inverse(inner):
                 return self.along(inner, forward=not forward)
             case Steps(steps):

@@ -13,7 +13,7 @@ from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import Datasets
 from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Reply, ReplyKind, Request
-from scholargraph.sparql.plans import LOOKS_UP, Plan, Planner
+from scholargraph.sparql.plans import Plan, Planner
 from scholargraph.sparql.service_guard import guard_services
 from scholargraph.sparql.shapes import Shapes
 
@@ -165,7 +165,7 @@ def _written(result: Any, request: Request, plan: Plan, parts: Parts) -> Reply:
     if isinstance(result, _NOT_TRIPLES):
         if not request.solutions_format:
             return Reply(ReplyKind.NEEDS_SOLUTIONS_FORMAT)
-        if plan.reason == LOOKS_UP:  # giving Oxigraph a file costs a tenth of a look-up
+        if plan.is_brief:  # giving Oxigraph a file costs a tenth of a look-up
             parts.write(result.serialize(None, RESULT_FORMATS[request.solutions_format]) or b"")
         else:
             result.serialize(parts, RESULT_FORMATS[request.solutions_format])  # type: ignore[arg-type]

@@ -12,7 +12,8 @@ import duckdb
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse, parse_query_results
 
 from scholargraph.algebra.scope import fresh_variables
-from scholargraph.algebra.tree import Query
+from scholargraph.algebra.tree import Call, Query
+from scholargraph.algebra.walking import descendants
 from scholargraph.columns.change_log import ChangeLog
 from scholargraph.columns.files import COLUMN_FILES, FEWEST_TRIPLES, Job
 from scholargraph.columns.reader import Columns
@@ -31,6 +32,7 @@ from scholargraph.store.manifest import MANIFEST_FILE, read_manifest, verify_fil
 
 _ROWS_AT_ONCE = 2048
 _DEFAULT_MEMORY = 4 << 30
+_MOST_KEPT, _LONGEST_KEPT = 100, 50_000  # statements, and the characters of each
 _scratch = cache(new_scratch)
 
 
@@ -45,22 +47,36 @@ class ColumnEngine:
         self._store, self._folder, self._planner = store, folder, planner
         self._columns: Columns | None = None
         self._memory = 0
+        self._compiled: dict[int, tuple[Query, Sql]] = {}
+        """Statements, by the identity of their trees. A plan that is reused has the same tree."""
 
     def close(self) -> None:
         if self._columns:
             self._columns.close()
         self._columns = None
+        self._compiled.clear()
 
     def compile(self, request: Request, query: Query, search: Search | None) -> Sql:
         with self._explained():
             columns, graphs = self._open(request.memory or _DEFAULT_MEMORY), graphs_of(request, query.dataset)
+            if id(query) in self._compiled:
+                return self._compiled[id(query)][1]
             if any(len(set(one.names)) < len(one.names) for one in graphs):
                 raise Declined("one graph twice in its dataset")
             fresh_variable = fresh_variables(request.query, "sql").__next__
             estimator = Estimator(
                 columns.statistics, graphs, fresh_variable, Sampler(self._store, columns.statistics)
             )
-            return compile_query(query, columns, estimator, search)
+            sql = compile_query(query, columns, estimator, search)
+        self._keep(query, sql)
+        return sql
+
+    def _keep(self, query: Query, sql: Sql) -> None:
+        tells_the_time = any(call.name == "NOW" for call in descendants(query, Call))
+        if not tells_the_time and sum(map(len, (sql.text, *sql.parameters.values()))) <= _LONGEST_KEPT:
+            if len(self._compiled) >= _MOST_KEPT:
+                del self._compiled[next(iter(self._compiled))]
+            self._compiled[id(query)] = query, sql
 
     @contextmanager
     def result(self, query: Query, sql: Sql) -> Iterator[Any]:

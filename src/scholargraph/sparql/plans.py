@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from pyoxigraph import NamedNode, Store, Variable
 
 from scholargraph.algebra.cursor import Unreadable
 from scholargraph.algebra.parser import parse_query
-from scholargraph.algebra.scope import fresh_variables, is_grouped
+from scholargraph.algebra.scope import fresh_variables, is_grouped, is_page
 from scholargraph.algebra.tree import AnyBut, Join, Query, Service, Triple
 from scholargraph.algebra.walking import descendants
 from scholargraph.algebra.writer import write_query
@@ -23,7 +24,7 @@ from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Request
 from scholargraph.sparql.service_guard import without_services
 from scholargraph.sparql.unknown_terms import UnknownTerms
 
-LOOKS_UP = "it only looks up the subjects that it names"
+_MOST_ROWS_IF_BRIEF = 10_000
 _LONGEST_PLANNED, _LONGEST_LOOK_UP = 1 << 20, 1000  # characters
 _LEAST_FOR_COLUMNS = 384 << 20  # bytes of memory, of which a worker that has started DuckDB uses over half
 
@@ -39,6 +40,8 @@ class Plan(NamedTuple):
     """Whether it is likely to be quick with any other constants that the statistics do not list as heavy."""
     rewritten: Query | None = None
     """The tree that `for_oxigraph` was written from, unless that is the user's own text."""
+    is_brief: bool = False
+    """Whether its result is sure to fit in memory, whichever subjects it looks up."""
 
 
 class Planner:
@@ -108,13 +111,14 @@ class Planner:
         if request.engine == COLUMNS:
             return Plan(COLUMNS, "it was asked for", text, tree)
         if _only_looks_up(tree):
-            return planned(OXIGRAPH, LOOKS_UP, tree, suits_others=True)
+            plan = planned(OXIGRAPH, "it only looks up the subjects that it names", tree, suits_others=True)
+            return plan._replace(is_brief=self._is_brief(list(descendants(tree.select, Triple))))
         if self.statistics is None:
             return planned(OXIGRAPH, "this graph keeps no columns", tree, suits_others=True)
         if any(descendants(tree, Service)):
             return planned(OXIGRAPH, "it has SERVICE", tree)
         # These take a twentieth of the time of a whole process that looks one thing up.
-        from scholargraph.planning.choice import choose, is_page, reads_everything_first
+        from scholargraph.planning.choice import choose, reads_everything_first
         from scholargraph.planning.estimator import Estimator
         from scholargraph.planning.samples import Sampler
 
@@ -132,6 +136,16 @@ class Planner:
         if engine == COLUMNS and request.memory and request.memory < _LEAST_FOR_COLUMNS:
             engine, reason = OXIGRAPH, f"the columns need {_LEAST_FOR_COLUMNS >> 20} MB of memory"
         return planned(engine, reason, choice.for_oxigraph, suits_others=suits_others)
+
+    def _is_brief(self, looked_up: list[Triple]) -> bool:
+        """Say whether some look-ups cannot multiply into a large result."""
+        if len(looked_up) <= 1 or (statistics := self.statistics) is None:
+            return len(looked_up) <= 1
+        matched = (
+            statistics.by_predicate.get(one.value, []) if isinstance(one, NamedNode) else statistics.parts
+            for _, one, _ in looked_up
+        )
+        return prod(sum(part.subjects.most for part in parts) for parts in matched) <= _MOST_ROWS_IF_BRIEF
 
 
 def _only_looks_up(query: Query) -> bool:

@@ -56,7 +56,8 @@ class Shapes:
                 changes[old] = new
         if shape.plan.rewritten:
             text = "".join([changes.get(piece, piece) for piece in shape.pieces])
-        return Plan(shape.plan.engine, shape.plan.reason, text, None, shape.plan.notes)
+        plan = shape.plan
+        return Plan(plan.engine, plan.reason, text, None, plan.notes, is_brief=plan.is_brief)
 
     def keep(self, text: str, options: Hashable, plan: Plan) -> None:
         if plan.tree is None or len(text) > _LONGEST or len(plan.for_oxigraph) > 10 * _LONGEST:
