@@ -2,7 +2,7 @@
 
     python benchmarks/size.py [WORKS]
 
-The default, a million generated works, needs about 50 GB of temporary space.
+The default, a million generated works, needs about 75 GB of temporary space.
 """
 
 import shutil
