@@ -271,6 +271,8 @@ class StandIn(ThreadingHTTPServer):
             {**one, "authorships": one["authorships"][:100]} if "authorships" in one else one
             for one in found[start : start + size]
         ]
+        if "select" in query:
+            results = [{name: one.get(name) for name in query["select"].split(",")} for one in results]
         cursor = token(start + size) if "cursor" in query and len(results) == size else None
         return {"meta": {"count": len(found), "next_cursor": cursor}, "results": results}
 

@@ -291,6 +291,11 @@ class HarvestLedger:
         """
         return [key for (key,) in self._execute(sql, service, depth)]
 
+    def works_of(self, service: str) -> list[tuple[str, str]]:
+        """The key of each work record that a service has given, with its work."""
+        sql = "SELECT key, work FROM harvest_items WHERE harvest = ?1 AND service = ?2 AND work NOT NULL"
+        return self._execute(sql, service).fetchall()
+
     def no_longer_listed(self, service: str) -> list[Any]:
         """The key and work of each record that an earlier run listed and this one has not."""
         sql = "SELECT key, work FROM harvest_items WHERE harvest = ?1 AND service = ?2 AND listed < ?3"

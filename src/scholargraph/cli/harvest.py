@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 
 _TITLES = {"crossref": "Crossref", "openalex": "OpenAlex"}
 _MOST_NAMED = 50
+_resolve_option = click.option(
+    "--no-resolve-references",
+    "resolve_references",
+    flag_value=False,
+    default=True,
+    help="Do not ask OpenAlex for the DOIs of the works that are cited.",
+)
 
 
 @click.command()
@@ -68,6 +75,7 @@ _MOST_NAMED = 50
     help="Also fetch the mentioned institutions, funders, authors, sources, concepts, topics, or all.",
 )
 @click.option("--ror-dump", is_flag=True, help="Also fetch the whole ROR registry.")
+@_resolve_option
 @click.option("--dry-run", is_flag=True, help="Only say what it would take.")
 @report_format_option
 def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> None:
@@ -91,6 +99,7 @@ def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> N
 @click.option("--full", is_flag=True, help="Fetch everything again, which also shows all that has gone.")
 @click.option("--list", "listed", is_flag=True, help="Print the harvests that the store remembers.")
 @click.option("--forget", type=int, metavar="N", help="Stop repeating this harvest. Its works stay.")
+@_resolve_option
 @format_option(
     "text",
     "json",
@@ -100,7 +109,7 @@ def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> N
     default="text",
     help="text, or json for the whole report on standard output. With --list, also table, csv or tsv.",
 )
-def sync(store: Path | None, full: bool, listed: bool, forget: int | None, format: str) -> None:
+def sync(store: Path | None, full: bool, listed: bool, forget: int | None, resolve_references: bool, format: str) -> None:
     """Bring every earlier harvest up to date.
 
     It does not read a --from-file again. If the file has changed, repeat its harvest.
@@ -108,7 +117,7 @@ def sync(store: Path | None, full: bool, listed: bool, forget: int | None, forma
     if not listed and forget is None:
         if format not in ("text", "json"):
             raise UsageError(f"--format {format} goes with --list. Choose text or json.")
-        _fetch(store, lambda graph: graph.sync(full=full), format)
+        _fetch(store, lambda graph: graph.sync(full=full, resolve_references=resolve_references), format)
         return
     with opened(store) as graph:
         if forget is not None:
@@ -157,6 +166,8 @@ def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
             f"  {len(outcome.new):,} new, {len(outcome.changed):,} changed, {len(outcome.merged):,} merged, "
             f"{len(outcome.gone):,} gone from the selection."
         )
+    if outcome.references_resolved:
+        yield f"  Looked up the DOIs of {counted(outcome.references_resolved, 'cited works')}."
     named = {
         "New": [] if outcome.is_first else outcome.new,
         "Changed": [] if outcome.is_first else outcome.changed,

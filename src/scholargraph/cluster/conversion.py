@@ -82,7 +82,7 @@ def _run(
 
     own = frozenset(line for cut in cuts for line in cut.own_lines)
     steps = _ShuffleSteps(tables, described, shared, client.submit(frozenset, own, pure=False))
-    make_entities(steps, claims, Resolved([], [], [], []))
+    make_entities(steps, claims, Resolved([], [], [], [], []))
     results += steps.written
     results.append(Written(LoadReport(totals={"own_triples": len(own)})))
     output.write_part("own", [sorted(own)], results[-1])
@@ -111,7 +111,7 @@ class _ShuffleSteps:
             _write_findings, resolved.findings, range(tables.partitions), output=self._shared.output
         )
         self.written += tables.gather("Resolving identifiers", findings)
-        return write_works(tables, self._described, resolved.aliases, self._shared, self._own)
+        return write_works(tables, self._described, resolved, self._shared, self._own)
 
     def merge_things(self, resolved: Resolved, works: MergedWorks) -> None:
         self.written += works.written + write_things(self._tables, works, self._shared, self._own)

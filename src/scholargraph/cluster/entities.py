@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from scholargraph.cluster.described import Counted, described_rows, flags_of
+from scholargraph.cluster.identity import Resolved
 from scholargraph.cluster.lookups import answers_in, as_dict, look_up, questions
 from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
@@ -26,6 +27,7 @@ from scholargraph.transform.settings import Settings
 # Each row of an entity is one of its aliases or one of its descriptions.
 _decode_member = msgspec.msgpack.Decoder(str | Counted).decode
 _IS_PUBLICATION = b""
+_NO_DOI = "!"  # goes before a key, to ask whether its work is known to have no DOI
 
 
 @dataclass(frozen=True)
@@ -48,21 +50,25 @@ class MergedWorks(NamedTuple):
     entities: Table
     """The aliases and descriptions of every entity, by its canonical key."""
     known: Table
-    """What a context is made from: the aliases, and the watched works that are loaded."""
+    """What a context is made from: the aliases, the watched works that are loaded, and the works with no DOI."""
     mentions: Table
     written: list[Written]
 
 
-def write_works(tables: Tables, described: Table, aliases: Table, shared: Shared, own: object) -> MergedWorks:
+def write_works(
+    tables: Tables, described: Table, resolved: Resolved, shared: Shared, own: object
+) -> MergedWorks:
     """Write the works and their citation counts.
 
-    `described` and `aliases` must be shuffled. `own` stands for the lines of the user's own RDF.
+    `described` must be shuffled. `own` stands for the lines of the user's own RDF.
     """
-    numbers = range(tables.partitions)
+    numbers, aliases = range(tables.partitions), resolved.aliases
     entities = tables.shuffle(
         tables.step(_by_entity, described, aliases), tables.step(_alias_members, aliases)
     )
-    known = tables.shuffle(aliases, tables.step(_loaded, entities))
+    known = tables.shuffle(
+        aliases, tables.step(_loaded, entities), tables.step(_marked, resolved.without_doi)
+    )
     answers = look_up(tables, tables.step(_ask_for_works, entities), known)
     writing = tables.step(_write_works, entities, answers, numbers, shared=shared, own=own)
     mentions, citations, works = tables.split(writing, 3)
@@ -128,6 +134,10 @@ def _loaded(entities: Rows) -> Rows:
     return rows((WATCH + key, one.key.encode()) for one in loaded for key in (one.key, *one.aliases))
 
 
+def _marked(without_doi: Rows) -> Rows:
+    return rows((_NO_DOI + key, b"") for key, _ in pairs(without_doi))
+
+
 def _links(entities: Iterable[_Entity]) -> Iterator[str]:
     for entity in entities:
         for one in entity.described:
@@ -136,7 +146,8 @@ def _links(entities: Iterable[_Entity]) -> Iterator[str]:
 
 
 def _ask_for_works(entities: Rows) -> Rows:
-    return questions(_links(_works(entities)), entities)
+    links = set(_links(_works(entities)))
+    return questions(chain(links, (_NO_DOI + key for key in links if key.startswith("openalex:W"))), entities)
 
 
 def _ask_for_things(entities: Rows, mentions: Rows) -> Rows:
@@ -149,7 +160,8 @@ class _Building:
     def __init__(self, answers: Rows, shared: Shared, own: frozenset[str]) -> None:
         found = answers_in(answers)
         loaded = {canonical for key, canonical in found.items() if key.startswith(WATCH)}
-        self._context = Context(found, loaded=loaded)
+        without_doi = {key.removeprefix(_NO_DOI) for key in found if key.startswith(_NO_DOI)}
+        self._context = Context(found, loaded=loaded, without_doi=without_doi)
         self._shared, self._own = shared, own
         self._findings: list[Finding] = []
         self._totals: Counter[str] = Counter()

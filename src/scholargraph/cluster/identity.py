@@ -28,6 +28,8 @@ class Resolved(NamedTuple):
     """Each key that is not canonical, with the one that is."""
     findings: Table
     """A list of findings for each partition."""
+    without_doi: Table
+    """A row with an empty value for each key of each work that is known to have no DOI."""
 
 
 def imply_claims(tables: Tables, described: Table, resolved: Resolved) -> Table:
@@ -47,8 +49,8 @@ def resolve(tables: Tables, new: Table, before: Resolved) -> Resolved:
     stars = connected(tables, edges, before.stars)
     made = tables.shuffle(new, before.claims)
     components = tables.shuffle(tables.step(_by_component, made, stars))
-    aliases, findings = tables.split(tables.step(_weigh, components), 2)
-    return Resolved(made, stars, tables.shuffle(aliases), findings)
+    aliases, findings, without_doi = tables.split(tables.step(_weigh, components), 3)
+    return Resolved(made, stars, tables.shuffle(aliases), findings, without_doi)
 
 
 def _claims(partition: Rows) -> set[Claim]:
@@ -64,9 +66,13 @@ def _by_component(made: Rows, stars: Rows) -> Rows:
     return rows((centre.get(key, key), value) for key, value in set(pairs(made)))
 
 
-def _weigh(components: Rows) -> tuple[Rows, list[Finding]]:
-    aliases, findings = resolve_identity(_claims(components))
-    return rows((key, canonical.encode()) for key, canonical in aliases.items()), [one for _, one in findings]
+def _weigh(components: Rows) -> tuple[Rows, list[Finding], Rows]:
+    aliases, findings, without_doi = resolve_identity(_claims(components))
+    return (
+        rows((key, canonical.encode()) for key, canonical in aliases.items()),
+        [one for _, one in findings],
+        rows((key, b"") for key in without_doi),
+    )
 
 
 def _own_records(described: Rows, aliases: Rows) -> Rows:

@@ -14,8 +14,10 @@ from scholargraph.archive.records import Archive
 from scholargraph.commands.load import load_paths
 from scholargraph.errors import DamagedError, NotFoundError, ServiceError
 from scholargraph.formats.doi_lists import read_dois
+from scholargraph.harvest.cited_ids import resolve_cited_ids
 from scholargraph.harvest.client import FetchError
 from scholargraph.harvest.estimate import estimate
+from scholargraph.harvest.openalex import OpenAlex
 from scholargraph.harvest.plan import Services
 from scholargraph.harvest.report import Estimate, Outcome
 from scholargraph.harvest.ror import RorDump
@@ -97,6 +99,7 @@ def harvest(
     workers: int | None,
     *,
     changes_only: bool,
+    resolve_references: bool = True,
 ) -> HarvestReport:
     """Fetch and load one selection, or else every one that the store remembers."""
     outcomes: list[Outcome] = []
@@ -109,11 +112,19 @@ def harvest(
             if asked
             else [_selection(one.selection) for one in remembered(archive.connection)]
         )
+        citing = []
         for one in selections:
             with Services() as services:
-                outcomes.append(Run(archive, one, services, progress).run(changes_only=changes_only))
+                run = Run(archive, one, services, progress)
+                outcomes.append(run.run(changes_only=changes_only))
+                if run.is_drained and one.resolve_references and "openalex" in one.services:
+                    citing.append((HarvestLedger(archive.connection, one.as_json()), outcomes[-1]))
                 for name in requests:
                     requests[name] += services[name].requests
+        if citing and resolve_references:
+            with closing(OpenAlex()) as openalex:
+                resolve_cited_ids(archive, citing, openalex, progress, ask_again=not asked and not changes_only)
+                requests["openalex"] += openalex.requests
         selected = [selected_works(archive.connection, outcome.number) for outcome in outcomes]
     if asked:
         outcomes[0].notes += asked.notes

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from scholargraph.cleaning.dates import MONTHS
 from scholargraph.cleaning.text import fold
-from scholargraph.export.entries import Entry, Name
+from scholargraph.export.entries import Entry
+from scholargraph.export.names import Name
 
 
 class _Type(NamedTuple):

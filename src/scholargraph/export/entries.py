@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
+from scholargraph.export.names import Name, split_name
 from scholargraph.rdf.namespaces import compact
 
-_PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|dos|du|la|le|ten|ter|bin|al|el)"
-_GIVEN_THEN_FAMILY = re.compile(rf"(.+?) ((?:{_PARTICLE} )*\S+)")
-_SUFFIX = re.compile(r",? (Jr\.?|Sr\.?|II|III|IV)$")
 _compact = lru_cache(maxsize=1024)(compact)
 
 
@@ -35,19 +33,6 @@ def values_of(store: Store, iri: str) -> Values:
         if isinstance(value, NamedNode | Literal):
             values[_compact(predicate.value)].append(value.value)
     return values
-
-
-class Name(NamedTuple):
-    """An author's or editor's name, in the parts that a bibliography needs."""
-
-    family: str
-    """The family name, or the whole name of a group."""
-    given: str = ""
-    is_group: bool = False
-    suffix: str = ""
-
-    def __str__(self) -> str:
-        return ", ".join(filter(None, (self.family, self.given, self.suffix)))
 
 
 class Entry(NamedTuple):
@@ -82,17 +67,13 @@ class Entries:
     def read(self, works: Iterable[str]) -> Iterator[Entry]:
         for iri in works:
             values = values_of(self._store, iri)
-            authorships = [values_of(self._store, one) for one in values["kg:authorship"]]
-            authorships.sort(key=lambda one: one.number("kg:position") or 0)
-            authors = [self._name(one.one("pro:isHeldBy"), one.one("kg:bylineName")) for one in authorships]
-            editors = [self._name(one, None) for one in sorted(values["bibo:editor"])]
             venue = values.one("frbr:partOf")
             yield Entry(
                 iri=iri,
                 values=values,
                 types=frozenset(map(_compact, values["rdf:type"])),
-                authors=[name for name in authors if name],
-                editors=[name for name in editors if name],
+                authors=self._people(values["kg:authorship"], "kg:position", "pro:isHeldBy"),
+                editors=self._editors(values),
                 venue=self._cached_values(venue) if venue else Values(list),
                 publisher=min(self.labels(values["dcterms:publisher"]), default=None),
             )
@@ -101,24 +82,30 @@ class Entries:
         """The distinct labels of these nodes, sorted. A node with no label is given by its IRI."""
         return sorted({self._cached_values(iri).one("rdfs:label") or iri for iri in iris})
 
-    def _name(self, person: str | None, byline: str | None) -> Name | None:
-        """A person's name as printed on this work, or else as labelled; None if there is neither.
+    def _people(self, places: list[str], position: str, holder: str) -> list[Name]:
+        """Name the holders of some authorships or editorships, in their order."""
+        listed = sorted(
+            (values_of(self._store, one) for one in places), key=lambda one: one.number(position) or 0
+        )
+        return [name for place in listed if (name := self._name(place.one(holder), place))]
 
-        OpenAlex gives a name whole, so its parts have to be guessed.
-        """
+    def _editors(self, work: Values) -> list[Name]:
+        if work["kg:editorship"]:
+            return self._people(work["kg:editorship"], "kg:editorPosition", "kg:editor")
+        return [name for one in sorted(work["bibo:editor"]) if (name := self._name(one, Values(list)))]
+
+    def _name(self, person: str | None, place: Values) -> Name | None:
+        """A person's name as printed at this place of a work, or else as labelled; None if there is neither."""
         known = self._cached_values(person) if person else Values(list)
-        printed = byline or known.one("rdfs:label")
+        byline, label = place.one("kg:bylineName"), known.one("rdfs:label")
+        printed = byline or label
         if not printed:
             return None
         if "foaf:Agent" in map(_compact, known["rdf:type"]):
             return Name(printed, is_group=True)
-        family, suffix = known.one("foaf:familyName"), ""
-        if found := _SUFFIX.search(printed):
-            printed, suffix = printed[: found.start()], found[1]
-        if family and f" {printed}".endswith(f" {family}"):
-            return Name(family, printed.removesuffix(family).strip(), suffix=suffix)
-        if ", " in printed:
-            family, _, given = printed.partition(", ")
-            return Name(family, given, suffix=suffix)
-        parts = _GIVEN_THEN_FAMILY.fullmatch(printed)
-        return Name(parts[2], parts[1], suffix=suffix) if parts else Name(printed, suffix=suffix)
+        family, given = place.one("kg:bylineFamilyName"), place.one("kg:bylineGivenName")
+        if not family and not byline:
+            family, given = known.one("foaf:familyName"), known.one("foaf:givenName")
+        if family:
+            return Name(family, given or "", suffix=place.one("kg:bylineSuffix") or "")
+        return split_name(printed, known.one("foaf:familyName"), label)

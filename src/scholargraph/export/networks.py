@@ -54,7 +54,8 @@ def build_network(
                 f"Works with more than {most_authors} authors were left out ({left_out:,}): see "
                 "--max-authors."
             )
-    weights = _weights(kind, lists)
+    unresolved = _unresolved(store, works, kind, notes)
+    weights = _weights(kind, lists, unresolved)
     ranked = sorted(weights, key=lambda iri: (-weights[iri], iri))
     name = {"coauthorship": "Documents", "coupling": "Shared references"}.get(kind, "Citations")
     if 0 < most_nodes < len(ranked):
@@ -71,11 +72,10 @@ def build_network(
             for cited in lists[work]
             if cited in positions
         )
+    elif kind == "coupling":
+        edges = _couplings(lists, unresolved, positions)
     else:
-        edges = Counter()
-        groups = _citers(lists, positions) if kind == "coupling" else lists.values()
-        for group in groups:
-            edges.update(combinations(sorted(positions[one] for one in group if one in positions), 2))
+        edges = _pairs(lists.values(), positions)
     nodes = _people(store, ranked, weights) if kind == "coauthorship" else _works(store, ranked, weights)
     return Network(
         nodes=nodes,
@@ -91,14 +91,64 @@ def _objects(store: Store, subject: str, property: str) -> list[str]:
     return [value.value for quad in quads if isinstance(value := quad.object, NamedNode)]
 
 
-def _weights(kind: str, lists: dict[str, list[str]]) -> dict[str, int]:
-    """Each node's weight, from each work's list of authors or of references."""
+def _unresolved(store: Store, works: Sequence[str], kind: str, notes: list[str]) -> dict[str, list[str]]:
+    """Each work's unresolved references, if they bear on this kind of network, with a note on what they do to it."""
+    if kind not in ("co-citation", "coupling"):
+        return {}
+    property = PREFIXES["kg"] + "unresolvedReference"
+    found = {work: ids for work in works if (ids := _objects(store, work, property))}
+    if found:
+        effect = (
+            "They were left out"
+            if kind == "co-citation"
+            else "A link has the larger of the overlaps in DOIs and in ids, which is a lower bound"
+        )
+        notes.append(
+            f"{sum(map(len, found.values())):,} references of {len(found):,} works are OpenAlex ids that may "
+            f"repeat their DOIs. {effect}. A harvest of those works resolves them."
+        )
+    return found
+
+
+def _is_id(iri: str) -> bool:
+    return iri.startswith("https://openalex.org/")
+
+
+def _pairs(groups: Iterable[Iterable[str]], positions: dict[str, int]) -> Counter[tuple[int, int]]:
+    """Count the groups that each two nodes are in together."""
+    pairs: Counter[tuple[int, int]] = Counter()
+    for group in groups:
+        pairs.update(combinations(sorted(positions[one] for one in group if one in positions), 2))
+    return pairs
+
+
+def _couplings(
+    cites: dict[str, list[str]], unresolved: dict[str, list[str]], positions: dict[str, int]
+) -> Counter[tuple[int, int]]:
+    """Count the references that each two works share: by their citations, or by ids alone if that is more."""
+    by_citations = _pairs(_citers(cites, positions), positions)
+    if not unresolved:
+        return by_citations
+    return by_citations | _pairs(_citers(_ids(cites, unresolved), positions), positions)
+
+
+def _ids(cites: dict[str, list[str]], unresolved: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {work: [*filter(_is_id, cited), *unresolved.get(work, ())] for work, cited in cites.items()}
+
+
+def _shared(lists: dict[str, list[str]]) -> Counter[str]:
+    """Count the references that each work shares with any other."""
     listed = Counter(member for members in lists.values() for member in members)
-    if kind == "citation":
-        return {work: listed[work] for work in lists}
+    return Counter({work: sum(listed[cited] > 1 for cited in references) for work, references in lists.items()})
+
+
+def _weights(kind: str, lists: dict[str, list[str]], unresolved: dict[str, list[str]]) -> dict[str, int]:
+    """Each node's weight, from each work's list of authors or of references."""
     if kind == "coupling":
-        return {work: sum(listed[cited] > 1 for cited in references) for work, references in lists.items()}
-    return listed
+        shared = _shared(lists) | _shared(_ids(lists, unresolved))
+        return {work: shared[work] for work in lists}
+    listed = Counter(member for members in lists.values() for member in members)
+    return {work: listed[work] for work in lists} if kind == "citation" else listed
 
 
 def _citers(references: dict[str, list[str]], works: Iterable[str]) -> Iterable[list[str]]:

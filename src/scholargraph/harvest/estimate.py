@@ -3,13 +3,17 @@
 from collections import Counter
 from math import ceil
 
+from scholargraph.harvest.cited_ids import allowance
 from scholargraph.harvest.filters import is_search
-from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY, SEARCH_CREDITS
+from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY, SEARCH_CREDITS, OpenAlex
 from scholargraph.harvest.plan import Services, plan
 from scholargraph.harvest.report import Estimate
 from scholargraph.harvest.selection import Selection
 from scholargraph.harvest.service import Service
 from scholargraph.model import keys
+
+_USUAL_CITED_IDS = 30.0
+"""The distinct cited works for each harvested one, where no list of OpenAlex's gives a sample."""
 
 
 def estimate(selection: Selection, services: Services) -> Estimate:
@@ -18,10 +22,11 @@ def estimate(selection: Selection, services: Services) -> Estimate:
     requests: Counter[str] = Counter({name: services[name].requests for name in selection.services})
     announced: Counter[str] = Counter()
     notes = [f"OpenAlex does not know {keys.value(key)}." for key in unknown]
-    credits = 0
+    credits, cited_by_each = 0, _USUAL_CITED_IDS
     for listing in listings:
         service = services[listing.service]
-        total = service.count(listing)
+        total, cited_ids = service.count(listing)
+        cited_by_each = cited_by_each if cited_ids is None else cited_ids
         announced[service.name] += total
         total = min(total, selection.limit or total)
         if service is services.openalex and total > MOST_WITHOUT_KEY and not services.openalex.has_key:
@@ -52,8 +57,13 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         )
     if "openalex" in selection.services:
         services.openalex.ask_budget()
+    works += len(selection.dois) + expanded
+    if "openalex" in selection.services and selection.resolve_references:
+        batches = _cited_id_batches(services.openalex, round(works * cited_by_each), credits, notes)
+        requests["openalex"] += batches
+        credits += batches
     return Estimate(
-        works=works + len(selection.dois) + expanded,
+        works=works,
         announced=dict(announced),
         requests=dict(requests),
         credits=credits,
@@ -61,6 +71,19 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         credits_a_day=services.openalex.credits_a_day,
         notes=notes,
     )
+
+
+def _cited_id_batches(openalex: OpenAlex, ids: int, spent: int, notes: list[str]) -> int:
+    """Count the requests for the DOIs of cited works, once the rest has spent its credits, and note them."""
+    needed = ceil(ids / openalex.batch_size)
+    made = min(needed, allowance(None if openalex.credits_left is None else openalex.credits_left - spent))
+    if needed:
+        later = f" Another {needed - made:,} would be left for `sync`." if needed > made else ""
+        notes.append(
+            f"Of the OpenAlex requests, {made:,} would find the DOIs of about {ids:,} cited works.{later} "
+            "--no-resolve-references skips that."
+        )
+    return made
 
 
 def _look_ups(service: Service, dois: tuple[str, ...]) -> tuple[int, int]:

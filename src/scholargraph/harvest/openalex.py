@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 import httpx
+import msgspec
 
 from scholargraph.harvest.client import (
     BadCursor,
@@ -15,10 +16,11 @@ from scholargraph.harvest.client import (
     secret,
 )
 from scholargraph.harvest.pacing import Pacer
-from scholargraph.harvest.service import Listing, Page, Service, elements, members, path_segment, value_of
+from scholargraph.harvest.service import Count, Listing, Page, Service, elements, members, path_segment, value_of
 from scholargraph.model import keys
 
 MOST_WITHOUT_KEY = 10_000
+CREDITS_WITHOUT_KEY = 1000
 SEARCH_CREDITS = 10
 GET_A_KEY = "Get a free key from openalex.org, set $OPENALEX_API_KEY and run the command again"
 
@@ -99,10 +101,26 @@ class OpenAlex(Service):
             following = None if is_last else f"page:{page + 1}"
         return Page(records, total, following, len(records) >= size)
 
-    def count(self, listing: Listing) -> int:
-        parameters = {**_query_parameters(listing.filter, listing.search, None), "per_page": "1"}
-        _, total, _ = self.get("works", parameters, "any", _results)
-        return total
+    def count(self, listing: Listing) -> Count:
+        sample = {"per_page": str(self.page_size), "select": "id,referenced_works"}
+        parameters = _query_parameters(listing.filter, listing.search, None) | sample
+        works, total = self.get("works", parameters, "any", _selected)
+        cited = {id for work in works for id in work.referenced_works or ()}
+        return Count(total, len(cited) / max(1, len(works)))
+
+    def dois_of(self, wanted: list[str]) -> dict[str, str | None]:
+        """Fetch only the DOI of each of these works, by its key. Those that are not found are left out."""
+        parameters = {
+            "filter": "ids.openalex:" + "|".join(map(keys.value, wanted)),
+            "select": "id,doi",
+            "per_page": str(self.page_size),
+            "corpus": "all",
+        }
+        works, total = self.get("works", parameters, "any", _selected)
+        found = {keys.openalex(work.id) or "": work.doi for work in works}
+        if len(works) < total or not found.keys() <= set(wanted):
+            raise FetchError("OpenAlex did not answer for the ids that it was asked for")
+        return found
 
     def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
         is_doi = wanted[0].startswith("doi:")
@@ -150,6 +168,19 @@ def _record(body: bytes) -> bytes:
     """Return the body unchanged. Raises ValueError unless it is an object with an id."""
     value_of(members(body).get("id"), str)
     return body
+
+
+class _Selected(msgspec.Struct):
+    """A work with only the fields that `select` asked for."""
+
+    id: str
+    doi: str | None = None
+    referenced_works: list[str] | None = None
+
+
+def _selected(body: bytes) -> tuple[list[_Selected], int]:
+    records, total, _ = _results(body)
+    return [msgspec.json.decode(record, type=_Selected) for record in records], total
 
 
 def _results(body: bytes) -> tuple[list[bytes], int, str | None]:

@@ -12,7 +12,7 @@ from scholargraph.model.descriptions import Work
 from scholargraph.model.links import linked_keys
 
 
-def _works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | None) -> Iterator[Work]:
+def works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | None) -> Iterator[Work]:
     """Yield the description of each work that a service gave at this depth, or at any if it is None."""
     for key in ledger.records(service, depth):
         for stored in archive.find(service, keys.value(key)):
@@ -23,7 +23,7 @@ def _works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | N
 
 def references(archive: Archive, ledger: HarvestLedger, service: str, depth: int) -> list[str]:
     """The keys that the works at this depth cite, the most cited first, so that a cap keeps those."""
-    counts = Counter(key for work in _works(archive, ledger, service, depth) for key in work.cites)
+    counts = Counter(key for work in works(archive, ledger, service, depth) for key in work.cites)
     return sorted(counts, key=lambda key: (-counts[key], key))
 
 
@@ -34,7 +34,7 @@ def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tupl
             return set()
         return {
             key
-            for work in _works(archive, ledger, service, None)
+            for work in works(archive, ledger, service, None)
             for funder in work.funders
             for key in funder.keys
             if key.startswith(keys.FUNDER_ID)
@@ -42,7 +42,7 @@ def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tupl
     prefixes = tuple("openalex:" + RELATED[kind] for kind in kinds)
     return {
         key
-        for work in _works(archive, ledger, service, None)
+        for work in works(archive, ledger, service, None)
         for key in (*linked_keys(work), *(tagging.term.keys[0] for tagging in work.taggings))
         if key.startswith(prefixes)
     }

@@ -42,6 +42,10 @@ class Outcome:
     """
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    references_resolved: int = 0
+    """For how many cited OpenAlex ids this run asked for the DOI."""
+    references_left: int = 0
+    """How many are left for a later run."""
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ class Run:
             was_resumed=bool(harvest.is_running),
         )
         self._expected, self._counted_at = 0, -1
+        self.is_drained = False
+        """Whether it has fetched all that the services would give, even if that was short of their totals."""
 
     def run(self, *, changes_only: bool) -> Outcome:
         """Run or resume the harvest, and return its outcome.
@@ -57,13 +59,12 @@ class Run:
         outcome.notes += filter_faults(self._selection)
         ledger.begin(datetime.now(UTC).isoformat(timespec="seconds"), since)
         try:
-            is_drained = self._select() and self._refresh() and self._expand() and self._fetch_related()
+            self.is_drained = self._select() and self._refresh() and self._expand() and self._fetch_related()
         except FetchError as error:
             outcome.problems.append(str(error))
-            is_drained = False
         outcome.problems += self._fetcher.problems
         self._account_for_lists()
-        outcome.is_complete = is_drained and not any(one.state == "short" for one in ledger.lists())
+        outcome.is_complete = self.is_drained and not any(one.state == "short" for one in ledger.lists())
         if outcome.is_complete:
             self._find_gone()
         self._summarise()

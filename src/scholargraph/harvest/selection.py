@@ -47,6 +47,7 @@ class Selection(Struct, frozen=True):
     cap: int = DEFAULT_CAP
     related: Strings = ()
     ror_dump: bool = False
+    resolve_references: bool = True
 
     def as_json(self) -> str:
         """The JSON text that identifies this harvest in the archive.
@@ -86,6 +87,8 @@ class Selection(Struct, frozen=True):
         parts += [f"with {way}" for way in self.expand]
         if self.ror_dump:
             parts.append("the ROR registry")
+        if not self.resolve_references:
+            parts.append("references unresolved")
         return ", ".join(parts)
 
 
@@ -109,6 +112,7 @@ def select(
     cap: int = DEFAULT_CAP,
     related: Several = (),
     ror_dump: bool = False,
+    resolve_references: bool = True,
 ) -> Selection:
     """Make a selection from a harvest's options. Raises UsageError if they are wrong or do not agree."""
     if year and (from_year or to_year):
@@ -139,6 +143,7 @@ def select(
         cap=cap,
         related=kinds,
         ror_dump=ror_dump,
+        resolve_references=resolve_references or source == "crossref",  # where it makes no difference
     )
     _check(selection)
     return selection

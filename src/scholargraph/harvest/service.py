@@ -24,6 +24,13 @@ class Page(NamedTuple):
     is_full: bool
 
 
+class Count(NamedTuple):
+    """How many works a listing has, and how many distinct OpenAlex ids its first ones cite, for each of them."""
+
+    works: int
+    cited_ids: float | None = None
+
+
 class Listing(NamedTuple):
     """One filter and search, whose works a service gives in pages."""
 
@@ -50,7 +57,7 @@ class Service(Client, ABC):
         """Fetch the page of a listing at this position. The first page's position is the empty string."""
 
     @abstractmethod
-    def count(self, listing: Listing) -> int:
+    def count(self, listing: Listing) -> Count:
         """Ask how many works a listing has."""
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""The result of identity: the canonical key of each key that is not canonical itself."""
+"""The result of identity: the canonical key of each key that is not, and which works have no DOI."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,7 @@ SCHEMA = """
 CREATE TABLE aliases (key TEXT PRIMARY KEY, canonical TEXT NOT NULL, hash INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX aliases_by_canonical ON aliases (canonical);
 CREATE INDEX aliases_by_hash ON aliases (hash);
+CREATE TABLE without_doi (hash INTEGER, key TEXT, PRIMARY KEY (hash, key)) WITHOUT ROWID;
 """
 
 
@@ -29,8 +30,26 @@ class Aliases:
 
     def among_links(self, links: Iterable[bytes]) -> dict[str, str]:
         """Return the aliases that some descriptions may link to, given each one's `Encoded.links`."""
-        hashes = as_json(sorted(set(unpack_hashes(b"".join(links)))))
-        return dict(self._db.run(f"SELECT key, canonical FROM aliases WHERE hash IN {EACH}", hashes))
+        return dict(self._db.run(f"SELECT key, canonical FROM aliases WHERE hash IN {EACH}", _hashes(links)))
+
+    def without_doi_among_links(self, links: Iterable[bytes]) -> set[str]:
+        """Return the keys that some descriptions may link to, and whose works are known to have no DOI."""
+        if not self._db.one("SELECT 1 FROM without_doi"):
+            return set()
+        return set(self._db.column(f"SELECT key FROM without_doi WHERE hash IN {EACH}", _hashes(links)))
+
+    def exchange_without_doi(self, among: set[str], now: set[str]) -> set[str]:
+        """Record which of some keys are known to have no DOI, and return those for which that has changed."""
+        works = [short_hash(key) for key in among if key.startswith("openalex:W")]
+        sql = f"SELECT key FROM without_doi WHERE hash IN {EACH}"
+        before = among.intersection(self._db.column(sql, as_json(works)))
+        now = {key for key in now if key.startswith("openalex:W")}
+        for change, keys in (
+            ("DELETE FROM without_doi WHERE hash = ? AND key = ?", before - now),
+            ("INSERT INTO without_doi VALUES (?, ?)", now - before),
+        ):
+            self._db.run_many(change, [(short_hash(key), key) for key in keys])
+        return before ^ now
 
     def of_entities(self, entities: list[str]) -> list[tuple[str, str]]:
         """List each alias of these canonical keys, after its canonical key."""
@@ -46,3 +65,7 @@ class Aliases:
         self._db.run(f"DELETE FROM aliases WHERE key IN {EACH}", as_json(old))
         rows = [(key, canonical, short_hash(key)) for key, canonical in new]
         self._db.run_many("INSERT INTO aliases VALUES (?, ?, ?)", rows)
+
+
+def _hashes(links: Iterable[bytes]) -> str:
+    return as_json(sorted(set(unpack_hashes(b"".join(links)))))

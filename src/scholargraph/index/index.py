@@ -41,7 +41,7 @@ _PARTS = (
 SCHEMA = "CREATE TABLE state (generation INTEGER NOT NULL); INSERT INTO state VALUES (0);" + "".join(
     part.SCHEMA for part in _PARTS
 )
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise this, and `RULES_VERSION`, when a table changes. The first release's index has 0."""
 
 

@@ -2,6 +2,7 @@
 
 from scholargraph.index.index import Index
 from scholargraph.model import keys
+from scholargraph.model.licenses import known_license
 
 
 class Lookup:
@@ -15,6 +16,8 @@ class Lookup:
         iri = identifier.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
         if minted := self._index.entities.key_with_iri(iri, self._base_iri):
             return minted
+        if (license := known_license(iri)) and self.is_known("url:" + license.iri):
+            return "url:" + license.iri
         # A DOI may really hold a percent sign, or may have been pasted with debris.
         possible = [key for parse in (keys.parse, keys.doi, keys.cited_doi) if (key := parse(identifier))]
         return next(filter(self.is_known, possible), possible[0]) if possible else None

@@ -1,5 +1,7 @@
 """Gathering from the index all that some entities are made from."""
 
+from collections import Counter
+
 from scholargraph.archive.records import Archive, Stored
 from scholargraph.index.descriptions import DescriptionRow
 from scholargraph.index.index import Index
@@ -29,6 +31,11 @@ def read_batch(index: Index, entities: list[str], settings: Settings) -> Batch:
 
 def _context(index: Index, entities: list[str], rows: list[DescriptionRow]) -> Context:
     context = Context(index.aliases.among_links(row.links for row in rows if row.links))
+    # Only a work with several records can have a reference twice.
+    records = Counter(row.entity for row in rows if row.flags & encoding.OWN_WORK)
+    context.without_doi = index.aliases.without_doi_among_links(
+        row.links for row in rows if row.links and records[row.entity] > 1
+    )
     watching = (decode_description(row.body) for row in rows if row.flags & encoding.WATCHES)
     watched = {
         context.canonical(key) for one in watching if isinstance(one, Work) for key in watched_keys(one)

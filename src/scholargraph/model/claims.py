@@ -5,7 +5,7 @@ from typing import NamedTuple
 # A weaker key is an alias of a stronger one. The lowest grade present decides.
 OWN = 1  # the thing's own record says so
 STATED = 2  # a record that mentions the thing says so
-IMPLIED = 3  # two sources give the two keys to one author or funder of one work
+IMPLIED = 3  # two sources give the two keys to one author or funder of one work, or OpenAlex gave only the ids
 
 LISTED = 4  # a funder or publisher gives this ROR id, which may be its parent's; `label` is its name
 TOGETHER = 5  # ISSNs or ISBNs that are listed together, and so join transitively
@@ -19,6 +19,7 @@ ALIASED = 13  # Crossref answers for the first DOI with the record of the second
 ISSN_L = 10
 REGISTERED = 11  # ROR's record is loaded; `label` holds its names, folded and joined by "|"
 AWARD = 12  # an award key that is in use
+NO_DOI = 14  # OpenAlex has answered for this work's id, and gave no DOI
 
 
 class Claim(NamedTuple):

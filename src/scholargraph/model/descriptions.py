@@ -74,6 +74,7 @@ class Person(Described, frozen=True):
     is_group: bool = False
     other_names: Names = ()
     last_known_at: tuple["Organization", ...] = ()
+    suffix: str | None = None
 
 
 class Organization(Described, frozen=True):
@@ -144,6 +145,14 @@ class Event(Described, frozen=True):
     place: str | None = None
     start: str | None = None
     end: str | None = None
+
+
+class License(Described, frozen=True):
+    """A well-known licence."""
+
+    name: str | None = None
+    spellings: Annotated[Strings, Merge.UNION] = ()
+    """The addresses that works give for it."""
 
 
 class Authorship(Part, frozen=True):
@@ -238,6 +247,10 @@ class Work(Described, frozen=True):
     """Whether the source marks it as a notice, front matter or the like, whatever its type."""
     relations: Annotated[tuple[tuple[str, str], ...], Merge.UNION, Link(_relation_keys)] = ()
     """Pairs of a property, such as "cito:retracts", and the key that it points to."""
+    license_starts: Annotated[tuple[tuple[str, str], ...], Merge.UNION] = ()
+    """Pairs of a licence and the date from which it applies."""
+    reference_count: int | None = None
+    """How many references it has. A loader gives this only where the record lacks the list itself."""
 
 
 class Override(Described, frozen=True):
@@ -250,5 +263,5 @@ class Override(Described, frozen=True):
 LEAVE_OUT = "leave out"
 """The `Override.field` that keeps a thing out of the graph."""
 
-Thing: TypeAlias = Person | Organization | Venue | Grant | Subject | Event
+Thing: TypeAlias = Person | Organization | Venue | Grant | Subject | Event | License
 Description: TypeAlias = Work | Thing | Override

@@ -27,7 +27,17 @@ _MINTED = {
     "publisher": "organization/publisher/",
     "event": "event/",
 }
-OWN_NODES = ("authorship", "tagging", "location", "conflict", "citations", "person", "match")
+OWN_NODES = (
+    "authorship",
+    "editorship",
+    "tagging",
+    "location",
+    "embargo",
+    "conflict",
+    "citations",
+    "person",
+    "match",
+)
 """The kinds of node that belong to one entity, as their IRIs name them."""
 # An alias in one of these is an owl:sameAs. ISSNs and PubMed ids are literals instead.
 SAME_AS_SCHEMES = ("doi:", "orcid:", "ror:", "openalex:")

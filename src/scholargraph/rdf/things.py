@@ -1,7 +1,7 @@
-"""People, organisations, venues, grants, subjects and events as triples."""
+"""People, organisations, venues, grants, subjects, events and licences as triples."""
 
 from scholargraph.model import keys
-from scholargraph.model.descriptions import Event, Grant, Organization, Person, Subject, Venue
+from scholargraph.model.descriptions import Event, Grant, License, Organization, Person, Subject, Venue
 from scholargraph.model.types import SUBJECT_SCHEMES, VENUE_CLASSES
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import TRUE, Properties, date, decimal, integer, iri, node, string
@@ -27,6 +27,8 @@ def thing_properties(entity: ThingEntity, writer: EntityWriter) -> Properties:
             properties = _subject(thing, writer)
         case Event():
             properties = _event(thing)
+        case License():
+            return _license(thing, writer)
     if isinstance(thing, Organization | Venue | Subject) and thing.wikidata:
         properties[TERMS["kg:wikidata"]] = [f"<http://www.wikidata.org/entity/{thing.wikidata}>"]
     if isinstance(thing, Person | Organization | Venue | Subject) and thing.other_names:
@@ -138,6 +140,13 @@ def _subject(subject: Subject, writer: EntityWriter) -> Properties:
                 t for one in subject.broader if (t := writer.canonical(one.keys[0])) != writer.subject
             ]
         },
+    )
+
+
+def _license(license: License, writer: EntityWriter) -> Properties:
+    return node(
+        {"rdf:type": TERMS["dcterms:LicenseDocument"], "rdfs:label": license.name and string(license.name)},
+        {"owl:sameAs": [term for term in map(iri, license.spellings) if term != writer.subject]},
     )
 
 

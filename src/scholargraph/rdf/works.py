@@ -3,13 +3,15 @@
 from collections import defaultdict
 
 from scholargraph.model import keys
-from scholargraph.model.descriptions import Work
+from scholargraph.model.descriptions import Person, Work
+from scholargraph.model.licenses import license_iri
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import TRUE, Properties, date, decimal, integer, iri, node, string
 from scholargraph.rdf.writer import EntityWriter
 from scholargraph.resolve.conflicts import Conflict
 from scholargraph.resolve.entities import WorkEntity
+from scholargraph.resolve.licenses import embargoes
 
 # OpenAlex's own threshold for showing a concept. Every concept keeps its tagging whatever it scores.
 _SUBJECT_SCORE = 0.3
@@ -30,6 +32,8 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
             properties |= _subjects(entity.work, writer)
         if entity.matched_links:
             properties |= _matches(entity, writer)
+    else:
+        properties |= writer.same_as()
     return properties
 
 
@@ -127,6 +131,8 @@ def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
         # A shared person's label comes from all their works, so it may differ from any one byline.
         if author.byline and author.person.keys:
             authorship[TERMS["kg:bylineName"]] = [string(author.byline)]
+        if author.printed and (author.person.keys or author.printed.suffix):
+            authorship |= _name_parts(author.printed, is_shared=bool(author.person.keys))
         if author.corresponding:
             authorship[TERMS["kg:corresponding"]] = [TRUE]
         if institutions:
@@ -141,7 +147,30 @@ def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
     for position, contribution in enumerate(entity.work.contributors, 1):
         if person := writer.agent(contribution.person, f"{contribution.role}-{position}"):
             links[_ROLES[contribution.role]].append(person)
+            if contribution.role == "editor":
+                editorships = links["kg:editorship"]
+                editorships.append(_editorship(contribution.person, person, len(editorships) + 1, writer))
     return node({"kg:authorsIncomplete": TRUE if entity.work.authors_cut else None}, dict(links))
+
+
+def _editorship(editor: Person, term: str, position: int, writer: EntityWriter) -> str:
+    properties = node({"kg:editorPosition": integer(position), "kg:editor": term})
+    properties |= _name_parts(editor, is_shared=bool(editor.keys))
+    return writer.add(writer.own("editorship", position), properties)
+
+
+def _name_parts(parts: Person, *, is_shared: bool) -> Properties:
+    """State the parts of a name as one work prints it.
+
+    A person who has a node of this work alone has them there, all but the suffix.
+    """
+    properties = {TERMS["kg:bylineSuffix"]: [string(parts.suffix)]} if parts.suffix else {}
+    if is_shared:
+        if parts.family:
+            properties[TERMS["kg:bylineFamilyName"]] = [string(parts.family)]
+        if parts.given:
+            properties[TERMS["kg:bylineGivenName"]] = [string(parts.given)]
+    return properties
 
 
 def _access(work: Work, writer: EntityWriter) -> Properties:
@@ -155,12 +184,19 @@ def _access(work: Work, writer: EntityWriter) -> Properties:
                     "kg:landingPage": location.url and iri(location.url),
                     "kg:fullText": location.pdf and iri(location.pdf),
                     "kg:version": location.version and string(location.version),
-                    "dcterms:license": location.license and iri(location.license),
+                    "dcterms:license": location.license and _license(location.license),
                     "kg:openAccess": TRUE if location.is_open else None,
                 }
             ),
         )
         for number, location in enumerate(work.locations, 1)
+    ]
+    delayed = [
+        writer.add(
+            writer.own("embargo", keys.digest(license)[:12]),
+            node({"kg:embargoedLicense": iri(license), "kg:licenseStartDate": date(start)}),
+        )
+        for license, start in (embargoes(work).items() if work.license_starts else ())
     ]
     return node(
         {
@@ -171,12 +207,17 @@ def _access(work: Work, writer: EntityWriter) -> Properties:
             "kg:apcPaidUsd": _count(work.apc_paid),
         },
         {
-            "dcterms:license": work.licenses and map(iri, work.licenses),
-            "kg:tdmLicense": work.tdm_licenses and map(iri, work.tdm_licenses),
+            "dcterms:license": work.licenses and map(_license, work.licenses),
+            "kg:tdmLicense": work.tdm_licenses and map(_license, work.tdm_licenses),
+            "kg:embargo": delayed,
             "kg:fullText": work.full_texts and map(iri, work.full_texts),
             "kg:location": locations,
         },
     )
+
+
+def _license(url: str) -> str:
+    return iri(license_iri(url))
 
 
 def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
@@ -198,11 +239,14 @@ def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
             "kg:citedByCount": _count(work.cited_by),
             "kg:crossrefCitedByCount": _count(entity.cited_by.get("crossref")),
             "kg:openalexCitedByCount": _count(entity.cited_by.get("openalex")),
+            "kg:referenceCount": _count(entity.reference_count or None),
             "kg:fwci": None if work.fwci is None else decimal(work.fwci),
             "kg:citationPercentile": None if work.percentile is None else decimal(work.percentile),
         },
         {
             "cito:cites": work.cites and writer.all_canonical(work.cites),
+            "kg:unresolvedReference": entity.unresolved_references
+            and writer.all_canonical(entity.unresolved_references),
             "kg:referenceText": work.reference_texts and map(string, work.reference_texts),
             "kg:yearlyCitations": years,
             "kg:sourceCitedByCount": other_counts,

@@ -66,8 +66,11 @@ class EntityWriter:
     def identifiers(self) -> Properties:
         if not self._entity.aliases:
             return {TERMS["kg:openalexId"]: ids} if (ids := self.values("openalex")) else {}
+        return self.same_as() | node({}, {"kg:openalexId": self.values("openalex")})
+
+    def same_as(self) -> Properties:
         same = [term_of(key, self._base) for key in self._entity.aliases if key.startswith(SAME_AS_SCHEMES)]
-        return node({}, {"owl:sameAs": same, "kg:openalexId": self.values("openalex")})
+        return node({}, {"owl:sameAs": same})
 
 
 def person_properties(person: Person) -> Properties:

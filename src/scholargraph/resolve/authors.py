@@ -57,9 +57,11 @@ def merge_authors(lists: list[Work], context: Context, findings: list[Finding]) 
 def _author(group: list[Authorship], context: Context, findings: list[Finding]) -> Author:
     own = group[0]
     author = Author(own.person, own.byline, own.institutions, own.affiliations, own.corresponding)
+    author.printed = own.person
     if len(group) > 1:
         _choose_person(author, [one.person for one in group], context, findings)
-        author.byline = next((one.byline for one in group if one.byline), None)
+        named = next((one for one in group if one.byline), own)
+        author.byline, author.printed = named.byline, named.person
         author.institutions = tuple(institution for one in group for institution in one.institutions)
         texts = {fold(text): text for one in reversed(group) for text in one.affiliations}
         author.affiliations = tuple(texts.values())

@@ -20,6 +20,8 @@ class Context(Struct):
     """Pairs of canonical keys that a correction keeps apart, in both orders."""
     loaded: set[str] = set()
     """The canonical keys of the watched works that are loaded."""
+    without_doi: set[str] = set()
+    """The OpenAlex ids whose works are known to have no DOI."""
     is_linking: bool = False
     matches: dict[str, dict[str, list[Match]]] = {}
     """The matches of the entities' texts, by kind and then by text."""

@@ -23,6 +23,8 @@ class Author(Struct, gc=False):
     corresponding: bool
     same_person: tuple[Person, ...] = ()
     """The other sources' descriptions of the same person."""
+    printed: Person | None = None
+    """The description that the byline comes from, which may have the name's parts."""
 
 
 class MatchedLink(NamedTuple):
@@ -62,10 +64,14 @@ class WorkEntity(Entity):
     unlinked: list[tuple[str, str]] = []
     """The kind and text of each thing that could be matched. It is empty while linking is off."""
     matched_links: list[MatchedLink] = []
+    unresolved_references: tuple[str, ...] = ()
+    """The OpenAlex ids that it cites, and that may be the same works as some of its `cites`."""
+    reference_count: int = 0
+    """The length of its list of references, or 0 if no source has one."""
 
 
 class ThingEntity(Entity):
-    """A merged person, organisation, venue, grant, subject or event."""
+    """A merged person, organisation, venue, grant, subject, event or licence."""
 
     thing: Thing
     is_described: bool

@@ -24,6 +24,8 @@ class Identity(NamedTuple):
     """Each key that is not canonical, with the one that is."""
     findings: list[tuple[str, Finding]]
     """The findings, each with the key that it is about."""
+    without_doi: set[str]
+    """Every key of each work that is known to have no DOI."""
 
 
 class _Group:
@@ -84,7 +86,9 @@ class _Resolver:
             else:
                 self._weigh(rounds[step])
         self._place_listed()
-        return Identity(self._aliases(), self._findings)
+        marked = {self._group(claim.weak) for claim in self._by_grade[claims.NO_DOI]}
+        without_doi = {key for group in marked if not group.has("doi:") for key in group.members}
+        return Identity(self._aliases(), self._findings, without_doi)
 
     def _group(self, key: str) -> _Group:
         group = self._groups.get(key)

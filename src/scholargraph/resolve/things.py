@@ -1,13 +1,13 @@
-"""Merging the descriptions of a person, organisation, venue, grant, subject or event."""
+"""Merging the descriptions of a person, organisation, venue, grant, subject, event or licence."""
 
 from collections import Counter
 from typing import Any
 
 from msgspec.structs import replace
 
-from scholargraph.cleaning.text import share_a_name
+from scholargraph.cleaning.text import fold, share_a_name
 from scholargraph.loaders import registry
-from scholargraph.model import descriptions
+from scholargraph.model import descriptions, keys
 from scholargraph.model.descriptions import Described, Organization, Person, Thing, Venue
 from scholargraph.model.fields import Merge, fields_of
 from scholargraph.model.findings import Finding
@@ -29,6 +29,8 @@ def merge_thing(
         doubtful = sorted(name for name in thing.other_names if not share_a_name(name, thing.name or ""))
         reason = f"this id also stands for {thing.name}, so a source may have given it to the wrong person"
         findings += [Finding("noted", "name", name, reason) for name in doubtful]
+    elif isinstance(thing, Organization) and key.startswith("ror:") and len(counted) > 1:
+        findings += _doubted_funder_ids([one for one, _ in counted if isinstance(one, Organization)])
     for field, value in corrected.items():
         name = "name" if field == "title" else field
         if name == "publisher" and isinstance(thing, Venue):
@@ -39,6 +41,40 @@ def merge_thing(
             findings.append(Finding("dropped", field, str(value), NO_SUCH_FIELD))
     is_described = any(one.level < descriptions.ASIDE for one, _ in counted)
     return ThingEntity(key, aliases, findings, thing, is_described)
+
+
+def _doubted_funder_ids(described: list[Organization]) -> list[Finding]:
+    """Note each Funder ID whose names on works have nothing in common with those of its ROR record."""
+    registered = next((one for one in ranked(described) if one.source == "ror" and one.name), None)
+    if registered is None or registered.level > descriptions.PARTIAL:
+        return []
+    known = [registered.name or "", *registered.other_names]
+    on_works: dict[str, set[str]] = {}
+    for one in described:
+        if one.name and one.level == descriptions.MENTION and one.keys[0].startswith(keys.FUNDER_ID):
+            on_works.setdefault(one.keys[0], set()).add(one.name)
+    return [
+        Finding(
+            "noted",
+            "name",
+            min(names),
+            f"works give Funder ID {id.removeprefix(keys.FUNDER_ID)} this name, and ROR gives the id to "
+            f"{registered.name}. If they are two, part them with a `different` correction",
+        )
+        for id, names in sorted(on_works.items())
+        if not any(_are_related(name, other) for name in names for other in known)
+    ]
+
+
+def _are_related(first: str, second: str) -> bool:
+    """Say whether two organisations' names share the start of a word, or one has the other's initials."""
+    names = fold(first).split(), fold(second).split()
+    for words, other in (names, names[::-1]):
+        initials = "".join(word[0] for word in other if len(word) > 3)
+        starts = {word[:5] for word in other if word not in ("the", "of", "for", "and", "de")}
+        if any(word[:5] in starts or word == initials for word in words):
+            return True
+    return False
 
 
 def _combine(counted: list[tuple[Thing, int]]) -> Thing:

@@ -6,7 +6,7 @@ from msgspec.structs import astuple, replace
 
 from scholargraph.cleaning.text import fold
 from scholargraph.loaders import registry
-from scholargraph.model import descriptions, keys
+from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Grant, Organization, Thing, Venue, Work, watched_keys
 from scholargraph.model.findings import Finding
 from scholargraph.model.links import things_in
@@ -16,8 +16,11 @@ from scholargraph.resolve.conflicts import find_conflicts
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, WorkEntity
 from scholargraph.resolve.fields import gather, gathering_fields
+from scholargraph.resolve.front_matter import has_stock_title
+from scholargraph.resolve.licenses import mentioned_licenses
 from scholargraph.resolve.matches import apply_matches, unlinked_texts
 from scholargraph.resolve.ranking import ranked
+from scholargraph.resolve.references import cited_works, longest_list, set_aside_unresolved
 from scholargraph.resolve.versions import retraction_evidence
 
 _FIELDS = Work.__struct_fields__
@@ -35,10 +38,11 @@ def merge_work(
     authors = merge_authors(lists, context, findings)
     venue, other_venues = _venue(key, own, context)
     relations = {(property, context.canonical(target)) for property, target in work.relations}
+    listed = work.cites
     work = replace(
         work,
         venue=venue,
-        cites=_cites(key, work, context, findings),
+        cites=cited_works(key, listed, context, findings),
         relations=tuple(sorted(one for one in relations if one[1] != key)),
         authors=(),
         authors_cut=bool(lists) and lists[0].authors_cut,
@@ -52,8 +56,10 @@ def merge_work(
     aggregators = [source for source in cited_by if registry.is_aggregator(source)]
     if aggregators and "cited_by" not in corrected:
         work = replace(work, cited_by=cited_by[min(aggregators, key=registry.rank_of)])
+    is_output = WORK_TYPES[work.type or "other"].is_output
+    if is_output and "type" not in corrected:
+        is_output = not work.not_output and not (own and not authors and _is_front_matter(work, findings))
     is_superseded = not context.loaded.isdisjoint(watched_keys(work))
-    is_notice = work.not_output and "type" not in corrected
     entity = WorkEntity(
         key,
         aliases,
@@ -63,15 +69,27 @@ def merge_work(
         authors=authors,
         sources=sorted({one.source for one in own}),
         cited_by=cited_by,
-        is_output=WORK_TYPES[work.type or "other"].is_output and not is_notice and not is_superseded,
+        is_output=is_output and not is_superseded,
         conflicts=find_conflicts(works) if len(works) > 1 else [],
         mentions=[],
     )
     if context.is_linking and own:
         entity.unlinked = unlinked_texts(entity, context)
         apply_matches(entity, context)
+    if len(own) > 1:
+        set_aside_unresolved(entity, listed, context)
+    entity.reference_count = max(longest_list(key, own, context), len(entity.work.cites))
     entity.mentions = [*_mentions(entity.work, authors), *other_venues]
     return entity
+
+
+def _is_front_matter(work: Work, findings: list[Finding]) -> bool:
+    """Judge a work that has no authors by its title, and leave a finding if that makes it no output."""
+    if not has_stock_title(work):
+        return False
+    reason = "a stock title and no authors, so it is no research output. To count it, set its type"
+    findings.append(Finding("noted", "title", work.title or "", reason, work.record))
+    return True
 
 
 def _combine(works: list[Work], findings: list[Finding]) -> Work:
@@ -106,16 +124,6 @@ def _first(column: tuple[Any, ...]) -> Any:
     return column[0]
 
 
-def _cites(key: str, work: Work, context: Context, findings: list[Finding]) -> tuple[str, ...]:
-    aliases = context.aliases
-    cites = {aliases.get(cited, cited): cited for cited in work.cites}
-    if itself := cites.pop(key, None):
-        findings.append(
-            Finding("dropped", "reference", keys.value(itself), "the work cites itself under another id")
-        )
-    return tuple(cites)
-
-
 def _venue(key: str, own: list[Work], context: Context) -> tuple[Venue | None, list[Venue]]:
     """Choose the venue, and list the other records' descriptions of it or of its series."""
     venues = [work.venue for work in own if work.venue and context.of(work.venue) != key]
@@ -124,8 +132,9 @@ def _venue(key: str, own: list[Work], context: Context) -> tuple[Venue | None, l
     venue = venues[0]
     if venue.keys[0].startswith("title:") and not venue.series:
         # An identified journal or conference beats a bare title; the platform that hosts a book does not.
+        hosts = ("other",) if venue.kind == "repository" else ("repository", "other")
         identified = (one for one in venues if not one.keys[0].startswith("title:"))
-        venue = next((one for one in identified if one.kind not in ("repository", "other")), venue)
+        venue = next((one for one in identified if one.kind not in hosts), venue)
     # Comparing the series' key as written keeps to the keys that the context knows.
     same = [
         replace(other, publisher=None)
@@ -167,7 +176,7 @@ def _correct(work: Work, authors: list[Author], corrected: dict[str, Any], findi
 
 
 def _mentions(work: Work, authors: list[Author]) -> list[Thing]:
-    found = things_in(work)
+    found = [*things_in(work), *mentioned_licenses(work)]
     if work.grants:
         # A grant whose funder gave way takes its funder from another source's grant, or from its key.
         kept = {funder.keys for funder in work.funders}

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scholargraph.model.claims import Claim
+from scholargraph.model.descriptions import License
 from scholargraph.model.findings import Finding, excerpt
 from scholargraph.model.links import nested_things
 from scholargraph.rdf.iris import iri_of
@@ -92,7 +93,7 @@ def build(given: MergeInput, context: Context, settings: Settings) -> Built:
     built = Built(entity, iri, findings, {}, nodes, lines(nodes))
     if built.lines or entity.findings:
         built.totals["triples"] = len(built.lines)
-        if isinstance(entity, ThingEntity) and entity.is_described:
+        if isinstance(entity, ThingEntity) and entity.is_described and not isinstance(entity.thing, License):
             built.totals[_KINDS[type(entity.thing).__name__]] = 1
     if isinstance(entity, WorkEntity) and entity.is_loaded:
         built.totals |= _work_totals(entity)
@@ -119,6 +120,7 @@ def _work_totals(entity: WorkEntity) -> dict[str, int]:
         "in_both_sources": int("crossref" in entity.sources and "openalex" in entity.sources),
         "authorships": len(entity.authors),
         "citations": len(work.cites),
+        "unresolved_references": len(entity.unresolved_references),
         "conflicts": len(entity.conflicts),
         "matches": len(matches),
         "unlinked_affiliations": sum(

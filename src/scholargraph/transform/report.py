@@ -13,6 +13,7 @@ _TOTALS = (
     "in_several_sources",
     "authorships",
     "citations",
+    "unresolved_references",
     "conflicts",
     "matches",
     "people",

@@ -36,13 +36,14 @@ def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
     for seeds in changes.keys.batches(_SEEDS):
         members, found = _components(index, seeds)
         changes.keys.discard(members)
-        aliases, findings = resolve_identity(found)
+        aliases, findings, without_doi = resolve_identity(found)
         old = index.aliases.among(members)
         changed = sorted(key for key in old.keys() | aliases.keys() if old.get(key) != aliases.get(key))
         index.aliases.replace(
             old=[key for key in changed if key in old],
             new=[(key, aliases[key]) for key in changed if key in aliases],
         )
+        settled = index.aliases.exchange_without_doi(members, without_doi)
         index.findings.forget(map(identity_of, members))
         index.findings.add((identity_of(key), finding) for key, finding in findings)
         affected.awards.add(key for key in members if key.startswith("award:"))
@@ -55,7 +56,7 @@ def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
             key for claim in found if claim.grade == claims.DIFFERENT for key in (claim.weak, claim.strong)
         }
         parted, _ = _components(index, list((ends | changes.parted) & members))
-        index.descriptions.add_linking_to([*changed, *parted], affected.keys)
+        index.descriptions.add_linking_to([*changed, *parted, *settled], affected.keys)
         index.claims.add_awards_of(changed, affected.awards)
 
 

@@ -24,8 +24,9 @@ def person(field: str, raw: schema.Contributor, reading: Reading) -> Person:
     if family and not given and not orcid and _GROUP.search(family):
         return Person((), reading.source, name=family, is_group=True)
     if given or family:
-        name = " ".join(present(given, family, reading.text(field, raw.suffix)))
-        return Person(orcid, reading.source, name=name, given=given, family=family)
+        suffix = reading.text(field, raw.suffix)
+        name = " ".join(present(given, family, suffix))
+        return Person(orcid, reading.source, name=name, given=given, family=family, suffix=suffix)
     group = reading.name(field, raw.name or raw.literal)
     return Person(orcid, reading.source, name=group, is_group=bool(group) and not orcid)
 

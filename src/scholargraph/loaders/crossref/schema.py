@@ -70,6 +70,14 @@ class Link(Kebab):
     content_version: str | None = None
 
 
+class License(Link):
+    start: Date | None = None
+
+
+class Institution(Kebab):
+    name: str | None = None
+
+
 class Resource(Kebab):
     primary: Link | None = None
 
@@ -137,10 +145,13 @@ class Work(Kebab):
     published_print: Date | None = None
     published_online: Date | None = None
     accepted: Date | None = None
+    approved: Date | None = None
     assertion: list[Assertion] | None = None
     container_title: list[str] | str | None = None
     short_container_title: list[str] | str | None = None
     container_title_short: str | None = None
+    institution: list[Institution] | Institution | None = None
+    group_title: str | None = None
     issn: list[str] | str | None = field(default=None, name="ISSN")
     isbn: list[str] | str | None = field(default=None, name="ISBN")
     volume: str | None = None
@@ -151,10 +162,12 @@ class Work(Kebab):
     member: str | int | None = None
     event: Event | str | None = None
     resource: Resource | None = None
-    license: list[Link] | None = None
+    license: list[License] | None = None
     link: list[Link] | None = None
     is_referenced_by_count: Integer | None = None
     reference: list[Reference] | None = None
+    references_count: Integer | None = None
+    reference_count: Integer | None = None
     author: list[Contributor] | None = None
     editor: list[Contributor] | None = None
     translator: list[Contributor] | None = None

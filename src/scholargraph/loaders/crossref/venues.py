@@ -16,6 +16,7 @@ _JOURNAL_PARTS = frozenset(("journal-article", "journal-issue", "journal-volume"
 _SERIES_WORDS = re.compile(
     r"\bseries\b|^lecture notes|^(?:communications|studies|advances|progress|methods|topics|ifip)\b", re.I
 )
+_SERVER = re.compile(r"(?i)rxiv\b|\bpreprints\b|^SSRN$")
 
 
 def issns(raws: list[str] | str | None, reading: Reading) -> Strings:
@@ -57,6 +58,8 @@ def venue(
         )
 
     first = titles[0] if titles else None
+    if type == "posted-content" and not first and not issn:
+        return _server(work, publisher, reading)
     if type in _JOURNAL_PARTS:
         # Older records list the abbreviation too, and sometimes first.
         return container(issn, max(titles, key=len, default=None), "journal")
@@ -73,6 +76,18 @@ def venue(
     title, series_title = _book_and_series(titles)
     reading.together(isbn)
     return container(isbn, title, kind, container(issn, series_title, series_kind))
+
+
+def _server(work: schema.Work, publisher: Organization | None, reading: Reading) -> Venue | None:
+    """Describe the server that a preprint was posted on. Its name alone is its key, as servers change hands."""
+    given = work.institution if isinstance(work.institution, list) else [work.institution]
+    names = reading.texts("institution.name", [one.name for one in given if one])
+    if not names and _SERVER.search(work.group_title or ""):  # which is otherwise a subject
+        names = reading.texts("group-title", [work.group_title])
+    if not names:
+        return None
+    key = keys.named("title", names[0], "")
+    return Venue((key,), reading.source, name=names[0], kind="repository", publisher=publisher)
 
 
 def _book_and_series(titles: Strings) -> tuple[str | None, str | None]:

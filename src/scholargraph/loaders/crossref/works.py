@@ -1,8 +1,10 @@
 """A Crossref work record, or its CSL-JSON twin, as descriptions."""
 
 import re
+from collections.abc import Sequence
 
 from scholargraph.cleaning.text import join_title
+from scholargraph.cleaning.urls import web_iri
 from scholargraph.loaders import awards
 from scholargraph.loaders.crossref import parties, relations, schema, venues
 from scholargraph.loaders.reading import Reading, present
@@ -60,7 +62,7 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
         title=join_title(titles[0] if titles else None, subtitles[0] if subtitles else None),
         other_titles=(*titles[1:], *reading.texts("original-title", schema.listed(raw.original_title))),
         abstract=reading.text("abstract", raw.abstract),
-        issued=_date("issued", raw.issued or raw.published, reading),
+        issued=_issued(raw, reading),
         print_date=_date("published-print", raw.published_print, reading),
         online_date=_date("published-online", raw.published_online, reading),
         received_date=_asserted_date(raw, "received", reading),
@@ -84,10 +86,12 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
         tdm_licenses=_urls(
             "license", [one for one in raw.license or () if one.content_version == "tdm"], reading
         ),
+        license_starts=_license_starts(raw, reading),
         full_texts=_urls("link", raw.link, reading),
         cited_by=raw.is_referenced_by_count,
         cites=cites,
         reference_texts=reference_texts,
+        reference_count=None if cites or reference_texts else _stated_count(raw),
         authors=parties.authors(raw, reading),
         contributors=parties.contributors(raw, reading),
         funders=funders,
@@ -114,6 +118,30 @@ def _date(field: str, raw: schema.Date | None, reading: Reading) -> str | None:
     return reading.date(field, raw.date_parts[0]) if raw and raw.date_parts else None
 
 
+def _issued(work: schema.Work, reading: Reading) -> str | None:
+    """Read the date of publication. A thesis, and sometimes a standard, has only that of its approval."""
+    issued = work.issued or work.published
+    is_empty = not (issued and issued.date_parts and any(issued.date_parts[0]))
+    if is_empty and (approved := _date("approved", work.approved, reading)):
+        return approved
+    return _date("issued", issued, reading)
+
+
+def _stated_count(work: schema.Work) -> int | None:
+    """Read how many references a work has. Crossref's 0 only says that none were deposited."""
+    return max(0, work.references_count or work.reference_count or 0) or None
+
+
+def _license_starts(work: schema.Work, reading: Reading) -> tuple[tuple[str, str], ...]:
+    """Pair each licence to read the work with its start. One with no start applies from the first."""
+    starts = (
+        (web_iri(one.url), _date("license.start", one.start, reading))
+        for one in work.license or ()
+        if one.url and one.content_version != "tdm"
+    )
+    return tuple({(url, start or "0000"): None for url, start in starts if url})
+
+
 def _asserted_date(work: schema.Work, name: str, reading: Reading) -> str | None:
     for assertion in work.assertion or ():
         if (assertion.name or "").lower() in (name, f"date_{name}"):
@@ -126,7 +154,7 @@ def _pages(page: str | None) -> tuple[str | None, str | None]:
     return (match[1], match[2]) if match else (page, None)
 
 
-def _urls(field: str, raws: list[schema.Link] | None, reading: Reading) -> Strings:
+def _urls(field: str, raws: Sequence[schema.Link] | None, reading: Reading) -> Strings:
     if not raws:
         return ()
     return present(*(reading.url(field, url) for url in dict.fromkeys(raw.url for raw in raws)))

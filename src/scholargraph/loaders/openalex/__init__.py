@@ -1,6 +1,6 @@
 """OpenAlex: its records of every kind, in the shapes that they have had since 2022."""
 
-from scholargraph.loaders.openalex import recognition, rows, tables, things, works
+from scholargraph.loaders.openalex import cited_ids, recognition, rows, tables, things, works
 from scholargraph.loaders.reading import Reading
 from scholargraph.loaders.source import CC0, Credit, Role, Source, TableFormat
 from scholargraph.model.descriptions import Description
@@ -33,6 +33,7 @@ SOURCE = Source(
         "source": things.load_source,
         "award": things.load_award,
         "merge": things.load_merge,
+        cited_ids.KIND: cited_ids.load_answer,
         **dict.fromkeys(_SUBJECTS, things.load_subject),
     },
     credit=Credit(

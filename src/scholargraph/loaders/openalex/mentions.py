@@ -22,6 +22,14 @@ _VENUE_KINDS = {
     "repository": "repository",
     "ebook platform": "repository",
 }
+_KINDS_OF_RAW_TYPES = {
+    "journal-article": "journal",
+    "proceedings-article": "proceedings",
+    "book-chapter": "book",
+    "posted-content": "repository",
+}
+# Repositories fill the field with addresses and their own codes.
+_NO_VENUE = re.compile(r"(?i)https?:|www\.|(?:instname|reponame|instacron|urn|doi|isbn|issn|oai)\b|[\W\d]+$")
 _json = msgspec.json.Encoder().encode
 _parse_id = lru_cache(maxsize=65536)(keys.openalex)
 
@@ -130,6 +138,16 @@ def _venue(raw: schema.Source, reading: Reading, grade: int) -> Venue | None:
         publisher=publisher,
         in_doaj=bool(raw.is_in_doaj),
     )
+
+
+def named_venue(raw: schema.Location, reading: Reading) -> Venue | None:
+    """Describe the venue of a location that has no source, from the name that OpenAlex was given for it."""
+    name = reading.text("primary_location.raw_source_name", raw.raw_source_name)
+    if name and (_NO_VENUE.match(name) or "thesis" in (raw.raw_type or "").lower()):
+        reading.note("dropped", "primary_location.raw_source_name", name, "names no journal, book or server")
+        return None
+    kind = _KINDS_OF_RAW_TYPES.get(raw.raw_type or "")
+    return Venue((keys.named("title", name, ""),), SOURCE, name=name, kind=kind) if name else None
 
 
 def concept(raw: schema.Concept, reading: Reading) -> Subject | None:

@@ -41,7 +41,7 @@ ABSTRACT_WORD = "abstract_inverted_index."
 _TEXTS = ("title", "display_name", "abstract", "raw_author_name", "raw_source_name", "keyword")
 _NUMBERS_AS_TEXT = ("volume", "issue", "first_page", "last_page", "pmid")
 _PLAIN_LISTS = ("referenced_works", "primary_location.source.issn")
-_COUNTS = ("cited_by_count", "publication_year", "value_usd")
+_COUNTS = ("cited_by_count", "referenced_works_count", "publication_year", "value_usd")
 _FRACTIONS = ("fwci", "value", "score")
 _FLAGS = {
     **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "yes", "1.0", "1,0"), True),
@@ -83,9 +83,6 @@ def load_row(body: bytes, reading: Reading) -> list[Description]:
     topic, keywords = record.get("primary_topic"), record.get("keywords", [])
     if isinstance(topic, dict) and "id" not in topic and isinstance(keywords, list):
         record["keywords"] = [*keywords, {"display_name": topic.get("display_name")}]
-    is_open = _FLAGS.get(row.get("open_access.is_oa", "").lower())
-    if is_open is not None and "open_access.oa_status" not in row:
-        _put(record, "open_access.oa_status", "open" if is_open else "closed")
     raw = convert(record, schema.Work, reading)
     described = describe_work(raw, reading)
     if isinstance(described, Work):

@@ -94,6 +94,8 @@ class Location(Schema):
     is_oa: bool | None = None
     version: str | None = None
     license: str | None = None
+    raw_source_name: str | None = None
+    raw_type: str | None = None
 
 
 class Level(Schema):
@@ -180,6 +182,7 @@ class Biblio(Schema):
 
 
 class OpenAccess(Schema):
+    is_oa: bool | None = None
     oa_status: str | None = None
     oa_url: str | None = None
 
@@ -220,6 +223,7 @@ class Work(Named):
     citation_normalized_percentile: Percentile | None = None
     counts_by_year: list[YearCount] | None = None
     referenced_works: list[str] | None = None
+    referenced_works_count: Integer | None = None
     authorships: list[Authorship] | None = None
     is_authors_truncated: bool | None = None
     institution_assertions: list[Organization] | None = None

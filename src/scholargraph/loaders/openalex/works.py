@@ -10,11 +10,19 @@ from scholargraph.cleaning.urls import escape_path
 from scholargraph.loaders.openalex import mentions, parties, schema
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.loaders.schemas import decode
-from scholargraph.model import keys
+from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import Description, Grant, Location, Strings, Tagging, Venue, Work
 from scholargraph.model.types import SERIAL_TYPES, WORK_TYPES
 
-_ARTICLE_IN = {"journal": "journal-article", "series": "proceedings-article"}
+_ARTICLE_IN = {
+    "journal": "journal-article",
+    "series": "proceedings-article",
+    "proceedings": "proceedings-article",
+}
+_VOLUME_TITLE = re.compile(
+    r"(?i)(?:companion )?(?:proceedings|abstracts) of\b|(?:19|20)\d\d\b.*\b(?:conference|workshop|symposium)\b"
+)
+_VERDICTS: dict[bool | None, str] = {True: "open", False: "closed"}
 _WORK_URL = re.compile(r"https://openalex\.org/W[0-9]+")
 # Lists cut authors here. Since 2026 they may do so without setting is_authors_truncated.
 LIST_CUT = 100
@@ -40,9 +48,11 @@ def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
         name, kind = title or serial.name, SERIAL_TYPES[raw.type]
         return replace(serial, **reading.own, name=name, kind=kind, doi=doi and keys.value(doi))
 
+    if not doi and key.startswith("openalex:"):
+        reading.mark(key, claims.NO_DOI)
     pmid = reading.key("ids.pmid", str(ids.pmid or ""), keys.pmid, "PubMed id")
     reading.alias(pmid, key)
-    type = _type(raw.type, venue, reading)
+    type = _type(raw, title, venue, reading)
     source_type = reading.text("type", raw.type)
     biblio, access = raw.biblio or schema.Biblio(), raw.open_access or schema.OpenAccess()
     funders, grants = parties.funding(raw, reading)
@@ -68,7 +78,7 @@ def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
         licenses=present(primary.license),
         full_texts=present(primary.pdf),
         locations=tuple(others),
-        oa_status=reading.text("open_access.oa_status", access.oa_status),
+        oa_status=reading.text("open_access.oa_status", access.oa_status) or _VERDICTS.get(access.is_oa),
         oa_url=reading.url("open_access.oa_url", access.oa_url),
         apc_list=_dollars(raw.apc_list),
         apc_paid=_dollars(raw.apc_paid),
@@ -77,6 +87,7 @@ def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
         percentile=raw.citation_normalized_percentile.value if raw.citation_normalized_percentile else None,
         yearly_citations=_yearly(raw),
         cites=_references(raw, key, reading),
+        reference_count=None if raw.referenced_works else max(0, raw.referenced_works_count or 0) or None,
         authors=authors,
         authors_cut=_is_cut(raw),
         institutions=mentions.institutions(raw.institution_assertions, reading),
@@ -91,7 +102,11 @@ def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
     )
 
 
-def _type(type: str | None, venue: Venue | None, reading: Reading) -> str | None:
+def _type(raw: schema.Work, title: str | None, venue: Venue | None, reading: Reading) -> str | None:
+    type = raw.type
+    # Until 2023 this was mostly the type of a paper, where Crossref keeps it for the whole volume.
+    if type == "proceedings" and raw.authorships != [] and not _VOLUME_TITLE.match(title or ""):
+        return "proceedings-article"
     if type == "article" and venue:
         return _ARTICLE_IN.get(venue.kind or "", type)
     if type and type not in WORK_TYPES:
@@ -154,6 +169,8 @@ def _locations(raw: schema.Work, reading: Reading) -> list[Location]:
         )
         for one in (primary, *(other for other in listed if other != primary))
     ]
+    if not found[0].venue and primary.raw_source_name and raw.type != "dissertation":
+        found[0] = replace(found[0], venue=mentions.named_venue(primary, reading))
     return [found[0], *(one for one in dict.fromkeys(found[1:]) if one.venue or one.url or one.pdf)]
 
 
