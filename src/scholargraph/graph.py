@@ -140,12 +140,22 @@ class ScholarGraph:
 
         return harvest.dry_run(harvest.read_selection(from_file, options))
 
-    def sync(self, *, full: bool = False) -> HarvestReport:
-        """Repeat every earlier harvest: for its changes where a service can tell them, or in `full`."""
+    def sync(self, *, full: bool = False, resolve_references: bool = True) -> HarvestReport:
+        """Repeat every earlier harvest: for its changes where a service can tell them, or in `full`.
+
+        It also goes on finding the DOIs of cited works, unless `resolve_references` is off.
+        """
         from scholargraph.commands import harvest
 
         self._folder.require()
-        return harvest.harvest(self._folder, None, self._progress, self._workers, changes_only=not full)
+        return harvest.harvest(
+            self._folder,
+            None,
+            self._progress,
+            self._workers,
+            changes_only=not full,
+            resolve_references=resolve_references,
+        )
 
     def harvests(self) -> list[Harvest]:
         """List the harvests that `sync` repeats."""

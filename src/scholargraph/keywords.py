@@ -28,6 +28,7 @@ class HarvestOptions(TypedDict, total=False):
     cap: int
     related: Several
     ror_dump: bool
+    resolve_references: bool
 
 
 class ExportOptions(TypedDict, total=False):

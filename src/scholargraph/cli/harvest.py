@@ -109,7 +109,9 @@ def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> N
     default="text",
     help="text, or json for the whole report on standard output. With --list, also table, csv or tsv.",
 )
-def sync(store: Path | None, full: bool, listed: bool, forget: int | None, resolve_references: bool, format: str) -> None:
+def sync(
+    store: Path | None, full: bool, listed: bool, forget: int | None, resolve_references: bool, format: str
+) -> None:
     """Bring every earlier harvest up to date.
 
     It does not read a --from-file again. If the file has changed, repeat its harvest.

@@ -101,6 +101,11 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
     if report.findings:
         say(f"Findings: {_findings(report.findings)}. `scholargraph findings` lists them.")
     say(f"Graph: {_graph(report.totals)}.")
+    if unresolved := report.totals.get("unresolved_references"):
+        say(
+            f"Not counted as citations: {counted(unresolved, 'OpenAlex ids')} that may repeat a cited DOI. "
+            "A harvest of the citing works resolves them."
+        )
     if report.could_link:
         texts = (
             counted(report.totals.get(f"unlinked_{name}", 0), name) for name in ("affiliations", "funders")

@@ -50,7 +50,7 @@ class MergedWorks(NamedTuple):
     entities: Table
     """The aliases and descriptions of every entity, by its canonical key."""
     known: Table
-    """What a context is made from: the aliases, the watched works that are loaded, and the works with no DOI."""
+    """What a context is made from: the aliases, the watched works that are loaded, and those with no DOI."""
     mentions: Table
     written: list[Written]
 

@@ -123,7 +123,9 @@ def harvest(
                     requests[name] += services[name].requests
         if citing and resolve_references:
             with closing(OpenAlex()) as openalex:
-                resolve_cited_ids(archive, citing, openalex, progress, ask_again=not asked and not changes_only)
+                resolve_cited_ids(
+                    archive, citing, openalex, progress, ask_again=not asked and not changes_only
+                )
                 requests["openalex"] += openalex.requests
         selected = [selected_works(archive.connection, outcome.number) for outcome in outcomes]
     if asked:

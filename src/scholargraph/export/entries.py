@@ -95,7 +95,7 @@ class Entries:
         return [name for one in sorted(work["bibo:editor"]) if (name := self._name(one, Values(list)))]
 
     def _name(self, person: str | None, place: Values) -> Name | None:
-        """A person's name as printed at this place of a work, or else as labelled; None if there is neither."""
+        """A person's name as printed at this place of a work, or else as labelled, or else None."""
         known = self._cached_values(person) if person else Values(list)
         byline, label = place.one("kg:bylineName"), known.one("rdfs:label")
         printed = byline or label

@@ -43,7 +43,7 @@ def split_name(printed: str, family: str | None, label: str | None) -> Name:
 
 
 def _is_family_name(capitals: str, known: str, printed: str) -> bool:
-    """Say whether the capitals at the end of a name, as in "Wei LI", are a word of the name as it is known."""
+    """Say whether the capitals that end a name, as in "Wei LI", are a word of the name as it is known."""
     return len(fold(capitals)) > 1 and known != printed and fold(capitals) in fold(known).split()
 
 

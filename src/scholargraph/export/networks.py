@@ -92,7 +92,7 @@ def _objects(store: Store, subject: str, property: str) -> list[str]:
 
 
 def _unresolved(store: Store, works: Sequence[str], kind: str, notes: list[str]) -> dict[str, list[str]]:
-    """Each work's unresolved references, if they bear on this kind of network, with a note on what they do to it."""
+    """Each work's unresolved references, if they bear on this kind of network, with a note on how."""
     if kind not in ("co-citation", "coupling"):
         return {}
     property = PREFIXES["kg"] + "unresolvedReference"
@@ -139,7 +139,9 @@ def _ids(cites: dict[str, list[str]], unresolved: dict[str, list[str]]) -> dict[
 def _shared(lists: dict[str, list[str]]) -> Counter[str]:
     """Count the references that each work shares with any other."""
     listed = Counter(member for members in lists.values() for member in members)
-    return Counter({work: sum(listed[cited] > 1 for cited in references) for work, references in lists.items()})
+    return Counter(
+        {work: sum(listed[cited] > 1 for cited in references) for work, references in lists.items()}
+    )
 
 
 def _weights(kind: str, lists: dict[str, list[str]], unresolved: dict[str, list[str]]) -> dict[str, int]:

@@ -43,7 +43,9 @@ def resolve_cited_ids(
     """
     cited = [_cited(archive, ledger) for ledger, _ in harvests]
     weights = sum(cited, Counter[str]())
-    answers = {key: _archived_answer(archive, key) for key in sorted(weights, key=lambda key: (-weights[key], key))}
+    answers = {
+        key: _archived_answer(archive, key) for key in sorted(weights, key=lambda key: (-weights[key], key))
+    }
     new = [key for key, is_settled in answers.items() if is_settled is None]
     wanted = new + [key for key, is_settled in answers.items() if ask_again and is_settled is False]
     answered: set[str] = set()
@@ -66,10 +68,8 @@ def resolve_cited_ids(
 
 
 def _cited(archive: Archive, ledger: HarvestLedger) -> Counter[str]:
-    """Weigh each id by the works that cite it. Those that Crossref has too come first, as they may repeat it."""
-    in_crossref = {
-        work.keys[0] for work in related.works(archive, ledger, "crossref", None) if work.cites
-    }
+    """Weigh each id by the works that cite it. Those in Crossref too count most, as they may repeat it."""
+    in_crossref = {work.keys[0] for work in related.works(archive, ledger, "crossref", None) if work.cites}
     twins = {key for key, work in ledger.works_of("openalex") if work in in_crossref}
     weights: Counter[str] = Counter()
     for work in related.works(archive, ledger, "openalex", None):
@@ -86,7 +86,7 @@ def _archived_answer(archive: Archive, key: str) -> bool | None:
 
 
 def _answers(openalex: OpenAlex, wanted: list[str]) -> Iterator[tuple[list[str], dict[str, str | None]]]:
-    """Yield batches of the first ids, as many as the allowance covers, each with the DOIs that came for it."""
+    """Yield batches of the first ids, as many as the allowance covers, each with the DOIs that came."""
     if not wanted:
         return
     openalex.ask_budget()

@@ -7,7 +7,16 @@ import httpx
 from scholargraph.harvest.client import BadCursor, Stopped, number, secret
 from scholargraph.harvest.filters import terms
 from scholargraph.harvest.pacing import Pacer
-from scholargraph.harvest.service import Listing, Page, Service, elements, members, path_segment, value_of
+from scholargraph.harvest.service import (
+    Count,
+    Listing,
+    Page,
+    Service,
+    elements,
+    members,
+    path_segment,
+    value_of,
+)
 from scholargraph.model import keys
 
 
@@ -64,10 +73,10 @@ class Crossref(Service):
         is_full = len(records) >= size
         return Page(records, total, cursor if is_full else None, is_full)
 
-    def count(self, listing: Listing) -> int:
+    def count(self, listing: Listing) -> Count:
         parameters = {**_query_parameters(listing.filter, listing.search, None), "rows": "0"}
         _, total, _ = self.get("works", parameters, "list", _work_list)
-        return total
+        return Count(total)
 
     def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
         parameters = {**_query_parameters(",".join(wanted), "", since), "rows": str(len(wanted))}

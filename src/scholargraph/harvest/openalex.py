@@ -16,7 +16,16 @@ from scholargraph.harvest.client import (
     secret,
 )
 from scholargraph.harvest.pacing import Pacer
-from scholargraph.harvest.service import Count, Listing, Page, Service, elements, members, path_segment, value_of
+from scholargraph.harvest.service import (
+    Count,
+    Listing,
+    Page,
+    Service,
+    elements,
+    members,
+    path_segment,
+    value_of,
+)
 from scholargraph.model import keys
 
 MOST_WITHOUT_KEY = 10_000

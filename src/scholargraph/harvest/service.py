@@ -25,7 +25,7 @@ class Page(NamedTuple):
 
 
 class Count(NamedTuple):
-    """How many works a listing has, and how many distinct OpenAlex ids its first ones cite, for each of them."""
+    """How many works a listing has, and how many distinct OpenAlex ids each of its first ones cites."""
 
     works: int
     cited_ids: float | None = None

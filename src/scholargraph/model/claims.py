@@ -5,7 +5,7 @@ from typing import NamedTuple
 # A weaker key is an alias of a stronger one. The lowest grade present decides.
 OWN = 1  # the thing's own record says so
 STATED = 2  # a record that mentions the thing says so
-IMPLIED = 3  # two sources give the two keys to one author or funder of one work, or OpenAlex gave only the ids
+IMPLIED = 3  # two sources give the keys to one author or funder of one work, or OpenAlex to a cited work
 
 LISTED = 4  # a funder or publisher gives this ROR id, which may be its parent's; `label` is its name
 TOGETHER = 5  # ISSNs or ISBNs that are listed together, and so join transitively

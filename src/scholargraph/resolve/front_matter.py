@@ -12,14 +12,17 @@ _INDEXES = (
 _TITLES = rf"""
     (front|back|end) ?matter( contents)?|prelims|preliminary (material|pages)|(half )?title pages?
     (outside |inside )?((front|back) )?covers?( (page|image|picture|art|[1-4]))?|cover and (front|back) matter
-    ifc|ibc|ofc|obc|frontispiece|dedication|copyright( page| notice| information)?|imprint|impressum|blank page
-    (table of |list of |volume |issue )?contents?( lists?| pages?| continued)?|toc|inhalt(sverzeichnis)?|sommaire
-    (ifc |inside front cover )?editorial( advisory)? (board|committee)( page| members| continued| .*information)?
+    ifc|ibc|ofc|obc|frontispiece|dedication|copyright( page| notice| information)?
+    imprint|impressum|blank page|toc|inhalt(sverzeichnis)?|sommaire
+    (table of |list of |volume |issue )?contents?( lists?| pages?| continued)?
+    (ifc |inside front cover )?editorial( advisory)? (board|committee)( page| members| continued)?
+    editorial board .*information
     (\w+ )?masthead|board of editors|(issue|publication|journal|subscription) information( .{{1,40}})?
     about (this|the) (journal|issue|cover|authors?|editors?|contributors)|aims and scope
     (instructions?|information|guide|guidelines|notes?) (for|to) (authors|contributors|readers|subscribers)
     ((cumulative|general|annual|{_INDEXES}) )*index(es)?( (of|to|for)( ({_INDEXES}))*)?|keyword list|register
-    (list of |notes on )?(contributors|abbreviations|reviewers|referees)|list of (figures|tables|illustrations)
+    (list of |notes on )?(contributors|abbreviations|reviewers|referees)
+    list of (figures|tables|illustrations)
     (thank you|thanks|acknowledge?ments?) (to|of) (our |the )?(reviewers|referees)|acknowledge?ments?
     (select |selected |list of )?(bibliography|references)|glossary|notes|preface|foreword|vorwort
     (books?|publications) (received|notices)( for review)?|new books

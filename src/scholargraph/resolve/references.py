@@ -29,7 +29,7 @@ def cited_works(key: str, listed: Strings, context: Context, findings: list[Find
 
 
 def longest_list(key: str, own: list[Work], context: Context) -> int:
-    """Count the references in the longest list that a work's records give, or that one states the length of."""
+    """Count the references in the longest list that a work's records give, or state the length of."""
     aliases = context.aliases
     lengths = [
         len({aliases.get(cited, cited) for cited in work.cites} - {key}) + len(work.reference_texts)

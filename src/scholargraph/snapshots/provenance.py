@@ -154,6 +154,8 @@ def _trace(index: Index, archive: Archive, key: str) -> Trace:
 def _evidence(alias: str, made: list[claims.Claim]) -> str:
     grades = {claim.grade for claim in made if claim.weak == alias} & _EVIDENCE.keys()
     grades = grades or {claim.grade for claim in made if claim.strong == alias} & _EVIDENCE.keys()
+    if alias.startswith("openalex:W") and grades == {claims.IMPLIED}:
+        return "OpenAlex's answer for a cited id"
     return "; ".join(_EVIDENCE[grade] for grade in sorted(grades))
 
 

@@ -79,7 +79,7 @@ def venue(
 
 
 def _server(work: schema.Work, publisher: Organization | None, reading: Reading) -> Venue | None:
-    """Describe the server that a preprint was posted on. Its name alone is its key, as servers change hands."""
+    """Describe a preprint's server. Its name alone is its key, as servers change hands."""
     given = work.institution if isinstance(work.institution, list) else [work.institution]
     names = reading.texts("institution.name", [one.name for one in given if one])
     if not names and _SERVER.search(work.group_title or ""):  # which is otherwise a subject

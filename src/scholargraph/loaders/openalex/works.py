@@ -20,7 +20,8 @@ _ARTICLE_IN = {
     "proceedings": "proceedings-article",
 }
 _VOLUME_TITLE = re.compile(
-    r"(?i)(?:companion )?(?:proceedings|abstracts) of\b|(?:19|20)\d\d\b.*\b(?:conference|workshop|symposium)\b"
+    r"(?i)(?:companion )?(?:proceedings|abstracts) of\b"
+    r"|(?:19|20)\d\d\b.*\b(?:conference|workshop|symposium)\b"
 )
 _VERDICTS: dict[bool | None, str] = {True: "open", False: "closed"}
 _WORK_URL = re.compile(r"https://openalex\.org/W[0-9]+")
