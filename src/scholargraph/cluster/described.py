@@ -26,7 +26,8 @@ def described_rows(counts: Counter[Encoded]) -> Rows:
 
 
 def claim_rows(claims: Iterable[Claim]) -> Rows:
-    return rows((claim.weak, encode(claim)) for claim in set(claims))
+    """Make one row of each claim, with the number of times that it is made."""
+    return rows((claim.weak, encode((claim, count))) for claim, count in Counter(claims).items())
 
 
 def flags_of(counted: Iterable[Counted]) -> list[int]:

@@ -1,5 +1,7 @@
 """The steps of identity, as shuffles."""
 
+from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -13,9 +15,10 @@ from scholargraph.model.claims import Claim
 from scholargraph.model.findings import Finding
 from scholargraph.resolve.identity import rekeyed_award, resolve_identity
 from scholargraph.resolve.implied_claims import implied_claims
-from scholargraph.transform.encoding import OWN_WORK, can_imply, decode_description
+from scholargraph.resolve.publishers import partners_on_serial
+from scholargraph.transform.encoding import OWN_WORK, can_imply, decode_description, encode
 
-_decode_claim = msgspec.msgpack.Decoder(Claim).decode
+_decode_claim = msgspec.msgpack.Decoder(tuple[Claim, int]).decode
 
 
 class Resolved(NamedTuple):
@@ -33,8 +36,13 @@ class Resolved(NamedTuple):
 
 
 def imply_claims(tables: Tables, described: Table, resolved: Resolved) -> Table:
-    """Bring each work's records together, and find the claims that they imply. `described` is shuffled."""
-    return tables.step(_imply, tables.shuffle(tables.step(_own_records, described, resolved.aliases)))
+    """Bring together each work's records and each journal's publishers, and find the claims that they imply.
+
+    `described` is shuffled.
+    """
+    works = tables.shuffle(tables.step(_own_records, described, resolved.aliases))
+    serials = tables.shuffle(tables.step(_publishers, resolved.claims, resolved.aliases))
+    return tables.step(_imply, works, serials)
 
 
 def rekey_awards(tables: Tables, resolved: Resolved) -> Table:
@@ -53,8 +61,12 @@ def resolve(tables: Tables, new: Table, before: Resolved) -> Resolved:
     return Resolved(made, stars, tables.shuffle(aliases), findings, without_doi)
 
 
-def _claims(partition: Rows) -> set[Claim]:
-    return {_decode_claim(value) for _, value in pairs(partition)}
+def _claims(partition: Rows) -> Counter[Claim]:
+    counts: Counter[Claim] = Counter()
+    for _, value in pairs(partition):
+        claim, count = _decode_claim(value)
+        counts[claim] += count
+    return counts
 
 
 def _edges(made: Rows) -> Rows:
@@ -63,7 +75,9 @@ def _edges(made: Rows) -> Rows:
 
 def _by_component(made: Rows, stars: Rows) -> Rows:
     centre = centres(stars)
-    return rows((centre.get(key, key), value) for key, value in set(pairs(made)))
+    return rows(
+        (centre.get(claim.weak, claim.weak), encode((claim, count))) for claim, count in _claims(made).items()
+    )
 
 
 def _weigh(components: Rows) -> tuple[Rows, list[Finding], Rows]:
@@ -84,13 +98,25 @@ def _own_records(described: Rows, aliases: Rows) -> Rows:
     )
 
 
-def _imply(works: Rows) -> Rows:
-    return claim_rows(
+def _publishers(made: Rows, aliases: Rows) -> Rows:
+    canonical = as_dict(aliases)
+    given = (claim for claim in _claims(made) if claim.grade == claims.PUBLISHER)
+    return rows((canonical.get(claim.weak, claim.weak), encode((claim, 1))) for claim in given)
+
+
+def _imply(works: Rows, serials: Rows) -> Rows:
+    of_serials = (
+        claim
+        for made in by_key(serials, _decode_claim).values()
+        for claim in partners_on_serial(one for one, _ in made)
+    )
+    of_works = (
         claim
         for key, counted in by_key(works, decode_counted).items()
         if key.startswith(keys.OF_WORKS) and can_imply(flags_of(counted))
         for claim in implied_claims([decode_description(one.encoded.body) for one in counted])
     )
+    return claim_rows(chain(of_works, of_serials))
 
 
 def _awards(made: Rows) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The claims about keys, each with a reference count, and those that each work implies."""
+"""The claims about keys, each with a reference count, and those that each work or journal implies."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -64,15 +64,15 @@ class Claims:
         changes.keys.add({*(row[0] for row in changed), *(claim.strong for claim in withdrawn)})
         changes.parted.update(key for row in changed if row[2] == DIFFERENT for key in row[:2])
 
-    def about(self, keys: list[str]) -> set[Claim]:
-        """Return the claims that have one of these keys at either end."""
+    def about(self, keys: list[str]) -> dict[Claim, int]:
+        """Return the claims that have one of these keys at either end, with how often each is made."""
         sql = f"""
-            SELECT weak, strong, grade, label FROM claims WHERE weak IN {EACH}
+            SELECT weak, strong, grade, label, count FROM claims WHERE weak IN {EACH}
             UNION ALL
-            SELECT weak, strong, grade, label FROM claims WHERE strong IN {EACH}
+            SELECT weak, strong, grade, label, count FROM claims WHERE strong IN {EACH}
         """
         listed = as_json(keys)
-        return set(map(Claim._make, set(self._db.run(sql, listed, listed))))
+        return {Claim._make(row[:4]): row[4] for row in set(self._db.run(sql, listed, listed))}
 
     def made_for(self, weak_keys: list[str]) -> list[Claim]:
         """List the claims that have one of these as their weak key."""

@@ -3,6 +3,7 @@
 from scholargraph.index.index import Index
 from scholargraph.model import keys
 from scholargraph.model.licenses import known_license
+from scholargraph.rdf.iris import minted_key
 
 
 class Lookup:
@@ -14,7 +15,9 @@ class Lookup:
     def key_of(self, identifier: str) -> str | None:
         """Return the key of a public identifier or of a minted IRI, or None for other text."""
         iri = identifier.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
-        if minted := self._index.entities.key_with_iri(iri, self._base_iri):
+        if minted := minted_key(iri, self._base_iri) or self._index.entities.key_with_iri(
+            iri, self._base_iri
+        ):
             return minted
         if (license := known_license(iri)) and self.is_known("url:" + license.iri):
             return "url:" + license.iri

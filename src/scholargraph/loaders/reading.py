@@ -96,6 +96,12 @@ class Reading:
         for key in listed[1:]:
             self.alias(key, listed[0], claims.TOGETHER)
 
+    def published_by(self, ids: Strings, publisher: Organization | None) -> None:
+        """Claim that a venue's ISSN, if it has one, belongs to a Crossref member or an OpenAlex publisher."""
+        key = publisher.keys[0] if publisher else ""
+        if publisher and ids and ids[0].startswith("issn:") and key.startswith(("member:", "openalex:P")):
+            self.mark(ids[0], claims.PUBLISHER, f"{key} {publisher.name or ''}")
+
     def listed_under(self, key: str, ror: str | None, name: str | None) -> Strings:
         """Claim that a funder or publisher is listed under a ROR id, and return that id in a tuple.
 

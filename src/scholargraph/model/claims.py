@@ -14,12 +14,14 @@ REKEYED = 7  # the same award under its funder's canonical key
 SAME = 8  # a correction joins them, under the second
 DIFFERENT = 9  # a correction keeps them apart; the first keeps what they shared
 ALIASED = 13  # Crossref answers for the first DOI with the record of the second
+PARTNER = 15  # a Crossref member and an OpenAlex publisher have one work or ISSN; it matters how often
 
 # Marks on one key, which stands at both ends.
 ISSN_L = 10
 REGISTERED = 11  # ROR's record is loaded; `label` holds its names, folded and joined by "|"
 AWARD = 12  # an award key that is in use
 NO_DOI = 14  # OpenAlex has answered for this work's id, and gave no DOI
+PUBLISHER = 16  # a record gives this ISSN a publisher; `label` has its key, a space and its name
 
 
 class Claim(NamedTuple):

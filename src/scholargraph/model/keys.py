@@ -30,6 +30,7 @@ SCHEMES = (
     "mesh",
     "sdg",
     "url",
+    "person",
     "text",
 )
 _STRENGTH = {name: rank for rank, name in enumerate(SCHEMES)}
@@ -200,6 +201,11 @@ def wikidata(raw: str) -> str | None:
 def named(role: str, *names: str) -> str:
     """Make the key of something that has no identifier, from its role and its names."""
     return f"{role}:{digest('|'.join(fold(name) or name for name in names))}"
+
+
+def author(work: str, position: int) -> str:
+    """Make the key of an author who has no identifier, from the work's key and their place in it."""
+    return f"person:{digest(work)}/{position}"
 
 
 def award(funder: str, number: str) -> str:

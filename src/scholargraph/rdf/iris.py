@@ -26,6 +26,7 @@ _MINTED = {
     "funder": "organization/funder/",
     "publisher": "organization/publisher/",
     "event": "event/",
+    "person": "person/",
 }
 OWN_NODES = (
     "authorship",
@@ -40,7 +41,22 @@ OWN_NODES = (
 )
 """The kinds of node that belong to one entity, as their IRIs name them."""
 # An alias in one of these is an owl:sameAs. ISSNs and PubMed ids are literals instead.
-SAME_AS_SCHEMES = ("doi:", "orcid:", "ror:", "openalex:")
+SAME_AS_SCHEMES = (
+    "doi:",
+    "orcid:",
+    "ror:",
+    "openalex:",
+    "member:",
+    "funder:",
+    "publisher:",
+    "title:",
+    "person:",
+    "url:",
+)
+_MINTED_PATH = re.compile(
+    r"organization/(member)/([0-9]+)|(?:organization/|venue/)(funder|publisher|title)/([0-9a-f]{20})"
+    r"|(person)/([0-9a-f]{20}/[1-9][0-9]*)"
+)
 _PLAIN_WORK_KEYS = re.compile(r"(?:\n(?:doi|openalex):[A-Za-z0-9._()/:;-]++)++")  # which need no escapes
 
 
@@ -72,6 +88,12 @@ def terms_of(listed: Sequence[str], base: str) -> list[str]:
 
 def iri_of(key: str, base: str) -> str:
     return term_of(key, base)[1:-1]
+
+
+def minted_key(iri: str, base: str) -> str | None:
+    """Return the key of an IRI that is made from a name, a member's number or an authorship."""
+    found = iri.startswith(base + "id/") and _MINTED_PATH.fullmatch(iri, len(base + "id/"))
+    return ":".join(filter(None, found.groups())) if found else None
 
 
 class OwnNodes:

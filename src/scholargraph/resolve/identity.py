@@ -5,15 +5,16 @@ order. So any set of whole components can be resolved alone: a few for an update
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.findings import Finding
+from scholargraph.resolve.publishers import usual_partners
 
 # No thing has two of any of these, unless a correction or the registry itself says so.
-_EXCLUSIVE = ("ror", "orcid", "doi")
+_EXCLUSIVE = ("ror", "orcid", "doi", "member")
 _OPENALEX = keys.strength("openalex:")
 
 
@@ -42,8 +43,8 @@ class _Group:
         return any(key.startswith(prefix) for key in self.members)
 
 
-def resolve_identity(all_claims: Iterable[Claim]) -> Identity:
-    """Weigh the claims of some whole components."""
+def resolve_identity(all_claims: Mapping[Claim, int]) -> Identity:
+    """Weigh the claims of some whole components, given how often each is made."""
     return _Resolver(all_claims).run()
 
 
@@ -56,7 +57,8 @@ def rekeyed_award(award: str, canonical_funder: str) -> Claim | None:
 
 
 class _Resolver:
-    def __init__(self, all_claims: Iterable[Claim]) -> None:
+    def __init__(self, all_claims: Mapping[Claim, int]) -> None:
+        self._counts = all_claims
         self._by_grade: defaultdict[int, list[Claim]] = defaultdict(list)
         for claim in sorted(all_claims):
             self._by_grade[claim.grade].append(claim)
@@ -86,6 +88,7 @@ class _Resolver:
             else:
                 self._weigh(rounds[step])
         self._place_listed()
+        self._join_partners()
         marked = {self._group(claim.weak) for claim in self._by_grade[claims.NO_DOI]}
         without_doi = {key for group in marked if not group.has("doi:") for key in group.members}
         return Identity(self._aliases(), self._findings, without_doi)
@@ -184,6 +187,11 @@ class _Resolver:
                 accepted.append((weak, strong))
         for weak, strong in dict.fromkeys(accepted):
             self._join(weak, strong)
+
+    def _join_partners(self) -> None:
+        votes = {claim: self._counts[claim] for claim in self._by_grade[claims.PARTNER]}
+        for member, publisher in usual_partners(votes, lambda key: min(self._group(key).members)):
+            self._join(member, publisher)
 
     def _aliases(self) -> dict[str, str]:
         retired = {

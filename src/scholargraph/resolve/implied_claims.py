@@ -11,12 +11,15 @@ from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.model.descriptions import Description, Work
 from scholargraph.resolve.authors import aligned, author_lists
+from scholargraph.resolve.publishers import partners_on_work
 from scholargraph.resolve.ranking import ranked_works
 
 
 def may_imply(work: Work) -> bool:
     """Test cheaply whether a record could take part in a claim. It takes two that can."""
-    return bool(work.funders) or any(len(author.person.keys) == 1 for author in work.authors)
+    return bool(work.funders or work.publisher) or any(
+        len(author.person.keys) == 1 for author in work.authors
+    )
 
 
 def implied_claims(described: list[Description]) -> set[Claim]:
@@ -24,7 +27,7 @@ def implied_claims(described: list[Description]) -> set[Claim]:
     works = ranked_works(described)
     if len({work.source for work in works if may_imply(work)}) < 2:
         return set()
-    return _people(works) | _funders(works)
+    return _people(works) | _funders(works) | partners_on_work(works)
 
 
 def _people(works: list[Work]) -> set[Claim]:

@@ -47,6 +47,7 @@ _EVIDENCE = {
     claims.MERGED: "merged by OpenAlex",
     claims.REKEYED: "the funder's other id",
     claims.ALIASED: "Crossref's redirect",
+    claims.PARTNER: "its usual partner on works and ISSNs, under the same name",
     claims.SAME: "correction",
 }
 

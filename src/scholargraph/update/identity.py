@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from scholargraph.index.claims import ClaimChanges
@@ -12,6 +13,7 @@ from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.processes import Pool
 from scholargraph.resolve.identity import rekeyed_award, resolve_identity
+from scholargraph.resolve.publishers import partners_on_serial
 from scholargraph.transform import encoding
 from scholargraph.transform.entities import claims_implied_by
 
@@ -47,6 +49,7 @@ def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
         index.findings.forget(map(identity_of, members))
         index.findings.add((identity_of(key), finding) for key, finding in findings)
         affected.awards.add(key for key in members if key.startswith("award:"))
+        affected.keys.add(key for key in members if key.startswith("issn:"))  # for the claims that they imply
         if affected.is_everything:
             continue
         # Both the entity that a key left and the one that it joined have changed.
@@ -60,12 +63,12 @@ def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
         index.claims.add_awards_of(changed, affected.awards)
 
 
-def _components(index: Index, seeds: list[str]) -> tuple[set[str], set[Claim]]:
+def _components(index: Index, seeds: list[str]) -> tuple[set[str], dict[Claim, int]]:
     """Collect the keys and the claims that are connected to these keys."""
     members, frontier = set(seeds), seeds
-    found: set[Claim] = set()
+    found: dict[Claim, int] = {}
     while frontier:
-        new = index.claims.about(frontier) - found
+        new = index.claims.about(frontier)
         found |= new
         frontier = list({key for claim in new for key in claim[:2]} - members)
         members.update(frontier)
@@ -73,12 +76,13 @@ def _components(index: Index, seeds: list[str]) -> tuple[set[str], set[Claim]]:
 
 
 def imply_claims(index: Index, pool: Pool, affected: Affected) -> ClaimChanges:
-    """Replace the claims that the affected works imply."""
+    """Replace the claims that the affected works and journals imply."""
     entities, changes = index.key_set(), index.claims.no_changes()
     index.entities.add_affected_by(affected.keys, entities)
     counts: Counter[Claim] = Counter()
     counts.subtract(index.claims.take_implied(entities))
-    for by_work in pool.map(claims_implied_by, _works_that_can_imply(index, entities)):
+    of_works = pool.map(claims_implied_by, _works_that_can_imply(index, entities))
+    for by_work in chain(of_works, _implied_by_serials(index, entities)):
         index.claims.add_implied(by_work)
         counts.update(claim for _, implied in by_work for claim in implied)
         if len(counts) > _MOST_CLAIMS_IN_HAND:
@@ -86,6 +90,18 @@ def imply_claims(index: Index, pool: Pool, affected: Affected) -> ClaimChanges:
             counts.clear()
     index.claims.change_counts(counts, changes)
     return changes
+
+
+def _implied_by_serials(index: Index, entities: KeySet) -> Iterator[list[tuple[str, list[Claim]]]]:
+    for some in entities.batches(_SEEDS, ["issn:"]):
+        serials = sorted(set(some) - index.aliases.among(some).keys())
+        canonical = {key: key for key in serials} | {
+            alias: key for key, alias in index.aliases.of_entities(serials)
+        }
+        made: dict[str, list[Claim]] = {}
+        for claim in index.claims.made_for(list(canonical)):
+            made.setdefault(canonical[claim.weak], []).append(claim)
+        yield [(key, sorted(partners_on_serial(some_claims))) for key, some_claims in made.items()]
 
 
 def _works_that_can_imply(index: Index, entities: KeySet) -> Iterator[list[tuple[str, list[bytes]]]]:

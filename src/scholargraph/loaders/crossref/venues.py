@@ -36,6 +36,7 @@ def venue(
     """Describe the venue that a work is part of, with that venue's series if it has one."""
     titles = reading.texts("container-title", schema.listed(work.container_title))
     issn = issns(work.issn, reading)
+    reading.published_by(issn, publisher)
 
     def container(
         ids: Strings, name: str | None, kind: str | None, series: Venue | None = None
@@ -107,6 +108,7 @@ def _book_and_series(titles: Strings) -> tuple[str | None, str | None]:
 def serial(work: schema.Work, doi: str, kind: str, publisher: Organization | None, reading: Reading) -> Venue:
     """Describe the journal or series that a work record itself stands for."""
     issn = issns(work.issn, reading)
+    reading.published_by(issn, publisher)
     if issn:
         reading.alias(doi, issn[0], claims.OWN)
     names = reading.texts("title", [*schema.listed(work.title), *schema.listed(work.container_title)])

@@ -122,6 +122,7 @@ def _venue(raw: schema.Source, reading: Reading, grade: int) -> Venue | None:
         reading.mark(issn_l, claims.ISSN_L)
     publisher = host(raw, reading)
     ids = present(*issns[:1], key)
+    reading.published_by(ids, publisher)
     if not ids and not name:
         return None
     # Before 2023 a venue had no type of its own, and one with an ISSN was nearly always a journal.

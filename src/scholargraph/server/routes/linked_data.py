@@ -5,6 +5,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from scholargraph.cleaning.urls import escape_path, is_iri
+from scholargraph.rdf.iris import minted_key
 from scholargraph.rdf.neighbourhood import describe
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import ROUTES, root_from, route_of
@@ -22,13 +23,11 @@ async def minted(site: Site, request: Request) -> Response:
     """Answer for an entity whose IRI the store minted under /id/."""
     served = site.current()
     path = request.path_params["rest"]
-    # An ISSN or ISBN that is not the venue's first still leads to it.
-    alias = (
-        path.removeprefix("venue/").replace("/", ":")
-        if path.startswith(("venue/issn/", "venue/isbn/"))
-        else None
-    )
-    return await _entity(site, served, request, f"{served.base}id/{escape_path(path)}", alias)
+    iri = f"{served.base}id/{escape_path(path)}"
+    # An IRI that has become an alias, such as that of a venue's second ISSN, still leads to the thing.
+    if path.startswith(("venue/issn/", "venue/isbn/")):
+        return await _entity(site, served, request, iri, path.removeprefix("venue/").replace("/", ":"))
+    return await _entity(site, served, request, iri, iri if minted_key(iri, served.base) else None)
 
 
 async def public(site: Site, request: Request) -> Response:
