@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 
@@ -194,20 +194,27 @@ class ScholarGraph:
 
         return self._access.without_graph(lambda: listed_corrections(self._folder))
 
-    def link(self, *, off: bool = False, review: StrPath | None = None) -> LinkReport:
+    def link(
+        self, *, off: bool = False, review: StrPath | None = None, join: str | Iterable[str] | None = None
+    ) -> LinkReport:
         """Turn the matching of affiliation, funder and reference text on, or `off`.
 
-        Later loads keep it current. `review` is a file to write the uncertain texts to, as corrections.
+        Later loads keep it current. `review` is a file to write the doubtful cases to, as corrections.
+        `join` says which of "organizations", "venues", "works" and "people" to join too, or "all" or "none".
+        The store remembers it.
         """
-        from scholargraph.commands.link import link_report
-        from scholargraph.transform.settings import set_linking
+        from scholargraph.commands.link import link_report, switch
+        from scholargraph.transform.settings import checked_kinds
 
         self._folder.require()
         if off and review:
             raise UsageError("There is nothing to review while linking is off.")
+        kinds = None if join is None else checked_kinds(join)
+        if off and kinds:
+            raise UsageError("Nothing can be joined while linking is off.")
         if path := Path(review) if review else None:
             self._folder.refuse_as_output(path)
-        done = self._access.change(lambda update: set_linking(update.archive, on=not off))
+        done = self._access.change(lambda update: switch(update.archive, kinds, on=not off))
         return self._access.read(lambda snapshot: link_report(snapshot, done.seconds, path))
 
     def reason(self, *ontologies: Paths, off: bool = False) -> ReasoningReport:

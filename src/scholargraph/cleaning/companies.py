@@ -5,7 +5,9 @@ import re
 from scholargraph.cleaning.text import fold
 
 _BRACKETS = re.compile(r"\s*\([^()]*\)")
-_SMALL_WORDS = frozenset("the of and for in on de der des du la di".split())
+_SMALL_WORDS = frozenset(
+    "the of and for in on de der des du la di publishing publications publisher publishers verlag".split()
+)
 _LEGAL_FORM = re.compile(
     r"(?: (?:inc|incorporated|ltd|ltda|limited|llc|llp|corp|corporation|co|company|gmbh|ag|kg|plc|pty|pte|pvt"
     r"|[bn] ?v|s ?a|s ?p ?a|s ?r ?l|s ?l|ab|ug))+$"

@@ -11,12 +11,19 @@ from scholargraph.cli.output import print_report, say
 @click.command()
 @store_option
 @click.option("--off", is_flag=True, help="Remove every match.")
+@click.option(
+    "--with",
+    "kinds",
+    multiple=True,
+    metavar="KINDS",
+    help="Also join organizations, venues, works or people, with commas between; or all, or none.",
+)
 @click.option("--review", type=Path, metavar="FILE", help="Write the uncertain texts as a CSV for `correct`.")
 @report_format_option
-def link(store: Path | None, off: bool, review: Path | None, format: str) -> None:
+def link(store: Path | None, off: bool, kinds: tuple[str, ...], review: Path | None, format: str) -> None:
     """Match affiliations, funders and references by their text."""
     with opened(store) as graph:
-        report = graph.link(off=off, review=review)
+        report = graph.link(off=off, review=review, join=kinds or None)
     if format == "json":
         print_report(report)
     if not report.is_on:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from scholargraph.archive.records import Archive
 from scholargraph.errors import UsageError
 from scholargraph.export.atomic_files import whole_file
 from scholargraph.export.sheets import write_csv
@@ -14,7 +15,7 @@ from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.model.matches import AFFILIATION, FUNDER, REFERENCE
 from scholargraph.rdf.iris import iri_of
 from scholargraph.snapshots.snapshot import Snapshot
-from scholargraph.transform.settings import is_linking
+from scholargraph.transform.settings import is_linking, set_joining, set_linking
 
 
 class Linked(NamedTuple):
@@ -36,6 +37,13 @@ class LinkReport:
     registered: int
     """How many ROR records are loaded."""
     seconds: float
+
+
+def switch(archive: Archive, kinds: tuple[str, ...] | None, *, on: bool) -> None:
+    """Turn linking on or off. `kinds` says what to join too, or is None to leave that as it is."""
+    set_linking(archive, on=on)
+    if kinds is not None or not on:
+        set_joining(archive, kinds or ())
 
 
 def link_report(snapshot: Snapshot, seconds: float, review: Path | None) -> LinkReport:

@@ -18,8 +18,10 @@ from scholargraph.index import (
     descriptions,
     entities,
     findings,
+    joins,
     own_lines,
     records,
+    signatures,
     texts,
 )
 from scholargraph.index.database import Database
@@ -37,11 +39,13 @@ _PARTS = (
     own_lines,
     candidates,
     texts,
+    joins,
+    signatures,
 )
 SCHEMA = "CREATE TABLE state (generation INTEGER NOT NULL); INSERT INTO state VALUES (0);" + "".join(
     part.SCHEMA for part in _PARTS
 )
-_LAYOUT = 3
+_LAYOUT = 4
 """Raise this, and `RULES_VERSION`, when a table changes. The first release's index has 0."""
 
 
@@ -74,6 +78,8 @@ class Index:
         self.own_lines = own_lines.OwnLines(db)
         self.candidates = candidates.Candidates(db)
         self.texts = texts.Texts(db)
+        self.joins = joins.Joins(db)
+        self.signatures = signatures.Signatures(db)
 
     def _begin(self, *, write: bool) -> None:
         if self.is_new:

@@ -26,8 +26,15 @@ class Lookup:
         return next(filter(self.is_known, possible), possible[0]) if possible else None
 
     def canonical_key(self, identifier: str) -> str | None:
-        key = self.key_of(identifier)
-        return self._index.aliases.canonical(key) if key else None
+        """Return the key under which the graph has a thing, through its aliases and joins."""
+        index, key = self._index, self.key_of(identifier)
+        if key is None:
+            return None
+        key = index.aliases.canonical(key)
+        if keys.scheme(key) == "person":  # An author who is joined to nobody has a node, but no key.
+            return index.signatures.person_of(key) or (key if index.descriptions.of_entities([key]) else None)
+        join = index.joins.among([key]).get(key)
+        return join.leader if join else key
 
     def is_known(self, key: str) -> bool:
         """Say whether any record describes a key, links to it or joins it to another."""

@@ -199,6 +199,14 @@ class Texts:
             f"INSERT INTO {works.table} SELECT work FROM text_uses WHERE text IN {EACH}", as_json(texts)
         )
 
+    def matched_to(self, targets: list[str]) -> dict[int, str]:
+        """Return the key of each text that is matched to one of these, by its id. It reads every text."""
+        sql = f"""
+            SELECT texts.id, texts.key FROM texts, json_each(matches) AS one
+            WHERE matches NOT NULL AND json_extract(one.value, '$[0]') IN {EACH}
+        """
+        return dict(self._db.run(sql, as_json(targets)))
+
     def add_new_users_of_matched(self, changes: UseChanges, works: KeyList) -> None:
         """Add to `works` each work that has only now come to have a text that has matches."""
         sql = f"""

@@ -26,7 +26,6 @@ _MINTED = {
     "funder": "organization/funder/",
     "publisher": "organization/publisher/",
     "event": "event/",
-    "person": "person/",
 }
 OWN_NODES = (
     "authorship",
@@ -50,12 +49,11 @@ SAME_AS_SCHEMES = (
     "funder:",
     "publisher:",
     "title:",
-    "person:",
     "url:",
 )
 _MINTED_PATH = re.compile(
     r"organization/(member)/([0-9]+)|(?:organization/|venue/)(funder|publisher|title)/([0-9a-f]{20})"
-    r"|(person)/([0-9a-f]{20}/[1-9][0-9]*)"
+    r"|(person)/([0-9a-f]{20}[/-][1-9][0-9]{0,5})"
 )
 _PLAIN_WORK_KEYS = re.compile(r"(?:\n(?:doi|openalex):[A-Za-z0-9._()/:;-]++)++")  # which need no escapes
 
@@ -70,6 +68,8 @@ def term_of(key: str, base: str) -> str:
         return f"<{value}>"
     if scheme == "award":
         return f"<{base}id/grant/{keys.digest(value)}>"
+    if scheme == "person":  # With the slash, it is the IRI that this author has while joined to nobody.
+        return f"<{base}id/person/{value.replace('/', '-')}>"
     return f"<{base}id/{_MINTED[scheme]}{value}>"
 
 
@@ -93,7 +93,7 @@ def iri_of(key: str, base: str) -> str:
 def minted_key(iri: str, base: str) -> str | None:
     """Return the key of an IRI that is made from a name, a member's number or an authorship."""
     found = iri.startswith(base + "id/") and _MINTED_PATH.fullmatch(iri, len(base + "id/"))
-    return ":".join(filter(None, found.groups())) if found else None
+    return ":".join(filter(None, found.groups())).replace("-", "/") if found else None
 
 
 class OwnNodes:

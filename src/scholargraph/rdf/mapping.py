@@ -1,5 +1,6 @@
 """Any entity as nodes."""
 
+from scholargraph.rdf.matches import match_properties
 from scholargraph.rdf.terms import Nodes
 from scholargraph.rdf.things import thing_properties
 from scholargraph.rdf.works import work_properties
@@ -11,7 +12,10 @@ from scholargraph.resolve.entities import ThingEntity, WorkEntity
 def entity_nodes(entity: WorkEntity | ThingEntity, context: Context, base: str) -> Nodes:
     writer = EntityWriter(entity, context, base)
     if isinstance(entity, WorkEntity):
-        writer.add(writer.subject, work_properties(entity, writer))
+        properties = work_properties(entity, writer)
     else:
-        writer.add(writer.subject, thing_properties(entity, writer))
+        properties = thing_properties(entity, writer)
+    if entity.matched_links:
+        properties |= match_properties(entity.matched_links, writer)
+    writer.add(writer.subject, properties)
     return writer.nodes

@@ -30,8 +30,6 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
         properties |= _citations(entity, writer)
         if entity.work.taggings or entity.work.terms or entity.work.keywords:
             properties |= _subjects(entity.work, writer)
-        if entity.matched_links:
-            properties |= _matches(entity, writer)
     else:
         properties |= writer.same_as()
     return properties
@@ -123,6 +121,8 @@ def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
     links: defaultdict[str, list[str]] = defaultdict(list)
     for position, author in enumerate(entity.authors, 1):
         person = writer.agent(author.person, position)
+        if person and author.is_joined:
+            writer.keep_earlier_iri(person, position)
         institutions = list(map(writer.link, author.institutions))
         # Written out, without `node`, since a graph has several of these for each work.
         authorship = {TERMS["rdf:type"]: [TERMS["kg:Authorship"]], TERMS["kg:position"]: [integer(position)]}
@@ -279,30 +279,6 @@ def _subjects(work: Work, writer: EntityWriter) -> Properties:
             "prism:keyword": map(string, work.keywords),
         },
     )
-
-
-def _matches(entity: WorkEntity, writer: EntityWriter) -> Properties:
-    """Add a node for each match, to which the work or authorship that owes it a link points."""
-    property, of_work = TERMS["kg:match"], []
-    for name, text, match, position, is_new_to_work in entity.matched_links:
-        described: dict[str, str | None] = {
-            "rdf:type": TERMS["kg:Match"],
-            "kg:matchedProperty": TERMS[name],
-            "kg:matchedTo": writer.canonical(match.target),
-            "kg:matchedText": string(text),
-            "kg:matchMethod": string(match.method),
-            "kg:matchScore": decimal(match.score),
-        }
-        own = writer.add(
-            writer.own("match", keys.digest(f"{name} {match.target} {text}")[:12]), node(described)
-        )
-        if position:
-            listed = writer.nodes[writer.own("authorship", position)].setdefault(property, [])
-            if own not in listed:
-                listed.append(own)
-        if is_new_to_work:
-            of_work.append(own)
-    return node({}, {"kg:match": of_work})
 
 
 def _count(number: int | None) -> str | None:

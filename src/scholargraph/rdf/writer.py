@@ -58,6 +58,11 @@ class EntityWriter:
             return None
         return self.add(self.own("person", place), person_properties(person))
 
+    def keep_earlier_iri(self, person: str, position: int) -> None:
+        """State that the node which an author had of this work alone is now a shared person's."""
+        same = self.nodes.setdefault(person, {}).setdefault(TERMS["owl:sameAs"], [])
+        same.append(self.own("person", position))
+
     def values(self, scheme: str) -> list[str]:
         """List the entity's identifiers in one scheme, as literals."""
         known, start = (self._entity.key, *self._entity.aliases), scheme + ":"

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from scholargraph.model.descriptions import Described
+from scholargraph.model.joins import Join
 from scholargraph.model.matches import Match
 
 
@@ -25,6 +26,12 @@ class Context(Struct):
     is_linking: bool = False
     matches: dict[str, dict[str, list[Match]]] = {}
     """The matches of the entities' texts, by kind and then by text."""
+    joining: tuple[str, ...] = ()
+    """The `joins.KINDS` that are to be joined."""
+    joins: dict[str, Join] = {}
+    """The join of each canonical key that follows another. Only `resolve.joins` heeds them."""
+    people: dict[str, dict[int, Match]] = {}
+    """Who the works' unidentified authors are taken to be, by work and then by position."""
 
     def canonical(self, key: str) -> str:
         return self.aliases.get(key, key)

@@ -25,6 +25,8 @@ class Author(Struct, gc=False):
     """The other sources' descriptions of the same person."""
     printed: Person | None = None
     """The description that the byline comes from, which may have the name's parts."""
+    is_joined: bool = False
+    """Whether they have no identifier, and a match or a correction has made them one with other authors."""
 
 
 class MatchedLink(NamedTuple):
@@ -34,7 +36,7 @@ class MatchedLink(NamedTuple):
     text: str
     match: Match
     position: int = 0
-    """The position of the author whose affiliation it is, or 0."""
+    """The position of the author whose link it is, or 0."""
     is_new_to_work: bool = True
     """Whether the work has this link only through the match. A source may give it to another author."""
 
@@ -76,3 +78,4 @@ class ThingEntity(Entity):
     thing: Thing
     is_described: bool
     """Whether it is more than the subject of a link, as a Funder ID that ROR only lists is not."""
+    matched_links: list[MatchedLink] = []

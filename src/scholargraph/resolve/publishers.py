@@ -40,7 +40,7 @@ def _partners(publishers: Iterable[tuple[str, str]]) -> set[Claim]:
 
 
 def usual_partners(votes: Mapping[Claim, int], canonical: Callable[[str], str]) -> Iterator[tuple[str, str]]:
-    """Yield each member and publisher whose names agree, and who have more votes together than with another."""
+    """Yield each member and publisher whose names agree, and who are each other's usual partner."""
     partners: defaultdict[str, Counter[str]] = defaultdict(Counter)
     agreeing = set()
     for claim, count in votes.items():

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct, field
 
+from scholargraph.joining.proposals import traits_of
+from scholargraph.joining.twins import AnyTraits, block_of
 from scholargraph.linking.candidates import Publication, candidate
 from scholargraph.linking.references import blocks_of_work
 from scholargraph.model import keys
@@ -18,6 +20,7 @@ from scholargraph.resolve.entities import ThingEntity, WorkEntity
 from scholargraph.search.documents import Document, affected_by, documents_in
 from scholargraph.transform.encoding import DescriptionId, Encoded, decode_description, encode, short_hash
 from scholargraph.transform.entities import Built, MergeInput, build
+from scholargraph.transform.joined import Joiner
 from scholargraph.transform.settings import Settings
 
 
@@ -66,6 +69,16 @@ class TextUse(NamedTuple):
     """The key by which a correction knows the text."""
 
 
+class SignatureRow(NamedTuple):
+    """One authorship's signature, as the index keeps it."""
+
+    key: str
+    work: str
+    block: int
+    person: str | None
+    body: bytes
+
+
 class Diff(Struct, array_like=True):
     """What a batch changes, in the graph and in the index."""
 
@@ -93,6 +106,9 @@ class Diff(Struct, array_like=True):
     candidates: list[CandidateRow] = []
     """What texts could be matched to. Like `text_uses`, it is empty while linking is off."""
     text_uses: list[TextUse] = []
+    traits: list[AnyTraits] = []
+    """What could have a twin. Like `signatures`, it has only the kinds that are joined."""
+    signatures: list[SignatureRow] = []
 
 
 decode_diff = msgspec.msgpack.Decoder(Diff).decode
@@ -112,6 +128,7 @@ def build_batch(encoded: bytes) -> bytes:
 class _Differ:
     def __init__(self, batch: Batch) -> None:
         self._context, self._settings = batch.context, batch.settings
+        self._joiner = Joiner(batch.context, batch.settings)
         self._diff = Diff()
         self._documents: list[Document] = []
         self._encoded: dict[DescriptionId, Encoded] = {}
@@ -122,13 +139,14 @@ class _Differ:
     def add(self, given: MergeInput) -> None:
         diff, key = self._diff, given.key
         built = build(given, self._context, self._settings)
+        if built.entity and self._context.is_linking:
+            self._offer_for_matching(built.entity, given, is_held_back="held_back" in built.totals)
+            built = self._joined(given, built)
         mentions = list(built.mentions)
         if built.totals:
             ledger = encode(EntityLedger(built.totals, mentions, built.cites))
             row = EntityRow(key, short_hash(built.iri), ledger, "".join(built.lines).encode())
             (diff.new if given.old_ledger is None else diff.changed).append(row)
-        if built.entity and self._context.is_linking:
-            self._offer_for_matching(built.entity, given, is_held_back="held_back" in built.totals)
         was_publication = False
         if given.old_ledger is None:
             self._documents += documents_in(built.nodes)
@@ -169,13 +187,31 @@ class _Differ:
                 self._diff.text_uses.append(TextUse(entity.key, id, kind, text, text_key(kind, text)))
         elif isinstance(entity.thing, Organization):
             described = [(decode_description(body), count) for body, count in given.descriptions]
-        if not is_held_back and (found := candidate(entity, described, self._context)):
+        if is_held_back:
+            return
+        if traits := traits_of(entity, described, self._context):
+            self._diff.traits.append(traits)
+        if found := candidate(entity, described, self._context):
             blocks = (
                 sorted(set(map(short_hash, blocks_of_work(found))))
                 if isinstance(found, Publication)
                 else None
             )
             self._diff.candidates.append(CandidateRow(entity.key, encode(found), blocks))
+
+    def _joined(self, given: MergeInput, alone: Built) -> Built:
+        built, signatures = self._joiner.build(given, alone)
+        self._diff.signatures += [
+            SignatureRow(
+                keys.author(one.work, one.position),
+                one.work,
+                block_of(one.name.short),
+                one.person,
+                encode(one),
+            )
+            for one in signatures
+        ]
+        return built
 
     def finish(self) -> Diff:
         diff = self._diff

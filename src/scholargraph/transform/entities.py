@@ -48,6 +48,8 @@ class MergeInput(Struct, array_like=True, gc=False):
     """Each encoded description, with the number of records or works that give it."""
     old_ledger: bytes | None = None
     old_triples: bytes = b""
+    followers: list["MergeInput"] = []
+    """The entities that are joined to it."""
 
 
 class Built(Struct, gc=False):
@@ -82,9 +84,12 @@ def merged(given: MergeInput, context: Context, settings: Settings) -> WorkEntit
 def build(given: MergeInput, context: Context, settings: Settings) -> Built:
     """Merge an entity, make its triples, and check them against the shapes."""
     entity = merged(given, context, settings)
-    if entity is None:
-        return Built()
-    iri = iri_of(given.key, settings.base_iri)
+    return checked(entity, context, settings) if entity else Built()
+
+
+def checked(entity: WorkEntity | ThingEntity, context: Context, settings: Settings) -> Built:
+    """Make a merged entity's triples, and check them against the shapes."""
+    iri = iri_of(entity.key, settings.base_iri)
     nodes = entity_nodes(entity, context, settings.base_iri)
     breaches = built_in_checker().check_entity(nodes)
     findings = _findings(entity, breaches, iri) if breaches or entity.findings else []

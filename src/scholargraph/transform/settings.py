@@ -9,10 +9,12 @@ from msgspec import Struct
 from scholargraph.archive.records import Archive
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import UsageError
+from scholargraph.model.joins import KINDS, ORGANIZATIONS
 from scholargraph.rdf.iris import DEFAULT_BASE
 
 OMITTABLE = ("abstracts",)
 _LINKING = "linking"
+_JOINING = "joining"
 _REASONING = "reasoning"  # a JSON object of each ontology's path and N-Triples, or empty while it is off
 
 
@@ -55,6 +57,29 @@ def is_linking(archive: Archive) -> bool:
 def set_linking(archive: Archive, *, on: bool) -> None:
     if on != is_linking(archive):
         archive.set_setting(_LINKING, "on" if on else "")
+
+
+def joining(archive: Archive) -> tuple[str, ...]:
+    """List the kinds of thing that `link --with` is to join."""
+    return tuple((archive.setting(_JOINING) or "").split()) if is_linking(archive) else ()
+
+
+def checked_kinds(asked: str | Iterable[str]) -> tuple[str, ...]:
+    """Check what `link --with` was given, and return the kinds in their order."""
+    words = set(re.findall(r"[^\s,]+", (asked if isinstance(asked, str) else " ".join(asked)).lower()))
+    words = {ORGANIZATIONS if word == "organisations" else word for word in words}
+    if unknown := words - {*KINDS, "all", "none"}:
+        raise UsageError(f"{min(unknown)!r} cannot be joined. Choose {', '.join(KINDS)}, all or none.")
+    if "none" in words and len(words) > 1:
+        raise UsageError(
+            "'none' undoes every join, so it cannot go with another kind. Give one or the other."
+        )
+    return tuple(kind for kind in KINDS if kind in words or "all" in words)
+
+
+def set_joining(archive: Archive, kinds: tuple[str, ...]) -> None:
+    if " ".join(kinds) != (archive.setting(_JOINING) or ""):
+        archive.set_setting(_JOINING, " ".join(kinds))
 
 
 def ontologies(archive: Archive) -> dict[str, str] | None:

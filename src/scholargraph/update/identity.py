@@ -120,18 +120,20 @@ def _works_that_can_imply(index: Index, entities: KeySet) -> Iterator[list[tuple
 
 
 def rekey_awards(index: Index, affected: Affected) -> ClaimChanges:
-    """Replace the claims that give the affected awards a key under their funder's canonical key or match."""
+    """Replace the claims that give the affected awards a key under their funder's present key."""
     changes = index.claims.no_changes()
     for awards in affected.awards.batches(_SEEDS):
         funders = {keys.award_parts(award)[0] for award in awards}
         canonical = index.texts.matched_funders(funders) | index.aliases.among(funders)
+        joins = index.joins.among({*funders, *canonical.values()})
         counts: Counter[Claim] = Counter()
         for claim in index.claims.made_for(awards):
             funder = keys.award_parts(claim.weak)[0]
+            funder = canonical.get(funder, funder)
             if claim.grade == claims.REKEYED:
                 counts[claim] -= 1
             elif claim.grade == claims.AWARD and (
-                new := rekeyed_award(claim.weak, canonical.get(funder, funder))
+                new := rekeyed_award(claim.weak, joins[funder].leader if funder in joins else funder)
             ):
                 counts[new] += 1
         index.claims.change_counts(counts, changes)

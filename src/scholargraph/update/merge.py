@@ -35,6 +35,8 @@ class MergeResults:
         self.search = search
         self.candidates = index.candidates.no_changes()
         self.text_uses = index.texts.no_changes()
+        self.twin_blocks = index.joins.no_changes()
+        self.name_blocks = index.joins.no_changes()
 
 
 class Remaining(NamedTuple):
@@ -66,6 +68,7 @@ class Merger:
         self._index.entities.add_affected_by(affected.keys, entities)
         if not affected.is_everything:
             self._add_watchers(entities)
+        self._index.joins.add_leaders(entities)
         mentioned = self._merge("Merging works", entities, _WORKS_IN_BATCH, keys.OF_WORKS)
         return Remaining(entities, mentioned)
 
@@ -77,6 +80,7 @@ class Merger:
         entities, mentioned = remaining
         while True:
             self._index.entities.add_affected_by(mentioned, entities)
+            self._index.joins.add_leaders(entities)
             if not entities.count():
                 return
             mentioned = self._merge("Merging people, organisations and subjects", entities, _THINGS_IN_BATCH)
@@ -119,6 +123,8 @@ class Merger:
         if index.texts.is_linking():
             index.candidates.replace(diff.replaced, diff.candidates, results.candidates)
             index.texts.replace_uses(diff.replaced, diff.text_uses, results.text_uses)
+        index.joins.replace_traits(diff.replaced, diff.traits, results.twin_blocks)
+        index.signatures.replace(diff.replaced, diff.signatures, results.name_blocks)
         results.citations.add(diff.citations)
         results.totals.update(diff.totals)
         results.search.note(diff, added)

@@ -17,13 +17,14 @@ from scholargraph.store.draft import Draft
 from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import GRAPH_FOLDER
 from scholargraph.transform.report import MOST_LISTED, LoadReport
-from scholargraph.transform.settings import Settings, is_linking
+from scholargraph.transform.settings import Settings, is_linking, joining
 from scholargraph.transform.steps import make_entities, merge_entities
 from scholargraph.update import identity
 from scholargraph.update.citations import patch_citation_counts
 from scholargraph.update.columns import writing_columns
 from scholargraph.update.identity import Affected
 from scholargraph.update.inferences import keep_inferences
+from scholargraph.update.joining import join_people, join_twins, kept_apart, switch_joining
 from scholargraph.update.matching import corrected_texts, match_texts, switch_linking
 from scholargraph.update.merge import Merger, MergeResults, Remaining
 from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf
@@ -82,6 +83,8 @@ class Stages:
         )
         affected = Affected(records.described, index.key_set(), is_everything=index.is_new)
         switch_linking(index, affected, on=linking)
+        is_joining = bool(joining(self.archive) or index.joins.kinds())
+        switch_joining(index, affected, joining(self.archive))
         make_entities(steps, records.claims, affected)
 
         # 3. Texts are matched with the merged entities, and works whose matches changed are merged again.
@@ -91,16 +94,31 @@ class Stages:
             index.descriptions.tidy()
             merge_entities(steps, rematched)
 
-        # 4. Citations are counted, now that every work's references are final.
+        # 4. Twins are joined, and then people. Each reads only what the stages before it have made.
+        if is_joining:
+            self._join(steps, merged)
+
+        # 5. Citations are counted, now that every work's references are final.
         merged.totals["triples"] += patch_citation_counts(index, shared, merged.citations, settings.base_iri)
         self.pool.close()
+
+    def _join(self, steps: "_IndexSteps", merged: MergeResults) -> None:
+        index = self.index
+        apart = kept_apart(index, corrected_texts(self.archive))
+        parted = index.joins.exchange_apart(apart)
+        self.progress("Joining organisations, venues and works", 0, None)
+        index.descriptions.tidy()
+        merge_entities(steps, join_twins(index, merged, apart, parted))
+        self.progress("Joining people", 0, None)
+        index.signatures.add_blocks_of(parted, merged.name_blocks)
+        merge_entities(steps, join_people(index, self.pool, merged.name_blocks, apart))
 
     def _finish(self, draft: Draft, merged: MergeResults, folder: Path) -> Drafted:
         """Make what follows from the asserted triples, and put it all on disk."""
         totals = Counter(self.parent.manifest.totals if self.parent else {})
         totals.update(merged.totals)
 
-        # 5. The inferences follow the triples that changed.
+        # 6. The inferences follow the triples that changed.
         reasoner = stored_reasoner(self.archive, self.index)
         totals["inferred"] += keep_inferences(reasoner, draft, self.parent, self.progress)
         if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
@@ -108,7 +126,7 @@ class Stages:
                 f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
             )
 
-        # 6. The columns, the search files and the index are written while Oxigraph finishes its own files.
+        # 7. The columns, the search files and the index are written while Oxigraph finishes its own files.
         unoptimized = draft.changed + (self.parent.manifest.unoptimized if self.parent else 0)
         compact = unoptimized > _COMPACT_AFTER * (totals["triples"] + totals["inferred"])
         self.progress("Writing the graph", 0, None)

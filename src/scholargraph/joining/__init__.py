@@ -1,0 +1,1 @@
+"""Joining the organisations, venues, works and people that no identifier joins."""

@@ -1,0 +1,115 @@
+"""Which funders and publishers are twins.
+
+Only an organisation without a ROR id follows another, and only one that has the same role.
+"""
+
+import re
+from collections.abc import Iterator
+
+from scholargraph.cleaning.companies import company_words
+from scholargraph.cleaning.text import fold
+from scholargraph.joining.twins import OrganisationTraits, block_of, clash, exclusive_schemes, is_stronger
+from scholargraph.linking.words import COMMON, words_of
+from scholargraph.model import descriptions
+from scholargraph.model.descriptions import Description, Organization
+from scholargraph.model.joins import Join
+from scholargraph.resolve.context import Context
+from scholargraph.resolve.entities import ThingEntity
+
+LISTED = "listed under its namesake"
+
+_PUBLISHERS = ("member:", "publisher:", "openalex:P")
+_NAME_ONLY = ("funder:", "publisher:")
+_COUNTRY = re.compile(r"^(?:united states|u s a?|usa?) |(?<=.) (?:uk|usa)$")
+_ACRONYM = re.compile(r"\s*\([A-Z][A-Za-z]+[A-Z]\)")
+# A funder is what a shared name usually means if it has this many works, and this share of all its holders'.
+_USUAL_WORKS = 10
+_USUAL_SHARE = 0.9
+
+
+def organisation_traits(
+    entity: ThingEntity, described: list[tuple[Description, int]], context: Context
+) -> OrganisationTraits | None:
+    thing = entity.thing
+    if not (isinstance(thing, Organization) and thing.name and entity.is_described):
+        return None
+    label = thing.name
+    if entity.key.startswith("funder:"):  # whose brackets may tell it apart: "Ministry of Health (Brazil)"
+        label = fold(_ACRONYM.sub("", label))
+    on_works = ((one, count) for one, count in described if one.level == descriptions.MENTION)
+    return OrganisationTraits(
+        entity.key,
+        thing.name,
+        tuple(dict.fromkeys(map(_block, (label, *sorted(thing.other_names))))),
+        exclusive_schemes(entity.key, entity.aliases),
+        funded=sum(count for one, count in on_works if isinstance(one, Organization) and one.is_funder),
+        is_publisher=any(key.startswith(_PUBLISHERS) for key in (entity.key, *entity.aliases)),
+        country=thing.country,
+        listed_under=tuple(sorted(set(map(context.canonical, thing.listed_under)))),
+    )
+
+
+def _block(name: str) -> int:
+    return block_of("organisation", _COUNTRY.sub("", " ".join(company_words(name))) or name)
+
+
+def organisation_twins(block: int, namesakes: list[OrganisationTraits]) -> Iterator[Join]:
+    """Propose a leader for each organisation whose own name is that of the block, where that is safe."""
+    following: dict[str, str] = {}
+    for one in namesakes:  # which come strongest first, so that a twin's twin counts as one candidate
+        if one.blocks[0] != block or one.key.startswith("ror:"):
+            continue
+        others = [other for other in namesakes if other is not one and other.key not in following]
+        if found := _publisher(one, others) if one.is_publisher else _funder(one, others):
+            leader, method, score = found
+            following[one.key] = leader.key
+            yield Join(one.key, leader.key, one.name, method, score)
+
+
+Found = tuple[OrganisationTraits, str, float] | None
+
+
+def _publisher(one: OrganisationTraits, others: list[OrganisationTraits]) -> Found:
+    publishers = [other for other in others if other.is_publisher]
+    if one.key.startswith("member:") and any(other.key.startswith("member:") for other in publishers):
+        return None  # either of the two members could be meant
+    leaders = [other for other in publishers if is_stronger(other, one)]
+    if len(leaders) > 1:
+        leaders = [other for other in leaders if fold(other.name) == fold(one.name)]
+    elif not leaders:
+        return _same_spelling(one, publishers)
+    is_safe = len(leaders) == 1 and not clash(one, leaders[0]) and _share_a_country(one, leaders[0])
+    return (leaders[0], "only publisher of that name", 0.9) if is_safe else None
+
+
+def _funder(one: OrganisationTraits, others: list[OrganisationTraits]) -> Found:
+    if not one.funded:
+        return None
+    if listing := [other for other in others if other.key in one.listed_under]:
+        return (listing[0], LISTED, 0.98) if len(listing) == 1 else None
+    words = words_of(fold(one.name))
+    if COMMON.issuperset(words) and len(words) < 4:
+        return None
+    holders = [other for other in others if is_stronger(other, one) and _share_a_country(one, other)]
+    if not holders:
+        return _same_spelling(one, [other for other in others if other.funded])
+    most = max(holders, key=lambda other: other.funded)
+    if not most.funded or clash(one, most):
+        return None
+    is_acronym = len(words) == 1 and len(words[0]) < 6
+    if len(holders) == 1 and not is_acronym:
+        return most, "only funder of that name", 0.9
+    share = most.funded / (1 + sum(other.funded for other in holders))
+    if one.key.startswith("funder:") and most.funded >= _USUAL_WORKS and share >= _USUAL_SHARE:
+        return most, "usual meaning", round(share - 0.1, 2)
+    return None
+
+
+def _same_spelling(one: OrganisationTraits, others: list[OrganisationTraits]) -> Found:
+    """Join two spellings of a name that no identified organisation has."""
+    earlier = [other for other in others if other.key < one.key and other.key.startswith(_NAME_ONLY)]
+    return (earlier[0], "spelling of one name", 0.9) if earlier and one.key.startswith(_NAME_ONLY) else None
+
+
+def _share_a_country(first: OrganisationTraits, second: OrganisationTraits) -> bool:
+    return not first.country or not second.country or first.country == second.country

@@ -1,0 +1,87 @@
+"""Profiles: what the signatures that are taken to be one person's have in common."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from math import sqrt
+
+from scholargraph.joining.names import Name
+from scholargraph.joining.signatures import Signature, checksum
+from scholargraph.model import keys
+
+
+class Bag:
+    """Counted features, which can be compared with another bag by the angle between them."""
+
+    __slots__ = ("_square", "counts")
+
+    def __init__(self, features: Iterable[str]) -> None:
+        self.counts = Counter(features)
+        self._square = sum(count * count for count in self.counts.values())
+
+    def __bool__(self) -> bool:
+        return bool(self.counts)
+
+    def shared(self, other: "Bag") -> set[str]:
+        return self.counts.keys() & other.counts.keys()
+
+    def cosine(self, other: "Bag") -> float:
+        product = self._product(other)
+        return product / sqrt(self._square * other._square) if product else 0
+
+    def absorb(self, other: "Bag") -> None:
+        self._square += 2 * self._product(other) + other._square
+        self.counts.update(other.counts)
+
+    def _product(self, other: "Bag") -> int:
+        return sum(self.counts[one] * other.counts[one] for one in self.shared(other))
+
+
+class Profile:
+    """Some signatures of one block that are taken to be one person's."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.signatures = [signature]
+        self.person = signature.person
+        self.keys = {keys.author(signature.work, signature.position), *filter(None, [signature.person])}
+        """What a correction may call them."""
+        self.given_names = {signature.name.given}
+        self.works = {checksum(signature.work)}
+        self.years = (signature.year, signature.year) if signature.year else None
+        self.coauthors: dict[str, set[Name]] = {}
+        """By their short names."""
+        for name in signature.coauthors:
+            self.coauthors.setdefault(name.short, set()).add(name)
+        self.institutions = set(signature.institutions)
+        self.address = Bag(signature.address)
+        self.venues = Bag(filter(None, [signature.venue]))
+        self.title = Bag(signature.title)
+        self.references = set(signature.references)
+
+    def __len__(self) -> int:
+        return len(self.signatures)
+
+    def absorb(self, other: "Profile") -> None:
+        self.signatures += other.signatures
+        self.person = self.person or other.person
+        self.keys |= other.keys
+        self.given_names |= other.given_names
+        self.works |= other.works
+        if years := [*(self.years or ()), *(other.years or ())]:
+            self.years = min(years), max(years)
+        for short, names in other.coauthors.items():
+            self.coauthors.setdefault(short, set()).update(names)
+        self.institutions |= other.institutions
+        self.address.absorb(other.address)
+        self.venues.absorb(other.venues)
+        self.title.absorb(other.title)
+        self.references |= other.references
+
+    def strong_features(self) -> Iterator[Hashable]:
+        """Yield the features for which any two profiles that share one are worth comparing."""
+        yield from self.coauthors
+        yield from self.institutions
+        yield from self.venues.counts
+        yield from self.works | self.references
+
+    def words(self) -> Iterator[str]:
+        yield from self.title.counts.keys() | self.address.counts.keys()

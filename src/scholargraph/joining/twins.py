@@ -1,0 +1,77 @@
+"""What is compared to find twins: two entities that are one organisation, venue or work."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from scholargraph.model import keys
+
+# The registrars give no thing two of any of these.
+_EXCLUSIVE = ("ror:", "issn:", "isbn:", "doi:", "member:")
+
+
+class Traits(Struct, frozen=True, array_like=True, tag=True, gc=False):
+    """What is known of any entity that may have a twin."""
+
+    key: str
+    name: str
+    blocks: tuple[int, ...]
+    """One for each of its names. It is compared with all that share one, and follows only in the first."""
+    schemes: tuple[str, ...]
+    """Its `exclusive_schemes`."""
+
+
+class OrganisationTraits(Traits, frozen=True):
+    """An organisation that may have a twin."""
+
+    funded: int
+    """How many works name it as their funder."""
+    is_publisher: bool
+    country: str | None
+    listed_under: tuple[str, ...]
+
+
+class VenueTraits(Traits, frozen=True):
+    """A venue that may have a twin."""
+
+    kind: str | None
+    publisher: str | None
+    publisher_name: str | None
+
+
+class WorkTraits(Traits, frozen=True):
+    """A work that may have a twin. Its text is folded."""
+
+    form: str | None
+    """A paper, a book, a thesis and so on, or None if its type does not say."""
+    authors: tuple[str, ...]
+    year: int
+    venue: str | None
+    """The key of the venue that published it, which a repository does not."""
+    is_in_repository: bool
+    place: tuple[str | None, ...]
+    """Its volume, issue, first page and PubMed id."""
+
+
+AnyTraits: TypeAlias = OrganisationTraits | VenueTraits | WorkTraits
+decode_traits: Callable[[bytes], AnyTraits] = msgspec.msgpack.Decoder(AnyTraits).decode
+
+
+def block_of(*parts: str) -> int:
+    """Number the block of all that have these texts in common."""
+    return int(keys.digest("\n".join(parts))[:15], 16)
+
+
+def exclusive_schemes(key: str, aliases: list[str]) -> tuple[str, ...]:
+    """List the schemes of an entity's identifiers in which its twin can have none."""
+    return tuple(start for start in _EXCLUSIVE if any(one.startswith(start) for one in (key, *aliases)))
+
+
+def clash(first: Traits, second: Traits) -> bool:
+    return not set(first.schemes).isdisjoint(second.schemes)
+
+
+def is_stronger(first: Traits, second: Traits) -> bool:
+    return keys.strength(first.key) < keys.strength(second.key)
