@@ -178,14 +178,15 @@ class ScholarGraph:
         return self._access.amend(lambda update: remove_entities(update, given, source))
 
     def correct(self, path: StrPath, *, withdraw: bool = False) -> LoadReport:
-        """Apply a CSV of corrections in place of its earlier version, or take its rows back."""
+        """Apply a CSV or xlsx file of corrections in place of its earlier version, or take its rows back."""
         from scholargraph.commands.correct import apply_corrections, withdraw_corrections
-        from scholargraph.formats.text import read_text
+        from scholargraph.formats.workbooks import table_text
+        from scholargraph.loaders.corrections.rows import is_header
 
         self._folder.require()
         if withdraw:
             return self._access.change(lambda update: withdraw_corrections(update, Path(path)))
-        text = read_text(Path(path))
+        text = table_text(Path(path), is_header)
         return self._access.amend(lambda update: apply_corrections(update, Path(path), text))
 
     def corrections(self) -> list[dict[str, str]]:
@@ -204,6 +205,7 @@ class ScholarGraph:
         The store remembers it.
         """
         from scholargraph.commands.link import link_report, switch
+        from scholargraph.commands.review import write_review
         from scholargraph.transform.settings import checked_kinds
 
         self._folder.require()
@@ -215,7 +217,16 @@ class ScholarGraph:
         if path := Path(review) if review else None:
             self._folder.refuse_as_output(path)
         done = self._access.change(lambda update: switch(update.archive, kinds, on=not off))
-        return self._access.read(lambda snapshot: link_report(snapshot, done.seconds, path))
+
+        def report(snapshot: Snapshot) -> LinkReport:
+            if path:
+                twins = answer(
+                    self._runner, snapshot, self._catalogue.find("duplicates"), {}, checked_options(False)
+                )
+                write_review(snapshot, path, twins)
+            return link_report(snapshot, done.seconds)
+
+        return self._access.read(report)
 
     def reason(self, *ontologies: Paths, off: bool = False) -> ReasoningReport:
         """Turn inference on, with the built-in ontology, those added before, and these.

@@ -25,7 +25,7 @@ from scholargraph.errors import DamagedArchiveError, UsageError
 def correct(file: Path | None, store: Path | None, withdraw: bool, listed: bool, format: str | None) -> None:
     """Apply corrections that outlast reloads.
 
-    FILE: A CSV with the columns action, subject, field, value, note.
+    FILE: A CSV or xlsx file with the columns action, subject, field, value, note.
     """
     if listed == bool(file):
         raise UsageError("Name a file of corrections, or pass --list.")

@@ -110,7 +110,10 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
         texts = (
             counted(report.totals.get(f"unlinked_{name}", 0), name) for name in ("affiliations", "funders")
         )
-        say(f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations.")
+        say(
+            f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations, "
+            "and `link --with all` also joins twins and people."
+        )
     done = f"Published generation {report.generation}" if report.published else "Nothing changed"
     say(f"{done} in {report.seconds:.1f} s; {_held_back(report)}.")
 

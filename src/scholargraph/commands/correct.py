@@ -35,7 +35,12 @@ def withdraw_corrections(update: Update, path: Path) -> None:
 def apply_corrections(update: Update, path: Path, text: str) -> None:
     """Make the store's corrections from this file be the rows in its text."""
     file, stored = _file_name(path), update.archive.of_source(corrections.SOURCE)
-    rows = corrections.read_corrections(str(path), io.StringIO(text), update.lookup.key_of)
+    rows, unmarked = corrections.read_corrections(str(path), io.StringIO(text), update.lookup)
+    if unmarked:
+        update.report.notes.append(
+            f"{path}: {unmarked:,} of {unmarked + len(rows):,} rows have no x under {corrections.MARK}, "
+            "so they take no effect."
+        )
     others = [
         (one.origin, corrections.decode_correction(one.body)) for one in stored if not _is_from(one, file)
     ]
@@ -70,7 +75,7 @@ def _notes(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> It
     if any(row.action == REFERENCE for _, row in rows) and not is_linking(update.archive):
         yield "Corrections to references take effect once `scholargraph link` is on."
     for line, row in rows:
-        if row.action != REFERENCE and not update.lookup.is_known(row.key):
+        if row.action != REFERENCE and row.key not in row.works and not update.lookup.is_known(row.key):
             yield f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
 
 
@@ -86,17 +91,23 @@ def _contradictions(
 
 
 def _missing_fields(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> Iterator[str]:
-    """Name each row that sets a field which its subject does not have. Each subject is merged once."""
+    """Name each row about a field which its subject does not have. Each subject is merged once."""
 
     @cache
     def missing_from(key: str) -> set[str]:
         batch = read_batch(update.index, [key], update.settings)
         entity = merged(batch.inputs[0], batch.context, batch.settings)
-        return {one.field for one in (entity.findings if entity else ()) if one.reason == NO_SUCH_FIELD}
+        misfits = (one for one in (entity.findings if entity else ()) if one.reason == NO_SUCH_FIELD)
+        return {one.record or one.field for one in misfits}
 
+    canonical, file = update.index.aliases.canonical, _file_name(path)
     for line, row in rows:
-        if row.action == "set" and row.attribute in missing_from(update.index.aliases.canonical(row.key)):
+        if row.action in ("set", "add", "remove") and not missing_from(canonical(row.key)).isdisjoint(
+            (row.attribute, row.record(file).name)
+        ):
             yield f"{path}, line {line}: {row.subject} has no {row.field}. Check the subject and the field."
+        elif any(row.record(file).name in missing_from(canonical(work)) for work in row.works.values()):
+            yield f"{path}, line {line}: its work has no author with that IRI. Copy it from the graph."
 
 
 def listed_corrections(folder: StoreFolder) -> list[dict[str, str]]:

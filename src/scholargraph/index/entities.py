@@ -49,6 +49,9 @@ class Entities:
         found: list[str] = self._db.column("SELECT key FROM entities WHERE iri_hash = ?", short_hash(iri))
         return next((key for key in found if iri_of(key, base_iri) == iri), None)
 
+    def every_key(self, starting: Sequence[str]) -> Iterator[str]:
+        return (key for (key,) in self._db.run(f"SELECT key FROM entities WHERE {begins_with(starting)}"))
+
     def add_all(self, starting: Sequence[str], keys: KeyList) -> None:
         """Add to `keys` every entity whose key begins with one of these texts."""
         self._db.run(f"INSERT INTO {keys.table} SELECT key FROM entities WHERE {begins_with(starting)}")

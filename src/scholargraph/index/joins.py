@@ -1,12 +1,13 @@
 """The entities that may have twins, the joins that their blocks propose, and those that stand."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from scholargraph.index.database import EACH, Database, as_json
 from scholargraph.index.work_lists import KeySet
-from scholargraph.joining.twins import AnyTraits, decode_traits
+from scholargraph.joining.twins import KIND_OF, AnyTraits, decode_traits
 from scholargraph.model.joins import Join
 from scholargraph.transform.encoding import encode, short_hash, unpack_hashes
 
@@ -18,7 +19,9 @@ INSERT INTO joining VALUES ('[]', '[]');
 CREATE TABLE traits (key TEXT PRIMARY KEY, body BLOB NOT NULL) WITHOUT ROWID;
 CREATE TABLE namesakes (block INTEGER, key TEXT, PRIMARY KEY (block, key)) WITHOUT ROWID;
 
-CREATE TABLE proposals (follower, leader, name, method, score, block, PRIMARY KEY (block, follower)) WITHOUT ROWID;
+CREATE TABLE proposals (
+    follower, leader, name, method, score, block, PRIMARY KEY (block, follower)
+) WITHOUT ROWID;
 CREATE INDEX proposals_by_follower ON proposals (follower);
 CREATE INDEX proposals_by_leader ON proposals (leader);
 
@@ -136,7 +139,7 @@ class Joins:
             sql = f"SELECT leader FROM {entities.table} CROSS JOIN joins ON follower = key"
             self._db.run(f"INSERT OR IGNORE INTO {entities.table} {sql}")
 
-    def count_by_scheme(self) -> Iterator[tuple[str, int]]:
-        """Count the followers whose keys begin alike, up to the letter of an OpenAlex id."""
-        sql = "SELECT substr(follower, 1, iif(follower GLOB 'openalex:*', 10, 4)), count(*) FROM joins GROUP BY 1"
-        return iter(self._db.run(sql))
+    def count_by_kind(self) -> Counter[str]:
+        """Count the followers of each of the `joins.KINDS`."""
+        bodies = self._db.run("SELECT body FROM joins CROSS JOIN traits ON key = follower")
+        return Counter(KIND_OF[type(decode_traits(body))] for (body,) in bodies)

@@ -1,5 +1,7 @@
 """Finding things in the index by the identifiers that people use."""
 
+from functools import cached_property
+
 from scholargraph.index.index import Index
 from scholargraph.model import keys
 from scholargraph.model.licenses import known_license
@@ -35,6 +37,14 @@ class Lookup:
             return index.signatures.person_of(key) or (key if index.descriptions.of_entities([key]) else None)
         join = index.joins.among([key]).get(key)
         return join.leader if join else key
+
+    def work_of_author(self, author: str) -> str | None:
+        """Return the key of the work in which an author with no identifier stands."""
+        return self._works_by_digest.get(keys.author_parts(author)[0])
+
+    @cached_property
+    def _works_by_digest(self) -> dict[str, str]:
+        return {keys.digest(key): key for key in self._index.entities.every_key((*keys.OF_WORKS, "issn:"))}
 
     def is_known(self, key: str) -> bool:
         """Say whether any record describes a key, links to it or joins it to another."""

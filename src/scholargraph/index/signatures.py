@@ -6,6 +6,7 @@ from itertools import groupby
 
 from scholargraph.index.database import EACH, Database, as_json
 from scholargraph.index.joins import ChangedBlocks
+from scholargraph.model import keys
 from scholargraph.model.matches import Match
 from scholargraph.transform.batches import SignatureRow
 
@@ -48,9 +49,9 @@ class Signatures:
             f"INSERT OR IGNORE INTO {changed.table} VALUES (?)", {(row.block,) for row in before ^ after}
         )
 
-    def add_blocks_of(self, keys: Iterable[str], changed: ChangedBlocks) -> None:
+    def add_blocks_of(self, authors: Iterable[str], changed: ChangedBlocks) -> None:
         """Add to `changed` the blocks in which these authors or people have a signature."""
-        if listed := list(keys):
+        if listed := list(authors):
             sql = f"SELECT block FROM signatures WHERE key IN {EACH} OR person IN {EACH}"
             self._db.run(f"INSERT OR IGNORE INTO {changed.table} {sql}", as_json(listed), as_json(listed))
 
@@ -84,7 +85,7 @@ class Signatures:
         found: dict[str, dict[int, Match]] = {}
         sql = f"SELECT work, key, match FROM signatures WHERE work IN {EACH} AND match NOT NULL"
         for work, key, match in self._db.run(sql, as_json(works)):
-            found.setdefault(work, {})[int(key.rpartition("/")[2])] = Match(*json.loads(match))
+            found.setdefault(work, {})[keys.author_parts(key)[1]] = Match(*json.loads(match))
         return found
 
     def person_of(self, author: str) -> str | None:
@@ -94,9 +95,5 @@ class Signatures:
         )
         return person
 
-    def count(self) -> tuple[int, int]:
-        """Count the authorships that have no identifier: all, and the joined."""
-        counts: tuple[int, int] = self._db.run(
-            "SELECT count(*), count(match) FROM signatures WHERE person IS NULL"
-        ).fetchone()
-        return counts
+    def count_joined(self) -> int:
+        return int(self._db.one("SELECT count(match) FROM signatures"))

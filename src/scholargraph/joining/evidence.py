@@ -3,15 +3,13 @@
 Each weight is in natural logarithms of odds, and two profiles are joined if their sum is above 0.
 """
 
-from collections import Counter, defaultdict
 from itertools import product
 from math import log
 from typing import NamedTuple
 
 from scholargraph.joining.names import Name, commonness, could_be_one
 from scholargraph.joining.profiles import Profile
-from scholargraph.joining.signatures import Signature
-from scholargraph.linking.words import COMMON
+from scholargraph.joining.rarity import VAGUE, Rarity
 
 W = dict(
     full0=-1.5,
@@ -21,7 +19,8 @@ W = dict(
     ini1=-5.5,
     ini2=-7.0,
     middle=1.5,
-    variety=0.5,
+    size=0.0,
+    vrare=0.1,
     cf0=7.0,
     cf1=6.5,
     cf2=5.5,
@@ -57,19 +56,8 @@ class Evidence(NamedTuple):
 class Judge:
     """Weighs pairs of profiles, by how rare their features are in general and within one block."""
 
-    def __init__(self, block: list[Signature]) -> None:
-        self._commonness = commonness(block[0].name.surname)
-        givens = {one.name.given for one in block}
-        first_names = {given[0] for given in givens if given and len(given[0]) > 1}
-        middle_initials = {given[1][0] for given in givens if len(given) > 1}
-        self._variety = log(max(len(first_names), len(middle_initials), 1))
-        """How many people the block's names alone show it to have, as a logarithm."""
-        self._crowd = log(len(block))
-        initials: defaultdict[str, set[str]] = defaultdict(set)
-        for name in {name for one in block for name in one.coauthors}:
-            initials[name.surname].add(name.short)
-        self._bearers = Counter({surname: len(found) for surname, found in initials.items()})
-        """With how many initials each co-author's surname occurs."""
+    def __init__(self, rarity: Rarity) -> None:
+        self._rarity = rarity
 
     def weigh(self, first: Profile, second: Profile) -> Evidence | None:
         """Return the evidence for a join, or None if there is none but the name, or the names differ."""
@@ -80,23 +68,36 @@ class Judge:
             "co-authors": self._coauthors(first, second),
             "affiliation": _affiliation(first, second),
             "citations": _citations(first, second),
-            "venue": _venue(first, second),
+            "venue": self._venue(first, second),
             "title words": W["title"] * max(0, first.title.cosine(second.title) - W["title0"]),
         }
         method = max(support, key=support.__getitem__)
         if support[method] < 1:
             return None
-        return Evidence(self._name(pairs) + sum(support.values()) + _years(first, second), method)
+        return Evidence(
+            self._name(pairs)
+            + sum(support.values())
+            + _years(first, second)
+            - W["size"] * self._rarity.commonness * log(min(len(first), len(second))),
+            method,
+        )
 
     def _name(self, pairs: list[tuple[tuple[str, ...], tuple[str, ...]]]) -> float:
         is_full = any(ours and theirs and min(len(ours[0]), len(theirs[0])) > 1 for ours, theirs in pairs)
         has_middle = any(len(ours) > 1 and len(theirs) > 1 for ours, theirs in pairs)
         weight = (
-            W[f"full{self._commonness}"]
+            W[f"full{self._rarity.commonness}"]
             if is_full
-            else W[f"ini{self._commonness}"] - W["variety"] * self._variety - W["crowd"] * self._crowd
+            else W[f"ini{self._rarity.commonness}"] - W["crowd"] * self._rarity.crowd
         )
         return weight + W["middle"] * has_middle
+
+    def _venue(self, first: Profile, second: Profile) -> float:
+        shared = first.venues.shared(second.venues)
+        if not shared:
+            return 0
+        crowding = self._rarity.commonness * log(min(self._rarity.venues[one] for one in shared))
+        return max(0, W["venue"] + W["venuecos"] * first.venues.cosine(second.venues) - W["vrare"] * crowding)
 
     def _coauthors(self, first: Profile, second: Profile) -> float:
         shared = first.coauthors.keys() & second.coauthors.keys()
@@ -123,14 +124,16 @@ class Judge:
         if ours.is_full and theirs.is_full:
             return W[f"cf{grade}"]
         has_middle = len(ours.given) > 1 and len(theirs.given) > 1
-        return W[f"ci{grade}"] + W["middle"] * has_middle - W["cvar"] * log(self._bearers[ours.surname])
+        return (
+            W[f"ci{grade}"] + W["middle"] * has_middle - W["cvar"] * log(self._rarity.bearers[ours.surname])
+        )
 
 
 def _affiliation(first: Profile, second: Profile) -> float:
     by_id = W["inst"] * (not first.institutions.isdisjoint(second.institutions))
     if not (first.address and second.address):
         return by_id
-    if COMMON.issuperset(first.address.shared(second.address)):
+    if VAGUE.issuperset(first.address.shared(second.address)):
         return by_id or W["noaddr"]
     return max(by_id, W["addr"] * max(0, first.address.cosine(second.address) - W["addr0"]))
 
@@ -138,11 +141,6 @@ def _affiliation(first: Profile, second: Profile) -> float:
 def _citations(first: Profile, second: Profile) -> float:
     cites = not (first.works.isdisjoint(second.references) and second.works.isdisjoint(first.references))
     return W["cite"] * cites + W["refs"] * log(1 + min(len(first.references & second.references), 6))
-
-
-def _venue(first: Profile, second: Profile) -> float:
-    cosine = first.venues.cosine(second.venues)
-    return cosine and W["venue"] + W["venuecos"] * cosine
 
 
 def _years(first: Profile, second: Profile) -> float:

@@ -11,6 +11,7 @@ from math import exp
 
 from scholargraph.joining.evidence import Evidence, Judge
 from scholargraph.joining.profiles import Profile
+from scholargraph.joining.rarity import Rarity
 from scholargraph.joining.signatures import Signature, decode_signature
 from scholargraph.model import keys
 from scholargraph.model.matches import Match
@@ -46,7 +47,8 @@ def match_block(signatures: list[Signature], apart: Apart) -> Iterator[tuple[str
 
 class _Block:
     def __init__(self, signatures: list[Signature], apart: Apart) -> None:
-        self._judge = Judge(signatures)
+        rarity = Rarity(signatures)
+        self._judge = Judge(rarity)
         self._apart: defaultdict[str, set[str]] = defaultdict(set)
         for first, second in apart:
             self._apart[first].add(second)
@@ -58,7 +60,7 @@ class _Block:
         of_person: dict[str, Profile] = {}
         in_order = sorted(signatures, key=lambda one: (one.name.given, one.year or 0, one.work, one.position))
         for number, signature in enumerate(in_order):
-            profile = Profile(signature)
+            profile = Profile(signature, rarity)
             if signature.person and of_person.setdefault(signature.person, profile) is not profile:
                 of_person[signature.person].absorb(profile)
             else:

@@ -1,21 +1,25 @@
 """Profiles: what the signatures that are taken to be one person's have in common."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from math import sqrt
 
 from scholargraph.joining.names import Name
+from scholargraph.joining.rarity import Rarity
 from scholargraph.joining.signatures import Signature, checksum
 from scholargraph.model import keys
 
 
 class Bag:
-    """Counted features, which can be compared with another bag by the angle between them."""
+    """Weighted features, which can be compared with another bag by the angle between them.
+
+    The weights are whole numbers, so that the order of a sum cannot change it.
+    """
 
     __slots__ = ("_square", "counts")
 
-    def __init__(self, features: Iterable[str]) -> None:
-        self.counts = Counter(features)
+    def __init__(self, features: Iterable[str], weights: Mapping[str, int]) -> None:
+        self.counts = Counter({one: weights.get(one, 1) for one in features})
         self._square = sum(count * count for count in self.counts.values())
 
     def __bool__(self) -> bool:
@@ -39,7 +43,7 @@ class Bag:
 class Profile:
     """Some signatures of one block that are taken to be one person's."""
 
-    def __init__(self, signature: Signature) -> None:
+    def __init__(self, signature: Signature, rarity: Rarity) -> None:
         self.signatures = [signature]
         self.person = signature.person
         self.keys = {keys.author(signature.work, signature.position), *filter(None, [signature.person])}
@@ -52,9 +56,9 @@ class Profile:
         for name in signature.coauthors:
             self.coauthors.setdefault(name.short, set()).add(name)
         self.institutions = set(signature.institutions)
-        self.address = Bag(signature.address)
-        self.venues = Bag(filter(None, [signature.venue]))
-        self.title = Bag(signature.title)
+        self.address = Bag(signature.address, rarity.address)
+        self.venues = Bag(filter(None, [signature.venue]), {})
+        self.title = Bag(signature.title, rarity.title)
         self.references = set(signature.references)
 
     def __len__(self) -> int:

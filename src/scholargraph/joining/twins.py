@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from scholargraph.model import keys
+from scholargraph.model.joins import ORGANIZATIONS, VENUES, WORKS
 
 # The registrars give no thing two of any of these.
 _EXCLUSIVE = ("ror:", "issn:", "isbn:", "doi:", "member:")
@@ -56,6 +57,7 @@ class WorkTraits(Traits, frozen=True):
 
 
 AnyTraits: TypeAlias = OrganisationTraits | VenueTraits | WorkTraits
+KIND_OF = {OrganisationTraits: ORGANIZATIONS, VenueTraits: VENUES, WorkTraits: WORKS}
 decode_traits: Callable[[bytes], AnyTraits] = msgspec.msgpack.Decoder(AnyTraits).decode
 
 

@@ -5,6 +5,7 @@ descriptions of the people and organisations that it mentions. `fields.py` says 
 can declare.
 """
 
+from enum import StrEnum
 from typing import Annotated, TypeAlias
 
 from msgspec import Struct
@@ -258,6 +259,22 @@ class Override(Described, frozen=True):
 
     field: str = ""
     value: str | int | float | bool | None = None
+    position: int = 0
+    """The author whom an `Edit` concerns, or 0 for the whole thing."""
+
+
+class Edit(StrEnum):
+    """The `Override.field`s that concern one link, whose target's key is the value. A thing may have many."""
+
+    ADD_FUNDER = "add funder"
+    ADD_INSTITUTION = "add institution"
+    REMOVE_FUNDER = "remove funder"
+    REMOVE_INSTITUTION = "remove institution"
+    SHARE_AUTHOR = "same"  # gives an author who has no identifier a key, which claims can then join
+    PART = "different"
+
+
+EDITS = frozenset(Edit)
 
 
 LEAVE_OUT = "leave out"

@@ -208,6 +208,12 @@ def author(work: str, position: int) -> str:
     return f"person:{digest(work)}/{position}"
 
 
+def author_parts(key: str) -> tuple[str, int]:
+    """Split such a key into the `digest` of the work's key and the author's position."""
+    work, _, position = value(key).partition("/")
+    return work, int(position)
+
+
 def award(funder: str, number: str) -> str:
     """Make a grant's key from its funder's key and its number.
 

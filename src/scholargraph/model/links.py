@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from scholargraph.model.descriptions import (
+    EDITS,
     Described,
     Description,
     Event,
@@ -54,7 +55,7 @@ def linked_keys(description: Description) -> set[str]:
 
 
 def _is_link(corrected_field: str) -> bool:
-    return corrected_field.startswith("author_") or corrected_field in _layout(Work).holders
+    return corrected_field.startswith("author_") or corrected_field in (*EDITS, *_layout(Work).holders)
 
 
 def _add_links(part: Part, found: set[str]) -> None:

@@ -68,9 +68,14 @@ def term_of(key: str, base: str) -> str:
         return f"<{value}>"
     if scheme == "award":
         return f"<{base}id/grant/{keys.digest(value)}>"
-    if scheme == "person":  # With the slash, it is the IRI that this author has while joined to nobody.
+    if scheme == "person":  # a node that several authors share, and so not the `unjoined_term` of any
         return f"<{base}id/person/{value.replace('/', '-')}>"
     return f"<{base}id/{_MINTED[scheme]}{value}>"
+
+
+def unjoined_term(key: str, base: str) -> str:
+    """Return a key's term, which for an author with no identifier is that of their one authorship."""
+    return f"<{base}id/person/{keys.value(key)}>" if keys.scheme(key) == "person" else term_of(key, base)
 
 
 def terms_of(listed: Sequence[str], base: str) -> list[str]:

@@ -18,4 +18,6 @@ def entity_nodes(entity: WorkEntity | ThingEntity, context: Context, base: str) 
     if entity.matched_links:
         properties |= match_properties(entity.matched_links, writer)
     writer.add(writer.subject, properties)
+    for position, other in entity.different_from:
+        writer.state_difference(position, other)
     return writer.nodes

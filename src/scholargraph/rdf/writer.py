@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from scholargraph.model.descriptions import Described, Event, Person, Subject
-from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of, terms_of
+from scholargraph.rdf.iris import SAME_AS_SCHEMES, OwnNodes, term_of, terms_of, unjoined_term
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, Properties, node, string
 from scholargraph.resolve.context import Context
@@ -62,6 +62,12 @@ class EntityWriter:
         """State that the node which an author had of this work alone is now a shared person's."""
         same = self.nodes.setdefault(person, {}).setdefault(TERMS["owl:sameAs"], [])
         same.append(self.own("person", position))
+
+    def state_difference(self, position: int, other: str) -> None:
+        """State that this entity, or its author at a position above 0, is not the thing with another key."""
+        subject = self.own("person", position) if position else self.subject
+        different = self.nodes.setdefault(subject, {}).setdefault(TERMS["owl:differentFrom"], [])
+        different.append(unjoined_term(other, self._base))
 
     def values(self, scheme: str) -> list[str]:
         """List the entity's identifiers in one scheme, as literals."""

@@ -41,7 +41,13 @@ class MatchedLink(NamedTuple):
     """Whether the work has this link only through the match. A source may give it to another author."""
 
 
-class Entity(Struct):
+class _Marks(Struct, kw_only=True):
+    matched_links: list[MatchedLink] = []
+    different_from: list[tuple[int, str]] = []
+    """The keys from which corrections part it, each after the position of the author concerned, or 0."""
+
+
+class Entity(_Marks):
     """A thing under its canonical key, with the findings of its merge."""
 
     key: str
@@ -65,7 +71,6 @@ class WorkEntity(Entity):
     """What the merged work still mentions. A description that lost the merge makes no node."""
     unlinked: list[tuple[str, str]] = []
     """The kind and text of each thing that could be matched. It is empty while linking is off."""
-    matched_links: list[MatchedLink] = []
     unresolved_references: tuple[str, ...] = ()
     """The OpenAlex ids that it cites, and that may be the same works as some of its `cites`."""
     reference_count: int = 0
@@ -78,4 +83,3 @@ class ThingEntity(Entity):
     thing: Thing
     is_described: bool
     """Whether it is more than the subject of a link, as a Funder ID that ROR only lists is not."""
-    matched_links: list[MatchedLink] = []

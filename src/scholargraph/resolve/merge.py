@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Any, cast
 
 from scholargraph.model import descriptions
-from scholargraph.model.descriptions import LEAVE_OUT, Description, Override, Thing, Work
+from scholargraph.model.descriptions import EDITS, LEAVE_OUT, Description, Edit, Override, Thing, Work
 from scholargraph.model.findings import Finding
 from scholargraph.resolve.context import Context
+from scholargraph.resolve.corrections import applicable
 from scholargraph.resolve.entities import ThingEntity, WorkEntity
 from scholargraph.resolve.ranking import ranked
 from scholargraph.resolve.things import merge_thing
@@ -27,9 +28,12 @@ def merge(
     """Merge descriptions into an entity, or return None if there are none or a correction leaves it out."""
     corrected: dict[str, Any] = {}
     overrides: list[Override] = []
+    edits: list[Override] = []
     kinds = {type(one) for one, _ in counted}
     if Override in kinds:
         overrides = ranked(one for one, _ in counted if isinstance(one, Override))
+        edits = [one for one in overrides if one.field in EDITS]
+        overrides = [one for one in overrides if one.field not in EDITS]
         corrected = dict(sorted({one.field: one.value for one in reversed(overrides)}.items()))
         counted = [(one, count) for one, count in counted if not isinstance(one, Override)]
         kinds.remove(Override)
@@ -43,9 +47,15 @@ def merge(
         counted = [(one, count) for one, count in counted if type(one) is kind]
     entity: WorkEntity | ThingEntity
     if isinstance(counted[0][0], Work):
-        entity = merge_work(key, aliases, [cast("Work", one) for one, _ in counted], corrected, context)
+        entity = merge_work(
+            key, aliases, [cast("Work", one) for one, _ in counted], corrected, edits, context
+        )
     else:
         entity = merge_thing(key, aliases, cast("list[tuple[Thing, int]]", counted), corrected)
+        edits = edits and applicable(None, edits, entity.findings)
+    if edits:
+        parting = (one for one in edits if one.field == Edit.PART)
+        entity.different_from = sorted({(one.position, context.canonical(str(one.value))) for one in parting})
     for override in overrides:
         if override.value != corrected[override.field]:  # two things, each corrected, have become one
             reason = f"another correction says {corrected[override.field]}. Keep one of the two"

@@ -7,14 +7,15 @@ from msgspec.structs import astuple, replace
 from scholargraph.cleaning.text import fold
 from scholargraph.loaders import registry
 from scholargraph.model import descriptions
-from scholargraph.model.descriptions import Grant, Organization, Thing, Venue, Work, watched_keys
+from scholargraph.model.descriptions import Grant, Organization, Override, Thing, Venue, Work, watched_keys
 from scholargraph.model.findings import Finding
 from scholargraph.model.links import things_in
 from scholargraph.model.types import WORK_TYPES
-from scholargraph.resolve.authors import author_lists, merge_authors, reassign
+from scholargraph.resolve.authors import author_lists, merge_authors
 from scholargraph.resolve.conflicts import find_conflicts
 from scholargraph.resolve.context import Context
-from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, WorkEntity
+from scholargraph.resolve.corrections import add_links, applicable, remove_links, set_fields
+from scholargraph.resolve.entities import Author, WorkEntity
 from scholargraph.resolve.fields import gather, gathering_fields
 from scholargraph.resolve.front_matter import has_stock_title
 from scholargraph.resolve.licenses import mentioned_licenses
@@ -27,7 +28,12 @@ _FIELDS = Work.__struct_fields__
 
 
 def merge_work(
-    key: str, aliases: list[str], described: list[Work], corrected: dict[str, Any], context: Context
+    key: str,
+    aliases: list[str],
+    described: list[Work],
+    corrected: dict[str, Any],
+    edits: list[Override],
+    context: Context,
 ) -> WorkEntity:
     """Merge a work's descriptions, and apply the corrections and matches that concern it."""
     works = ranked(described)
@@ -49,7 +55,7 @@ def merge_work(
         funders=_funders(work),
     )
     if corrected:
-        work = _correct(work, authors, corrected, findings)
+        work = set_fields(work, authors, corrected, findings)
         other_venues = [] if "venue" in corrected else other_venues
     cited_by = {one.source: one.cited_by for one in reversed(own) if one.cited_by is not None}
     # A registrar counts only the citations from its own members, so an aggregator's count comes first.
@@ -73,9 +79,12 @@ def merge_work(
         conflicts=find_conflicts(works) if len(works) > 1 else [],
         mentions=[],
     )
+    if edits := edits and applicable(len(authors), edits, findings):
+        add_links(entity, edits)
     if context.is_linking and own:
         entity.unlinked = unlinked_texts(entity, context)
         apply_matches(entity, context)
+    remove_links(entity, edits, context)
     if len(own) > 1:
         set_aside_unresolved(entity, listed, context)
     entity.reference_count = max(longest_list(key, own, context), len(entity.work.cites))
@@ -157,22 +166,6 @@ def _funders(work: Work) -> tuple[Organization, ...]:
         for one in work.funders
         if not one.keys[0].startswith("funder:") or fold(one.name or "") not in identified
     )
-
-
-def _correct(work: Work, authors: list[Author], corrected: dict[str, Any], findings: list[Finding]) -> Work:
-    for field, value in corrected.items():
-        position = int(field.removeprefix("author_")) if field.startswith("author_") else 0
-        if 0 < position <= len(authors):
-            reassign(authors[position - 1], value)
-        elif field == "venue":
-            work = replace(work, venue=value and Venue((value,), "correction"))
-        elif field == "publisher":
-            work = replace(work, publisher=value and Organization((value,), "correction"))
-        elif field in _FIELDS or field == "name":
-            work = replace(work, **{"title" if field == "name" else field: value})
-        else:
-            findings.append(Finding("dropped", field, str(value), NO_SUCH_FIELD))
-    return work
 
 
 def _mentions(work: Work, authors: list[Author]) -> list[Thing]:

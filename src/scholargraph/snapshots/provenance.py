@@ -34,10 +34,12 @@ from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.transform.batches import Batch, decode_entity_ledger
 from scholargraph.transform.encoding import decode_description
 from scholargraph.transform.entities import MergeInput, merged
+from scholargraph.transform.joined import Joiner
 from scholargraph.transform.settings import Settings
 from scholargraph.validation.values import lexical
 
 _FROM_IDENTITY = {TERMS[name] for name in ("owl:sameAs", "kg:openalexId", "bibo:issn")}
+_OF_OTHERS = {TERMS["owl:sameAs"], TERMS["owl:differentFrom"]}  # all that a work states of a shared person
 _EVIDENCE = {
     claims.OWN: "its own record",
     claims.STATED: "a record that gives both ids",
@@ -118,11 +120,12 @@ def _trace(index: Index, archive: Archive, key: str) -> Trace:
     batch = read_batch(index, [key], settings)
     aliases = sorted(alias for _, alias in index.aliases.of_entities([key]))
     given = batch.inputs[0] if batch.inputs else MergeInput(key, aliases, [])
-    entity = merged(given, batch.context, settings)
+    entity, context = Joiner(batch.context, settings).entity(given)
     described = [decode_description(body) for body, _ in given.descriptions]
     made = sorted(index.claims.about([key, *aliases]))
-    stored = [*own_records(index, archive, key), *_link_corrections(archive, {key, *aliases}, described)]
-    values = _values(batch, given, _nodes(batch, given)) if entity else []
+    stored = own_records(index, archive, key)
+    stored += [one for one in _link_corrections(archive, {key, *aliases}, described) if one not in stored]
+    values = _values(batch, given, entity_nodes(entity, context, settings.base_iri)) if entity else []
     if (count := index.citations.count_of(key)) is not None:
         after_its_own = sum(1 for one in values if not one.node)
         values.insert(after_its_own, Value("", "kg:localCitationCount", str(count), ("derived",)))
@@ -142,7 +145,8 @@ def _trace(index: Index, archive: Archive, key: str) -> Trace:
         next((one.value for one in values if not one.node and one.property == "rdfs:label"), None),
         state,
         values,
-        [Alias(one, _evidence(one, made)) for one in aliases if keys.scheme(one) != "text"],
+        [Alias(one, _evidence(one, made)) for one in aliases if keys.scheme(one) != "text"]
+        + [Alias(one.follower, f"link: {one.method}") for one in index.joins.led_by([key]).values()],
         entity.conflicts if isinstance(entity, WorkEntity) else [],
         [with_origin(archive, *found) for found in index.findings.owned_by(owners)],
         [
@@ -204,6 +208,8 @@ def _values(batch: Batch, given: MergeInput, nodes: Nodes) -> list[Value]:
     found = []
     subject = next(iter(nodes))
     for node, properties in nodes.items():
+        if node != subject and properties.keys() <= _OF_OTHERS:
+            continue
         for predicate, objects in properties.items():
             for value in objects:
                 if (

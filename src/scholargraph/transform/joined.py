@@ -16,7 +16,7 @@ from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import ThingEntity, WorkEntity
 from scholargraph.resolve.joins import as_followers, join_people, mark_joins, with_leaders
 from scholargraph.transform.encoding import decode_description, encode
-from scholargraph.transform.entities import Built, MergeInput, checked, merged
+from scholargraph.transform.entities import Built, MergeInput, build, checked, merged
 from scholargraph.transform.settings import Settings
 
 
@@ -54,6 +54,12 @@ class Joiner:
         built = checked(joined, self._led, self._settings)
         built.mentions |= alone.mentions
         return built, signatures
+
+    def entity(self, given: MergeInput) -> tuple[WorkEntity | ThingEntity | None, Context]:
+        """Merge an entity as the graph has it, and return it with the context for its links."""
+        alone = build(given, self._context, self._settings)
+        joined = self.build(given, alone)[0] if self._context.is_linking else alone
+        return joined.entity, self._context if joined is alone else self._led
 
     def _with_twins(
         self, given: MergeInput, alone: WorkEntity | ThingEntity

@@ -1,32 +1,28 @@
-"""The user's corrections: a CSV that is checked whole, and whose rows become records."""
+"""The user's corrections: a table that is checked whole, and whose rows become records."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, TextIO
 
 import msgspec
 
-from scholargraph.cleaning import dates
-from scholargraph.cleaning.languages import language_code
 from scholargraph.cleaning.text import plain
-from scholargraph.cleaning.urls import web_iri
 from scholargraph.errors import InputError
 from scholargraph.formats.tables import read_table
+from scholargraph.loaders.corrections import cells
+from scholargraph.loaders.corrections.cells import Known, Value
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import claims, descriptions, keys
-from scholargraph.model.descriptions import LEAVE_OUT, Description, Override
+from scholargraph.model.descriptions import LEAVE_OUT, Description, Edit, Override
 from scholargraph.model.matches import AFFILIATION, FUNDER, REFERENCE, text_key
 from scholargraph.model.records import RecordId
-from scholargraph.model.types import WORK_TYPES
 
 SOURCE = KIND = "correction"
 COLUMNS = ("action", "subject", "field", "value", "note")
+MARK = "apply"
+"""The column that a file for review has too. Where it is, only the rows that are marked in it take effect."""
 
-KeyOf = Callable[[str], str | None]
-Value = str | int | float | bool | None
 
-
-class Correction(msgspec.Struct, frozen=True):
+class Correction(msgspec.Struct, frozen=True, omit_defaults=True):
     """The row as it was written, and what it was understood to mean."""
 
     action: str
@@ -36,21 +32,25 @@ class Correction(msgspec.Struct, frozen=True):
     note: str
     key: str
     meaning: Value
+    works: dict[str, str] = {}
+    """The key of the work of each author whom it names, and who has no identifier."""
 
     @property
     def attribute(self) -> str:
-        return _attribute(self.field)
+        return cells.attribute(self.field)
 
     def question(self, canonical: Callable[[str], str] = str) -> str:
         """Return a name for what this row decides. Two rows with the same one must agree."""
-        if self.action in ("same", "different"):
+        if self.action in _PAIRS:
             return " ".join(sorted(("pair", self.key, str(self.meaning))))
+        if self.action in _EDITS:
+            return f"link {canonical(self.key)} {self.attribute} {canonical(str(self.meaning))}"
         return f"{self.action} {canonical(self.key)} {self.attribute}"
 
     def contradicts(self, other: "Correction") -> bool:
         """Say whether two rows disagree, given that they answer the same `question`."""
         return self.action != other.action or (
-            self.action not in ("same", "different") and self.meaning != other.meaning
+            self.action not in (*_PAIRS, *_EDITS) and self.meaning != other.meaning
         )
 
     def record(self, file: str) -> RecordId:
@@ -58,82 +58,65 @@ class Correction(msgspec.Struct, frozen=True):
         return RecordId(SOURCE, KIND, keys.digest(f"{file} {self.question()}")[:12])
 
 
-class _Field(NamedTuple):
-    parse: Callable[[str], Value]
-    expected: str
-
-
-def _date(raw: str) -> str | None:
-    parts = dates.parts_of(raw)
-    date = dates.from_parts(parts)
-    return date if date and date.count("-") + 1 == len(parts) else None
-
-
 _TEXTS = {AFFILIATION: "organisation", FUNDER: "organisation", REFERENCE: "work"}
-_ACTIONS = ("same", "different", *_TEXTS, "set", "exclude")
-_NEEDED = {"set": ("field", "value"), **dict.fromkeys(("same", "different", *_TEXTS), ("value",))}
-_ROUTES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
-_TEXT = _Field(lambda raw: plain(raw)[0], "text")
-_DATE = _Field(_date, "a date written as 2021, 2021-03 or 2021-03-04")
-_URL = _Field(web_iri, "an http or https address")
-_COUNT = _Field(lambda raw: int(raw) if re.fullmatch("[0-9]{1,15}", raw) else None, "a whole number")
-_FIELDS = {
-    **dict.fromkeys(("title", "abstract", "volume", "issue", "first_page", "last_page", "number"), _TEXT),
-    **dict.fromkeys(("name", "given", "family", "city"), _TEXT),
-    **dict.fromkeys(("issued", "print_date", "online_date", "received_date", "accepted_date"), _DATE),
-    **dict.fromkeys(("oa_url", "homepage"), _URL),
-    **dict.fromkeys(("cited_by", "apc_list", "apc_paid"), _COUNT),
-    "type": _Field(
-        lambda raw: raw.lower() if raw.lower() in WORK_TYPES else None, "a type such as journal-article"
-    ),
-    "language": _Field(language_code, "a two-letter language code"),
-    "country": _Field(
-        lambda raw: raw.upper() if re.fullmatch("[A-Za-z]{2}", raw) else None, "a two-letter code"
-    ),
-    "oa_status": _Field(lambda raw: raw.lower() if raw.lower() in _ROUTES else None, ", ".join(_ROUTES)),
-    "retracted": _Field(
-        lambda raw: {"true": True, "yes": True, "false": False, "no": False}.get(raw.lower()), "yes or no"
-    ),
+_PAIRS = ("same", "different")
+_EDITS = ("add", "remove")
+_ACTIONS = (*_PAIRS, *_TEXTS, "set", *_EDITS, "exclude")
+_NEEDED = {
+    **dict.fromkeys(("set", *_EDITS), ("field", "value")),
+    **dict.fromkeys((*_PAIRS, *_TEXTS), ("value",)),
 }
-_SYNONYMS = {"year": "issued", "date": "issued", "label": "name"}
-_LINKS = {"venue": "venue", "publisher": "organisation"}
-_KINDS = {
-    "orcid": {"person"},
-    "openalex:A": {"person"},
-    "pmid": {"work"},
-    "openalex:W": {"work", "grant"},
-    "award": {"grant"},
-    "openalex:G": {"grant"},
-    "isbn": {"venue", "work"},
-    **{name: {"venue"} for name in ("issn", "title", "openalex:S")},
-    **{name: {"organisation"} for name in ("ror", "member", "funder", "publisher")},
-    **{f"openalex:{letter}": {"organisation"} for letter in "IFP"},
-    "doi": {"work", "grant", "venue"},
+_MARKS = {
+    **dict.fromkeys(("x", "yes", "y", "true", "1", "ok", "✓", "✔"), True),
+    **dict.fromkeys(("", "no", "n", "false", "0"), False),
 }
 
 
-def read_corrections(name: str, source: TextIO, key_of: KeyOf) -> list[tuple[int, Correction]]:
-    """Return each correction with its line. Raises one InputError that names every bad row."""
-    table = read_table(source, lambda columns: {"action", "subject"} <= set(columns))
+class Rows(NamedTuple):
+    """What a file of corrections holds."""
+
+    corrections: list[tuple[int, Correction]]
+    """Each with its line."""
+    unmarked: int
+    """How many rows have no effect, since the file has the column `MARK` and they have no mark in it."""
+
+
+def is_header(columns: list[str]) -> bool:
+    return {"action", "subject"} <= set(columns)
+
+
+def read_corrections(name: str, source: TextIO, known: Known) -> Rows:
+    """Read a file's rows. Raises one InputError that names every bad one."""
+    table = read_table(source, is_header)
     if table is None:
         raise InputError(f"{name}: no header was found. Start the file with the line {','.join(COLUMNS)}")
-    if twice := next((column for column in COLUMNS[:4] if table.columns.count(column) > 1), None):
+    if twice := next((column for column in (*COLUMNS[:4], MARK) if table.columns.count(column) > 1), None):
         raise refusal([f"{name}: the header has two columns named {twice!r}. Rename or delete one."])
-    found = []
-    faults = []
-    for line, cells, fault in table.rows:
-        if cells.get("action", "").startswith("#"):
+    found, faults, unmarked = [], [], 0
+    for line, row, fault in table.rows:
+        if row.get("action", "").startswith("#"):
             continue
         try:
             if fault:
                 raise InputError(fault)
-            _require_columns(cells.get("action", "").lower(), table.columns)
-            found.append((line, _understand(*(cells.get(column, "") for column in COLUMNS), key_of=key_of)))
+            if MARK in table.columns and not _is_marked(row.get(MARK, "")):
+                unmarked += 1
+                continue
+            _require_columns(row.get("action", "").lower(), table.columns)
+            found.append((line, _understand(*(row.get(column, "") for column in COLUMNS), known=known)))
         except InputError as error:
             faults.append(f"{name}, line {line}: {error}.")
     if faults:
         raise refusal(faults)
-    return found
+    return Rows(found, unmarked)
+
+
+def _is_marked(cell: str) -> bool:
+    if cell.lower() not in _MARKS:
+        raise InputError(
+            f"{cell!r} is not a mark. Put an x under {MARK} if the row is to take effect, or nothing"
+        )
+    return _MARKS[cell.lower()]
 
 
 def _require_columns(action: str, columns: list[str]) -> None:
@@ -155,7 +138,7 @@ def refusal(faults: list[str]) -> InputError:
     return InputError("\n".join([*faults, "No correction was applied."]))
 
 
-def _understand(action: str, subject: str, field: str, value: str, note: str, *, key_of: KeyOf) -> Correction:
+def _understand(action: str, subject: str, field: str, value: str, note: str, *, known: Known) -> Correction:
     action = action.lower()
     meaning: Value = None
     if action not in _ACTIONS:
@@ -165,62 +148,28 @@ def _understand(action: str, subject: str, field: str, value: str, note: str, *,
             raise InputError(f"the subject is empty. Put the {action}'s text there")
         key = text_key(action, plain(subject)[0])
         if value:
-            meaning = _key(value, key_of, _TEXTS[action])
+            meaning = cells.key_in(value, known, _TEXTS[action])
+    elif action in _PAIRS:
+        key, meaning = cells.pair_in(subject, value, known)
+    elif action in _EDITS:
+        cells.edited_link(field)
+        key, meaning = cells.key_in(subject, known, "work"), cells.key_in(value, known, "organisation")
     else:
-        key = _key(subject, key_of)
-    if action in ("same", "different"):
-        meaning = _key(value, key_of)
-        if key == meaning:
-            raise InputError("the subject and the value are one identifier. Name two")
-        if not _kinds(key) & _kinds(meaning):
+        key = cells.key_in(subject, known)
+        if keys.scheme(key) == "person" and "-" not in subject[-8:]:
             raise InputError(
-                f"{subject!r} and {value!r} are not two works, people, organisations, venues or grants"
+                "an author who is joined to nobody is corrected on the work: set, its DOI, author.N"
             )
-    elif action == "set":
-        meaning = _field_value(field, value, key_of)
-    return Correction(action, subject, field, value, note, key, meaning)
+        meaning = cells.field_value(field, value, known) if action == "set" else None
+    named = (key, str(meaning)) if action in _PAIRS or cells.attribute(field).startswith("author_") else ()
+    works = {one: _work_of(one, known) for one in named if one.startswith("person:")}
+    return Correction(action, subject, field, value, note, key, meaning, works)
 
 
-def _attribute(field: str) -> str:
-    name = re.sub(r"[\s.-]+", "_", field.lower())
-    return _SYNONYMS.get(name, name)
-
-
-def _field_value(written: str, value: str, key_of: KeyOf) -> Value:
-    field = _attribute(written)
-    is_author = re.fullmatch("author_[1-9][0-9]{0,5}", field)
-    if not is_author and field not in _LINKS and field not in _FIELDS:
-        known = ", ".join(sorted([*_FIELDS, *_SYNONYMS, *_LINKS, "author.N"]))
-        raise InputError(f"{written!r} is not a field that can be set. Use one of {known}")
-    if not value:
-        return None
-    if field not in _FIELDS:
-        return _key(value, key_of, _LINKS.get(field, "person"))
-    parsed = _FIELDS[field].parse(value)
-    if parsed is None:
-        raise InputError(f"{value!r} is not a value for {written}. Give {_FIELDS[field].expected}")
-    return parsed
-
-
-def _key(raw: str, key_of: KeyOf, kind: str | None = None) -> str:
-    key = key_of(raw)
-    if key is None and "/id/person/" in raw:
-        raise InputError(
-            "an author with no id is corrected on the work: set, its DOI, author.N, the ORCID iD"
-        )
-    if key is None or key in keys.PLACEHOLDERS:
-        raise InputError(
-            f"{raw!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI"
-        )
-    if kind and kind not in _kinds(key):
-        raise InputError(f"{raw!r} identifies no {kind}")
-    return key
-
-
-def _kinds(key: str) -> set[str]:
-    if key.startswith(keys.FUNDER_ID):
-        return {"organisation"}
-    return _KINDS.get(keys.scheme(key)) or _KINDS.get(key[: len("openalex:W")], set())
+def _work_of(author: str, known: Known) -> str:
+    if work := known.work_of_author(author):
+        return work
+    raise InputError("no loaded work has an author with that IRI. Copy it from the graph as it is now")
 
 
 def decode_correction(body: bytes) -> Correction:
@@ -238,11 +187,21 @@ def load_correction(body: bytes, reading: Reading) -> list[Description]:
     )
     if grade and row.meaning:
         reading.alias(row.key, str(row.meaning), grade)
-    field = {"set": row.attribute, "exclude": LEAVE_OUT}.get(row.action)
-    if not field:
-        return []
-    return [
-        Override(
-            (row.key,), SOURCE, descriptions.CORRECTED, reading.record.name, field=field, value=row.meaning
-        )
-    ]
+    return list(_overrides(row, reading.record.name))
+
+
+def _overrides(row: Correction, record: str) -> Iterator[Override]:
+    def override(key: str, field: str, value: Value, position: int = 0) -> Override:
+        return Override((key,), SOURCE, descriptions.CORRECTED, record, "", str(field), value, position)
+
+    if row.action == "different":
+        position = keys.author_parts(row.key)[1] if row.key in row.works else 0
+        yield override(row.works.get(row.key, row.key), Edit.PART, row.meaning, position)
+        return
+    for author, work in row.works.items():
+        yield override(work, Edit.SHARE_AUTHOR, author, keys.author_parts(author)[1])
+    if row.action in _EDITS:
+        link, position = cells.edited_link(row.field)
+        yield override(row.key, Edit(f"{row.action} {link}"), row.meaning, position)
+    elif field := {"set": row.attribute, "exclude": LEAVE_OUT}.get(row.action):
+        yield override(row.key, field, row.meaning)
