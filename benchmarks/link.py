@@ -104,12 +104,27 @@ def matches(graph, property):
     return found
 
 
+def misspelt(text):
+    """The text with one letter dropped from, or two swapped in, the longest word of each part."""
+
+    def slip(part):
+        word = max(re.findall(r"[^\W\d]+", part), key=len, default="")
+        if len(word) < 7:
+            return part
+        at = 1 + crc32(part.encode()) % (len(word) - 2)
+        middle = word[at + 1] + word[at] if len(part) % 2 else word[at]
+        return part.replace(word, word[:at] + middle + word[at + 2 :], 1)
+
+    return ",".join(map(slip, text.split(",")))
+
+
 def affiliations(scratch):
     registry = {record["id"] for path in (DATA / "ror").iterdir() for record in read(path)}
     sets = {
         name: [(f"a{n}-{m}", *row) for m, row in enumerate(rows)]
         for n, (name, rows) in enumerate(labelled_affiliations().items())
     }
+    sets["Springer, misspelt"] = [(f"m{id}", misspelt(text), right) for id, text, right in sets["Springer"]]
     works = (
         carrier(id, author=[{"family": "A", "affiliation": [{"name": text}]}])
         for rows in sets.values()
@@ -125,7 +140,7 @@ def affiliations(scratch):
             name,
             [row for row in rows if row[2] <= registry],
             found,
-            (0.96, 0.83) if name == "Springer" else None,
+            (0.96, 0.87) if name == "Springer" else None,
         )
         for title, some in (
             ("no right answer", [row for row in rows if not row[2]]),

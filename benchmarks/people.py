@@ -70,11 +70,16 @@ def aminer(cut):
 
 
 def corpus(cut):
-    """The real works without their authors' ids, and each identified author's block and id."""
+    """The real works without their authors' ids, and the block and ORCID iD of each author who had one.
+
+    OpenAlex's ids are no labels: in these records it often gives one person a new id on each work.
+    """
     works = read(DATA / "corpus/crossref-works.jsonl.gz") + read(DATA / "corpus/openalex-works.jsonl.gz")
     with tempfile.TemporaryDirectory() as name, ScholarGraph(Path(name) / "store") as graph:
         graph.load(write(Path(name) / "works.jsonl", works))
-        rows = graph.query(f"SELECT * {{ {AUTHORSHIPS} ?a kg:bylineName ?name }}")
+        rows = graph.query(
+            f"SELECT * {{ {AUTHORSHIPS} ?a kg:bylineName ?name FILTER CONTAINS(STR(?person), 'orcid') }}"
+        )
         labels = {(row["work"], row["position"]): (block(row["name"]), row["person"]) for row in rows}
     for work in works:
         for one in work.get("author") or ():
@@ -134,9 +139,8 @@ def main(scratch):
                 if is_held_out(group) == held_out
             ]
             precision, recall = pairwise(half)
-            print(
-                f"{name}, {'held out' if held_out else 'tuned on'} ({len(half):,}): {precision:.1%}, {recall:.1%}"
-            )
+            which = "held out" if held_out else "tuned on"
+            print(f"{name}, {which} ({len(half):,}): {precision:.1%}, {recall:.1%}")
         met += [judge(f"{name}: precision", precision, at_least=targets[0])]
         met += [judge(f"{name}: recall", recall, at_least=targets[1])]
     return all(met)

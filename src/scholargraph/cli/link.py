@@ -43,8 +43,9 @@ def link(store: Path | None, off: bool, kinds: tuple[str, ...], review: Path | N
         say(f"{kind.capitalize():13} {count:,} {joined}.")
     if others := [kind for kind in KINDS if kind not in report.joined]:
         say(
-            f"Not joined, so that one may count as two: {', '.join(others)}. `scholargraph link --with all` joins "
-            "those that are safe, and `scholargraph query duplicates` lists the doubtful ones."
+            f"Not joined, so that one may count as two: {', '.join(others)}. "
+            "`scholargraph link --with all` joins those that are safe, and `scholargraph query duplicates` "
+            "lists the doubtful ones."
         )
     if report.affiliations.texts and not report.registered:
         say(

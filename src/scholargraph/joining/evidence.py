@@ -1,6 +1,7 @@
 """How strongly two profiles with like names are one person's.
 
-Each weight is in natural logarithms of odds, and two profiles are joined if their sum is above 0.
+Each weight is roughly a natural logarithm of odds, and two profiles are joined if the sum is above 0. The
+weights were tuned on one half of each set in benchmarks/people.py.
 """
 
 from itertools import product
@@ -11,39 +12,18 @@ from scholargraph.joining.names import Name, commonness, could_be_one
 from scholargraph.joining.profiles import Profile
 from scholargraph.joining.rarity import VAGUE, Rarity
 
-W = dict(
-    full0=-1.5,
-    full1=-3.0,
-    full2=-4.5,
-    ini0=-4.0,
-    ini1=-5.5,
-    ini2=-7.0,
-    middle=1.5,
-    size=0.0,
-    vrare=0.1,
-    cf0=7.0,
-    cf1=6.5,
-    cf2=5.5,
-    ci0=6.0,
-    ci1=4.0,
-    ci2=2.5,
-    cvar=1.0,
-    csize=0.5,
-    cmore=0.8,
-    inst=3.0,
-    addr=6.0,
-    addr0=0.3,
-    noaddr=-1.0,
-    venue=1.5,
-    venuecos=1.0,
-    title=6.0,
-    title0=0.05,
-    cite=5.0,
-    refs=2.5,
-    gap=0.1,
-    gap0=5.0,
-    crowd=0.2,
-)
+# Each has a weight for each grade of a surname's `commonness`.
+_FULL_NAME = (-1.5, -3.0, -4.0)
+_INITIALS = (-4.0, -4.5, -5.0)
+_COAUTHOR_IN_FULL = (7.0, 6.5, 5.5)
+_COAUTHOR_BY_INITIALS = (6.0, 5.2, 4.3)
+
+_MIDDLE_NAME = 1.5
+_INSTITUTION = 3.0
+_OTHER_ADDRESS = -2.0
+_CITATION = 5.0
+_MOST_FOR_TITLES = 4.5  # so that they cannot join the initials of a common surname by themselves
+_LEAST_SUPPORT = 1.0  # from the best of the evidence besides the name
 
 
 class Evidence(NamedTuple):
@@ -53,98 +33,84 @@ class Evidence(NamedTuple):
     method: str
 
 
-class Judge:
-    """Weighs pairs of profiles, by how rare their features are in general and within one block."""
+def weigh(first: Profile, second: Profile, rarity: Rarity) -> Evidence | None:
+    """Return the evidence for a join, or None if the names differ or nothing else speaks for it."""
+    if not all(could_be_one(*pair) for pair in product(first.given_names, second.given_names)):
+        return None
+    support = {
+        "co-authors": _coauthors(first, second, rarity),
+        "affiliation": _affiliation(first, second),
+        "citations": _citations(first, second),
+        "venue": _venue(first, second, rarity),
+        "title words": _title(first, second),
+    }
+    method = max(support, key=support.__getitem__)
+    if support[method] < _LEAST_SUPPORT:
+        return None
+    return Evidence(_name(first, second, rarity) + sum(support.values()) + _years(first, second), method)
 
-    def __init__(self, rarity: Rarity) -> None:
-        self._rarity = rarity
 
-    def weigh(self, first: Profile, second: Profile) -> Evidence | None:
-        """Return the evidence for a join, or None if there is none but the name, or the names differ."""
-        pairs = list(product(first.given_names, second.given_names))
-        if not all(could_be_one(*pair) for pair in pairs):
-            return None
-        support = {
-            "co-authors": self._coauthors(first, second),
-            "affiliation": _affiliation(first, second),
-            "citations": _citations(first, second),
-            "venue": self._venue(first, second),
-            "title words": W["title"] * max(0, first.title.cosine(second.title) - W["title0"]),
-        }
-        method = max(support, key=support.__getitem__)
-        if support[method] < 1:
-            return None
-        return Evidence(
-            self._name(pairs)
-            + sum(support.values())
-            + _years(first, second)
-            - W["size"] * self._rarity.commonness * log(min(len(first), len(second))),
-            method,
-        )
+def _name(first: Profile, second: Profile, rarity: Rarity) -> float:
+    pairs = list(product(first.given_names, second.given_names))
+    is_full = any(ours and theirs and min(len(ours[0]), len(theirs[0])) > 1 for ours, theirs in pairs)
+    weight = _FULL_NAME[rarity.commonness] if is_full else _INITIALS[rarity.commonness] - 0.1 * rarity.crowd
+    if any(len(ours) > 1 and len(theirs) > 1 for ours, theirs in pairs):
+        weight += _MIDDLE_NAME
+    # Two large profiles of a common name have many chances to look alike, and much to lose.
+    return weight - 0.2 * rarity.commonness * log(min(len(first), len(second)))
 
-    def _name(self, pairs: list[tuple[tuple[str, ...], tuple[str, ...]]]) -> float:
-        is_full = any(ours and theirs and min(len(ours[0]), len(theirs[0])) > 1 for ours, theirs in pairs)
-        has_middle = any(len(ours) > 1 and len(theirs) > 1 for ours, theirs in pairs)
-        weight = (
-            W[f"full{self._rarity.commonness}"]
-            if is_full
-            else W[f"ini{self._rarity.commonness}"] - W["crowd"] * self._rarity.crowd
-        )
-        return weight + W["middle"] * has_middle
 
-    def _venue(self, first: Profile, second: Profile) -> float:
-        shared = first.venues.shared(second.venues)
-        if not shared:
-            return 0
-        crowding = self._rarity.commonness * log(min(self._rarity.venues[one] for one in shared))
-        return max(0, W["venue"] + W["venuecos"] * first.venues.cosine(second.venues) - W["vrare"] * crowding)
+def _coauthors(first: Profile, second: Profile, rarity: Rarity) -> float:
+    shared = first.coauthors.keys() & second.coauthors.keys()
+    if not shared:
+        return 0
+    # The more co-authors two people have, the likelier it is that they share a name by chance.
+    chance = 0.33 * log(len(first.coauthors) * len(second.coauthors))
+    alike = (product(first.coauthors[short], second.coauthors[short]) for short in shared)
+    weights = sorted(max(0, *(_coauthor(*pair, rarity) - chance for pair in pairs)) for pairs in alike)
+    return weights[-1] + 0.8 * sum(weights[-4:-1])
 
-    def _coauthors(self, first: Profile, second: Profile) -> float:
-        shared = first.coauthors.keys() & second.coauthors.keys()
-        if not shared:
-            return 0
-        # The more co-authors two people have, the likelier it is that they share a name by chance.
-        chance = W["csize"] * log(len(first.coauthors) * len(second.coauthors))
-        weights = sorted(
-            max(
-                0,
-                *(
-                    self._coauthor(*pair) - chance
-                    for pair in product(first.coauthors[short], second.coauthors[short])
-                ),
-            )
-            for short in shared
-        )
-        return weights[-1] + W["cmore"] * sum(weights[-4:-1])
 
-    def _coauthor(self, ours: Name, theirs: Name) -> float:
-        if not could_be_one(ours.given, theirs.given):
-            return 0
-        grade = commonness(ours.surname)
-        if ours.is_full and theirs.is_full:
-            return W[f"cf{grade}"]
-        has_middle = len(ours.given) > 1 and len(theirs.given) > 1
-        return (
-            W[f"ci{grade}"] + W["middle"] * has_middle - W["cvar"] * log(self._rarity.bearers[ours.surname])
-        )
+def _coauthor(ours: Name, theirs: Name, rarity: Rarity) -> float:
+    if not could_be_one(ours.given, theirs.given):
+        return 0
+    grade = commonness(ours.surname)
+    if ours.is_full and theirs.is_full:
+        return _COAUTHOR_IN_FULL[grade]
+    middle = _MIDDLE_NAME if len(ours.given) > 1 and len(theirs.given) > 1 else 0
+    return _COAUTHOR_BY_INITIALS[grade] + middle - 0.5 * log(rarity.bearers[ours.surname])
 
 
 def _affiliation(first: Profile, second: Profile) -> float:
-    by_id = W["inst"] * (not first.institutions.isdisjoint(second.institutions))
+    by_id = 0 if first.institutions.isdisjoint(second.institutions) else _INSTITUTION
     if not (first.address and second.address):
         return by_id
     if VAGUE.issuperset(first.address.shared(second.address)):
-        return by_id or W["noaddr"]
-    return max(by_id, W["addr"] * max(0, first.address.cosine(second.address) - W["addr0"]))
+        return by_id or _OTHER_ADDRESS
+    return max(by_id, 7 * (first.address.cosine(second.address) - 0.3))
 
 
 def _citations(first: Profile, second: Profile) -> float:
-    cites = not (first.works.isdisjoint(second.references) and second.works.isdisjoint(first.references))
-    return W["cite"] * cites + W["refs"] * log(1 + min(len(first.references & second.references), 6))
+    """Weigh that one cites the other, and that both cite the same works."""
+    is_cited = not (first.works.isdisjoint(second.references) and second.works.isdisjoint(first.references))
+    return _CITATION * is_cited + 2.5 * log(1 + min(len(first.references & second.references), 6))
+
+
+def _venue(first: Profile, second: Profile, rarity: Rarity) -> float:
+    shared = first.venues.shared(second.venues)
+    if not shared:
+        return 0
+    crowding = rarity.commonness * log(min(rarity.venues[one] for one in shared))
+    return max(0, 1.5 + first.venues.cosine(second.venues) - 0.1 * crowding)
+
+
+def _title(first: Profile, second: Profile) -> float:
+    most = _MOST_FOR_TITLES if len(first.title.shared(second.title)) > 1 else 0.9 * _LEAST_SUPPORT
+    return min(most, 20 * max(0, first.title.cosine(second.title) - 0.05))
 
 
 def _years(first: Profile, second: Profile) -> float:
     if not (first.years and second.years):
         return 0
     gap = max(first.years[0] - second.years[1], second.years[0] - first.years[1])
-    return -W["gap"] * max(0, gap - W["gap0"])
+    return -0.1 * max(0, gap - 5)

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Set
 from itertools import combinations
 from math import exp
 
-from scholargraph.joining.evidence import Evidence, Judge
+from scholargraph.joining.evidence import Evidence, weigh
 from scholargraph.joining.profiles import Profile
 from scholargraph.joining.rarity import Rarity
 from scholargraph.joining.signatures import Signature, decode_signature
@@ -19,7 +19,7 @@ from scholargraph.model.matches import Match
 Apart = Set[tuple[str, str]]
 
 _LEAST_WEIGHTS = (6, 3, 1.5, 0.5, 0, 0, 0, 0)  # in each round
-# Among more profiles than this with one feature, each is compared with only its next few. So the cost is linear.
+# Where more profiles than this share a feature, each is compared with only its next few, at linear cost.
 _FEW = 8
 _NEXT = 3
 
@@ -47,8 +47,7 @@ def match_block(signatures: list[Signature], apart: Apart) -> Iterator[tuple[str
 
 class _Block:
     def __init__(self, signatures: list[Signature], apart: Apart) -> None:
-        rarity = Rarity(signatures)
-        self._judge = Judge(rarity)
+        self._rarity = Rarity(signatures)
         self._apart: defaultdict[str, set[str]] = defaultdict(set)
         for first, second in apart:
             self._apart[first].add(second)
@@ -60,7 +59,7 @@ class _Block:
         of_person: dict[str, Profile] = {}
         in_order = sorted(signatures, key=lambda one: (one.name.given, one.year or 0, one.work, one.position))
         for number, signature in enumerate(in_order):
-            profile = Profile(signature, rarity)
+            profile = Profile(signature, self._rarity)
             if signature.person and of_person.setdefault(signature.person, profile) is not profile:
                 of_person[signature.person].absorb(profile)
             else:
@@ -104,7 +103,7 @@ class _Block:
         ours, theirs = self.profiles[first], self.profiles[second]
         state = (first, len(ours), second, len(theirs))
         if state not in self._weighed:
-            self._weighed[state] = self._judge.weigh(ours, theirs) if self._may_join(ours, theirs) else None
+            self._weighed[state] = weigh(ours, theirs, self._rarity) if self._may_join(ours, theirs) else None
         return self._weighed[state]
 
     def _may_join(self, ours: Profile, theirs: Profile) -> bool:

@@ -7,27 +7,27 @@ from scholargraph.joining.names import commonness
 from scholargraph.joining.signatures import Signature
 from scholargraph.linking.words import COMMON
 
-R = dict(ta=0.3, aa=0.3, common=0.5)
 _COUNTRIES = "usa united states america uk kingdom china pr republic korea japan india germany france brazil"
 VAGUE = COMMON | frozenset(_COUNTRIES.split())
 """The words that many addresses share."""
 
 
 class Rarity:
-    """The counts of one block."""
+    """The counts of one block.
+
+    A word that many signatures have weighs only a little less, since it may be one prolific author's.
+    """
 
     def __init__(self, block: list[Signature]) -> None:
         self.commonness = commonness(block[0].name.surname)
         self.crowd = log(len(block))
-        self.bearers = Counter(
-            name.partition(" ")[0] for name in {other.short for one in block for other in one.coauthors}
-        )
+        coauthors = {(other.surname, other.short) for one in block for other in one.coauthors}
+        self.bearers = Counter(surname for surname, _ in coauthors)
         """With how many initials each co-author's surname occurs."""
         self.venues = Counter(one.venue for one in block)
         titles = Counter(word for one in block for word in one.title)
-        self.title = {word: round(100 / count ** R["ta"]) for word, count in titles.items()}
+        self.title = {word: round(100 / count**0.3) for word, count in titles.items()}
         addresses = Counter(word for one in block for word in one.address)
         self.address = {
-            word: round(100 * (R["common"] if word in VAGUE else 1) / count ** R["aa"])
-            for word, count in addresses.items()
+            word: round((50 if word in VAGUE else 100) / count**0.15) for word, count in addresses.items()
         }

@@ -28,6 +28,7 @@ _EMPTY_WORDS = frozenset(
     evaluation case cases report review results role application applications design development performance
     efficient patient patients treatment clinical human data high low two three first part reply editor
     editorial introduction preface comment response correction erratum letter note research associated
+    title work paper article
     """.split()
 )
 

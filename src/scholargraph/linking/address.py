@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from scholargraph.cleaning.scripts import is_alphabetic
 from scholargraph.linking.places import countries
 from scholargraph.linking.words import parts_of, words_of
@@ -10,6 +12,7 @@ from scholargraph.linking.words import parts_of, words_of
 Words = tuple[str, ...]
 
 _MOST_WORDS = 400
+_ACRONYM = re.compile(r"[A-Z]{3,}\b")
 _AND = ("and", "&", "et", "und")
 OF = ("of", "for", "de", "di", "der", "für")
 
@@ -32,6 +35,7 @@ class Address:
     def __init__(self, text: str, cities: set[Words]) -> None:
         self.text = text
         words: list[str] = []
+        is_all_capitals = text.isupper()
         self.commas = {0}
         """The positions of commas and the like."""
         self.breaks = {0}
@@ -40,6 +44,8 @@ class Address:
         """The positions of each semicolon or "and"."""
         self.joins: set[int] = set()
         """The positions of each "of"."""
+        self.capitals: set[int] = set()
+        """The numbers of the words that are acronyms, to judge by their case."""
         for section in re.split("[;；]", text):
             for part in parts_of(section):
                 for written in part.split():
@@ -50,6 +56,8 @@ class Address:
                         self.breaks.add(len(words))
                     elif lower in OF:
                         self.joins.add(len(words))
+                    if _ACRONYM.match(written) and not is_all_capitals:
+                        self.capitals.add(len(words))
                     words += words_of(written)
                 self.commas.add(min(len(words), _MOST_WORDS))
             self.listings.add(len(words))
@@ -75,7 +83,16 @@ class Address:
         """The words from this position up to the next comma."""
         return self.words[position : min(at for at in self.commas if at >= position)]
 
-    def has(self, wanted: Words, start: int, end: int) -> bool:
+    def has_city(self, city: Words, start: int, end: int) -> bool:
+        """Whether the address names a city outside the run from `start` to `end`, perhaps misspelt or cut short."""
+        if self._has(city, start, end):
+            return True
+        if not city or len(city[0]) < 7:
+            return False
+        outside = (*self.words[:start], *self.words[end:])
+        return any(OSA.distance(word, city[0], score_cutoff=1) <= 1 for word in outside)
+
+    def _has(self, wanted: Words, start: int, end: int) -> bool:
         """Whether these words occur in a row anywhere outside the run from `start` to `end`."""
         size = len(wanted)
         starts = (at for at in range(len(self.words)) if at + size <= start or at >= end)

@@ -12,7 +12,8 @@ from scholargraph.linking import references
 from scholargraph.linking.affiliations import name_forms
 from scholargraph.linking.candidates import Organisation, Publication
 from scholargraph.linking.directory import Directory
-from scholargraph.linking.words import parts_of, words_of
+from scholargraph.linking.spelling import ends_of
+from scholargraph.linking.words import COMMON, parts_of, words_of
 from scholargraph.model import keys
 from scholargraph.model.matches import AFFILIATION
 
@@ -20,7 +21,8 @@ from scholargraph.model.matches import AFFILIATION
 def indexed_words(kind: str, text: str) -> str:
     """Return a text's words as its matcher sees them, with a word for each identifier in a reference."""
     if kind == AFFILIATION:
-        return " ".join(word for part in parts_of(text) for word in words_of(part))
+        words = (word for part in parts_of(text) for word in words_of(part))
+        return " ".join(token for word in words for token in (word, *ends_of(word)))
     return " ".join([fold(text), *map(_identifier_word, references.identifiers(text))])
 
 
@@ -46,15 +48,27 @@ def affiliations_near(changed: list[Organisation], directory: Directory) -> Iter
     """Yield expressions for the affiliations that could name these organisations, or their units."""
     changed_keys = {one.key for one in changed}
     cities, units = set(), []
+    known: set[str] = set()
     for one in directory.values():
         if one.key not in changed_keys:
             cities.add(words_of(one.city or "") if one.is_institution else ())
+            known.update(_vocabulary(one) if one.is_institution else ())
             if (one.parents or one.successors) and not changed_keys.isdisjoint(directory.above(one.key)):
                 units.append(one)
     for one in (*changed, *units):
-        yield from (_all_of(name.words) for name in name_forms(one))
+        yield from (" AND ".join(map(_however_spelt, name.words)) for name in name_forms(one))
         if (city := words_of(one.city or "")) not in cities:  # no other makes it known as a city
             yield _all_of(city)
+    # A word that becomes known, or unknown, ceases or begins to pass for a misspelling.
+    yield from (_all_of([word]) for one in changed for word in _vocabulary(one) - known - COMMON)
+
+
+def _vocabulary(one: Organisation) -> set[str]:
+    return {*words_of(one.city or ""), *(word for name in name_forms(one) for word in name.words)}
+
+
+def _however_spelt(word: str) -> str:
+    return "(" + " OR ".join(f'"{token}"' for token in ends_of(word) or (word,)) + ")"
 
 
 def _identifier_word(key: str) -> str:

@@ -14,10 +14,13 @@ from scholargraph.linking.address import OF, Address, Words
 from scholargraph.linking.candidates import Organisation
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.places import WITHIN
+from scholargraph.linking.spelling import Speller
 from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
 from scholargraph.model.matches import Match, MatchResult
 
 ENOUGH = 0.8
+_ENOUGH_IF_ALONE = 0.76  # for the only organisation that a text could name
+_ENOUGH_TO_HIDE = 0.7  # a shorter name inside this one
 _LEAST_DOUBTFUL = 0.5
 _CLEARLY_BETTER = 0.025
 _LONGEST_NAME = 14
@@ -26,7 +29,17 @@ _EXACT = "name"
 _REORDERED = "reordered name"
 _WITH_CITY = "name and city"
 _ACRONYM = "acronym"
-_BASE_SCORES = {_EXACT: 0.86, _REORDERED: 0.8, _WITH_CITY: 0.72, _ACRONYM: 0.66}
+_SCHOOL = "name of its school"
+_MISSPELT = "misspelt name"
+_BASE_SCORES = {_EXACT: 0.86, _REORDERED: 0.8, _WITH_CITY: 0.72, _ACRONYM: 0.66, _SCHOOL: 0.84}
+# "Yale University" is also "Yale School of Medicine".
+_SCHOOLS = [
+    words_of(name)
+    for name in "medical school,school of medicine,school of public health,business school,law school".split(
+        ","
+    )
+]
+_FOR_MISSPELLING = 0.07
 
 
 class Name(NamedTuple):
@@ -54,6 +67,9 @@ class _Candidate(NamedTuple):
     def match(self) -> Match:
         return Match(self.key, self.method, round(min(self.score, 1), 2))
 
+    def holds(self, other: "_Candidate") -> bool:
+        return self.key != other.key and self.start <= other.start and other.end <= self.end
+
     @property
     def is_university(self) -> bool:
         words = self.name.words
@@ -75,6 +91,9 @@ def name_forms(organisation: Organisation) -> Iterator[Name]:
             rest = tuple(word for word in words if word not in city)
             if 1 < len(rest) < len(words) and city <= set(words):
                 yield Name(organisation, written, rest, is_label, _WITH_CITY)
+            if is_label and words[1:] == ("university",):
+                for school in _SCHOOLS:
+                    yield Name(organisation, written, (words[0], *school), is_label, _SCHOOL)
 
 
 class AffiliationMatcher:
@@ -88,6 +107,7 @@ class AffiliationMatcher:
         for organisation in institutions:
             for name in name_forms(organisation):
                 self._names[tuple(sorted(name.words))].append(name)
+        self._speller = Speller(word for words in (*self._names, *self._cities) for word in words)
 
     def match(self, text: str) -> MatchResult:
         """Find the organisations that an affiliation names, or else up to four doubtful matches."""
@@ -99,10 +119,13 @@ class AffiliationMatcher:
                 close = [one for one in others if one.score > first.score - _CLEARLY_BETTER]
                 if close and (parent := self._parent_among([first, *close])):
                     first, close = parent, []
-                if first.score >= ENOUGH and not close:
+                is_inside = any(one.holds(first) and one.score >= _ENOUGH_TO_HIDE for one in doubtful)
+                if first.score >= ENOUGH and not close and not is_inside:
                     accepted.append(first)
                 elif first.score >= _LEAST_DOUBTFUL:
                     doubtful += (first, *close)
+        if not accepted and len({one.key for one in doubtful}) == 1:
+            accepted = [one for one in doubtful if one.score >= _ENOUGH_IF_ALONE]
         kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
         best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
         ranked = tuple(sorted(best.values(), key=lambda one: (-one.score, one.target)))
@@ -122,32 +145,47 @@ class AffiliationMatcher:
         of Texas".
         """
         runs, words = [], address.words
+        respelt = [(at, meant) for at, word in enumerate(words) for meant in self._speller.meant_by(word)]
         for start in range(len(words)):
             for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
-                candidates: list[_Candidate] = []
-                for name in self._names.get(tuple(sorted(words[start:end])), ()):
-                    is_reordered = name.form == _EXACT and name.words != words[start:end]
-                    method = _REORDERED if is_reordered else name.form
-                    key = self._directory.current(name.organisation.key)
-                    if key and _is_possible(address, start, end, name, method):
-                        score = _score(address, start, end, name, method)
-                        candidates.append(_Candidate(score, key, start, end, name, method))
+                candidates = list(self._candidates(address, start, end, words[start:end]))
+                for at, meant in respelt:
+                    if start <= at < end and end - start > 1:
+                        run = (*words[start:at], meant, *words[at + 1 : end])
+                        candidates += (
+                            one._replace(score=round(one.score - _FOR_MISSPELLING, 3), method=_MISSPELT)
+                            for one in self._candidates(address, start, end, run)
+                        )
                 candidates.sort(key=lambda one: (one.score, one.key, one.method, one.name.words))
                 if best := {one.key: one for one in candidates}:
                     runs.append(sorted(best.values(), key=lambda one: (-one.score, one.key)))
         return sorted(runs, key=lambda run: (run[0].start - run[0].end, -run[0].score, run[0].start))
 
+    def _candidates(self, address: Address, start: int, end: int, run: Words) -> Iterator[_Candidate]:
+        """Yield the organisations that have a name of these words, which stand from `start` to `end`."""
+        for name in self._names.get(tuple(sorted(run)), ()):
+            is_reordered = name.words != run
+            method = _REORDERED if is_reordered and name.form == _EXACT else name.form
+            key = self._directory.current(name.organisation.key)
+            if (
+                key
+                and not (is_reordered and method == _SCHOOL)
+                and _is_possible(address, start, end, name, method)
+            ):
+                yield _Candidate(_score(address, start, end, name, method), key, start, end, name, method)
+
     def _is_unit(self, address: Address, one: _Candidate, other: _Candidate) -> bool:
         """Whether `one` is given only as a part of `other`, which is named too.
 
         That is what the registry puts under a named university, or what stands beside one with no "and" or
-        semicolon between them; and a laboratory under anything.
+        semicolon between them; a laboratory or an acronym under anything; and an acronym after a name.
         """
         if one.key == other.key or one.key in self._directory.above(other.key):
             return False
         is_under = other.key in self._directory.above(one.key)
         if not other.is_university:
-            return is_under and "laboratory" in one.name.words
+            is_passing = one.method == _ACRONYM and other.method != _ACRONYM and one.start > other.start
+            return is_passing or (is_under and ("laboratory" in one.name.words or one.method == _ACRONYM))
         first, second = sorted((one, other), key=lambda found: found.start)
         is_listed = any(first.end <= at <= second.start for at in address.listings)
         return is_under or not (is_listed or one.is_university)
@@ -172,7 +210,7 @@ def _is_possible(address: Address, start: int, end: int, name: Name, method: str
         after_comma = address.words[inner_commas[-1] : end]
         if "university" in after_comma and "," not in name.written and len(after_comma) > 1:
             return False
-    return method != _WITH_CITY or address.has(words_of(name.organisation.city or ""), start, end)
+    return method != _WITH_CITY or address.has_city(words_of(name.organisation.city or ""), start, end)
 
 
 def _score(address: Address, start: int, end: int, name: Name, method: str) -> float:
@@ -185,11 +223,10 @@ def _score(address: Address, start: int, end: int, name: Name, method: str) -> f
         for one in outside
         if one.country and (address.is_alone(one) or one.end == len(address.words))
     }
-    in_city = address.has(city, start, end)
+    in_city = address.has_city(city, start, end)
     in_country = bool(stated_countries & {organisation.country, WITHIN.get(organisation.country or "")})
-    in_other_city = (
-        bool(city) and not in_city and any(not one.country and address.is_alone(one) for one in outside)
-    )
+    cities = {address.words[one.start] for one in outside if not one.country and address.is_alone(one)}
+    in_other_city = bool(city and cities) and not in_city and cities.isdisjoint(name.words)
 
     score = _BASE_SCORES[method]
     if in_city:
@@ -206,7 +243,7 @@ def _score(address: Address, start: int, end: int, name: Name, method: str) -> f
     if is_common:
         if name.words[0] in UNITS:
             penalty = 0.22
-        elif size > 3:
+        elif size > 3 or (size == 3 and name.is_label and not in_other_city):
             penalty = 0.06
         else:
             penalty = 0.14
@@ -221,6 +258,10 @@ def _score(address: Address, start: int, end: int, name: Name, method: str) -> f
             score -= 0.12
     elif in_other_city:
         score -= 0.05 if "university" in name.words and name.is_label else 0.11
+    if method == _REORDERED and in_other_city:
+        score -= 0.05
+    if words_of(organisation.names[0]) == (*name.words, "system"):
+        score -= 0.2  # People are at one of its campuses.
     if method == _REORDERED and (KINDS.isdisjoint(name.words) or is_common):
         score -= 0.2
     is_weak = (is_common and size < 4) or size == 1
@@ -239,6 +280,8 @@ def _penalty_before(
         return 0
     if start in address.breaks:
         return 0
+    if start - 1 in address.capitals and end - start > 2:
+        return 0.02  # its parent's or its kind's: "CSIR-National Chemical Laboratory"
     if is_weak:
         return 0.3
     if words[-1] == "hospital" and address.words[start] == "university" and start not in address.joins:

@@ -9,9 +9,10 @@ from scholargraph.cleaning.text import fold
 _ALIKE = """
 university univ uni universiteit universitetet universitatea universitesi universitaet universitaria
     universitario universitaire universitari universities uniwersytet univerzita univerzitet univerza
-    univeristy unversity univesity
+    universidade universiteti univeristy unversity univesity
 institute inst instituto istituto institut instituut institutet institutul instytut institutes
 hospital hosp hopital ospedale hospitals hopitaux hospitalier ziekenhuis krankenhaus hastanesi sjukhus sykehus
+    ospedaliero ospedaliera hospitalario hospitalar klinikum spital szpital
 center centre ctr centro centrum zentrum centers centres
 department dept dep departamento departement dipartimento departament departments
 faculty fac facultad faculdade faculte facolta fakultat fakultet
@@ -48,15 +49,37 @@ people peoples
 mathematics math
 physics phys
 chemistry chem
+biology biol
 """
-_CANONICAL = {
+# Likewise for cities, whose names in ROR are mostly English.
+_CITIES = """
+antwerp antwerpen, athens athina, basel bale, beijing peking, belgrade beograd, bengaluru bangalore, bern berne,
+braunschweig brunswick, brussels bruxelles brussel, bucharest bucuresti, chennai madras, cologne koln koeln,
+copenhagen kobenhavn, florence firenze, geneva geneve genf, genoa genova, ghent gent, gothenburg goteborg,
+gurgaon gurugram, hanover hannover, havana habana, kharkiv kharkov, kolkata calcutta, krakow cracow, kyiv kiev,
+lisbon lisboa, lviv lvov, marrakesh marrakech, milan milano, moscow moskva, mumbai bombay, munich munchen muenchen,
+mysuru mysore, naples napoli, nuremberg nurnberg nuernberg, odesa odessa, padua padova, prague praha,
+puducherry pondicherry, rome roma, seville sevilla, thiruvananthapuram trivandrum, turin torino,
+tiruchirappalli tiruchchirappalli trichy, venice venezia, vienna wien, warsaw warszawa, zaragoza saragossa
+"""
+_COMPOUNDS = {
+    "chu": "center hospital university",
+    "aou": "azienda hospital university",
+    "umc": "university medical center",
+    **dict.fromkeys(
+        "universitatsklinikum universitatsklinik universitaetsklinikum uniklinik uniklinikum universitatsspital "
+        "universitetssjukhus universitetssykehus universitetshospital".split(),
+        "university hospital",
+    ),
+}
+CANONICAL = {
     form: forms[0]
-    for forms in (line.split() for line in _ALIKE.replace("\n    ", " ").split("\n"))
+    for forms in map(str.split, (*_ALIKE.replace("\n    ", " ").split("\n"), *_CITIES.split(",")))
     for form in forms
 }
 _STOP_WORDS = frozenset(
     "the of and for at in on de del della dell di da do dos das du des la le les l d el degli studi "
-    "der die fur zu zur am und y e et i s".split()
+    "der die fur zu zur am und y e et i s en em".split()
 )
 _COMPANY = frozenset("inc ltd llc corp corporation co gmbh ag limited plc bv company".split())
 
@@ -91,7 +114,7 @@ fund trust museum observatory hospital clinic north south east west northern sou
 rehabilitation sport sports statistics finance design quality safety protection resources conservation
 radiology imaging aging ageing metabolism diabetes epidemiology physiology anatomy sociology communication
 communications software automation power transport transportation building structural civil climate global
-world european american network partner one unknown private
+world european american network partner one unknown private azienda
 """
 COMMON = UNITS | KINDS | frozenset(_FIELDS_AND_FILLERS.split())
 """Words so general that a name made of them alone could be anywhere."""
@@ -107,14 +130,15 @@ _UMLAUT = re.compile("(?<=[aou])e")
 @lru_cache(maxsize=200_000)
 def _normalised_words(written: str) -> tuple[str, ...]:
     words = fold(_GLUED.sub(" ", written).replace("'s", "s").replace("’s", "s")).split()
+    words = [part for word in words for part in _COMPOUNDS.get(word, word).split()]
     return tuple(_normalised(word) for word in words if word not in _STOP_WORDS and word not in _COMPANY)
 
 
 def _normalised(word: str) -> str:
     if word.startswith("univers") and 8 < len(word) < 12 and word != "universal":
         return "university"
-    if word in _CANONICAL:
-        return _CANONICAL[word]
+    if word in CANONICAL:
+        return CANONICAL[word]
     if word in COMMON:
         return word
     return _UMLAUT.sub("", word).replace("isation", "ization")

@@ -104,7 +104,7 @@ def _unmark(entity: WorkEntity, property: str, key: str, position: int) -> None:
 
 
 def applicable(author_count: int | None, edits: list[Override], findings: list[Finding]) -> list[Override]:
-    """Select the edits that fit an entity with so many authors, or None if it is no work, and note the rest."""
+    """Select the edits that fit an entity, and note the rest. What is no work has no `author_count`."""
     fitting = []
     for edit in edits:
         if edit.position <= (author_count or 0) and (author_count is not None or edit.field == Edit.PART):

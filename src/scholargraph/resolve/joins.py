@@ -43,7 +43,7 @@ def as_followers(description: Description) -> Description:
 def mark_joins(
     joined: WorkEntity | ThingEntity, alone: WorkEntity | ThingEntity, followers: list[Join], context: Context
 ) -> None:
-    """Add to `joined` a match for each follower, and for each link that leads elsewhere than it did `alone`."""
+    """Add to `joined` a match for each follower, and for each link that it would not have `alone`."""
     for join in followers:
         match = Match(join.follower, join.method, join.score)
         joined.matched_links.append(MatchedLink("owl:sameAs", join.name, match))

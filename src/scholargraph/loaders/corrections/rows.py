@@ -1,5 +1,6 @@
 """The user's corrections: a table that is checked whole, and whose rows become records."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TextIO
 
@@ -156,9 +157,9 @@ def _understand(action: str, subject: str, field: str, value: str, note: str, *,
         key, meaning = cells.key_in(subject, known, "work"), cells.key_in(value, known, "organisation")
     else:
         key = cells.key_in(subject, known)
-        if keys.scheme(key) == "person" and "-" not in subject[-8:]:
+        if re.search("/id/person/[0-9a-f]+/", subject):
             raise InputError(
-                "an author who is joined to nobody is corrected on the work: set, its DOI, author.N"
+                "that IRI is of one authorship, so correct its work: set, the DOI, author.N, who it is"
             )
         meaning = cells.field_value(field, value, known) if action == "set" else None
     named = (key, str(meaning)) if action in _PAIRS or cells.attribute(field).startswith("author_") else ()
