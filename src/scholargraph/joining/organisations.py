@@ -6,7 +6,7 @@ Only an organisation without a ROR id follows another, and only one that has the
 import re
 from collections.abc import Iterator
 
-from scholargraph.cleaning.companies import company_words
+from scholargraph.cleaning.companies import company_words, names_agree
 from scholargraph.cleaning.text import fold
 from scholargraph.joining.twins import OrganisationTraits, block_of, clash, exclusive_schemes, is_stronger
 from scholargraph.linking.words import COMMON, words_of
@@ -73,11 +73,12 @@ def _publisher(one: OrganisationTraits, others: list[OrganisationTraits]) -> Fou
     publishers = [other for other in others if other.is_publisher]
     if one.key.startswith("member:") and any(other.key.startswith("member:") for other in publishers):
         return None  # either of the two members could be meant
-    leaders = [other for other in publishers if is_stronger(other, one)]
+    # A publisher's other names include those of the societies whose journals it has taken over.
+    leaders = [other for other in publishers if is_stronger(other, one) and names_agree(one.name, other.name)]
     if len(leaders) > 1:
         leaders = [other for other in leaders if fold(other.name) == fold(one.name)]
     elif not leaders:
-        return _same_spelling(one, publishers)
+        return _same_spelling(one, [other for other in publishers if other.blocks[0] == one.blocks[0]])
     is_safe = len(leaders) == 1 and not clash(one, leaders[0]) and _share_a_country(one, leaders[0])
     return (leaders[0], "only publisher of that name", 0.9) if is_safe else None
 

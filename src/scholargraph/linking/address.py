@@ -84,7 +84,7 @@ class Address:
         return self.words[position : min(at for at in self.commas if at >= position)]
 
     def has_city(self, city: Words, start: int, end: int) -> bool:
-        """Whether the address names a city outside the run from `start` to `end`, perhaps misspelt or cut short."""
+        """Whether a city stands outside the run from `start` to `end`, perhaps misspelt or cut short."""
         if self._has(city, start, end):
             return True
         if not city or len(city[0]) < 7:

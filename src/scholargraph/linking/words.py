@@ -53,22 +53,23 @@ biology biol
 """
 # Likewise for cities, whose names in ROR are mostly English.
 _CITIES = """
-antwerp antwerpen, athens athina, basel bale, beijing peking, belgrade beograd, bengaluru bangalore, bern berne,
-braunschweig brunswick, brussels bruxelles brussel, bucharest bucuresti, chennai madras, cologne koln koeln,
-copenhagen kobenhavn, florence firenze, geneva geneve genf, genoa genova, ghent gent, gothenburg goteborg,
-gurgaon gurugram, hanover hannover, havana habana, kharkiv kharkov, kolkata calcutta, krakow cracow, kyiv kiev,
-lisbon lisboa, lviv lvov, marrakesh marrakech, milan milano, moscow moskva, mumbai bombay, munich munchen muenchen,
-mysuru mysore, naples napoli, nuremberg nurnberg nuernberg, odesa odessa, padua padova, prague praha,
-puducherry pondicherry, rome roma, seville sevilla, thiruvananthapuram trivandrum, turin torino,
-tiruchirappalli tiruchchirappalli trichy, venice venezia, vienna wien, warsaw warszawa, zaragoza saragossa
+antwerp antwerpen, athens athina, basel bale, beijing peking, belgrade beograd, bengaluru bangalore, bern
+berne, braunschweig brunswick, brussels bruxelles brussel, bucharest bucuresti, chennai madras, cologne koln
+koeln, copenhagen kobenhavn, florence firenze, geneva geneve genf, genoa genova, ghent gent, gothenburg
+goteborg, gurgaon gurugram, hanover hannover, havana habana, kharkiv kharkov, kolkata calcutta, krakow
+cracow, kyiv kiev, lisbon lisboa, lviv lvov, marrakesh marrakech, milan milano, moscow moskva, mumbai
+bombay, munich munchen muenchen, mysuru mysore, naples napoli, nuremberg nurnberg nuernberg, odesa odessa,
+padua padova, prague praha, puducherry pondicherry, rome roma, seville sevilla, thiruvananthapuram
+trivandrum, turin torino, tiruchirappalli tiruchchirappalli trichy, venice venezia, vienna wien, warsaw
+warszawa, zaragoza saragossa
 """
 _COMPOUNDS = {
     "chu": "center hospital university",
     "aou": "azienda hospital university",
     "umc": "university medical center",
     **dict.fromkeys(
-        "universitatsklinikum universitatsklinik universitaetsklinikum uniklinik uniklinikum universitatsspital "
-        "universitetssjukhus universitetssykehus universitetshospital".split(),
+        "universitatsklinikum universitatsklinik universitaetsklinikum uniklinik uniklinikum "
+        "universitatsspital universitetssjukhus universitetssykehus universitetshospital".split(),
         "university hospital",
     ),
 }
