@@ -22,7 +22,7 @@ IDENTIFIERS = [
 ]
 # Texts that linking can match to those organisations and works.
 TITLES = ("X", "Carbon storage in northern raised bogs", "Methane flux from drained upland fens")
-AFFILIATIONS = ("Fjell", "Fenland University", "Peat Unit; Bogland Research Council")
+AFFILIATIONS = ("Fjell", "Fenland University", "Peat Unit; Bogland Research Council", "Fenlnad University")
 REFERENCES = ("See doi:10.5555/a", *(f"Moe A (2021) {title}" for title in TITLES[1:]))
 
 
@@ -74,7 +74,8 @@ def record(pick, year):
             "id": OA + f"S{pick((1, 2))}",
             "display_name": pick("XY"),
             "type": "journal",
-            **filled(issn=some(ISSNS), issn_l=maybe(ISSNS)),
+            **filled(issn=some(ISSNS), issn_l=maybe(ISSNS), host_organization=maybe([OA + "P1", OA + "P2"])),
+            "host_organization_name": "Fjord Press",
         }
 
     def institution():
@@ -105,6 +106,8 @@ def record(pick, year):
                 ISSN=some(ISSNS),
                 ISBN=some(ISBNS),
                 container_title=some("XY"),
+                member=maybe("12"),
+                publisher=maybe(["Fjord Press"]),
                 award="7" if type == "grant" else None,
                 funder=[
                     {"name": name, **filled(DOI=maybe(["10.13039/1", "10.13039/2"]), award=some("78", 1))}

@@ -37,6 +37,8 @@ ANSWERS = [
         "route works percent",
         [*(f"{one} 1 16.7" for one in ("gold", "closed", "green", "hybrid")), "unknown 2 33.3"],
     ),
+    ("top-publishers", "name works", ["Fjord Press 4"]),
+    ("duplicates", "subject", []),  # test_twins.py has some
     ("open-access institution=U", "route percent", ["gold 50", "closed 50"]),
     (
         "open-access-share from=2019",
@@ -47,7 +49,7 @@ ANSWERS = [
     ("matches", "work", []),  # test_linking.py has some
     ("licences institution=U", "licence works percent", [f"{CC_BY} 1 50"]),
     ("corresponding-apcs institution=U", "name works priced list_usd paid_usd", ["Fjord Press 1 1 1000 900"]),
-    ("corresponding-apcs institution=P", "works priced list_usd", ["1 0 0"]),
+    ("corresponding-apcs institution=P", "works priced list_usd listed", ["1 0 None 0"]),
     ("funded-works", "work", ["a", "b", "d"]),
     ("funded-works funder=F1 award=ab12", "work", ["a"]),
     ("funded-works funder=F2 award=ab12", "work", []),
@@ -69,7 +71,13 @@ ANSWERS = [
         "institution whole fractional mean_fwci top_tenth",
         ["P 5 3.667 1.5 1", "U 2 0.833 1.5 1", "D 2 0.583 1.5 1"],
     ),
-    ("peer-comparison institutions=Q from=2021", "institution whole fractional mean_fwci", ["Q 1 0.5 None"]),
+    (
+        "peer-comparison institutions=Q from=2021",
+        "institution whole fractional mean_fwci top_tenth rated ranked",
+        ["Q 1 0.5 None None 0 0"],
+    ),
+    ("peer-comparison institutions=P", "whole rated ranked", ["5 2 2"]),
+    ("top-authors to=2017", "works citations counted", ["1 None 0"]),
     ("partner-institutions institution=D", "partner works direct", ["P 2 2", "Q 1 1"]),
     ("partner-institutions institution=P", "partner works direct", ["U 2 1", "D 2 1", "L 1 1"]),
     ("partner-institutions institution=P roll_up=no", "partner works", ["U 1", "D 1", "L 1"]),
@@ -119,8 +127,8 @@ ANSWERS = [
     ("venue-citations", "citing cited citations", ["J1 J1 1", "J2 J1 2"]),
     (
         "two-year-mean venue=J1",
-        "year works citations mean openalex_mean",
-        ["2020 1 1 1 3", "2021 2 2 1 2", "2022 1 0 0 0"],
+        "year works citations mean openalex_mean rated",
+        ["2020 1 1 1 3 1", "2021 2 2 1 4 1", "2022 1 0 0 None 0"],
     ),
     ("retracted-works", "work retracted_on notice", ["r 2020-06 n"]),
     ("retracted-works person=Ann", "work", []),

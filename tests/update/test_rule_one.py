@@ -126,8 +126,8 @@ class Session:
             self.graph.correct(self.graph.path.parent / name, withdraw=True)
             self.met.add("a withdrawal")
 
-    def link(self, on):
-        self.graph.link(off=not on)
+    def link(self, on, join=None):
+        self.graph.link(off=not on, join=join)
         self.is_linking = on
 
     def reason(self, on):
@@ -166,6 +166,9 @@ def correction(pick):
             lambda: f"different,{first},,{second}",
             lambda: f"set,{first},name,Z",
             lambda: f"set,{pick(IDENTIFIERS[0])},author.1,A1",
+            lambda: (
+                f"{pick(['add', 'remove'])},{pick(IDENTIFIERS[0])},{pick(['funder', 'institution'])},{pick(RORS)}"
+            ),
             lambda: f"affiliation,{pick(AFFILIATIONS)},,{pick(['', RORS[0], 'I1'])}",
             lambda: pick(
                 [
@@ -201,7 +204,7 @@ def other_step(year, pick):
             lambda: Step("deletion_log", f"W{pick(NUMBERS)}", year),
             *[lambda: Step("own_rdf", pick(ttls), *distinct(pick, OWN, pick((1, 2, 3))))] * 2,
             lambda: Step("remove_rdf", pick(ttls)),
-            lambda: Step("link", pick((False, True))),
+            lambda: Step("link", *pick(((False,), (True,), (True, "all"), (True, "none")))),
             lambda: Step("reason", pick((False, True))),
         ]
     )()
@@ -214,7 +217,7 @@ def loads(year):
 @st.composite
 def histories(draw, length):
     """A first load; perhaps linking, reasoning and corrections; then a step a year, half of them loads."""
-    modes = [Step("link", True)] * draw(st.sampled_from((0, 1, 1)))
+    modes = [Step("link", True, draw(st.sampled_from(("none", "all"))))] * draw(st.sampled_from((0, 1, 1)))
     modes += [Step("reason", True)] * draw(st.sampled_from((0, 0, 0, 0, 1)))
     modes += draw(st.lists(picked(correcting), max_size=1))
     later = [loads(year) | picked(partial(other_step, year)) for year in range(2001, 2001 + length)]
@@ -262,8 +265,8 @@ def test_order_repetition_and_batching_change_nothing(rounds):
             for number, batch in enumerate(filter(None, batches)):
                 second.add(*batch)
                 if is_linking and not number:
-                    first.link()
-                    second.link()
+                    first.link(join="all")
+                    second.link(join="all")
             assert first.lines() == second.lines()
             totals = first.status().totals
             assert totals == second.status().totals

@@ -27,4 +27,6 @@ def names_agree(first: str, second: str) -> bool:
     """Say whether one name is a shorter form of the other, or its initials."""
     short, long = sorted((first, second), key=lambda name: len(company_words(name)))
     shorter, initials = company_words(short), "".join(word[0] for word in _words(long))
-    return bool(shorter) and (set(shorter) <= set(company_words(long)) or (len(initials) > 2 and shorter[0] == initials))
+    return bool(shorter) and (
+        set(shorter) <= set(company_words(long)) or (len(initials) > 2 and shorter[0] == initials)
+    )

@@ -24,7 +24,7 @@ def table_text(path: Path, is_header: Callable[[list[str]], bool]) -> str:
 
     Each row of a sheet becomes one line, so that a line's number is its row's.
     """
-    if not (path.is_file() and zipfile.is_zipfile(path)):
+    if not (path.is_file() and (path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(path))):
         return read_text(path)
     try:
         sheets = dict(_sheets(path, is_header))
