@@ -24,12 +24,12 @@ def test_ids_are_resolved_in_batches_that_add_no_publication(services, graph):
     citing(services, 250)
     (outcome,) = graph.harvest(doi="10.5555/a").harvests
     assert (counts(graph), outcome.references_resolved, outcome.references_left) == ((1, 250, 0), 250, 0)
-    assert services.count("openalex", "select=id%2Cdoi") == 3
+    assert services.count("openalex", "id,doi") == 3
     assert graph.show("W10").iri == DOI + "r0"
     graph.assert_equals_rebuild()
     services.asked.clear()
     graph.sync()
-    assert services.count("openalex", "select=id%2Cdoi") == 0
+    assert services.count("openalex", "id,doi") == 0
 
 
 def test_it_takes_a_quarter_of_the_budget_and_sync_goes_on(services, graph):
@@ -49,7 +49,7 @@ def test_it_can_be_skipped(services, graph):
     assert (
         run("harvest", "--doi", "10.5555/a", "--no-resolve-references", "--store", graph.path).returncode == 0
     )
-    assert (counts(graph), services.count("openalex", "select=id%2Cdoi")) == ((1, 4, 5), 0)
+    assert (counts(graph), services.count("openalex", "id,doi")) == ((1, 4, 5), 0)
 
 
 def test_the_dry_run_counts_it(services, graph):

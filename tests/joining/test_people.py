@@ -120,7 +120,7 @@ def test_an_author_joins_an_identified_person_and_the_earlier_iri_resolves(graph
     for iri in (shared, earlier["b"]):
         assert graph.show(iri).iri == ORCIDS[0]
         assert len(list(graph.query("works", {"person": iri}))) == 3
-    assert [one.sources for one in graph.show("10.5555/a").values if one.value == ORCIDS[0]][0] == ("link",)
+    assert {one.sources for one in graph.show("10.5555/a").values if one.value == ORCIDS[0]} == {("link",)}
     assert graph.validate(engine="pyshacl").conforms
     with Server(graph.path) as server:
         paths = (earlier[name].removeprefix("http://localhost:7878/") for name in "az")
@@ -159,7 +159,7 @@ def test_a_correction_joins_authors_who_have_no_id(graph):
     graph.fix()
     assert graph.lines() == before
     for wrong in (own["a"][:-1] + "9", "http://localhost:7878/id/person/" + "0" * 20 + "/1"):
-        with pytest.raises(InputError, match="line 2: .* author with that IRI"):
+        with pytest.raises(InputError, match=r"line 2: .* author with that IRI"):
             graph.fix(f"same,{wrong},,{own['b']}")
 
 

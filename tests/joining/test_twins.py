@@ -186,8 +186,8 @@ def test_a_copy_without_a_doi_joins_its_work_and_fills_its_gaps(graph):
     )
     assert graph.link(join="works").joined == {"works": 1}
     assert graph.values("?x a kg:Publication") == [DOI + "a", OA + "W3", OA + "W4"]
-    pattern = "?w dcterms:title ?title ; kg:citedByCount ?cited ; kg:localCitationCount ?local ; dcterms:language ?l"
-    assert graph.rows(f"SELECT ?title ?cited ?local {{ {pattern} }}") == [(TITLE, 9, 2)]
+    pattern = "[ dcterms:title ?t ; kg:citedByCount ?n ; kg:localCitationCount ?local ; dcterms:language [] ]"
+    assert graph.rows(f"SELECT ?t ?n ?local {{ {pattern} }}") == [(TITLE, 9, 2)]
     assert graph.values("?x kg:match/kg:matchedProperty cito:cites") == [OA + "W3"]
     assert graph.show("W2").iri == DOI + "a"
     assert graph.status().totals["publications"] == 3

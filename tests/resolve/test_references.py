@@ -48,9 +48,9 @@ def test_coupling_is_a_lower_bound_and_co_citation_says_what_it_left_out(graph):
     assert (coupled["shared"], coupled["lower_bound"]) == (3, True)
     (together,) = graph.query("co-cited", {"work": "10.5555/x"})
     assert (together["other"], together["together"], together["left_out"]) == (DOI + "y", 2, 7)
-    report = graph.export(output := io.BytesIO(), "graphml", network="coupling")
+    notes = graph.export(output := io.BytesIO(), "graphml", network="coupling")
     assert ">3<" in output.getvalue().decode().partition("<edge")[2]
-    assert "lower bound" in " ".join(report.notes)
+    assert "lower bound" in " ".join(notes)
 
 
 def test_retraction_exposure_sees_an_unresolved_reference(graph):

@@ -166,9 +166,7 @@ def correction(pick):
             lambda: f"different,{first},,{second}",
             lambda: f"set,{first},name,Z",
             lambda: f"set,{pick(IDENTIFIERS[0])},author.1,A1",
-            lambda: (
-                f"{pick(['add', 'remove'])},{pick(IDENTIFIERS[0])},{pick(['funder', 'institution'])},{pick(RORS)}"
-            ),
+            lambda: ",".join(map(pick, (("add", "remove"), IDENTIFIERS[0], ("funder", "institution"), RORS))),
             lambda: f"affiliation,{pick(AFFILIATIONS)},,{pick(['', RORS[0], 'I1'])}",
             lambda: pick(
                 [
