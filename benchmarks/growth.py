@@ -1,9 +1,10 @@
-"""Three jobs that would grow faster than their input if they were done plainly, each at two sizes.
+"""Four jobs that would grow faster than their input if they were done plainly, each at two sizes.
 
 python benchmarks/growth.py
 """
 
 import json
+import random
 import statistics
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 from scholargraph import ScholarGraph
 
 from awkward import collaboration, physics_papers
+from generate import name_of
 from measure import judge
 
 RUNS = 3
@@ -44,6 +46,23 @@ def correcting(rows):
     return job
 
 
+def namesakes(count):
+    """Papers by "Y. Wang": a quarter by one prolific author, and the rest by others with five each."""
+    rng = random.Random(1)
+    for number in range(count):
+        group = 0 if number % 4 == 0 else 1 + number // 7
+        coauthors = [name_of("author", 10 * group + rng.randrange(6)) for _ in range(3)]
+        yield {
+            "DOI": f"10.5555/{number}",
+            "source": "Crossref",
+            "indexed": {"timestamp": 1},
+            "type": "journal-article",
+            "title": [name_of("concept", rng.randrange(500))],
+            "container-title": [name_of("source", rng.randrange(20))],
+            "author": [{"given": "Y.", "family": name.split()[-1]} for name in ("Wang", *coauthors)],
+        }
+
+
 def shifted(records):
     """With OpenAlex's list out of step, so that positions do not help."""
     records[1]["authorships"].pop(0)
@@ -59,6 +78,14 @@ if __name__ == "__main__":
         compare(
             "link, 1,000 to 4,000 look-alike titles",
             *(seconds(physics_papers(count), ScholarGraph.link) for count in (1000, 4000)),
+            at_most=5,
+        ),
+        compare(
+            "link --with people, 2,000 to 8,000 papers under one name",
+            *(
+                seconds(list(namesakes(count)), lambda graph: graph.link(join="people"))
+                for count in (2000, 8000)
+            ),
             at_most=5,
         ),
         compare(

@@ -134,7 +134,8 @@ def test_show_credits_each_value_and_gives_the_raw_records(graph):
         *records, openalex(2, "x"), crossref("notice", update_to=[{"DOI": "10.5555/a", "type": "retraction"}])
     )
     cr, oa = "crossref:10.5555/a", "openalex:W1"
-    assert sources(graph, "W1", "cito:cites") == {DOI + "x": (cr, oa), DOI + "y": (cr,), OA + "W3": (oa,)}
+    assert sources(graph, "W1", "cito:cites") == {DOI + "x": (cr, oa), DOI + "y": (cr,)}
+    assert sources(graph, "W1", "kg:unresolvedReference") == {OA + "W3": (oa,)}
     assert sources(graph, "W1", "dcterms:title") == {"Peat": (cr,)}
     assert sources(graph, "W1", "kg:retracted") == {"true": ("crossref:10.5555/notice",)}
     assert sources(graph, "A1", "foaf:name") == {

@@ -120,7 +120,7 @@ def test_a_thousand_dois_take_under_forty_requests_as_the_dry_run_said(services,
     names = [f"journal.of.bogs.2021.{n:06}" for n in range(1000)]
     services.add(*(one for n, name in enumerate(names, 1) for one in (crossref(name), openalex(n, name))))
     path = graph.file("\n".join(DOI + name for name in names))
-    estimate = graph.estimate(from_file=path)
+    estimate = graph.estimate(from_file=path, resolve_references=False)  # these works cite nothing
     assert (estimate.works, estimate.credits, estimate.credits_left, graph.path.exists()) == (
         1000,
         10,

@@ -69,6 +69,10 @@ AFFILIATIONS = {
     "Moorside Hospital and University of Fjellvik": {1, 5},
     "Fenland University, Bayou, LA, USA": {3},
     "Fenland University, England": {2},
+    "Fenlnad Univresity, Marsh, UK": {2},
+    "Fenland School of Medicine, Marsh, UK": {2},
+    "Universidade de Fenland, Marsh": {2},
+    "Fenwick University, Marsh, UK": set(),
     "Fenland University": set(),
     "Fenland University of Technology, Marsh, UK": set(),
     "University of Fjellvik, Brazil": set(),
@@ -217,6 +221,11 @@ def test_the_review_is_read_back_and_corrections_override_matches(graph, tmp_pat
         ("BRC", "007"),
     ]
     assert "Bayou" in rows[0]["note"]
+    graph.correct(tmp_path / "review.csv")
+    assert graph.corrections() == []
+    # As the first release wrote it, with no column for marks.
+    with (tmp_path / "review.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([list(rows[0])[:5], *(list(row.values())[:5] for row in rows[:3])])
     graph.correct(tmp_path / "review.csv")
     assert graph.values(f"?x kg:institution <{ROR}0aaaaa001>") == [DOI + "a", DOI + "d"]
     assert graph.values("?w frapo:hasFundingAgency ?x") == [ROR + "0aaaaa007"]

@@ -30,7 +30,10 @@ def rich_records():
         "article_number": "e5",
         "publisher": "Fen Press",
         "language": "en",
-        "editor": [person("Ed Itor")],
+        "editor": [person("Ed Itor", suffix="Jr.")],
+        "license": [
+            {"URL": "https://creativecommons.org/licenses/by/4.0", "start": {"date-parts": [[2030, 1, 1]]}}
+        ],
         "translator": [person("Tran Slator")],
         "chair": [{"name": "The Chairs"}],
         "accepted": day,

@@ -64,6 +64,7 @@ def test_no_inference_outlives_its_premises_and_none_repeats_a_triple(graph):
     assert inferred(graph, f"<{iri('a')}> cito:isCitedBy ?x") == ["b", "c", DOI + "z"]
     graph.remove(own, "10.5555/z", "10.5555/a")
     assert inferred(graph, f"<{iri('a')}> cito:isCitedBy ?x") == []
+    graph.add(openalex(1))  # which shows that the id has no DOI, and so repeats no other reference
     assert inferred(graph, f"<{OA}W1> cito:isCitedBy ?x") == ["b", "c"]
     # Only a said that D is part of U.
     assert inferred(graph, f"?x kg:institution <{iri('U')}>") == ["p"]

@@ -298,7 +298,7 @@ def test_a_projection_overrules_its_full_record_only_if_it_is_newer(graph, year,
         projection(year, is_retracted=True, referenced_works=[OA + "W7", OA + "W8"]),
     )
     assert graph.values("?w kg:retracted ?x") == retracted
-    assert graph.values("?w cito:cites ?x") == [DOI + "b", *(OA + id for id in cited)]
+    assert graph.values("?w cito:cites|kg:unresolvedReference ?x") == [DOI + "b", *(OA + id for id in cited)]
     assert graph.values("?c kg:field ?x") == ["retracted"] * len(retracted)
     assert (("retracted", "true") in graph.found("dropped")) == (not retracted)
 

@@ -42,7 +42,7 @@ def answers(name):
 
 
 def added_since(before, lines):
-    """The lines that later releases may add: each source's side of a conflict, and new terms' axioms."""
+    """The lines that later releases may add: conflicts' sides, reference counts and new terms' axioms."""
     quads = list(parse("\n".join(lines), RdfFormat.N_QUADS))
     sides = {
         quad.object
@@ -57,6 +57,7 @@ def added_since(before, lines):
         for line, quad in zip(lines, quads, strict=True)
         if (quad.predicate.value == KG + "sourceValue" and quad.object in sides)
         or (quad.subject in sides and quad.predicate.value in (KG + "statedBy", KG + "statedValue"))
+        or quad.predicate.value == KG + "referenceCount"
         or (quad.subject.value.startswith(KG) and quad.subject.value not in terms)
     } - set(before)
 

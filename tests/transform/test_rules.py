@@ -26,7 +26,7 @@ def test_the_output_changes_only_with_the_version_of_the_rules(graph):
     rng = random.Random(1)
     graph.load(EXAMPLES, *sorted(CASES.glob("*.crossref.json")), *sorted(CASES.glob("*.openalex.jsonl")))
     graph.add(*RECORDS, *records(range(20)), *(random_record(rng, 2000) for _ in range(40)))
-    assert graph.link().affiliations.texts
+    assert graph.link(join="all").affiliations.texts
     assert graph.reason().inferred
     graph.export(output := io.BytesIO(), "nq", infer=True)
     parts = {

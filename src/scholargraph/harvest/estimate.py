@@ -60,7 +60,7 @@ def estimate(selection: Selection, services: Services) -> Estimate:
     works += len(selection.dois) + expanded
     if "openalex" in selection.services and selection.resolve_references:
         batches = _cited_id_batches(services.openalex, round(works * cited_by_each), credits, notes)
-        requests["openalex"] += batches
+        requests["openalex"] += batches and batches + 1  # The first asks for the budget, and is free.
         credits += batches
     return Estimate(
         works=works,

@@ -5,7 +5,7 @@ rounds, the surest first, so that a doubtful pair is judged with all that has be
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Set
+from collections.abc import Hashable, Iterator, Mapping, Set
 from itertools import combinations
 from math import exp
 
@@ -16,7 +16,8 @@ from scholargraph.joining.signatures import Signature, decode_signature
 from scholargraph.model import keys
 from scholargraph.model.matches import Match
 
-Apart = Set[tuple[str, str]]
+Apart = Mapping[str, Set[str]]
+"""The keys from which corrections keep each key apart."""
 
 _LEAST_WEIGHTS = (6, 3, 1.5, 0.5, 0, 0, 0, 0)  # in each round
 # Where more profiles than this share a feature, each is compared with only its next few, at linear cost.
@@ -24,9 +25,12 @@ _FEW = 8
 _NEXT = 3
 
 
-def match_blocks(batch: tuple[list[list[bytes]], Apart]) -> list[tuple[str, Match]]:
+def match_blocks(batch: tuple[list[list[bytes]], Set[tuple[str, str]]]) -> list[tuple[str, Match]]:
     """Match the encoded signatures of each block, given the pairs that corrections keep apart."""
-    blocks, apart = batch
+    blocks, pairs = batch
+    apart: defaultdict[str, set[str]] = defaultdict(set)
+    for first, second in pairs:
+        apart[first].add(second)
     return [found for bodies in blocks for found in match_block(list(map(decode_signature, bodies)), apart)]
 
 
@@ -48,9 +52,7 @@ def match_block(signatures: list[Signature], apart: Apart) -> Iterator[tuple[str
 class _Block:
     def __init__(self, signatures: list[Signature], apart: Apart) -> None:
         self._rarity = Rarity(signatures)
-        self._apart: defaultdict[str, set[str]] = defaultdict(set)
-        for first, second in apart:
-            self._apart[first].add(second)
+        self._apart = apart
         self.profiles: dict[int, Profile] = {}
         self.evidence: dict[str, Evidence] = {}
         """For each author, that of the first join that they took part in."""
@@ -110,8 +112,11 @@ class _Block:
         return (
             not (ours.person and theirs.person)
             and ours.works.isdisjoint(theirs.works)
-            and all(self._apart[key].isdisjoint(theirs.keys) for key in self._apart.keys() & ours.keys)
+            and not (self._apart and self._are_apart(*sorted((ours, theirs), key=len)))
         )
+
+    def _are_apart(self, smaller: Profile, larger: Profile) -> bool:
+        return any(other in larger.keys for key in smaller.keys for other in self._apart.get(key, ()))
 
     def _present(self, number: int) -> int:
         while number in self._absorbed_by:

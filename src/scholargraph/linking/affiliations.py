@@ -125,7 +125,9 @@ class AffiliationMatcher:
                 elif first.score >= _LEAST_DOUBTFUL:
                     doubtful += (first, *close)
         if not accepted and len({one.key for one in doubtful}) == 1:
-            accepted = [one for one in doubtful if one.score >= _ENOUGH_IF_ALONE]
+            accepted = [
+                one for one in doubtful if one.score >= _ENOUGH_IF_ALONE and one.end not in address.joins
+            ]
         kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
         best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
         ranked = tuple(sorted(best.values(), key=lambda one: (-one.score, one.target)))

@@ -26,6 +26,7 @@ _MINTED = {
     "funder": "organization/funder/",
     "publisher": "organization/publisher/",
     "event": "event/",
+    "person": "author/",  # a node that several authors share, and so not the `unjoined_term` of any
 }
 OWN_NODES = (
     "authorship",
@@ -53,7 +54,7 @@ SAME_AS_SCHEMES = (
 )
 _MINTED_PATH = re.compile(
     r"organization/(member)/([0-9]+)|(?:organization/|venue/)(funder|publisher|title)/([0-9a-f]{20})"
-    r"|(person)/([0-9a-f]{20}[/-][1-9][0-9]{0,5})"
+    r"|(person|author)/([0-9a-f]{20}/[1-9][0-9]{0,5})"
 )
 _PLAIN_WORK_KEYS = re.compile(r"(?:\n(?:doi|openalex):[A-Za-z0-9._()/:;-]++)++")  # which need no escapes
 
@@ -68,8 +69,6 @@ def term_of(key: str, base: str) -> str:
         return f"<{value}>"
     if scheme == "award":
         return f"<{base}id/grant/{keys.digest(value)}>"
-    if scheme == "person":  # a node that several authors share, and so not the `unjoined_term` of any
-        return f"<{base}id/person/{value.replace('/', '-')}>"
     return f"<{base}id/{_MINTED[scheme]}{value}>"
 
 
@@ -98,7 +97,7 @@ def iri_of(key: str, base: str) -> str:
 def minted_key(iri: str, base: str) -> str | None:
     """Return the key of an IRI that is made from a name, a member's number or an authorship."""
     found = iri.startswith(base + "id/") and _MINTED_PATH.fullmatch(iri, len(base + "id/"))
-    return ":".join(filter(None, found.groups())).replace("-", "/") if found else None
+    return ":".join(filter(None, found.groups())).replace("author:", "person:") if found else None
 
 
 class OwnNodes:

@@ -76,7 +76,7 @@ _KINDS = {
 }
 # An address of one of these that is no identifier has been mistyped, and must not pass for the user's own.
 _REGISTRY = re.compile(
-    r"(?i)(?:https?://)?(?:[\w.]+\.)?(?:orcid|doi|openalex|ror)\b.*|.*/id/person/[0-9a-f]{8}.*"
+    r"(?i)(?:https?://)?(?:[\w.]+\.)?(?:orcid|doi|openalex|ror)\b.*|.*/id/(?:person|author)/[0-9a-f]{8}.*"
 )
 _ANY_IRI = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*://|urn:|tag:|mailto:)\S+")
 _EDITED = re.compile("funder|(?:author_([1-9][0-9]{0,5})_)?institution")

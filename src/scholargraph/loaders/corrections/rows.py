@@ -1,6 +1,5 @@
 """The user's corrections: a table that is checked whole, and whose rows become records."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TextIO
 
@@ -157,7 +156,7 @@ def _understand(action: str, subject: str, field: str, value: str, note: str, *,
         key, meaning = cells.key_in(subject, known, "work"), cells.key_in(value, known, "organisation")
     else:
         key = cells.key_in(subject, known)
-        if re.search("/id/person/[0-9a-f]+/", subject):
+        if "/id/person/" in subject:
             raise InputError(
                 "that IRI is of one authorship, so correct its work: set, the DOI, author.N, who it is"
             )
