@@ -13,9 +13,9 @@ from scholargraph.joining.profiles import Profile
 from scholargraph.joining.rarity import VAGUE, Rarity
 
 # Each has a weight for each grade of a surname's `commonness`.
-_FULL_NAME = (-1.5, -3.0, -4.0)
+_FULL_NAME = (-1.5, -2.7, -3.3)
 _INITIALS = (-3.6, -4.5, -5.0)
-_COAUTHOR_IN_FULL = (7.0, 6.5, 5.5)
+_COAUTHOR_IN_FULL = (8.0, 7.5, 7.0)
 _COAUTHOR_BY_INITIALS = (6.0, 5.2, 4.3)
 
 _MIDDLE_NAME = 1.5
