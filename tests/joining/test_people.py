@@ -93,6 +93,19 @@ def test_two_authors_of_one_work_never_join(graph):
     assert [count for _, count in counts] == [3, 2, 2, 3]
 
 
+def test_an_id_on_the_wrong_author_draws_nobody(graph):
+    graph.add(
+        by("a", person("Ann Moe", ORCIDS[0]), "Bo Quenby"),
+        by("b", "Ann Moe", "Bo Quenby"),
+        by("c", "Ann Moe", "Bo Quenby"),
+    )
+    graph.link(join="people")
+    assert people(graph) == ["abc"]
+    graph.add(*(by(name, person("Cy Ost", ORCIDS[0])) for name in "de"))
+    assert people(graph) == ["ade", "bc"]
+    graph.assert_equals_rebuild()
+
+
 def test_initials_do_not_bridge_two_first_names(graph):
     graph.add(
         *(

@@ -145,6 +145,17 @@ def test_a_correction_overrides_a_join(graph, row):
     assert ("Tarn Bog Foundation", 21) in ranking(graph, "top-funders")
 
 
+def test_a_correction_to_either_twin_is_to_both(graph):
+    acronyms(graph)
+    (earlier,) = graph.values('?x rdfs:label "TBF"')
+    graph.add(openalex(1, "w", display_name=TITLE), openalex(2, display_name=TITLE))
+    graph.link(join="all")
+    graph.fix("set,10.5555/w,year,2006", f"set,{earlier},name,Our funder")
+    assert graph.values(f'?w dcterms:title "{TITLE}" ; kg:year ?x') == [2006]
+    assert ranking(graph, "top-funders")[0] == ("Our funder", 21)
+    assert f"with {OA}W2, which stays" in graph.fix("exclude,10.5555/w").notes[0]
+
+
 def test_a_funder_id_joins_the_namesake_that_lists_it(graph):
     graph.add(
         ror(BOG, "United States Bog Office", ["1", "2", "3"], preferred="1"),
@@ -210,7 +221,7 @@ def test_works_that_differ_in_anything_are_only_listed(graph, other):
         openalex(1, "a", display_name=TITLE, biblio={"volume": "7"}), openalex(2, display_name=TITLE, **other)
     )
     assert graph.link(join="works").joined == {"works": 0}
-    assert [row["note"] for row in graph.query("duplicates", {"kind": "work"})] == [TITLE]
+    assert [row["note"] for row in graph.query("duplicates", {"kind": "work"})] == [f"{TITLE}, twice"]
 
 
 def test_the_doubtful_of_every_kind_are_listed_as_corrections(graph):

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from support import CASES, DOI, crossref, openalex
+from support import CASES, DOI, authorship, crossref, openalex
 
 CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 
@@ -48,6 +48,12 @@ def test_names_keep_their_parts_and_their_order(graph, number, role, families):
 )
 def test_a_value_in_an_unusual_field_is_read(graph, number, field, value):
     assert entry(graph, number)[field] == value
+
+
+def test_a_group_that_openalex_lists_as_an_author_keeps_its_name_whole(graph):
+    graph.add(openalex(1, authorships=[authorship("R Core Team")]))
+    graph.export(output := io.BytesIO(), "csl-json")
+    assert json.loads(output.getvalue())[0]["author"] == [{"literal": "R Core Team"}]
 
 
 def test_59_a_funder_id_under_an_unrelated_name_leaves_a_finding(graph):
@@ -111,7 +117,12 @@ def test_a_licence_under_embargo_is_not_open_yet(graph):
 
 
 def test_an_authorless_item_with_a_stock_title_is_no_output(graph):
-    stock = ["Editorial Board", "TABLE OF CONTENTS", "Author index to volume 12"]
+    stock = [
+        "Editorial Board",
+        "TABLE OF CONTENTS",
+        "Author index volume 20 and 21",
+        "GRH volume 14 issue 2 Cover and Front matter",
+    ]
     graph.add(
         *(crossref(n, title=[title], author=[]) for n, title in enumerate(stock)),
         crossref("signed", title=["Editorial Board"]),

@@ -15,6 +15,7 @@ from scholargraph.index.merge_inputs import read_batch
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.loaders.corrections.rows import Correction
 from scholargraph.model.matches import REFERENCE
+from scholargraph.rdf.iris import iri_of
 from scholargraph.resolve.entities import NO_SUCH_FIELD
 from scholargraph.store.folder import StoreFolder
 from scholargraph.transform.entities import merged
@@ -75,8 +76,19 @@ def _notes(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> It
     if any(row.action == REFERENCE for _, row in rows) and not is_linking(update.archive):
         yield "Corrections to references take effect once `scholargraph link` is on."
     for line, row in rows:
+        if row.action == "exclude" and (twins := _twins_of(update, row.key)):
+            yield (
+                f"{path}, line {line}: `link` had joined {row.subject} with {' and '.join(twins)}, "
+                "which stays. To leave that out too, give it a row."
+            )
         if row.action != REFERENCE and row.key not in row.works and not update.lookup.is_known(row.key):
             yield f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
+
+
+def _twins_of(update: Update, key: str) -> list[str]:
+    joins, key = update.index.joins, update.index.aliases.canonical(key)
+    twins = [*joins.led_by([key]), *(join.leader for join in joins.among([key]).values())]
+    return [iri_of(twin, update.settings.base_iri) for twin in sorted(twins)]
 
 
 def _contradictions(

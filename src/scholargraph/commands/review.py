@@ -41,13 +41,13 @@ def _text_rows(index: Index, base_iri: str) -> Iterator[Row]:
 
 
 def _twin_row(twin: Mapping[str, Any]) -> Row:
-    uses = "" if twin["kind"] == "work" else f" in {_works(twin['works'])}"
+    uses = "" if twin["kind"] == "work" else f" The first has {_works(twin['works'])}."
     return (
         twin["action"],
         twin["subject"],
         "",
         twin["value"],
-        f"A second {twin['kind']}{uses}: {twin['note']}",
+        f"One {twin['kind']}? {twin['note']}.{uses}",
     )
 
 

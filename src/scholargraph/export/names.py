@@ -8,6 +8,9 @@ from scholargraph.cleaning.text import fold
 
 # PubMed's style, such as "Brownell KA" or "van Dijk J.-P.".
 _INITIALS_LAST = re.compile(r"(.*[a-zß-ÿ].*?) ((?:[A-Z]\.?[ -]?){1,3})")
+_GROUP = re.compile(
+    r"(?i) (?:team|group|consortium|collaboration|committee|investigators|network|initiative)\b"
+)
 _GENERATION = re.compile(r",? (Jr\.?|Sr\.?|II|III|IV|2nd|3rd|[4-9]th)$")
 
 
@@ -30,6 +33,8 @@ def split_name(printed: str, family: str | None, label: str | None) -> Name:
 
     The `family` name that other works give the person, and their `label`, show which part is which.
     """
+    if not family and _GROUP.search(printed):
+        return Name(printed, is_group=True)
     suffix = ""
     if found := _GENERATION.search(printed):
         printed, suffix = printed[: found.start()], found[1]

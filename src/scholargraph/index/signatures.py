@@ -21,6 +21,7 @@ CREATE TABLE signatures (
 );
 CREATE INDEX signatures_by_work ON signatures (work);
 CREATE INDEX signatures_by_block ON signatures (block, person);
+CREATE INDEX signatures_by_person ON signatures (person, block) WHERE person NOT NULL;
 """
 
 
@@ -48,23 +49,37 @@ class Signatures:
         db.run_many(
             f"INSERT OR IGNORE INTO {changed.table} VALUES (?)", {(row.block,) for row in before ^ after}
         )
+        # Which of a person's names is the usual one may have changed.
+        self.add_blocks_of({row.person for row in before ^ after if row.person}, changed)
 
     def add_blocks_of(self, authors: Iterable[str], changed: ChangedBlocks) -> None:
         """Add to `changed` the blocks in which these authors or people have a signature."""
         if listed := list(authors):
-            sql = f"SELECT block FROM signatures WHERE key IN {EACH} OR person IN {EACH}"
-            self._db.run(f"INSERT OR IGNORE INTO {changed.table} {sql}", as_json(listed), as_json(listed))
+            for column in ("key", "person"):
+                sql = f"SELECT block FROM signatures WHERE {column} IN {EACH}"
+                self._db.run(f"INSERT OR IGNORE INTO {changed.table} {sql}", as_json(listed))
 
     def open_blocks(self, changed: ChangedBlocks) -> Iterator[list[bytes]]:
-        """Yield the encoded signatures of each changed block in which an author could be joined."""
+        """Yield the encoded signatures of each changed block in which an author could be joined.
+
+        An identified person counts only under their usual name, since sources put ids on the wrong authors.
+        """
         sql = f"""
-            SELECT block, body FROM {changed.table} AS changed CROSS JOIN signatures USING (block)
+            SELECT block, person, body FROM {changed.table} AS changed CROSS JOIN signatures USING (block)
             WHERE EXISTS (SELECT 1 FROM signatures WHERE block = changed.block AND person IS NULL)
             ORDER BY changed.block
         """
-        for _, rows in groupby(self._db.run(sql), lambda row: row[0]):
-            if len(bodies := [body for _, body in rows]) > 1:
-                yield bodies
+        for block, group in groupby(self._db.run(sql), lambda row: row[0]):
+            if len(rows := list(group)) > 1:
+                strangers = self._usually_elsewhere({person for _, person, _ in rows if person}, block)
+                yield [body for _, person, body in rows if person not in strangers]
+
+    def _usually_elsewhere(self, people: set[str], block: int) -> set[str]:
+        """Select the people who have as many signatures in some other block as in this one."""
+        sql = f"SELECT person, block, count(*) FROM signatures WHERE person IN {EACH} GROUP BY 1, 2"
+        counts = self._db.run(sql, as_json(list(people))).fetchall() if people else []
+        here = {person: count for person, other, count in counts if other == block}
+        return {person for person, other, count in counts if other != block and count >= here[person]}
 
     def exchange_matches(self, changed: ChangedBlocks, found: Iterable[list[tuple[str, Match]]]) -> list[str]:
         """Make these the only matches in the changed blocks, and return the works whose matches differ."""

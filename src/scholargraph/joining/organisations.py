@@ -4,7 +4,7 @@ Only an organisation without a ROR id follows another, and only one that has the
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from scholargraph.cleaning.companies import company_words, names_agree
 from scholargraph.cleaning.text import fold
@@ -28,7 +28,7 @@ _USUAL_SHARE = 0.9
 
 
 def organisation_traits(
-    entity: ThingEntity, described: list[tuple[Description, int]], context: Context
+    entity: ThingEntity, described: Iterable[tuple[Description, int]], context: Context
 ) -> OrganisationTraits | None:
     thing = entity.thing
     if not (isinstance(thing, Organization) and thing.name and entity.is_described):

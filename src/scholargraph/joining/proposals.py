@@ -17,7 +17,7 @@ _MOST_NAMESAKES = 300  # A name that more share tells nothing, and comparing the
 
 
 def traits_of(
-    entity: WorkEntity | ThingEntity, described: list[tuple[Description, int]], context: Context
+    entity: WorkEntity | ThingEntity, described: Iterable[tuple[Description, int]], context: Context
 ) -> AnyTraits | None:
     """Describe an entity for finding its twins, or return None if it can have none."""
     if isinstance(entity, WorkEntity):

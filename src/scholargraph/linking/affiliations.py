@@ -126,7 +126,9 @@ class AffiliationMatcher:
                     doubtful += (first, *close)
         if not accepted and len({one.key for one in doubtful}) == 1:
             accepted = [
-                one for one in doubtful if one.score >= _ENOUGH_IF_ALONE and one.end not in address.joins
+                one
+                for one in doubtful
+                if one.score >= _ENOUGH_IF_ALONE and one.end - one.start > 1 and one.end not in address.joins
             ]
         kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
         best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
@@ -198,6 +200,10 @@ def _is_possible(address: Address, start: int, end: int, name: Name, method: str
     inner_commas = [at for at in range(start + 1, end) if at in address.commas]
     if method == _ACRONYM:
         is_place = any(place[:2] == (start, end) for place in address.places)
+        is_place |= (
+            bool(re.search(rf"{re.escape(name.written)} [0-9]{{4,5}}\b", address.text))
+            and len(name.written) < 4
+        )  # "ACT 2601"
         return not is_place and bool(re.search(rf"(?<!\w){re.escape(name.written)}(?!\w)", address.text))
     # In "Tongji University Shanghai", the word "University" belongs to what stands before it.
     is_taken = (

@@ -179,7 +179,8 @@ class _Reference:
         )
         fits = 0 < len(work.title) < len(self.text) + 10
         if fits and fuzz.partial_ratio(work.title, self.text, score_cutoff=90 if len(title) >= _RUN else 100):
-            rest = [word for word in words - {*title, *work.authors} if len(word) > 3 and is_alphabetic(word)]
+            known = {*title, *work.authors, *work.venue.split()}
+            rest = [word for word in words - known if len(word) > 3 and is_alphabetic(word)]
             weight = min(0.5, 0.22 + 0.06 * len(title))
             placed = 0.08 if venue else -0.12 if work.venue and not has_page and len(rest) > 1 else 0
             return Match(

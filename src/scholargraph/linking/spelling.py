@@ -31,11 +31,16 @@ class Speller:
         self._found: dict[str, list[str]] = {}
 
     def meant_by(self, word: str) -> list[str]:
-        """List the known words that differ from an unknown one by a slip of the hand."""
+        """List the known words that differ from an unknown one by a slip of the hand.
+
+        The first letter is seldom one: "Dingzhou" is not "Qingzhou".
+        """
         if word in self._known:
             return []
         if word not in self._found:
-            alike = [other for end in ends_of(word) for other in self._with_end.get(end, ())]
+            alike = [
+                other for end in ends_of(word) for other in self._with_end.get(end, ()) if other[0] == word[0]
+            ]
             near = extract(
                 word, alike, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _LONG), limit=None
             )

@@ -21,6 +21,7 @@ _LISTED = {
     "https://www.nationalarchives.gov.uk/doc/open-government-licence/version/3/": "OGL 3.0",
     "https://www.elsevier.com/open-access/userlicense/1.0/": "Elsevier user licence",
     "https://www.elsevier.com/tdm/userlicense/1.0/": "Elsevier text-mining licence",
+    "https://onlinelibrary.wiley.com/termsAndConditions": "Wiley terms and conditions",
     "https://www.springer.com/tdm": "Springer text-mining licence",
     "https://link.aps.org/licenses/aps-default-license": "APS default licence",
     "https://link.aps.org/licenses/aps-default-accepted-manuscript-license": "APS manuscript licence",
@@ -38,7 +39,7 @@ _CREATIVE_COMMONS = re.compile(
 
 
 def _plain(url: str) -> str:
-    found = _SPELLING.fullmatch(url.lower().partition("?")[0])
+    found = _SPELLING.fullmatch(re.split("[?#]", url.lower())[0])
     return found[1].replace("opensource.org/license/", "opensource.org/licenses/") if found else url
 
 

@@ -42,6 +42,7 @@ class MatchedLink(NamedTuple):
 
 
 class _Marks(Struct, kw_only=True):
+    corrected_fields: tuple[str, ...] = ()
     matched_links: list[MatchedLink] = []
     different_from: list[tuple[int, str]] = []
     """The keys from which corrections part it, each after the position of the author concerned, or 0."""

@@ -11,7 +11,10 @@ _INDEXES = (
 )
 _TITLES = rf"""
     (front|back|end) ?matter( contents)?|prelims|preliminary (material|pages)|(half )?title pages?
-    (outside |inside )?((front|back) )?covers?( (page|image|picture|art|[1-4]))?|cover and (front|back) matter
+    (outside |inside )?((front|back) )?covers?( (page|image|picture|art|[1-4]))?
+    (.{{1,60}} )?cover and (front|back) matter|title pages? table of contents
+    cover picture and issue information
+    (.{{1,50}} )?(peer )?(reviewers|referees) (in|for) [0-9]{{4}}
     ifc|ibc|ofc|obc|frontispiece|dedication|copyright( page| notice| information)?
     imprint|impressum|blank page|toc|inhalt(sverzeichnis)?|sommaire
     (table of |list of |volume |issue )?contents?( lists?| pages?| continued)?
@@ -31,7 +34,7 @@ _TITLES = rf"""
     call for papers|announcements?|(classified )?advertis(ements?|ing)|meetings and courses
     errat(um|a)|corrigend(um|a)|corrections?|publisher s note
 """
-_WHICH_VOLUME = r"(?: (?:to|for|of|vol|volumes?|issues?|no|numbers?|[0-9]+|[ivx]+))*"
+_WHICH_VOLUME = r"(?: (?:to|for|of|and|vol|volumes?|issues?|no|numbers?|[0-9]+|[ivx]+))*"
 _STOCK_TITLE = re.compile(f"(?:{'|'.join(map(str.strip, _TITLES.strip().splitlines()))}){_WHICH_VOLUME}")
 _LONGEST = 120
 # A book, a report or a dataset may well be called "Index" or "Bibliography".
@@ -47,4 +50,7 @@ def has_stock_title(work: Work) -> bool:
         or not (kind.bibo in _PARTS or kind is WORK_TYPES["other"])
     ):
         return False
-    return bool(_STOCK_TITLE.fullmatch(fold(work.title)))
+    is_masthead = (
+        work.venue and work.venue.kind == "journal" and fold(work.venue.name or "") == fold(work.title)
+    )
+    return bool(is_masthead or _STOCK_TITLE.fullmatch(fold(work.title)))

@@ -53,6 +53,7 @@ def merge(
     else:
         entity = merge_thing(key, aliases, cast("list[tuple[Thing, int]]", counted), corrected)
         edits = edits and applicable(None, edits, entity.findings)
+    entity.corrected_fields = tuple(corrected)
     if edits:
         parting = (one for one in edits if one.field == Edit.PART)
         entity.different_from = sorted({(one.position, context.canonical(str(one.value))) for one in parting})

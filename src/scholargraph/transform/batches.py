@@ -6,7 +6,6 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct, field
 
-from scholargraph.joining.proposals import traits_of
 from scholargraph.joining.twins import AnyTraits, block_of
 from scholargraph.linking.candidates import Publication, candidate
 from scholargraph.linking.references import blocks_of_work
@@ -189,7 +188,7 @@ class _Differ:
             described = [(decode_description(body), count) for body, count in given.descriptions]
         if is_held_back:
             return
-        if traits := traits_of(entity, described, self._context):
+        if traits := self._joiner.traits(given, entity):
             self._diff.traits.append(traits)
         if found := candidate(entity, described, self._context):
             blocks = (

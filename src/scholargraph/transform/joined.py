@@ -8,8 +8,10 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from scholargraph.joining.proposals import traits_of
 from scholargraph.joining.signatures import Signature, signatures_of
-from scholargraph.model.descriptions import Organization, Venue
+from scholargraph.joining.twins import AnyTraits
+from scholargraph.model.descriptions import Organization, Override, Venue
 from scholargraph.model.joins import PEOPLE
 from scholargraph.model.links import linked_keys
 from scholargraph.resolve.context import Context
@@ -61,6 +63,19 @@ class Joiner:
         joined = self.build(given, alone)[0] if self._context.is_linking else alone
         return joined.entity, self._context if joined is alone else self._led
 
+    def traits(self, given: MergeInput, entity: WorkEntity | ThingEntity) -> AnyTraits | None:
+        """Describe an entity for finding its twins, as its sources have it, so that `set` parts none."""
+        if not self._context.joining:
+            return None
+        if entity.corrected_fields:
+            stated = [
+                one for one in given.descriptions if not isinstance(decode_description(one[0]), Override)
+            ]
+            entity = merged(replace(given, descriptions=stated), self._context, self._settings) or entity
+        return traits_of(
+            entity, ((decode_description(body), count) for body, count in given.descriptions), self._context
+        )
+
     def _with_twins(
         self, given: MergeInput, alone: WorkEntity | ThingEntity
     ) -> WorkEntity | ThingEntity | None:
@@ -99,5 +114,6 @@ class Joiner:
 def _keep_name(joined: ThingEntity, alone: ThingEntity) -> None:
     """Give a leader its own name, however many works give a follower's, and keep that as another name."""
     thing, own = joined.thing, alone.thing
-    if isinstance(thing, Organization | Venue) and thing.name and thing.name != own.name:
+    is_corrected = not {"name", "title"}.isdisjoint(joined.corrected_fields)
+    if isinstance(thing, Organization | Venue) and thing.name and thing.name != own.name and not is_corrected:
         joined.thing = replace(thing, name=own.name, other_names=(*thing.other_names, thing.name))

@@ -134,6 +134,10 @@ def pair_in(subject: str, value: str, known: Known) -> tuple[str, str]:
         key_in(raw, known, "person" if is_of_people and not known.key_of(raw) else None)
         for raw in (subject, value)
     )
+    if first == second and keys.scheme(first) == "person" and subject != value:
+        raise InputError(
+            "that person's IRI is made from this very authorship. Give another of their owl:sameAs"
+        )
     if first == second:
         raise InputError("the subject and the value are one identifier. Name two")
     if not _kinds(first) & _kinds(second):
