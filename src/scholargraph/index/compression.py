@@ -15,8 +15,9 @@ SCHEMA = "CREATE TABLE dictionaries (number INTEGER PRIMARY KEY, kind TEXT NOT N
 _AS_IT_IS, _NO_DICTIONARY = 0, 1
 _LAST_DICTIONARY = 255
 _SHORTEST_WORTH_IT = 100
+_LEVEL = 6  # which makes the index a twentieth smaller than 1 does, at no cost that shows in a load
 _SAMPLE_BYTES, _SAMPLE_ROWS = 200_000, 50
-_DICTIONARY_BYTES, _MOST_FROM_ONE_ROW = 32_768, 4000
+_DICTIONARY_BYTES, _MOST_FROM_ONE_ROW = 65_536, 4000
 _KIND_OF_KEY = re.compile("[a-z]*:?[A-Z]?")  # such as "doi:" or "openalex:W"
 
 
@@ -58,7 +59,7 @@ class Compression:
         if number is None:
             self._samples[kind] = _Samples()
         options: dict[int, int] = {
-            zstd.CompressionParameter.compression_level: 1,
+            zstd.CompressionParameter.compression_level: _LEVEL,
             zstd.CompressionParameter.dict_id_flag: 0,
         }
         dictionary = self._dictionary(number).as_digested_dict if number else None
@@ -99,4 +100,4 @@ class _Samples:
         spread = self._rows[:: self._size // _DICTIONARY_BYTES]
         content = b"".join(row[:_MOST_FROM_ONE_ROW] for row in spread)[:_DICTIONARY_BYTES]
         raw = zstd.ZstdDict(content, is_raw=True)
-        return zstd.finalize_dict(raw, self._rows, _DICTIONARY_BYTES + 1024, 1).dict_content
+        return zstd.finalize_dict(raw, self._rows, _DICTIONARY_BYTES + 1024, _LEVEL).dict_content
