@@ -58,6 +58,7 @@ def test_no_example_goes_unnoticed():
     tested = {
         "corrections": ["sparql", "csv"],
         "data-model": ["turtle"],
+        "joining": ["sparql"],
         "linking": ["sparql"],
         "python": ["python"],
         "querying": ["turtle", "sparql", "sparql", "sparql"],
@@ -243,11 +244,23 @@ def test_the_corrections_and_the_join_do_what_they_say(graph):
     at_hunan = "?w kg:institution <https://ror.org/05htk5m33> ; bibo:doi ?x"
     assert (graph.count("?w a kg:Publication"), graph.values(at_hunan)) == (len(WORKS), [])
 
-    assert graph.correct(graph.file(blocks("csv")[0])).outcomes == {"new": 5}
+    assert graph.correct(graph.file(blocks("csv")[0])).outcomes == {"new": 6}
+    assert graph.values("?w frapo:hasFundingAgency <https://doi.org/10.13039/100000001> ; bibo:doi ?x") == [
+        "10.1145/3225058.3225107"
+    ]
     assert graph.values("?w kg:year ?x") == [2017, 2019, 2021, 2021]
     assert graph.values(at_hunan) == ["10.1145/3225058.3225107"]
     assert graph.values(f"<{NEK['doi']}> dcterms:title ?x") == [NEK["title"]]
     assert graph.values(f"<{OA}W2979588511> dcterms:creator ?x") == ["https://orcid.org/0000-0003-3160-589X"]
+
+
+def test_the_query_for_joins(graph):
+    title = "Carbon storage in northern raised bogs"
+    graph.add(openalex(1, display_name=title), openalex(2, display_name=title))
+    graph.link(join="works")
+    assert graph.rows(blocks("sparql", ROOT / "docs/joining.md")[0]) == [
+        (OA + "W1", OA + "W2", title, "title, authors and year")
+    ]
 
 
 def test_the_queries_for_conflicts_and_for_links_that_are_no_matches(graph):

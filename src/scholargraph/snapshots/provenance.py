@@ -40,6 +40,7 @@ from scholargraph.validation.values import lexical
 
 _FROM_IDENTITY = {TERMS[name] for name in ("owl:sameAs", "kg:openalexId", "bibo:issn")}
 _OF_OTHERS = {TERMS["owl:sameAs"], TERMS["owl:differentFrom"]}  # all that a work states of a shared person
+_WHEN_ALONE = {TERMS["kg:unresolvedReference"]: TERMS["cito:cites"]}  # what one record by itself would give
 _EVIDENCE = {
     claims.OWN: "its own record",
     claims.STATED: "a record that gives both ids",
@@ -218,7 +219,8 @@ def _values(batch: Batch, given: MergeInput, nodes: Nodes) -> list[Value]:
                     and predicate not in (TERMS["pro:isHeldBy"], TERMS["dcterms:creator"])
                 ):
                     continue  # the link to an own node, which is listed itself
-                credit = exact.get((node, predicate, value)) or loose.get((predicate, value), {})
+                alone = _WHEN_ALONE.get(predicate, predicate)
+                credit = exact.get((node, alone, value)) or loose.get((alone, value), {})
                 sources = tuple(_credited(name, mentions) for name, mentions in sorted(credit.items()))
                 if value not in unmatched.get(node, {}).get(predicate, ()):
                     sources = ("link",)
