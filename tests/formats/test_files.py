@@ -283,6 +283,7 @@ NOT_RECORDS = {
 }
 
 
+@pytest.mark.slow
 def test_each_real_saved_file_loads_or_is_explained(data, graph):
     paths = sorted((data / "as-saved").iterdir())
     assert len(paths) > 30

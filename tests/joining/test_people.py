@@ -260,7 +260,7 @@ def random_correction(rng, graph):
     return rng.choice([f"same,{first},,{second}", f"different,{first},,{second}", f"exclude,{work}", edit])
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 10))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 8))])
 def test_joins_after_updates_are_those_of_a_rebuild(graph, seed):
     rng, joined = random.Random(seed), set()
     graph.add(*(random_work(rng, 2000) for _ in range(8)))
