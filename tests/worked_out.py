@@ -82,12 +82,27 @@ class WorkedOut:
             for published in self.values(work, "kg:year"):
                 for year in range(int(published) + 1, min(int(published) + 2, date.today().year) + 1):
                     works_before[year].append(work)
-        return {self._mean_in(year, works) for year, works in works_before.items()}
+        counted = [
+            int(year)
+            for work in self.subjects("frbr:partOf", venue)
+            for yearly in self.values(work, "kg:yearlyCitations")
+            for year in self.values(yearly, "kg:citationYear")
+        ]
+        covered = range(2012, max(counted, default=0) + 1)
+        return {self._mean_in(year, works, year in covered) for year, works in works_before.items()}
 
-    def _mean_in(self, year, works):
+    def _has_yearly_counts(self, work):
+        """It has none to give if it is uncited, and may have none if it is older than the counts."""
+        totals, is_old = (
+            self.values(work, "kg:openalexCitedByCount"),
+            int(self.values(work, "kg:year")[0]) < 2012,
+        )
+        return bool(self.values(work, "kg:yearlyCitations") or totals == ["0"] or (totals and is_old))
+
+    def _mean_in(self, year, works, is_covered):
         citing = [one for work in works for one in self.subjects("cito:cites", work)]
         citations = sum(str(year) in self.values(one, "kg:year") for one in citing)
-        rated = sum(bool(self.values(work, "kg:openalexCitedByCount")) for work in works)
+        rated = sum(map(self._has_yearly_counts, works)) if is_covered else 0
         reported = sum(
             int(count)
             for work in works
@@ -96,7 +111,7 @@ class WorkedOut:
             for count in self.values(yearly, "kg:citationCount")
         )
         openalex_mean = Fraction(reported, rated) if rated else None
-        return year, len(works), citations, Fraction(citations, len(works)), openalex_mean
+        return year, len(works), citations, Fraction(citations, len(works)), openalex_mean, rated
 
 
 def agree(rows, exact, places):

@@ -89,10 +89,14 @@ def test_the_citations_are_those_of_the_json(corpus, works):
             expected.update((name, target) for target in cited if target != name)
     # A cited DOI that belongs to a journal or a funder is an alias of that node.
     edges = corpus.rows(
-        "SELECT ?w ?c ?alias { ?w cito:cites ?c "
+        "SELECT ?w ?c ?alias { ?w cito:cites|kg:unresolvedReference ?c "
         'OPTIONAL { ?c owl:sameAs ?alias FILTER(CONTAINS(STR(?alias), "doi.org")) } }'
     )
     assert {(unquote(w), unquote(unquote(alias or c))) for w, c, alias in edges} == expected
+    assert (
+        corpus.count("?w kg:unresolvedReference ?c FILTER NOT EXISTS { ?w kg:source 'crossref', 'openalex' }")
+        == 0
+    )
     counted = defaultdict(int)
     for _, target in expected:
         counted[target] += 1
