@@ -79,8 +79,8 @@ class Claims:
         sql = f"SELECT weak, strong, grade, label FROM claims WHERE weak IN {EACH}"
         return list(map(Claim._make, self._db.run(sql, as_json(weak_keys))))
 
-    def kept_apart(self) -> list[tuple[str, str]]:
-        """List the pairs of canonical keys that corrections keep apart."""
+    def kept_apart(self) -> set[tuple[str, str]]:
+        """Return the pairs of canonical keys that corrections keep apart, in both orders."""
         sql = f"""
             SELECT coalesce(first.canonical, weak), coalesce(second.canonical, strong)
             FROM claims
@@ -88,7 +88,7 @@ class Claims:
             LEFT JOIN aliases AS second ON second.key = strong
             WHERE grade = {DIFFERENT}
         """
-        return self._db.run(sql).fetchall()
+        return {pair for first, second in self._db.run(sql) for pair in ((first, second), (second, first))}
 
     def add_awards_of(self, funders: Iterable[str], awards: KeySet) -> None:
         """Add to `awards` each award key that is made from one of these funders' keys."""

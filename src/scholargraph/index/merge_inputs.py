@@ -48,8 +48,7 @@ def _context(index: Index, entities: list[str], rows: list[DescriptionRow], led:
     if watched:
         flags = index.descriptions.flags(list(watched))
         context.loaded = {key for key in flags if encoding.is_loaded(flags[key])}
-    for first, second in index.claims.kept_apart():
-        context.apart |= {(first, second), (second, first)}
+    context.apart = index.claims.kept_apart()
     if index.texts.is_linking():
         context.is_linking, context.matches = True, index.texts.matches_of(entities)
         _add_joins(index, entities, rows, context)

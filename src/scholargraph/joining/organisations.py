@@ -55,14 +55,14 @@ def _block(name: str) -> int:
 
 def organisation_twins(block: int, namesakes: list[OrganisationTraits]) -> Iterator[Join]:
     """Propose a leader for each organisation whose own name is that of the block, where that is safe."""
-    following: dict[str, str] = {}
+    following: set[str] = set()
     for one in namesakes:  # which come strongest first, so that a twin's twin counts as one candidate
         if one.blocks[0] != block or one.key.startswith("ror:"):
             continue
         others = [other for other in namesakes if other is not one and other.key not in following]
         if found := _publisher(one, others) if one.is_publisher else _funder(one, others):
             leader, method, score = found
-            following[one.key] = leader.key
+            following.add(one.key)
             yield Join(one.key, leader.key, one.name, method, score)
 
 

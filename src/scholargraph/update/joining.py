@@ -26,10 +26,7 @@ def switch_joining(index: Index, affected: Affected, kinds: tuple[str, ...]) -> 
 
 def kept_apart(index: Index, corrected: dict[str, str | None]) -> Apart:
     """Collect the pairs that corrections keep apart. A name that is to mean nothing is apart from itself."""
-    pairs = {
-        pair for first, second in index.claims.kept_apart() for pair in ((first, second), (second, first))
-    }
-    return pairs | {(key, key) for key, meaning in corrected.items() if meaning is None}
+    return index.claims.kept_apart() | {(key, key) for key, meaning in corrected.items() if meaning is None}
 
 
 def join_twins(index: Index, merged: MergeResults, apart: Apart, parted: set[str]) -> Affected:

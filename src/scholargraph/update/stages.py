@@ -83,8 +83,9 @@ class Stages:
         )
         affected = Affected(records.described, index.key_set(), is_everything=index.is_new)
         switch_linking(index, affected, on=linking)
-        is_joining = bool(joining(self.archive) or index.joins.kinds())
-        switch_joining(index, affected, joining(self.archive))
+        kinds = joining(self.archive)
+        is_joining = bool(kinds or index.joins.kinds())
+        switch_joining(index, affected, kinds)
         make_entities(steps, records.claims, affected)
 
         # 3. Texts are matched with the merged entities, and works whose matches changed are merged again.
