@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from scholargraph.commands.harvest import Harvest, HarvestReport
     from scholargraph.commands.link import LinkReport
     from scholargraph.commands.reason import ReasoningReport
+    from scholargraph.commands.staff_report import StaffReport
     from scholargraph.harvest.report import Estimate
     from scholargraph.model.findings import Finding
     from scholargraph.progress import Progress
@@ -194,6 +195,44 @@ class ScholarGraph:
         from scholargraph.commands.correct import listed_corrections
 
         return self._access.without_graph(lambda: listed_corrections(self._folder))
+
+    def staff(
+        self,
+        path: StrPath,
+        institution: str | None = None,
+        *,
+        review: StrPath | None = None,
+        withdraw: bool = False,
+        columns: Mapping[str, Several] | None = None,
+        grace: int = 12,
+        dates: str | None = None,
+    ) -> StaffReport:
+        """Load an institution's staff table in place of that file's earlier version, or take it back.
+
+        Later loads keep its units' credits current. `review` is a file to write the doubtful people to.
+        `columns` gives the headings that are not the usual ones, as in {"unit": "Institut"}. A member's works
+        count for `grace` months after they leave. `dates` is "day-first" or "month-first".
+        """
+        from scholargraph.commands import staff
+
+        self._folder.require()
+        if withdraw:
+            return staff.withdraw_staff(self._access, Path(path))
+        if review:
+            self._folder.refuse_as_output(Path(review))
+        options = staff.Options(institution, Path(review) if review else None, columns or {}, grace, dates)
+        return staff.apply_staff(self._access, Path(path), options)
+
+    def report(
+        self, output: StrPath, params: Mapping[str, object] | None = None, *, title: str | None = None
+    ) -> list[str]:
+        """Write a report on the selected works, as an .html page or an .xlsx workbook. Returns its notes."""
+        from scholargraph.commands.report import write_report
+
+        self._folder.refuse_as_output(Path(output))
+        return self._access.read(
+            lambda snapshot: write_report(self._runner, snapshot, Path(output), params or {}, title)
+        )
 
     def link(
         self, *, off: bool = False, review: StrPath | None = None, join: str | Iterable[str] | None = None
@@ -399,7 +438,7 @@ class ScholarGraph:
                 if selecting
                 else None
             )
-            return export_to(output, export, snapshot.generation, works)
+            return export_to(output, export, snapshot.generation, self._folder.archive_path, works)
 
         return self._access.read(write)
 

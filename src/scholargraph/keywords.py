@@ -34,6 +34,7 @@ class HarvestOptions(TypedDict, total=False):
 class ExportOptions(TypedDict, total=False):
     infer: bool
     network: str | None
+    counting: str
     max_nodes: int
     max_authors: int
     linkset: str | None

@@ -349,6 +349,14 @@ class Archive:
         rows = self._rows("SELECT source, kind, count(*) FROM records WHERE digest NOT NULL GROUP BY 1, 2")
         return {f"{source} {kind}": count for source, kind, count in rows}
 
+    def dates(self) -> list[tuple[str, int, str, str]]:
+        """List each source with its number of records, and the oldest and the newest of their timestamps."""
+        sql = """
+            SELECT source, count(*), coalesce(min(nullif(stamp, '')), ''), max(stamp)
+            FROM records WHERE digest NOT NULL GROUP BY 1
+        """
+        return self._rows(sql)
+
     def copy_to(self, path: Path) -> None:
         with self._reading(), closing(connect(path, write=True, create=True)) as copy:
             self._db.backup(copy)

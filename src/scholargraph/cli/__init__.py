@@ -16,9 +16,11 @@ from scholargraph.cli import (
     load,
     query,
     reason,
+    report,
     search,
     serve,
     show,
+    staff,
     validate,
 )
 from scholargraph.cli.output import say
@@ -39,6 +41,8 @@ class _InOrder(click.Group):
         load.load,
         harvest.harvest,
         harvest.sync,
+        staff.staff,
+        report.report,
         query.query,
         search.search,
         show.show,

@@ -35,11 +35,23 @@ from scholargraph.cli.output import say
 @queries_option
 @infer_option
 @click.option(
-    "--network", metavar="KIND", help="coauthorship (the default), citation, co-citation or coupling."
+    "--network",
+    metavar="KIND",
+    help="coauthorship (the default), institutions, countries, topics, keywords, citation, co-citation or "
+    "coupling.",
+)
+@click.option(
+    "--counting",
+    default="full",
+    metavar="HOW",
+    help="Count a network's links: full or fractional.",
 )
 @click.option("--max-nodes", default=1000, metavar="N", help="Keep a network's heaviest nodes; 0 keeps all.")
 @click.option(
-    "--max-authors", default=25, metavar="N", help="Leave works with more out of co-authorship; 0 keeps all."
+    "--max-authors",
+    default=25,
+    metavar="N",
+    help="Leave out works with more authors, institutions or countries; 0 keeps all.",
 )
 @click.option("--linkset", metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
 def export(

@@ -70,13 +70,13 @@ report_format_option = format_option(
 )
 
 
-def read_params(pairs: Sequence[str]) -> dict[str, list[str]]:
-    """Group the NAME=VALUE pairs of --param by name."""
+def read_params(pairs: Sequence[str], option: str = "--param") -> dict[str, list[str]]:
+    """Group the NAME=VALUE pairs of an option by name."""
     params: dict[str, list[str]] = {}
     for pair in pairs:
         name, equals, value = pair.partition("=")
         if not equals or not value.strip():  # an unset shell variable must not select the whole graph
-            raise UsageError(f"--param takes NAME=VALUE, not {pair!r}.")
+            raise UsageError(f"{option} takes NAME=VALUE, not {pair!r}.")
         params.setdefault(name, []).append(value)
     return params
 

@@ -41,7 +41,8 @@ def _records(counts: Mapping[str, int]) -> str:
     names = []
     for name, count in ordered:
         source, kind = _spelt(name).split(" ", 1)
-        names.append(counted(count, f"{_title(source)} {kind}s".strip()))
+        title = "staff" if source == "staff" else _title(source)
+        names.append(counted(count, f"{title} {kind}s".strip()))
     return ", ".join(names)
 
 
@@ -165,6 +166,10 @@ def trace_lines(trace: "Trace") -> Iterator[str]:
         )
     sections = {
         "Aliases": [f"{alias.id}  [{alias.evidence}]" for alias in trace.aliases],
+        "Units": [
+            f"{'Credited to' if one.is_credited else 'Not credited to'} {one.unit}: {one.reason}."
+            for one in trace.credits
+        ],
         "Conflicts": [
             f"{conflict.field}: "
             + ", ".join(f"{_title(source)} says {value!r}" for source, value in conflict.values.items())

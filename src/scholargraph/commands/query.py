@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from scholargraph.errors import UsageError
 from scholargraph.queries.binding import bind
-from scholargraph.queries.header import Query
+from scholargraph.queries.header import Parameter, Query
+from scholargraph.queries.roll_up import roll_up_notes, rolls_up
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.sparql.client import QueryOptions, QueryRunner
 from scholargraph.sparql.messages import AUTO, ENGINES
@@ -18,10 +19,10 @@ Params = Mapping[str, object] | None
 def bound_text(snapshot: Snapshot, query: Query, params: Params) -> str:
     """Return a query's SPARQL, with its parameters' values in place."""
 
-    def identified(given: str, wanted: str) -> str:
+    def identified(given: str, parameter: Parameter) -> str:
         from scholargraph.snapshots.identifiers import identify  # which plain SPARQL need not import
 
-        return identify(snapshot, given, wanted)
+        return identify(snapshot, given, parameter)
 
     return bind(query, params or {}, identified)
 
@@ -41,4 +42,8 @@ def checked_options(
 def answer(
     runner: QueryRunner, snapshot: Snapshot, query: Query, params: Params, options: QueryOptions
 ) -> QueryResult:
-    return runner.run(snapshot.generation, bound_text(snapshot, query, params), options)
+    result = runner.run(snapshot.generation, bound_text(snapshot, query, params), options)
+    if rolls_up(query, params or {}):
+        ranked = (next(iter(row.values())) for row in result)
+        result.notes += roll_up_notes(snapshot.store, ranked)
+    return result

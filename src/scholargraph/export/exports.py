@@ -14,7 +14,7 @@ from scholargraph.export import bibliographies, network_files
 from scholargraph.export.atomic_files import whole_file
 from scholargraph.export.dumps import dump
 from scholargraph.export.entries import Entries
-from scholargraph.export.networks import NETWORKS, build_network
+from scholargraph.export.networks import COUNTINGS, NETWORKS, NetworkOptions, build_network
 from scholargraph.export.sheets import SHEETS
 from scholargraph.export.table import COLUMNS, table_rows
 from scholargraph.keywords import StrPath
@@ -48,6 +48,7 @@ class Export:
     max_nodes: int = 1000
     max_authors: int = 25
     infer: bool = False
+    counting: str = COUNTINGS[0]
 
     def __post_init__(self) -> None:
         if self.network and self.format not in _NETWORK_FILES:
@@ -55,6 +56,8 @@ class Export:
         is_limited = (self.max_nodes, self.max_authors) != (Export.max_nodes, Export.max_authors)
         if is_limited and self.format not in _NETWORK_FILES:
             raise UsageError(f"The limits on nodes and authors are for networks, not for {self.format}.")
+        if self.counting != Export.counting and self.format not in _NETWORK_FILES:
+            raise UsageError(f"The way of counting is for networks, not for {self.format}.")
         if self.linkset and self.format in _OTHER_FORMATS:
             raise UsageError(f"A linkset is RDF, so it cannot be written as {self.format}.")
 
@@ -84,7 +87,7 @@ def _suggested_format(output: Output, network: str | None) -> str:
 
 
 def export_to(
-    output: Output, export: Export, generation: Generation, selecting: QueryResult | None
+    output: Output, export: Export, generation: Generation, archive: Path, selecting: QueryResult | None
 ) -> list[str]:
     """Export the whole graph, or the works in a query's answer. Returns notes on what was left out."""
     if selecting is None:
@@ -94,12 +97,17 @@ def export_to(
     notes: list[str] = []
     if selecting is not None:
         works, notes = selected_works(store, selecting)
-    base = generation.manifest.base_iri
+
+    def write(file: IO[bytes]) -> list[str]:
+        if export.format in _NETWORK_FILES:
+            return notes + _write_network(store, archive, file, export, works)
+        return notes + write_export(store, file, export, works, generation.manifest.base_iri)
+
     if isinstance(output, str | os.PathLike):
         with whole_file(Path(output)) as file:
-            return notes + write_export(store, file, export, works, base)
+            return write(file)
     try:
-        return notes + write_export(store, output, export, works, base)
+        return write(output)
     except RuntimeError as error:
         # Oxigraph raised this. Trying again after a repair would write the start twice.
         raise StoreError(
@@ -130,7 +138,7 @@ def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[s
 def write_export(
     store: Store, output: IO[bytes], export: Export, works: Sequence[str] | None, base: str
 ) -> list[str]:
-    """Write these works, or the whole graph if `works` is None. Returns notes on what was left out."""
+    """Write these works, or all if `works` is None, as anything but a network. Returns notes on omissions."""
     format = export.format
     if format not in _OTHER_FORMATS:
         if works is None:
@@ -143,16 +151,24 @@ def write_export(
         serialize(triples, output, rdf_format(format), prefixes=PREFIXES)
         return []
     if works is None:
-        works = sorted(_instances(store, "ResearchOutput" if format in _NETWORK_FILES else "Publication"))
+        works = sorted(_instances(store, "Publication"))
     if format in SHEETS:
         SHEETS[format](output, list(COLUMNS), table_rows(Entries(store), works))
-        return []
-    if format in BIBLIOGRAPHIES:
+    else:
         _write(output, BIBLIOGRAPHIES[format](Entries(store).read(works)))
-        return []
-    network = build_network(store, works, export.network or NETWORKS[0], export.max_nodes, export.max_authors)
-    _write(output, _NETWORK_FILES[format](network))
-    if format == "vosviewer":
+    return []
+
+
+def _write_network(
+    store: Store, archive: Path, output: IO[bytes], export: Export, works: Sequence[str] | None
+) -> list[str]:
+    if works is None:
+        works = list(_instances(store, "ResearchOutput"))
+    kind = export.network or NETWORKS[0]
+    options = NetworkOptions(kind, export.counting, export.max_nodes, export.max_authors)
+    network = build_network(store, archive, works, options)
+    _write(output, _NETWORK_FILES[export.format](network))
+    if export.format == "vosviewer":
         return network.notes + network_files.vosviewer_notes(network)
     return network.notes
 

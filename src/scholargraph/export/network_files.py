@@ -4,13 +4,23 @@ import html
 import json
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
-from scholargraph.export.networks import Network, Node
+from scholargraph.export.network_nodes import Node
+from scholargraph.export.networks import Network
 
 _LEAST_FOR_VOSVIEWER = 3
+_GRAPHML_KEYS = {
+    "label": "string",
+    "title": "string",
+    "year": "int",
+    "citation_count": "int",
+    "mean_year": "double",
+    "works_with_year": "int",
+    "mean_citations": "double",
+    "works_with_citations": "int",
+}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -19,10 +29,10 @@ def vosviewer(network: Network) -> Iterator[str]:
 
     Its links have no direction, so two works that cite each other have one link, of strength 2.
     """
-    strengths: Counter[tuple[int, int]] = Counter()
+    strengths: dict[tuple[int, int], float] = {}
     for source, target, strength in network.edges:
         pair = (target, source) if (target, source) in strengths else (source, target)
-        strengths[pair] += strength
+        strengths[pair] = strengths.get(pair, 0) + strength
     items = [_vosviewer_item(number, node, network.weight) for number, node in enumerate(network.nodes, 1)]
     links = [
         {"source_id": source + 1, "target_id": target + 1, "strength": strength}
@@ -40,11 +50,20 @@ def _vosviewer_item(number: int, node: Node, weight_name: str) -> dict[str, obje
     item: dict[str, object] = {"id": number, "label": _as_html(node.label)}
     if node.title:
         item["description"] = _as_html(node.title)
-    if node.iri.startswith(("http://", "https://")):
+    if node.iri and node.iri.startswith(("http://", "https://")):
         item["url"] = node.iri
-    item["weights"] = {weight_name: node.weight}
-    if node.year:
-        item["scores"] = {"Pub. year": node.year}
+    weights: dict[str, int] = {weight_name: node.weight}
+    scores: dict[str, float | None] = {"Pub. year": node.year, "Citation count": node.citation_count}
+    citing = " of citing works" if weight_name == "Citations" else ""
+    for name, base, mean in (
+        ("Avg. pub. year", "Documents with a year", node.mean_year),
+        ("Avg. citations", "Documents with a citation count", node.mean_citations),
+    ):
+        if mean:
+            weights[base], scores[name + citing] = mean.works, mean.value
+    item["weights"] = weights
+    if known := {name: score for name, score in scores.items() if score is not None}:
+        item["scores"] = known
     return item
 
 
@@ -67,14 +86,15 @@ def graphml(network: Network) -> Iterator[str]:
     """Yield a network as GraphML, in pieces."""
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     weight_key = network.weight.lower().replace(" ", "_")
-    for name, kind in (("label", "string"), ("title", "string"), ("year", "int"), (weight_key, "int")):
+    for name, kind in (_GRAPHML_KEYS | {weight_key: "int"}).items():
         yield f'<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'
-    yield '<key id="weight" for="edge" attr.name="weight" attr.type="int"/>\n'
+    kind = "double" if network.is_fractional else "int"
+    yield f'<key id="weight" for="edge" attr.name="weight" attr.type="{kind}"/>\n'
     direction = "directed" if network.is_directed else "undirected"
     yield f'<graph edgedefault="{direction}">\n'
-    ids = [quoteattr(node.iri) for node in network.nodes]
+    ids = [quoteattr(_NOT_IN_XML.sub("", node.id)) for node in network.nodes]
     for id, node in zip(ids, network.nodes, strict=True):
-        values = {"label": node.label, "title": node.title, "year": node.year, weight_key: node.weight}
+        values = _graphml_values(node) | {weight_key: node.weight}
         data = (
             f'<data key="{key}">{escape(_NOT_IN_XML.sub("", str(value)))}</data>'
             for key, value in values.items()
@@ -84,3 +104,9 @@ def graphml(network: Network) -> Iterator[str]:
     for source, target, strength in network.edges:
         yield f'<edge source={ids[source]} target={ids[target]}><data key="weight">{strength}</data></edge>\n'
     yield "</graph>\n</graphml>\n"
+
+
+def _graphml_values(node: Node) -> dict[str, object]:
+    means = (part for mean in (node.mean_year, node.mean_citations) for part in mean or (None, None))
+    values = node.label, node.title, node.year, node.citation_count, *means
+    return dict(zip(_GRAPHML_KEYS, values, strict=True))

@@ -1,107 +1,182 @@
-"""Bibliometric networks among some works, by full counting."""
+"""Bibliometric networks among some works."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import combinations
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from pyoxigraph import DefaultGraph, NamedNode, Store
+from pyoxigraph import Store
 
-from scholargraph.errors import UsageError
-from scholargraph.export.entries import Entries, values_of
+from scholargraph.cleaning.countries import country_name
+from scholargraph.errors import DamagedArchiveError, UsageError
+from scholargraph.export import network_links
+from scholargraph.export.cited_works import from_references
+from scholargraph.export.network_links import Links, Lists
+from scholargraph.export.network_nodes import Node, bare_id, with_means, work_nodes
+from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES
 
-NETWORKS = ("coauthorship", "citation", "co-citation", "coupling")
-
-
-class Node(NamedTuple):
-    """A person or a work in a network."""
-
-    iri: str
-    label: str
-    title: str | None
-    year: int | None
-    weight: int
+_OF_WORKS = ("citation", "co-citation", "coupling")
+_OF_AUTHORS = {"coauthorship": "authors", "institutions": "institutions", "countries": "countries"}
+"""The networks of collaboration, each with the word for its nodes."""
+NETWORKS = ("coauthorship", *_OF_WORKS, "institutions", "countries", "topics", "keywords")
+COUNTINGS = ("full", "fractional")
 
 
 class Network(NamedTuple):
     """A network's nodes, heaviest first, and the weighted edges between them."""
 
     nodes: list[Node]
-    edges: list[tuple[int, int, int]]
+    edges: list[tuple[int, int, float]]
     """Each edge's source and target, as positions in `nodes`, and its strength."""
     is_directed: bool
+    is_fractional: bool
     weight: str
     """What a node's weight counts."""
     notes: list[str]
 
 
-def build_network(
-    store: Store, works: Sequence[str], kind: str, most_nodes: int, most_authors: int
-) -> Network:
-    """Build a network of one of the `NETWORKS` kinds among these works. A limit of 0 means no limit."""
-    if kind not in NETWORKS:
-        raise UsageError(f"{kind!r} is not a network. Choose one of {', '.join(NETWORKS)}.")
-    if min(most_nodes, most_authors) < 0:
-        raise UsageError("A network's limits are whole numbers, with 0 for no limit.")
-    property = PREFIXES["dcterms"] + "creator" if kind == "coauthorship" else PREFIXES["cito"] + "cites"
-    lists = {work: _objects(store, work, property) for work in works}
-    notes = []
-    if kind == "coauthorship" and most_authors:
-        lists = {work: authors for work, authors in lists.items() if len(authors) <= most_authors}
+class NetworkOptions(NamedTuple):
+    """Which network to build. A limit of 0 means no limit."""
+
+    kind: str
+    counting: str
+    most_nodes: int
+    most_authors: int
+
+    def check(self) -> None:
+        if self.kind not in NETWORKS:
+            raise UsageError(f"{self.kind!r} is not a network. Choose one of {', '.join(NETWORKS)}.")
+        if self.counting not in COUNTINGS:
+            raise UsageError(f"{self.counting!r} is not a way of counting. Choose {' or '.join(COUNTINGS)}.")
+        if self.is_fractional and self.kind == "citation":
+            raise UsageError("A citation joins just two works, so that network has no fractional counting.")
+        if min(self.most_nodes, self.most_authors) < 0:
+            raise UsageError("A network's limits are whole numbers, with 0 for no limit.")
+
+    @property
+    def is_fractional(self) -> bool:
+        return self.counting == "fractional"
+
+
+def build_network(store: Store, archive: Path, works: Sequence[str], options: NetworkOptions) -> Network:
+    """Build a network among these works. The archive has the references that name cited works."""
+    options.check()
+    if options.kind in _OF_WORKS:
+        return _of_works(store, archive, sorted(works), options)
+    return _of_members(store, sorted(works), options)
+
+
+def _of_members(store: Store, works: list[str], options: NetworkOptions) -> Network:
+    """Link the people, institutions, countries or subjects that are on a work together."""
+    kind, notes = options.kind, []
+    lists, node = _keywords(store, works) if kind == "keywords" else _members(store, works, kind)
+    if without := sum(not members for members in lists.values()):
+        notes.append(f"Of {len(works):,} works, {without:,} have no known {_OF_AUTHORS.get(kind, kind)}.")
+    if kind in _OF_AUTHORS and (most := options.most_authors):
+        lists = {work: members for work, members in lists.items() if len(members) <= most}
         if left_out := len(works) - len(lists):
             notes.append(
-                f"Works with more than {most_authors} authors were left out ({left_out:,}): see "
+                f"Works with more than {most} {_OF_AUTHORS[kind]} were left out ({left_out:,}): see "
                 "--max-authors."
             )
-    unresolved = _unresolved(store, works, kind, notes)
-    weights = _weights(kind, lists, unresolved)
-    ranked = sorted(weights, key=lambda iri: (-weights[iri], iri))
-    name = {"coauthorship": "Documents", "coupling": "Shared references"}.get(kind, "Citations")
-    if 0 < most_nodes < len(ranked):
-        notes.append(
-            f"Of {len(ranked):,} nodes, the {most_nodes:,} with the most {name.lower()} were kept: see "
-            "--max-nodes."
+    works_of = network_links.works_by_member(lists)
+    weights = _heaviest({one: len(its) for one, its in works_of.items()}, "Documents", options, notes)
+    links = network_links.shared_lists(lists.values(), _positions(weights), options.is_fractional)
+    nodes = with_means(store, (node(id, weight) for id, weight in weights.items()), works_of)
+    return Network(nodes, _edges(links), False, options.is_fractional, "Documents", notes)
+
+
+def _members(store: Store, works: list[str], kind: str) -> tuple[Lists, Callable[[str, int], Node]]:
+    """List each work's members, and return the function that makes a node from one and its weight."""
+    if kind == "countries":
+        country = cache(lambda iri: stored.text(store, iri, "frapo:hasCountryCode"))
+        places = _linked(store, works, "kg:institution")
+        return (
+            {work: sorted({code for one in its if (code := country(one))}) for work, its in places.items()},
+            lambda code, weight: Node(code, country_name(code), weight),
         )
-        del ranked[most_nodes:]
-    positions = {iri: position for position, iri in enumerate(ranked)}
-    if kind == "citation":
-        edges = Counter(
-            (positions[work], positions[cited])
-            for work in positions
-            for cited in lists[work]
-            if cited in positions
-        )
-    elif kind == "coupling":
-        edges = _couplings(lists, unresolved, positions)
+    if kind == "topics":
+        topics = set(stored.linking(store, "skos:inScheme", PREFIXES["kg"] + "OpenAlexTopics"))
+        terms = _linked(store, works, "fabio:hasSubjectTerm")
+        lists = {work: [one for one in its if one in topics] for work, its in terms.items()}
     else:
-        edges = _pairs(lists.values(), positions)
-    nodes = _people(store, ranked, weights) if kind == "coauthorship" else _works(store, ranked, weights)
-    return Network(
-        nodes=nodes,
-        edges=sorted((source, target, strength) for (source, target), strength in edges.items()),
-        is_directed=kind == "citation",
-        weight=name,
-        notes=notes,
+        lists = _linked(store, works, "dcterms:creator" if kind == "coauthorship" else "kg:institution")
+    return lists, lambda iri, weight: Node(iri, stored.text(store, iri, "rdfs:label") or iri, weight, iri)
+
+
+def _keywords(store: Store, works: list[str]) -> tuple[Lists, Callable[[str, int], Node]]:
+    """List each work's keywords without regard to case. A node has the commonest spelling of its own."""
+    spelled = {work: stored.texts(store, work, "prism:keyword") for work in works}
+    uses = Counter(word for words in spelled.values() for word in words)
+    labels = {word.casefold(): word for word in sorted(uses, key=lambda word: (uses[word], word))}
+    return (
+        {work: sorted(set(map(str.casefold, words))) for work, words in spelled.items()},
+        lambda word, weight: Node(word, labels[word], weight),
     )
 
 
-def _objects(store: Store, subject: str, property: str) -> list[str]:
-    quads = store.quads_for_pattern(NamedNode(subject), NamedNode(property), None, DefaultGraph())
-    return [value.value for quad in quads if isinstance(value := quad.object, NamedNode)]
+def _of_works(store: Store, archive: Path, works: list[str], options: NetworkOptions) -> Network:
+    """Link works by their references."""
+    kind, notes = options.kind, list[str]()
+    cites = _linked(store, works, "cito:cites")
+    unresolved = {} if kind == "citation" else _unresolved(store, works, options, notes)
+    if kind == "coupling":
+        name, counts = "Shared references", network_links.shared_references(cites, unresolved)
+    else:
+        cited = Counter(one for references in cites.values() for one in references)
+        name, counts = "Citations", {work: cited[work] for work in works} if kind == "citation" else cited
+    weights = _heaviest(counts, name, options, notes)
+    positions = _positions(weights)
+    if kind == "co-citation":
+        links = network_links.shared_lists(cites.values(), positions, options.is_fractional)
+        nodes = _cited_nodes(store, archive, weights, cites, notes)
+    else:
+        if kind == "citation":
+            links = network_links.citations(cites, positions)
+        else:
+            links = network_links.couplings(cites, unresolved, positions, options.is_fractional)
+        nodes = work_nodes(store, weights, {})
+    return Network(nodes, _edges(links), kind == "citation", options.is_fractional, name, notes)
 
 
-def _unresolved(store: Store, works: Sequence[str], kind: str, notes: list[str]) -> dict[str, list[str]]:
-    """Each work's unresolved references, if they bear on this kind of network, with a note on how."""
-    if kind not in ("co-citation", "coupling"):
-        return {}
-    property = PREFIXES["kg"] + "unresolvedReference"
-    found = {work: ids for work in works if (ids := _objects(store, work, property))}
+def _cited_nodes(
+    store: Store, archive: Path, weights: dict[str, int], cites: Lists, notes: list[str]
+) -> list[Node]:
+    """Make the nodes of cited works, with the means of the works that cite each."""
+    unloaded = [work for work in weights if not stored.has(store, work, "kg:source")]
+    described = {}
+    if unloaded:
+        try:
+            described = from_references(store, archive, unloaded, cites)
+        except DamagedArchiveError as error:  # an export is the way to save such a store's graph
+            notes.append(f"The references could not be read for labels. {error}")
+    nodes = work_nodes(store, weights, described)
+    if unloaded:
+        bare = len({node.id for node in nodes if node.label == bare_id(node.id)}.intersection(unloaded))
+        notes.append(
+            f"Of {len(nodes):,} cited works, {len(unloaded):,} are not loaded: {len(unloaded) - bare:,} are "
+            f"labelled from the references to them, and {bare:,} by a bare identifier. To fetch them, run "
+            "the harvest again with --expand references, or export the same works as works.csv and run "
+            "`scholargraph harvest --from-file works.csv --expand references`."
+        )
+    return with_means(store, nodes, network_links.works_by_member(cites))
+
+
+def _linked(store: Store, works: list[str], property: str) -> Lists:
+    return {work: stored.linked(store, work, property) for work in works}
+
+
+def _unresolved(store: Store, works: list[str], options: NetworkOptions, notes: list[str]) -> Lists:
+    """List each work's unresolved references, with a note on how they bear on the network."""
+    found = {work: ids for work, ids in _linked(store, works, "kg:unresolvedReference").items() if ids}
     if found:
         effect = (
             "They were left out"
-            if kind == "co-citation"
-            else "A link has the larger of the overlaps in DOIs and in ids, which is a lower bound"
+            if options.kind == "co-citation"
+            else "A link has the larger of the overlaps in DOIs and in ids, which is "
+            + ("an estimate" if options.is_fractional else "a lower bound")
         )
         notes.append(
             f"{sum(map(len, found.values())):,} references of {len(found):,} works are OpenAlex ids that may "
@@ -110,74 +185,23 @@ def _unresolved(store: Store, works: Sequence[str], kind: str, notes: list[str])
     return found
 
 
-def _is_id(iri: str) -> bool:
-    return iri.startswith("https://openalex.org/")
+def _heaviest(
+    weights: Mapping[str, int], name: str, options: NetworkOptions, notes: list[str]
+) -> dict[str, int]:
+    """Keep the heaviest nodes, in order, with a note if any are left out."""
+    ranked = sorted(weights, key=lambda id: (-weights[id], id))
+    if 0 < options.most_nodes < len(ranked):
+        notes.append(
+            f"Of {len(ranked):,} nodes, the {options.most_nodes:,} with the most {name.lower()} were kept: "
+            "see --max-nodes."
+        )
+        del ranked[options.most_nodes :]
+    return {id: weights[id] for id in ranked}
 
 
-def _pairs(groups: Iterable[Iterable[str]], positions: dict[str, int]) -> Counter[tuple[int, int]]:
-    """Count the groups that each two nodes are in together."""
-    pairs: Counter[tuple[int, int]] = Counter()
-    for group in groups:
-        pairs.update(combinations(sorted(positions[one] for one in group if one in positions), 2))
-    return pairs
+def _positions(weights: dict[str, int]) -> dict[str, int]:
+    return {id: position for position, id in enumerate(weights)}
 
 
-def _couplings(
-    cites: dict[str, list[str]], unresolved: dict[str, list[str]], positions: dict[str, int]
-) -> Counter[tuple[int, int]]:
-    """Count the references that each two works share: by their citations, or by ids alone if that is more."""
-    by_citations = _pairs(_citers(cites, positions), positions)
-    if not unresolved:
-        return by_citations
-    return by_citations | _pairs(_citers(_ids(cites, unresolved), positions), positions)
-
-
-def _ids(cites: dict[str, list[str]], unresolved: dict[str, list[str]]) -> dict[str, list[str]]:
-    return {work: [*filter(_is_id, cited), *unresolved.get(work, ())] for work, cited in cites.items()}
-
-
-def _shared(lists: dict[str, list[str]]) -> Counter[str]:
-    """Count the references that each work shares with any other."""
-    listed = Counter(member for members in lists.values() for member in members)
-    return Counter(
-        {work: sum(listed[cited] > 1 for cited in references) for work, references in lists.items()}
-    )
-
-
-def _weights(kind: str, lists: dict[str, list[str]], unresolved: dict[str, list[str]]) -> dict[str, int]:
-    """Each node's weight, from each work's list of authors or of references."""
-    if kind == "coupling":
-        shared = _shared(lists) | _shared(_ids(lists, unresolved))
-        return {work: shared[work] for work in lists}
-    listed = Counter(member for members in lists.values() for member in members)
-    return {work: listed[work] for work in lists} if kind == "citation" else listed
-
-
-def _citers(references: dict[str, list[str]], works: Iterable[str]) -> Iterable[list[str]]:
-    """For each cited work, those of `works` that cite it."""
-    citers = defaultdict(list)
-    for work in works:
-        for cited in references[work]:
-            citers[cited].append(work)
-    return citers.values()
-
-
-def _people(store: Store, people: list[str], weights: dict[str, int]) -> list[Node]:
-    return [
-        Node(iri, values_of(store, iri).one("rdfs:label") or iri, None, None, weights[iri]) for iri in people
-    ]
-
-
-def _works(store: Store, works: list[str], weights: dict[str, int]) -> list[Node]:
-    nodes = []
-    for entry in Entries(store).read(works):
-        title, year = entry.values.one("dcterms:title"), entry.values.number("kg:year")
-        name = entry.authors[0].family if entry.authors else (title or "")[:40]
-        if not name:
-            label = entry.iri.split("/", 3)[-1]
-        elif year:
-            label = f"{name} ({year})"
-        else:
-            label = name
-        nodes.append(Node(entry.iri, label, title, year, weights[entry.iri]))
-    return nodes
+def _edges(links: Links) -> list[tuple[int, int, float]]:
+    return sorted((source, target, round(strength, 10)) for (source, target), strength in links.items())

@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 from scholargraph.errors import UsageError
 
@@ -14,7 +16,7 @@ Rows = Iterable[Sequence[object]]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MOST_CHARACTERS = 32_767  # in one of Excel's cells
-_MOST_ROWS = 1_048_575
+MOST_ROWS = 1_048_575
 
 
 def inert(text: str) -> str:
@@ -50,30 +52,50 @@ def write_xlsx(output: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
 
     Its cells have types, so the issue "1-2" does not become a date.
     """
+    with new_workbook(output) as book:
+        write_sheet(book, columns, rows)
+
+
+@contextmanager
+def new_workbook(output: IO[bytes]) -> Iterator[Any]:
+    """Open a workbook whose sheets are written row by row, and copy it to `output` once it is whole."""
     from xlsxwriter import Workbook
 
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as file:
         with Workbook(file, {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}) as book:
-            sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-            sheet.freeze_panes(1, 0)
-            for column, name in enumerate(columns):
-                sheet.set_column(column, column, 60 if "title" in name else 18)
-                sheet.write_string(0, column, name, bold)
-            for row_number, row in enumerate(rows, 1):
-                if row_number > _MOST_ROWS:
-                    raise UsageError(f"A sheet holds {_MOST_ROWS:,} rows. Select fewer, or use csv.")
-                for column, cell in enumerate(row):
-                    if isinstance(cell, bool):
-                        sheet.write_boolean(row_number, column, cell)
-                    elif isinstance(cell, int | float):
-                        sheet.write_number(row_number, column, cell)
-                    elif text := _cell_text(cell):
-                        if text.startswith("<r>"):
-                            text += " "  # or XlsxWriter would take text in <r> tags for its own markup
-                        sheet.write_string(row_number, column, text)
+            yield book
         file.seek(0)
-        while part := file.read(1 << 20):
-            output.write(part)
+        shutil.copyfileobj(file, output)
+
+
+def write_sheet(book: Any, columns: Sequence[str], rows: Rows, name: str | None = None) -> int:
+    """Add a sheet that holds one table, and return its number of rows."""
+    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for column, heading in enumerate(columns):
+        sheet.set_column(column, column, 60 if "title" in heading.lower() else 30 if name else 18)
+        sheet.write_string(0, column, heading, bold)
+    row_number = 0
+    for row_number, row in enumerate(rows, 1):
+        if row_number > MOST_ROWS:
+            raise UsageError(f"A sheet holds {MOST_ROWS:,} rows. Select fewer, or use csv.")
+        for column, cell in enumerate(row):
+            write_cell(sheet, row_number, column, cell)
+    if name:
+        sheet.autofilter(0, 0, row_number, len(columns) - 1)
+    return row_number
+
+
+def write_cell(sheet: Any, row: int, column: int, value: object, style: object = None) -> None:
+    """Write a value with its type. Text is never taken for a formula."""
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value, style)
+    elif isinstance(value, int | float):
+        sheet.write_number(row, column, value, style)
+    elif text := _cell_text(value):
+        if text.startswith("<r>"):
+            text += " "  # or XlsxWriter would take text in <r> tags for its own markup
+        sheet.write_string(row, column, text, style)
 
 
 SHEETS = {"csv": write_csv, "xlsx": write_xlsx}

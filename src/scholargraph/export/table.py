@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from scholargraph.export.entries import Entries, Entry
+from scholargraph.model.types import plain_type
 
 _Cell = Callable[[Entry, Entries], object]
 
@@ -54,6 +55,8 @@ COLUMNS: dict[str, _Cell] = {
     "openalex": _text("kg:openalexId"),
     "pmid": _text("bibo:pmid"),
     "sources": _text("kg:source"),
+    "type_name": lambda entry, _: plain_type(entry.types),
+    "units": _labels("kg:creditedTo"),
 }
 
 

@@ -166,7 +166,11 @@ def _zip_members(
         with zipfile.ZipFile(copy) as archive:
             members = [one for one in archive.namelist() if not one.endswith("/") and is_wanted(one)]
             if "[Content_Types].xml" in members or "content.xml" in members:
-                yield Problem(name, "a spreadsheet or office document. Save the sheet as CSV (UTF-8)")
+                yield Problem(
+                    name,
+                    "a spreadsheet or office document. Save the sheet as CSV (UTF-8), or load a staff table "
+                    "with `scholargraph staff`",
+                )
                 return
             for member in members:
                 # The ROR dump repeats each JSON file as a CSV with fewer fields.

@@ -19,15 +19,20 @@ _MOST_BYTES = 100 * MEGABYTE  # once it is unpacked
 _SAVE_AGAIN = "Save it again as .xlsx or CSV."
 
 
-def table_text(path: Path, is_header: Callable[[list[str]], bool]) -> str:
+IsHeader = Callable[[list[str]], bool]
+Used = Callable[[list[str]], list[str]]
+
+
+def table_text(path: Path, is_header: IsHeader, used: Used | None = None) -> str:
     """Read a small table from a text file, or from the sheet of a workbook that has its header.
 
-    Each row of a sheet becomes one line, so that a line's number is its row's.
+    Each row of a sheet becomes one line, so that a line's number is its row's. `used` selects the headings
+    of the columns that will be read, if not all will: a formula may have failed in any other.
     """
     if not (path.is_file() and (path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(path))):
         return read_text(path)
     try:
-        sheets = dict(_sheets(path, is_header))
+        sheets = dict(_sheets(path, is_header, used))
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise
@@ -39,7 +44,7 @@ def table_text(path: Path, is_header: Callable[[list[str]], bool]) -> str:
     return next(iter(sheets.values()), "")
 
 
-def _sheets(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[tuple[str, str]]:
+def _sheets(path: Path, is_header: IsHeader, used: Used | None) -> Iterator[tuple[str, str]]:
     """Yield the name and the text of each visible sheet that has the header."""
     from openpyxl import load_workbook
 
@@ -55,15 +60,19 @@ def _sheets(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[tupl
         for sheet in shown.worksheets:
             if sheet.sheet_state == "visible":
                 text, faults = _as_csv(sheet, written[sheet.title])
-                if find_header(iter(text.splitlines()), is_header, plain_name):
-                    if faults:
-                        raise InputError(
-                            f"{path}: the formula in {faults[0]} has no result. Mend it, or type the value."
-                        )
+                if header := find_header(iter(text.splitlines()), is_header, plain_name):
+                    headings = dict(enumerate(next(csv.reader([header[1]])), 1))
+                    read = used(list(headings.values())) if used else None
+                    for cell in faults:
+                        if read is None or (cell.row > header[0] and headings.get(cell.column) in read):
+                            raise InputError(
+                                f"{path}: the formula in {cell.coordinate} has no result. Mend it, or type "
+                                "the value."
+                            )
                     yield sheet.title, text
 
 
-def _as_csv(shown: Any, written: Any) -> tuple[str, list[str]]:
+def _as_csv(shown: Any, written: Any) -> tuple[str, list[Any]]:
     """Return a sheet as CSV, with the cells whose formulas have failed or were never worked out."""
     output, faults = io.StringIO(), []
     writer = csv.writer(output)
@@ -75,7 +84,7 @@ def _as_csv(shown: Any, written: Any) -> tuple[str, list[str]]:
             if cell.data_type == "e" or (
                 formula.data_type == "f" and cell.value is None and cell.data_type == "n"
             ):
-                faults.append(formula.coordinate)
+                faults.append(formula)
         writer.writerow(_text(cell.value) for cell in values)
     return output.getvalue(), faults
 

@@ -22,6 +22,7 @@ from scholargraph.index import (
     own_lines,
     records,
     signatures,
+    staff,
     texts,
 )
 from scholargraph.index.database import Database
@@ -41,11 +42,12 @@ _PARTS = (
     texts,
     joins,
     signatures,
+    staff,
 )
 SCHEMA = "CREATE TABLE state (generation INTEGER NOT NULL); INSERT INTO state VALUES (0);" + "".join(
     part.SCHEMA for part in _PARTS
 )
-_LAYOUT = 4
+_LAYOUT = 5
 """Raise this, and `RULES_VERSION`, when a table changes. The first release's index has 0."""
 
 
@@ -80,6 +82,7 @@ class Index:
         self.texts = texts.Texts(db)
         self.joins = joins.Joins(db)
         self.signatures = signatures.Signatures(db)
+        self.staff = staff.Staff(db)
 
     def _begin(self, *, write: bool) -> None:
         if self.is_new:

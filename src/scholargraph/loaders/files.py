@@ -143,8 +143,15 @@ def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | R
         table := read_table(as_text(stream), format.is_header, format.column_name)
     ):
         yield from format.records(name, table)
+    elif find_header(text_lines(io.StringIO(head)), _is_staff_header, str.lower):
+        yield Problem(name, "a staff table, it seems. Load it with `scholargraph staff`")
     else:
         yield Problem(name, f"starts with {head[:40]!a}, which is no known format. {_WE_READ}")
+
+
+def _is_staff_header(headings: list[str]) -> bool:
+    kinds = ("name|orcid", "department|faculty|unit|school")
+    return len(headings) > 1 and all(any(re.search(kind, one) for one in headings) for kind in kinds)
 
 
 def _table_format(head: str) -> TableFormat | None:

@@ -57,6 +57,17 @@ class TableFormat(NamedTuple):
     records: Callable[[str, Table], Iterator[Item | Problem]]
 
 
+class Reference(NamedTuple):
+    """What an entry in a work's list of references prints about the work that it cites."""
+
+    key: str
+    author: str | None
+    year: str | None
+    title: str | None
+    text: str | None
+    """The whole entry, where it is not given in parts."""
+
+
 @dataclass(frozen=True)
 class Source:
     """One source of records."""
@@ -76,5 +87,7 @@ class Source:
     """Says what is wrong with an object that no source recognises, if that looks like one of its own."""
     table: TableFormat | None = None
     credit: Credit | None = None
+    references: Callable[[bytes, Reading], Iterator[Reference]] | None = None
+    """Reads the references of a work whose record's id is its DOI, which maps take their labels from."""
     ranks_by_id: Mapping[str, int] = field(default_factory=dict)
     """Other ranks, for the records whose ids begin with these texts."""

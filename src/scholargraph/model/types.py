@@ -4,6 +4,7 @@ Every FaBiO class here is at FRBR's Expression level. The tempting fabio:Dataset
 fabio:Report, fabio:Review and fabio:Software are Works, which are disjoint with Expressions.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -61,6 +62,44 @@ WORK_TYPES = {
     "paratext": WorkType("fabio:Expression", "bibo:Document", False),
     "libguides": WorkType("fabio:WebContent", "bibo:Webpage"),
 }
+
+PLAIN_TYPES = {
+    "fabio:JournalArticle": "article",
+    "fabio:Article": "article",
+    "fabio:ReviewArticle": "review",
+    "fabio:ProceedingsPaper": "conference-paper",
+    "fabio:Abstract": "conference-abstract",
+    "fabio:BookChapter": "chapter",
+    "fabio:Book": "book",
+    "fabio:ReferenceBook": "book",
+    "fabio:ReferenceEntry": "reference-entry",
+    "fabio:Preprint": "preprint",
+    "fabio:DataFile": "dataset",
+    "fabio:ComputerProgram": "software",
+    "fabio:Thesis": "thesis",
+    "fabio:ReportDocument": "report",
+    "fabio:SpecificationDocument": "standard",
+    "fabio:Editorial": "editorial",
+    "fabio:Letter": "letter",
+    "fabio:WebContent": "web-page",
+    "fabio:Expression": "other",
+    "fabio:JournalIssue": "journal-issue",
+    "fabio:JournalVolume": "journal-volume",
+    "fabio:AcademicProceedings": "proceedings",
+    "fabio:BookSet": "book-set",
+    "fabio:Database": "database",
+    "fabio:SupplementaryInformationFile": "supplement",
+    "fabio:RetractionNotice": "retraction",
+    "kg:CorrectionNotice": "correction",
+    "kg:PeerReview": "peer-review",
+}
+"""The plain word for each class above. The queries `works-by-type` and `top-types` repeat it."""
+
+
+def plain_type(classes: Iterable[str]) -> str | None:
+    """Return the plain word for a work that has these classes, which are given as prefixed names."""
+    return min((PLAIN_TYPES[name] for name in classes if name in PLAIN_TYPES), default=None)
+
 
 # Work records of these types describe a venue, of this kind.
 SERIAL_TYPES = {

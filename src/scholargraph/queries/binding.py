@@ -8,48 +8,58 @@ from pyoxigraph import Literal, NamedNode
 
 from scholargraph.algebra.tokens import tokens
 from scholargraph.errors import UsageError
-from scholargraph.queries.header import SELECTION, THINGS, Parameter, Query
-from scholargraph.queries.selection import selection_lines
+from scholargraph.queries.header import MARK, THINGS, Parameter, Query
+from scholargraph.queries.selection import in_one_spelling, selection_lines
 from scholargraph.rdf.namespaces import PREFIXES
 
-Identify = Callable[[str, str], str]
-"""A function that takes an identifier and the type that is wanted, and returns the thing's IRI."""
+Identify = Callable[[str, Parameter], str]
+"""A function that takes an identifier or a name, with the parameter that it is for, and returns an IRI."""
 
 # A DOI may hold a comma, so one separates only where the next identifier begins.
 _SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
 _EVERY_ROW = 2**31 - 1  # the most that other engines take
-_MARK = "# selection"
 _BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 _DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
 
 
 def bind(query: Query, params: Mapping[str, object], identify: Identify) -> str:
-    """Put the parameters' values into a query, and return plain SPARQL.
+    """Put the parameters' values into a query, and return plain SPARQL."""
+    return with_terms(query, terms_of(query, params, identify))
 
-    A line that uses an optional parameter which has no value is left out.
-    """
+
+def terms_of(query: Query, params: Mapping[str, object], identify: Identify) -> dict[str, list[str]]:
+    """Check the parameters' values, and write them and the defaults as SPARQL terms."""
     params = _with_year(query, params)
     if unknown := params.keys() - query.parameters.keys():
         raise UsageError(
             f"{query.name} has no parameter {min(unknown)}. It has: {', '.join(query.parameters) or 'none'}."
         )
-    if not query.parameters:
-        return query.text
-    _refuse_unused(query)
-    terms = {}
+    if query.parameters:
+        _refuse_unused(query)
+    terms: dict[str, list[str]] = {}
     for name, parameter in query.parameters.items():
-        if values := _values(parameter, params.get(name)) or _values(parameter, parameter.default):
-            terms[name] = " ".join(dict.fromkeys(_term(parameter, value, identify) for value in values))
+        values = _values(parameter, params.get(name)) or _values(parameter, parameter.default)
+        if name in query.selection:
+            values = in_one_spelling(name, values)
+        if values:
+            terms[name] = list(dict.fromkeys(_term(parameter, value, identify) for value in values))
         elif parameter.is_required:
             raise UsageError(f"{query.name} needs the parameter {parameter}.")
-    first_year, last_year = terms.get("from", ""), terms.get("to", "")
+    first_year, last_year = (" ".join(terms.get(name, ())) for name in ("from", "to"))
     if first_year.isdigit() and last_year.isdigit() and int(first_year) > int(last_year):
         raise UsageError(f"The year from, {first_year}, is after the year to, {last_year}.")
+    return terms
+
+
+def with_terms(query: Query, terms: Mapping[str, list[str]]) -> str:
+    """Put terms into a query. A line that uses an optional parameter which has no value is left out."""
+    if not query.parameters:
+        return query.text
     unset = {f"${name}" for name in query.parameters.keys() - terms.keys()}
     text = _DECLARATIONS.sub("", query.text)
     text = _without_lines(text, [token.start for token in tokens(text) if token.text in unset])
-    selection = selection_lines({name: term for name, term in terms.items() if name in SELECTION})
-    replacements = {f"${name}": term for name, term in terms.items()}
+    selection = selection_lines({name: terms[name] for name in terms.keys() & query.selection})
+    replacements = {f"${name}": " ".join(listed) for name, listed in terms.items()}
     for token in reversed([token for token in tokens(text) if token.text in replacements]):
         text = text[: token.start] + replacements[token.text] + text[token.end :]
     return _with_selection(text, selection) if selection else text
@@ -72,10 +82,10 @@ def _refuse_unused(query: Query) -> None:
     """
     used = {token.text[1:] for token in tokens(query.text) if token.text.startswith("$")}
     if any(_marks(query.text)):
-        used.update(SELECTION)
+        used.update(query.selection)
     for name in sorted(query.parameters.keys() - used):
-        if name in SELECTION:
-            fix = f"End the line that finds the works with `{_MARK}`"
+        if name in query.selection:
+            fix = f"End the line that finds the works with `{MARK}`"
         else:
             fix = f"Write ${name} in it"
         raise UsageError(f"{query.name} declares the parameter {name} but does not use it. {fix}.")
@@ -86,18 +96,26 @@ def _values(parameter: Parameter, given: object) -> list[str]:
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = [str(one) for one in listed if one is not None and str(one).strip()]
     if parameter.is_list and parameter.type != "text":
-        separator = _SEPARATOR if parameter.type in (*THINGS, "iri") else re.compile(r"[,;\s]+")
-        return [part for one in values for part in separator.split(one.strip()) if part]
-    if len(values) > 1 and not parameter.is_list:
+        return [part for one in values for part in _items(parameter, one)]
+    if len(values) > 1 and not (parameter.is_list or parameter.is_repeatable):
         raise UsageError(f"The parameter {parameter.name} takes one value, not {len(values)}.")
     return values
+
+
+def _items(parameter: Parameter, text: str) -> list[str]:
+    """Split a list at its spaces and commas; or, if it holds a name, only at its semicolons."""
+    separator = _SEPARATOR if parameter.type in (*THINGS, "iri") else re.compile(r"[,;\s]+")
+    items = [part for part in separator.split(text.strip()) if part]
+    if parameter.type in THINGS and not all(re.search("[0-9:]", item) for item in items):
+        return [name.strip() for name in re.split(r";\s", text) if name.strip()]
+    return items
 
 
 def _term(parameter: Parameter, value: str, identify: Identify) -> str:
     """Write one value as a SPARQL term. Raises UsageError if it is not of the parameter's type."""
     least_integer = 0 if parameter.name == "limit" else -(2**63)
     if parameter.type in THINGS:
-        return str(NamedNode(identify(value, parameter.type)))
+        return str(NamedNode(identify(value, parameter)))
     try:
         match parameter.type:
             case "integer" if parameter.name == "limit" and value.strip().lower() == "all":
@@ -158,8 +176,8 @@ def _marks(text: str) -> Iterator[tuple[int, int]]:
             groups.append(token.end)
         elif token.text == "}":
             del groups[-1:]
-        elif token.text.rstrip() == _MARK and groups:
+        elif token.text.rstrip() == MARK and groups:
             if groups[-1] < last_mark or groups[-1] > _line_around(text, token.start)[0]:
-                raise UsageError(f"`{_MARK}` must end a line of its own, and be the first in its group.")
+                raise UsageError(f"`{MARK}` must end a line of its own, and be the first in its group.")
             last_mark = token.start
             yield groups[-1], last_mark

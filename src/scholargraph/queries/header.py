@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scholargraph.errors import UsageError
+from scholargraph.model.types import PLAIN_TYPES
 
-THINGS = ("work", "person", "organization", "venue", "subject", "thing")
+THINGS = ("work", "person", "organization", "venue", "subject", "unit", "thing")
 """The types whose values are identifiers."""
+OPEN_ROUTES = ("gold", "green", "hybrid", "bronze", "diamond")
+MARK = "# selection"
+"""The comment that ends the line of a query which a selection replaces."""
 _TYPES = ("integer", "decimal", "boolean", "text", "iri", *THINGS)
 _CHARTS = {"table": (0,), "bars": (2,), "columns": (2,), "network": (2, 3)}
 _PARAMETER = re.compile(r"param\s+(\w+)\s*:\s*(list of )?([^=,]+?)\s*(?:=\s*(.*)|(,\s*optional))?")
@@ -23,6 +27,8 @@ class Parameter(NamedTuple):
     is_list: bool = False
     choices: tuple[str, ...] = ()
     """The values that are allowed. If there are any, the type is "choice"."""
+    is_repeatable: bool = False
+    """Whether it may be given several times, to select the works that fit any of the values."""
 
     def __str__(self) -> str:
         if self.choices:
@@ -38,18 +44,32 @@ class Parameter(NamedTuple):
         return f"{self.name}: {kind}, optional"
 
 
+FILTERS = {
+    one.name: one._replace(is_repeatable=True)
+    for one in (
+        Parameter("type", "choice", choices=tuple(dict.fromkeys(PLAIN_TYPES.values()))),
+        Parameter("access", "choice", choices=("open", "closed", "unknown", *OPEN_ROUTES)),
+        Parameter("partner", "organization"),
+        Parameter("country", "text"),
+        Parameter("publisher", "organization"),
+        Parameter("unit", "unit"),
+        Parameter("source", "text"),
+    )
+}
+"""The parameters that come with every selection, unless the query has a use of its own for the name."""
 SELECTION = {
     one.name: one
     for one in (
-        Parameter("institution", "organization"),
-        Parameter("person", "person"),
-        Parameter("funder", "organization"),
-        Parameter("venue", "venue"),
-        Parameter("topic", "subject"),
+        Parameter("institution", "organization", is_repeatable=True),
+        Parameter("person", "person", is_repeatable=True),
+        Parameter("funder", "organization", is_repeatable=True),
+        Parameter("venue", "venue", is_repeatable=True),
+        Parameter("topic", "subject", is_repeatable=True),
         Parameter("search", "text"),
         Parameter("from", "integer"),
         Parameter("to", "integer"),
         Parameter("include", "choice", "outputs", choices=("outputs", "all")),
+        *FILTERS.values(),
     )
 }
 """The parameters that choose which works a query covers."""
@@ -66,6 +86,8 @@ class Query(NamedTuple):
     chart: tuple[str, ...]
     """The kind of chart, then the variables that it draws."""
     text: str
+    selection: frozenset[str] = frozenset()
+    """The names of the parameters that choose its works."""
 
 
 def described(query: Query) -> dict[str, object]:
@@ -81,14 +103,16 @@ def read_header(name: str, text: str) -> Query:
     """
     prose: list[str] = []
     parameters: dict[str, Parameter] = {}
+    own: set[str] = set()
     group, chart = "Your own", ("table",)
     for line in _comments(text):
         if line.startswith("param selection:"):
-            for parameter in _selection(name, line).values():
+            for parameter in _selection(name, line, text):
                 parameters.setdefault(parameter.name, parameter)
         elif re.match(r"param\s+\w+\s*:", line):
             parameter = _parameter(name, line)
             parameters[parameter.name] = parameter
+            own.add(parameter.name)
         elif line.startswith("group:"):
             group = line.removeprefix("group:").strip()
         elif re.match(rf"chart:\s*({'|'.join(_CHARTS)})\b", line):
@@ -102,7 +126,8 @@ def read_header(name: str, text: str) -> Query:
             prose.append(line)
     question = prose[0] if prose else ""
     notes = " ".join(prose[1:])
-    return Query(name, question, notes, group, parameters, chart, text)
+    selection = frozenset(parameters.keys() & SELECTION.keys() - (own & FILTERS.keys()))
+    return Query(name, question, notes, group, parameters, chart, text, selection)
 
 
 def _comments(text: str) -> Iterator[str]:
@@ -114,13 +139,19 @@ def _comments(text: str) -> Iterator[str]:
             return
 
 
-def _selection(name: str, line: str) -> dict[str, Parameter]:
+def _selection(name: str, line: str, text: str) -> Iterator[Parameter]:
+    """Yield the parameters that a `param selection:` line gives the query that has this text."""
     names = re.findall(r"\w+", line.partition(":")[2])
     if unknown := set(names) - SELECTION.keys():
         raise UsageError(
             f"{name}: works cannot be selected by {min(unknown)}. List any of {', '.join(SELECTION)}."
         )
-    return {one: SELECTION[one] for one in names}
+    # A value that the query uses itself is one term, unless it stands in the braces of VALUES.
+    used_alone = set(re.findall(r"\$(\w+)", re.sub(r"(?i)VALUES\s*\?\w+\s*\{\s*\$\w+\s*\}", "", text)))
+    for one in names:
+        yield SELECTION[one]._replace(is_repeatable=False) if one in used_alone else SELECTION[one]
+    if MARK in text:
+        yield from (one for one in FILTERS.values() if f"${one.name}" not in text)
 
 
 def _parameter(name: str, line: str) -> Parameter:

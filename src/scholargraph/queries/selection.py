@@ -1,30 +1,105 @@
 """The works that a query covers, as a sub-select that gives each of them once."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+
+from scholargraph.errors import UsageError
+from scholargraph.model.types import PLAIN_TYPES, WORK_TYPES
+from scholargraph.queries.header import OPEN_ROUTES, SELECTION
 
 _PARENT = "org:transitiveSubOrganizationOf"
-_PATHS = {
+PATHS = {
     "person": "dcterms:creator",
+    "unit": "kg:creditedTo",
     "venue": "frbr:partOf/frbr:partOf?",
     "institution": f"kg:institution/{_PARENT}*",
+    "partner": f"kg:institution/{_PARENT}*",
     "funder": f"frapo:hasFundingAgency/({_PARENT}|kg:listedUnder)*",
     "topic": "fabio:hasSubjectTerm/skos:broader*",
+    "publisher": "dcterms:publisher",
+    "country": "kg:institution/frapo:hasCountryCode",
+    "source": "kg:source",
+    "type": "a",
 }
+"""The path from a work to the value of each parameter that has one."""
+_OUTPUT_TYPES = {PLAIN_TYPES[one.fabio] for one in WORK_TYPES.values() if one.is_output}
 
 
-def selection_lines(terms: Mapping[str, str]) -> list[str]:
+def in_one_spelling(name: str, values: list[str]) -> list[str]:
+    """Spell a selection parameter's values as the graph does, and split any that list several words.
+
+    An unknown word raises UsageError, because an answer of zero would be believed.
+    """
+    if name not in ("type", "access", "country", "source"):
+        return values
+    if name == "country":
+        return [code for value in values for code in _country_codes(value)]
+    words = ["-".join(part.lower().split()) for value in values for part in value.split(",") if part.strip()]
+    if values and not words:
+        raise UsageError(f"The parameter {name} has no value.")
+    if name == "source" and words:
+        from scholargraph.loaders.registry import sources_of_works  # which most queries need not import
+
+        choices = tuple(sources_of_works())
+    else:
+        choices = SELECTION[name].choices
+    for word in words:
+        if word not in choices:
+            raise UsageError(f"{word!r} is not a value for {name}. Choose from {', '.join(choices)}.")
+    return words
+
+
+def _country_codes(text: str) -> Iterator[str]:
+    import pycountry  # slow to import
+
+    is_list = re.fullmatch(r"\w\w(\s*,\s*\w\w)+", text.strip())
+    for part in map(str.strip, text.split(",") if is_list else [text]):
+        try:
+            yield "XK" if part.upper() == "XK" else pycountry.countries.lookup(part).alpha_2  # Kosovo's
+        except LookupError:
+            raise UsageError(
+                f"{part!r} is not a country's ISO code. Give its two letters, such as GB for the United "
+                "Kingdom."
+            ) from None
+
+
+def selection_lines(terms: Mapping[str, list[str]]) -> list[str]:
     """Write the lines of a sub-select that binds ?work to the works that these criteria choose.
 
     There are none if nothing was chosen, so that the query runs as it is written.
     """
-    lines = [f"?work {path} {terms[name]} ." for name, path in _PATHS.items() if name in terms]
-    years = [f"?year {sign} {terms[name]}" for name, sign in (("from", ">="), ("to", "<=")) if name in terms]
-    if years:
+    includes_all = terms.get("include") == ['"all"']
+    if "type" in terms:
+        terms = {**terms, "type": _classes([term.strip('"') for term in terms["type"]], includes_all)}
+    lines = [_path_line(name, terms[name]) for name in PATHS if name in terms]
+    limits = (("from", ">="), ("to", "<="))
+    if years := [f"?year {sign} {terms[name][0]}" for name, sign in limits if name in terms]:
         lines.append(f"?work kg:year ?year FILTER({' && '.join(years)})")
     if "search" in terms:
-        lines.append(f"FILTER(kg:matches(?work, {terms['search']}))")
-    includes_all = terms.get("include") == '"all"'
-    if not lines and not includes_all:
+        lines.append(f"FILTER(kg:matches(?work, {terms['search'][0]}))")
+    access = [_access_line(terms["access"])] if "access" in terms else []
+    if not (lines or access or includes_all):
         return []
     lines.append("?work a kg:Publication ." if includes_all else "?work a kg:ResearchOutput .")
-    return ["{ SELECT DISTINCT ?work {", *(f"    {line}" for line in lines), "} }"]
+    return ["{ SELECT DISTINCT ?work {", *(f"    {line}" for line in (*lines, *access)), "} }"]
+
+
+def _path_line(name: str, terms: list[str]) -> str:
+    # Not VALUES, with which Oxigraph would follow a path with a * from every node in the graph.
+    patterns = [f"?work {PATHS[name]} {term}" for term in terms]
+    return f"{patterns[0]} ." if len(terms) == 1 else " UNION ".join(f"{{ {one} }}" for one in patterns)
+
+
+def _classes(types: list[str], includes_all: bool) -> list[str]:
+    if not includes_all and (others := set(types) - _OUTPUT_TYPES):
+        raise UsageError(f"Works of the type {min(others)} are not research outputs. Add include=all.")
+    return [name for name, word in PLAIN_TYPES.items() if word in types]
+
+
+def _access_line(terms: list[str]) -> str:
+    if '"open"' in terms:
+        terms = list(dict.fromkeys([*terms, *(f'"{route}"' for route in OPEN_ROUTES)]))
+    listed = ", ".join(terms)
+    if '"unknown"' in terms:
+        return f'OPTIONAL {{ ?work kg:oaStatus ?route }} FILTER(COALESCE(?route, "unknown") IN ({listed}))'
+    return f"?work kg:oaStatus ?route FILTER(?route IN ({listed}))"

@@ -72,6 +72,11 @@ def term_of(key: str, base: str) -> str:
     return f"<{base}id/{_MINTED[scheme]}{value}>"
 
 
+def has_iri(key: str) -> bool:
+    """Say whether a key is a thing's, unlike that of an affiliation's text."""
+    return (scheme := keys.scheme(key)) in _PUBLIC or scheme in _MINTED or scheme in ("url", "award")
+
+
 def unjoined_term(key: str, base: str) -> str:
     """Return a key's term, which for an author with no identifier is that of their one authorship."""
     return f"<{base}id/person/{keys.value(key)}>" if keys.scheme(key) == "person" else term_of(key, base)

@@ -1,5 +1,7 @@
 """The vocabularies that the graph uses. Every query and export has these prefixes."""
 
+from functools import cache
+
 from pyoxigraph import NamedNode
 
 PREFIXES = {
@@ -42,6 +44,7 @@ TERMS = _Terms()
 """From a prefixed name to its term: ``TERMS["kg:year"]``."""
 
 
+@cache
 def named(name: str) -> NamedNode:
     """The same as a node: ``named("kg:year")``."""
     return NamedNode(TERMS[name][1:-1])

@@ -29,8 +29,8 @@ def integer(number: int) -> str:
     return f'"{number}"^^{_INTEGER}'
 
 
-def decimal(number: float) -> str:
-    digits = f"{number:.4f}".rstrip("0").rstrip(".")
+def decimal(number: float, places: int = 4) -> str:
+    digits = f"{number:.{places}f}".rstrip("0").rstrip(".")
     return f'"{"0" if digits == "-0" else digits}"^^{_DECIMAL}'
 
 

@@ -19,7 +19,7 @@ from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.server.http.access_log import AccessLog
 from scholargraph.server.http.addresses import ROUTES
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.pages import answers, home, quality
+from scholargraph.server.pages import answers, home, quality, report
 from scholargraph.server.pages.rendering import STATIC, refusal_page
 from scholargraph.server.routes import dataset, linked_data, sparql
 from scholargraph.server.site import Site, header
@@ -49,6 +49,7 @@ HANDLERS: dict[str, Handler] = {
     "/queries": answers.catalogue,
     "/queries/{name}": answers.named,
     "/editor": answers.editor,
+    "/report": report.report,
     "/quality": quality.quality,
     "/{rest:path}": linked_data.own,
 }

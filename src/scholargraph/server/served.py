@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pyoxigraph import Store
 
 from scholargraph.errors import StoreError
+from scholargraph.queries.header import Parameter
 from scholargraph.snapshots.identifiers import identify
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.store.folder import StoreFolder
@@ -40,10 +41,10 @@ class Served:
         """
         return Snapshot(self._folder, self.generation)
 
-    def identify(self, given: str, wanted: str) -> str:
+    def identify(self, given: str, parameter: Parameter) -> str:
         """Return the IRI that a query's parameter names."""
         with self.snapshot() as snapshot:
-            return identify(snapshot, given, wanted)
+            return identify(snapshot, given, parameter)
 
     def tag(self, *parts: object) -> str:
         """Make the ETag of an answer from this generation."""

@@ -4,9 +4,11 @@ from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import NotFoundError, UsageError
+from scholargraph.queries.header import Parameter
 from scholargraph.rdf.iris import iri_of
 from scholargraph.search.documents import KINDS, kinds_of
 from scholargraph.search.results import Hit, search
+from scholargraph.snapshots.names import bearer_of, unit_named
 from scholargraph.snapshots.snapshot import Snapshot
 
 
@@ -24,12 +26,15 @@ def find(snapshot: Snapshot, text: str, kind: str | None, limit: int) -> list[Hi
     return search(snapshot.generation.path, snapshot.store, text, kind, limit, first=first)
 
 
-def identify(snapshot: Snapshot, given: str, wanted: str) -> str:
-    """Return the IRI that a query's parameter names, which must be of the `wanted` kind.
+def identify(snapshot: Snapshot, given: str, parameter: Parameter) -> str:
+    """Return the IRI of the thing that a parameter's value identifies or names.
 
     A mistyped identifier is an error, because an answer of zero would be believed.
     """
     written = given.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+    wanted = parameter.type
+    if wanted == "unit":
+        return unit_named(snapshot.store, written)
     iri = canonical_iri(snapshot, written)
     found = next((one for one in (iri, written) if one and is_iri(one) and occurs(snapshot.store, one)), None)
     if found is None and (iri or (is_iri(written) and "/" in written)):
@@ -37,14 +42,7 @@ def identify(snapshot: Snapshot, given: str, wanted: str) -> str:
             f"Nothing in the store has the identifier {written}. Check it, or load its record."
         )
     if found is None:
-        hits = search(
-            snapshot.generation.path, snapshot.store, written, wanted if wanted in KINDS else None, 3
-        )
-        examples = "; or ".join(f"{hit.iri} ({hit.label})" for hit in hits)
-        raise UsageError(
-            f"{written!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI"
-            + (f", such as {examples}." if hits else ".")
-        )
+        return bearer_of(snapshot, written, parameter)
     kinds = kinds_of(snapshot.store, found)
     is_book = wanted == "venue" and "work" in kinds
     if kinds and wanted in KINDS and wanted not in kinds and not is_book:

@@ -6,7 +6,7 @@ alone, and a value is credited to the descriptions that give it.
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -31,6 +31,8 @@ from scholargraph.resolve.entities import WorkEntity
 from scholargraph.snapshots.findings import with_origin
 from scholargraph.snapshots.identifiers import occurs
 from scholargraph.snapshots.snapshot import Snapshot
+from scholargraph.snapshots.staff import Credit, StaffInGraph
+from scholargraph.staff.table import stored_tables
 from scholargraph.transform.batches import Batch, decode_entity_ledger
 from scholargraph.transform.encoding import decode_description
 from scholargraph.transform.entities import MergeInput, merged
@@ -95,6 +97,8 @@ class Trace:
     conflicts: list[Conflict]
     findings: list[Finding]
     records: list[Record]
+    credits: list[Credit] = field(default_factory=list)
+    """For a work, why each unit of its authors is credited with it or is not."""
 
 
 def show(snapshot: Snapshot, identifier: str) -> Trace:
@@ -106,7 +110,9 @@ def show(snapshot: Snapshot, identifier: str) -> Trace:
             f"{identifier!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI."
         )
     if snapshot.lookup.is_known(key):
-        return _trace(index, archive, key)
+        trace = _trace(index, archive, key)
+        staff = StaffInGraph(stored_tables(archive), index, snapshot.store, snapshot.manifest.base_iri)
+        return replace(trace, credits=list(staff.credits(trace.iri)))
     if occurs(snapshot.store, iri := iri_of(key, snapshot.manifest.base_iri)):
         raise NotFoundError(
             f"No record has {identifier}: only your own RDF does. Query it with DESCRIBE <{iri}>."

@@ -13,6 +13,7 @@ from scholargraph.model.claims import Claim
 from scholargraph.model.findings import Finding
 from scholargraph.model.links import nested_things
 from scholargraph.model.records import RecordId
+from scholargraph.staff import table as staff
 from scholargraph.transform import own_rdf
 from scholargraph.transform.encoding import DescriptionId, Encoded, encode, encode_description, encode_mention
 
@@ -52,6 +53,8 @@ def contribution(record: RecordId, stamp: str, body: bytes) -> Contribution:
     """Run a record's loader, and encode what it gives."""
     if record.source == own_rdf.SOURCE:
         return Contribution([], [], [], encode(RecordLedger([], [])), body)
+    if record.source == staff.SOURCE:  # which `update/staff.py` reads from the archive
+        return Contribution([], [], [], encode(RecordLedger([], [])))
     loaded = load_record(record, stamp, body)
     encoded = set()
     for description in loaded.descriptions:

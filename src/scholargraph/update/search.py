@@ -5,7 +5,7 @@ subject that has changed, or that the user's own RDF also describes, is read fro
 """
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -42,6 +42,10 @@ class SearchChanges:
         self._changed.update(diff.changed_documents)
         if self._own:
             self._changed.update(self._own.described(affected_by(split_lines(added))))
+
+    def note_lines(self, lines: Iterable[str]) -> None:
+        """Take in lines of N-Triples that have come or gone, and that belong to no entity."""
+        self._changed.update(affected_by(lines))
 
     def write(self, folder: Path, store: Store, parent: Generation | None) -> None:
         """Write the search files of the generation in this folder, whose triples are all in `store`."""

@@ -30,6 +30,7 @@ from scholargraph.update.merge import Merger, MergeResults, Remaining
 from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf
 from scholargraph.update.records import RecordChanges
 from scholargraph.update.search import SearchChanges
+from scholargraph.update.staff import keep_credits
 
 # Compacting rewrites the whole store, so it waits until this share of it has changed.
 _COMPACT_AFTER = 0.2
@@ -103,6 +104,9 @@ class Stages:
         merged.totals["triples"] += patch_citation_counts(index, shared, merged.citations, settings.base_iri)
         self.pool.close()
 
+        # 6. Units are credited with their members' works, now that every author is final.
+        keep_credits(self.archive, index, draft, merged, records.own_lines)
+
     def _join(self, steps: "_IndexSteps", merged: MergeResults) -> None:
         index = self.index
         apart = kept_apart(index, corrected_texts(self.archive))
@@ -119,7 +123,7 @@ class Stages:
         totals = Counter(self.parent.manifest.totals if self.parent else {})
         totals.update(merged.totals)
 
-        # 6. The inferences follow the triples that changed.
+        # 7. The inferences follow the triples that changed.
         reasoner = stored_reasoner(self.archive, self.index)
         totals["inferred"] += keep_inferences(reasoner, draft, self.parent, self.progress)
         if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
@@ -127,7 +131,7 @@ class Stages:
                 f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
             )
 
-        # 7. The columns, the search files and the index are written while Oxigraph finishes its own files.
+        # 8. The columns, the search files and the index are written while Oxigraph finishes its own files.
         unoptimized = draft.changed + (self.parent.manifest.unoptimized if self.parent else 0)
         compact = unoptimized > _COMPACT_AFTER * (totals["triples"] + totals["inferred"])
         self.progress("Writing the graph", 0, None)

@@ -25,6 +25,7 @@ from scholargraph.processes import Pool, rare_collections
 from scholargraph.progress import Progress
 from scholargraph.snapshots.diagnosis import explain_failure
 from scholargraph.snapshots.outdated import why_outdated
+from scholargraph.staff import table as staff
 from scholargraph.store.folder import PATIENCE, StoreFolder
 from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import BASES, Manifest, is_shared, seal, verify_files
@@ -224,7 +225,7 @@ class Update:
 
     def _refuse_unknown_sources(self) -> None:
         """Raise StoreError if the archive has records that this installation has no loader for."""
-        if unknown := sorted(self.archive.sources() - {*registry.BY_NAME, own_rdf.SOURCE}):
+        if unknown := sorted(self.archive.sources() - {*registry.BY_NAME, own_rdf.SOURCE, staff.SOURCE}):
             require_whole(self.folder.archive_path)  # or the name is only damage
             raise StoreError(
                 f"{self.folder.path} has records from {', '.join(unknown)}, a source that this scholargraph "

@@ -1,6 +1,6 @@
 """Crossref: its works, funders, journals and members."""
 
-from scholargraph.loaders.crossref import recognition, things, works
+from scholargraph.loaders.crossref import recognition, relations, things, works
 from scholargraph.loaders.source import Credit, Role, Source
 
 SOURCE = Source(
@@ -17,6 +17,7 @@ SOURCE = Source(
         "member": things.load_member,
         "merge": things.load_alias,
     },
+    references=relations.printed_references,
     credit=Credit(
         "Crossref",
         "https://www.crossref.org/",

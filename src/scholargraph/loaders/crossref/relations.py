@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from scholargraph.loaders.crossref import schema
 from scholargraph.loaders.reading import Reading, present
+from scholargraph.loaders.schemas import decode
+from scholargraph.loaders.source import Reference
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Strings, Work
 
@@ -69,6 +71,14 @@ def references(work: schema.Work, own: str, reading: Reading) -> tuple[Strings, 
         elif not reference.doi:
             reading.note("dropped", "reference", reference.key or "", "a reference with no DOI and no text")
     return tuple(cites), tuple(texts)
+
+
+def printed_references(body: bytes, reading: Reading) -> Iterator[Reference]:
+    """Yield what a work's record prints about each work that it cites by DOI."""
+    for one in decode(body, schema.Work, reading).reference or ():
+        if one.doi and (key := _cited("reference.DOI", one.doi, reading)):
+            parts = (one.author, one.year, one.article_title or one.volume_title, one.unstructured)
+            yield Reference(key, *(reading.text("reference", part) for part in parts))
 
 
 def _cited(field: str, raw: str, reading: Reading) -> str | None:

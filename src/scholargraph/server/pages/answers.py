@@ -24,7 +24,7 @@ from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts, downloads
 from scholargraph.server.pages.links import Linker
-from scholargraph.server.pages.panels import Panel, fill
+from scholargraph.server.pages.panels import Panel, fill, ranking_notes
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.tables import FORMATS, Table, read_table
 from scholargraph.server.served import Served
@@ -132,7 +132,9 @@ async def named(site: Site, request: Request) -> Response:
         try:
             sparql = await _bound(served, query, params)
             result = await _result(site, served, request, sparql, query.chart, infer)
-            result = result._replace(table=result.table and result.table.without_repeats())
+            if table := result.table:
+                notes = result.notes + ranking_notes(served, query, params, table)
+                result = result._replace(table=table.without_repeats(), notes=notes)
         except (UsageError, NotFoundError) as error:
             result = Result(error=str(error), status=400)
     return page(

@@ -11,7 +11,7 @@ from scholargraph.server.http.addresses import root_from
 from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.links import Linker, Shown
-from scholargraph.server.pages.panels import Panel, fill_all
+from scholargraph.server.pages.panels import NAMED_ONLY, Panel, fill_all
 from scholargraph.server.pages.profiles import summary
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.site import Site
@@ -21,10 +21,12 @@ from scholargraph.snapshots.snapshot import Snapshot
 _TOTALS = ("publications", "people", "organizations", "venues", "citations", "triples")
 _PANELS = (
     Panel("Works per year", "works-per-year", is_wide=True),
-    Panel("Leading institutions", "top-institutions"),
-    Panel("Leading funders", "top-funders"),
+    Panel("Leading institutions", "top-institutions", NAMED_ONLY),
+    Panel("Leading funders", "top-funders", NAMED_ONLY),
     Panel("Leading venues", "top-venues"),
     Panel("Leading topics", "top-subjects"),
+    Panel("Types", "top-types"),
+    Panel("Units", "units"),
 )
 _HITS = 25
 _MOST_HITS = 100

@@ -8,6 +8,8 @@ from starlette.concurrency import run_in_threadpool
 
 from scholargraph.errors import UsageError
 from scholargraph.queries.binding import Identify, bind
+from scholargraph.queries.header import Query
+from scholargraph.queries.roll_up import roll_up_notes, rolls_up
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
 from scholargraph.server.pages.links import Linker
@@ -15,6 +17,8 @@ from scholargraph.server.pages.tables import FORMATS, Table, read_table
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
+NAMED_ONLY = {"named_only": "true"}
+"""The parameter with which a ranking of organisations leaves out the parents that no work names."""
 _WAIT_SECONDS = 1.0
 _LISTED_ROWS = 10
 _DRAWN_ROWS = 400
@@ -40,6 +44,7 @@ class Filled(NamedTuple):
     chart: charts.Chart = charts.Chart()
     error: str = ""
     has_more: bool = False
+    notes: tuple[str, ...] = ()
 
 
 async def fill(
@@ -65,7 +70,15 @@ async def fill(
         table=table.without_repeats(),
         chart=charts.draw(table, query.chart),
         has_more=table.total > len(table.rows),
+        notes=ranking_notes(served, query, panel.params, table),
     )
+
+
+def ranking_notes(
+    served: Served, query: Query, params: Mapping[str, object], table: Table
+) -> tuple[str, ...]:
+    """Return a note if the table is a ranking whose roll-up is partial."""
+    return roll_up_notes(served.store, (row[0].iri for row in table.rows)) if rolls_up(query, params) else ()
 
 
 async def fill_all(site: Site, served: Served, linker: Linker, panels: Iterable[Panel]) -> list[Filled]:

@@ -10,11 +10,12 @@ from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.export.entries import Values, values_of
 from scholargraph.loaders import registry
+from scholargraph.model.types import plain_type
 from scholargraph.rdf.namespaces import PREFIXES, compact, named
 from scholargraph.search.documents import LABELS, kinds_of
 from scholargraph.search.results import label_of
 from scholargraph.server.pages.links import Linker, Shown, is_web, outside
-from scholargraph.server.pages.panels import Panel
+from scholargraph.server.pages.panels import NAMED_ONLY, Panel
 
 _FIRST_AUTHORS = 30
 _MOST_VALUES = 12
@@ -111,6 +112,8 @@ _PANELS = {
         _VENUES,
         _FUNDERS,
         ("Sub-units", "sub-units", False),
+        ("Types", "top-types", False),
+        ("Units of the staff table", "units", True),
         _CITED,
         _NETWORK,
         _EXPOSURE,
@@ -147,6 +150,7 @@ _PANELS = {
         ("Topics that occur together", "subject-pairs", True),
     ),
 }
+_RANKINGS = ("top-institutions", "top-funders", "partner-institutions")
 _PARAMETERS = {"organization": "institution", "subject": "topic"}
 
 
@@ -182,7 +186,9 @@ def profile(
         else:
             roles.insert(0, "funder")
     panels = [
-        Panel(title, query, {role: iri}, is_wide) for role in roles for title, query, is_wide in _PANELS[role]
+        Panel(title, query, {role: iri, **(NAMED_ONLY if query in _RANKINGS else {})}, is_wide)
+        for role in roles
+        for title, query, is_wide in _PANELS[role]
     ]
     authorships = sorted(values["kg:authorship"], key=lambda node: (len(node), node))  # by their final number
     shown = {
@@ -235,7 +241,9 @@ def summary(linker: Linker, values: Values) -> str:
 
 
 def _kind_name(kind: str, values: Values, roles: list[str]) -> str:
-    if kind in ("work", "venue"):
+    if kind == "work" and (word := plain_type(map(compact, values["rdf:type"]))) not in (None, "other"):
+        return str(word).replace("-", " ").capitalize()
+    if kind == "venue":
         classes = [name[6:] for name in map(compact, values["rdf:type"]) if name.startswith("fabio:")]
         if classes and not classes[0].startswith("Expression"):
             return re.sub("(?<=[a-z])(?=[A-Z])", " ", classes[0]).capitalize()

@@ -1,0 +1,191 @@
+"""What `staff` tells of a table: who was found, which works were credited, and the review file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from pyoxigraph import Store
+
+from scholargraph.export.atomic_files import whole_file
+from scholargraph.export.sheets import write_csv, write_xlsx
+from scholargraph.rdf import stored
+from scholargraph.rdf.namespaces import PREFIXES
+from scholargraph.snapshots.snapshot import Snapshot
+from scholargraph.snapshots.staff import StaffInGraph
+from scholargraph.staff.credits import Reason, verdicts
+from scholargraph.staff.people import Member, Outcome
+from scholargraph.staff.reading import StaffFile
+from scholargraph.staff.roster import Roster
+from scholargraph.staff.table import stored_tables
+from scholargraph.staff.units import comparable
+
+_REVIEW_COLUMNS = (
+    "line",
+    "name",
+    "unit",
+    "outcome",
+    "candidate",
+    "candidate_name",
+    "works",
+    "latest_title",
+    "note",
+)
+_ADVICE = {
+    Outcome.AMBIGUOUS: "If this author is the person, put the candidate in the table's OpenAlex id column.",
+    Outcome.NOT_FOUND: "No author at the institution has this name. Give an ORCID iD or an OpenAlex id, or "
+    "harvest the person's works.",
+    Outcome.BY_NAME: "Another author could also be the person. If so, put both in the OpenAlex id column.",
+    Outcome.BY_IDENTIFIER: "This author could also be the person. If so, add them to the OpenAlex id column.",
+}
+
+
+class Unmatched(NamedTuple):
+    """A person of a staff table who is none of the graph's authors."""
+
+    line: int
+    name: str
+    unit: str
+    candidates: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class StaffReport:
+    """What became of a staff table. The counts of works are of research outputs."""
+
+    institution: str | None = None
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    """The headings of the columns that were read, by their roles."""
+    unused_columns: list[str] = field(default_factory=list)
+    rows: int = 0
+    units: int = 0
+    people: int = 0
+    by_identifier: int = 0
+    by_name: int = 0
+    ambiguous: list[Unmatched] = field(default_factory=list)
+    not_found: list[Unmatched] = field(default_factory=list)
+    grace_months: int = 0
+    credited: int = 0
+    unplaced: int = 0
+    """Of the credited works, those on which no credited member is known to be at the institution."""
+    elsewhere: int = 0
+    """The works that members wrote while they were members, but at other institutions alone."""
+    other_times: int = 0
+    """The works of members that appeared before they came, too long after they left, or with no date."""
+    notes: list[str] = field(default_factory=list)
+    generation: int = 0
+    seconds: float = 0.0
+
+
+def staff_report(
+    snapshot: Snapshot, name: str, file: StaffFile, review: Path | None, seconds: float
+) -> StaffReport:
+    """Count what the table of this name has come to, and write its doubtful people to `review`."""
+    (index, archive), store = snapshot.with_archive(), snapshot.store
+    tables = stored_tables(archive)
+    staff = StaffInGraph(tables, index, store, snapshot.manifest.base_iri)
+    roster, institution = staff.roster(), staff.institution_of[name]
+    everyone = (member for members in roster.staff.values() for member in members)
+    members = [
+        one._replace(rows=rows) for one in everyone if (rows := [r for r in one.rows if r.file == name])
+    ]
+    members.sort(key=_line)
+    if review:
+        write = write_xlsx if review.suffix.lower() == ".xlsx" else write_csv
+        with whole_file(review) as output:
+            write(output, _REVIEW_COLUMNS, (row for one in members for row in _review_rows(store, one)))
+    outcomes, works = Counter(one.outcome for one in members), _count_works(store, roster, members, name)
+    others = [other for other, at in staff.institution_of.items() if at == institution and other != name]
+    return StaffReport(
+        institution=institution,
+        columns=file.columns,
+        unused_columns=file.unused,
+        rows=len(file.appointments),
+        units=len(_units(file)),
+        people=len(members),
+        by_identifier=outcomes[Outcome.BY_IDENTIFIER],
+        by_name=outcomes[Outcome.BY_NAME],
+        ambiguous=[_unmatched(one) for one in members if one.outcome is Outcome.AMBIGUOUS],
+        not_found=[_unmatched(one) for one in members if one.outcome is Outcome.NOT_FOUND],
+        grace_months=tables[name].grace_months,
+        credited=works[Reason.HERE] + works[Reason.UNSTATED] + works[Reason.TEXT_ONLY],
+        unplaced=works[Reason.UNSTATED] + works[Reason.TEXT_ONLY],
+        elsewhere=works[Reason.ELSEWHERE],
+        other_times=works[Reason.NOT_THEN] + works[Reason.UNDATED],
+        notes=[*_notes_on_institution(store, roster, institution, others), *_notes_on_rows(file, members)],
+        generation=snapshot.manifest.number,
+        seconds=seconds,
+    )
+
+
+def _line(member: Member) -> int:
+    return min(row.appointment.line for row in member.rows)
+
+
+def _unmatched(member: Member) -> Unmatched:
+    units = dict.fromkeys(row.appointment.units[-1] for row in member.rows)
+    return Unmatched(_line(member), member.name or member.ids[0], "; ".join(units), member.candidates)
+
+
+def _units(file: StaffFile) -> dict[tuple[str, ...], tuple[str, ...]]:
+    paths = {one.units[: depth + 1] for one in file.appointments for depth in range(len(one.units))}
+    return {comparable(path): path for path in sorted(paths)}
+
+
+def _count_works(store: Store, roster: Roster, members: list[Member], file: str) -> Counter[Reason]:
+    """Count the members' research outputs, each by the most favourable of its verdicts."""
+    works = {
+        w
+        for one in members
+        for author in one.authors
+        for w in stored.linking(store, "dcterms:creator", author)
+    }
+    counts: Counter[Reason] = Counter()
+    for work in works:
+        if PREFIXES["kg"] + "ResearchOutput" in stored.linked(store, work, "rdf:type"):
+            given = {one.reason for one in verdicts(store, roster, work) if one.membership.row.file == file}
+            counts.update([reason for reason in Reason if reason in given][:1])
+    return counts
+
+
+def _review_rows(store: Store, member: Member) -> Iterator[tuple[object, ...]]:
+    person, advice = _unmatched(member)[:3], _ADVICE[member.outcome]
+    outcome = f"matched by {member.outcome}" if member.authors else member.outcome.value
+    if member.outcome is Outcome.NOT_FOUND:
+        yield *person, outcome, None, None, None, None, advice
+    for author in member.candidates:
+        works = stored.linking(store, "dcterms:creator", author)
+        latest = max(works, key=lambda work: (stored.text(store, work, "dcterms:issued") or "", work))
+        name, title = stored.text(store, author, "rdfs:label"), stored.text(store, latest, "dcterms:title")
+        yield *person, outcome, author, name, len(works), title, advice
+
+
+def _notes_on_institution(store: Store, roster: Roster, institution: str, others: list[str]) -> Iterator[str]:
+    inside = next(employer.inside for employer in roster.staff if employer.iri == institution)
+    if not any(stored.is_linked_to(store, "kg:institution", one) for one in inside):
+        yield (
+            f"No loaded work names {institution} yet. Check the identifier. The table is kept for later "
+            "loads."
+        )
+    for other in others:
+        yield f"The table {other} is in force for this institution too. If this one replaces it, withdraw it."
+
+
+def _notes_on_rows(file: StaffFile, members: list[Member]) -> Iterator[str]:
+    if not file.columns.keys() & {"start", "end"}:
+        yield "No column gives a start or an end, so everyone counts as a member at all times."
+    homes = defaultdict(list)
+    for folded, path in _units(file).items():
+        homes[folded[-1]].append(" / ".join(path))
+    for paths in homes.values():
+        if len(paths) > 1:
+            yield f"These are taken as different units of one name: {'; '.join(paths)}."
+    for member in members:
+        units = {comparable(row.appointment.units) for row in member.rows}
+        if member.outcome is Outcome.BY_NAME and len(units) > 1 and not member.ids:
+            lines = " and ".join(str(row.appointment.line) for row in member.rows)
+            yield (
+                f"Lines {lines} are taken as one {member.name}. If they are namesakes, give each an "
+                "identifier."
+            )

@@ -1,0 +1,97 @@
+"""Names for works that are cited but not loaded, from the references that cite them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from pyoxigraph import Store
+
+from scholargraph.archive.records import Archive
+from scholargraph.loaders import registry
+from scholargraph.loaders.reading import Reading
+from scholargraph.loaders.source import Reference
+from scholargraph.rdf import stored
+from scholargraph.rdf.iris import iri_of
+
+_ENOUGH_REFERENCES = 5
+_ADDRESS = re.compile(r"(?i)(?:https?://|doi:\s*|\b10\.\d{4,}/|arxiv:\s*)\S+")
+_YEAR = r"(1[6-9]\d\d|20\d\d)[a-z]?"
+# A year that is no part of a range of pages, of a volume's issue or of a longer number.
+_YEAR_IN_TEXT = re.compile(rf"(?<![\w:/–-]){_YEAR}(?![\w/–-]|\(\d)")
+_YEAR_IN_BRACKETS = re.compile(rf"(?<!\d)\({_YEAR}\)")
+_LIST_NUMBER = re.compile(r"^(?:\[\w+\]|\(?\d{1,3}[.)]?)\s*")
+_END_OF_NAME = re.compile(r"[,;:(\d“\"]|\s(?:et al|and|&)(?!\w)|(?<=\w\w)(?<!\bSt)\.\s|(?<=\w\w\s[A-Z])\.\s")
+_INITIALS = r"(?:[A-ZÀ-Þ](?:\.\s?-?|-)?){1,3}"
+_AROUND_FAMILY_NAME = re.compile(rf"^(?:{_INITIALS}(?:\s+|(?<=\.)))+(?=\w)|(?:\s+{_INITIALS})+\.?$")
+_LONGEST_NAME = 40
+
+T = TypeVar("T", str, int)
+
+
+class CitedWork(NamedTuple):
+    """What the references to a work say of it. A value that none gives is None."""
+
+    author: str | None
+    year: int | None
+    title: str | None
+    """Its title, or else the whole text of a reference."""
+
+
+def from_references(
+    store: Store, archive_path: Path, unnamed: Iterable[str], cites: Mapping[str, list[str]]
+) -> dict[str, CitedWork]:
+    """Describe the unnamed works by the first few references to each. `cites` has what each work cites."""
+    wanted = set(unnamed)
+    found: dict[str, list[Reference]] = defaultdict(list)
+    with closing(Archive(archive_path)) as archive:
+        for work in sorted(cites):
+            if wanted.isdisjoint(cites[work]):
+                continue
+            for reference in _references_of(work, store, archive):
+                iri = iri_of(reference.key, "")
+                if iri in wanted and (reference.author or reference.title or reference.text):
+                    found[iri].append(reference)
+                    if len(found[iri]) == _ENOUGH_REFERENCES:
+                        wanted.remove(iri)
+    return {iri: agreed(references) for iri, references in found.items()}
+
+
+def _references_of(work: str, store: Store, archive: Archive) -> Iterator[Reference]:
+    for source in registry.SOURCES:
+        if source.references:
+            for doi in sorted(stored.texts(store, work, "bibo:doi")):
+                for one in archive.find(source.name, doi):
+                    if one.record.kind == "work":
+                        yield from source.references(one.body, Reading(one.record, ""))
+
+
+def agreed(references: list[Reference]) -> CitedWork:
+    """Take the values that most references give. One given apart outweighs those read from a whole text."""
+    texts = [text for one in references if (text := _ADDRESS.sub("", one.text or "").strip(" .,"))]
+    return CitedWork(
+        author=_commonest(_family_name(one.author or "") for one in references)
+        or _commonest(map(_family_name, texts)),
+        year=_commonest(_year(one.year or "") for one in references) or _commonest(map(_year, texts)),
+        title=_commonest(one.title for one in references) or _commonest(texts),
+    )
+
+
+def _commonest(values: Iterable[T | None]) -> T | None:
+    counts = Counter(value for value in values if value)
+    return min(counts, key=lambda value: (-counts[value], len(str(value)), value), default=None)
+
+
+def _family_name(text: str) -> str | None:
+    """Read the first author's name, without initials, from the start of a reference."""
+    first = _END_OF_NAME.split(_LIST_NUMBER.sub("", text), maxsplit=1)[0].strip()
+    name = _AROUND_FAMILY_NAME.sub("", first)
+    return name if 1 < len(name) <= _LONGEST_NAME else None
+
+
+def _year(text: str) -> int | None:
+    """Read a reference's year, unless several numbers in it could be that."""
+    years = set(_YEAR_IN_BRACKETS.findall(text) or _YEAR_IN_TEXT.findall(text))
+    return int(years.pop()) if len(years) == 1 else None

@@ -1,0 +1,70 @@
+"""The nodes of a network: their labels, and the values that a map can be coloured by."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from statistics import fmean
+from typing import NamedTuple
+
+from pyoxigraph import Store
+
+from scholargraph.export.cited_works import CitedWork
+from scholargraph.export.entries import Entries
+from scholargraph.rdf import stored
+
+_TITLE_IN_LABEL = 40
+
+
+class Mean(NamedTuple):
+    """A mean over a node's works, and how many of them have the value."""
+
+    value: float | None
+    works: int
+
+
+class Node(NamedTuple):
+    """A person, an institution, a country, a subject or a work. A value that is not known is None."""
+
+    id: str
+    label: str
+    weight: int
+    iri: str | None = None
+    title: str | None = None
+    year: int | None = None
+    citation_count: int | None = None
+    mean_year: Mean | None = None
+    mean_citations: Mean | None = None
+
+
+def with_means(store: Store, nodes: Iterable[Node], works_of: Mapping[str, list[str]]) -> list[Node]:
+    """Give each node the mean year and the mean citation count of its works."""
+    value = cache(lambda work, property: stored.number(store, work, property))
+
+    def mean(node: Node, property: str) -> Mean:
+        known = [one for work in works_of[node.id] if (one := value(work, property)) is not None]
+        return Mean(round(fmean(known), 4) if known else None, len(known))
+
+    return [
+        node._replace(mean_year=mean(node, "kg:year"), mean_citations=mean(node, "kg:citedByCount"))
+        for node in nodes
+    ]
+
+
+def work_nodes(store: Store, weights: Mapping[str, int], cited: Mapping[str, CitedWork]) -> list[Node]:
+    """Make a node of each work, labelled by its first author and year where those are known."""
+    nodes = []
+    for entry in Entries(store).read(weights):
+        iri, values = entry.iri, entry.values
+        author, year, title = cited.get(iri) or CitedWork(
+            entry.authors[0].family if entry.authors else None,
+            values.number("kg:year"),
+            values.one("dcterms:title"),
+        )
+        name = author or (title or "")[:_TITLE_IN_LABEL]
+        label = (f"{name} ({year})" if year else name) if name else bare_id(iri)
+        nodes.append(Node(iri, label, weights[iri], iri, title, year, values.number("kg:citedByCount")))
+    return nodes
+
+
+def bare_id(work: str) -> str:
+    """Return the DOI or the OpenAlex id in a work's IRI."""
+    return work.split("/", 3)[-1]

@@ -1,0 +1,60 @@
+"""Reading single values from a graph, which is quicker than a query for each."""
+
+import re
+from collections.abc import Callable
+
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
+
+from scholargraph.rdf.namespaces import named
+
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+
+
+def linked(store: Store, subject: str, property: str) -> list[str]:
+    """List the IRIs that a thing links to by a property."""
+    quads = store.quads_for_pattern(NamedNode(subject), named(property), None, DefaultGraph())
+    return [value.value for quad in quads if isinstance(value := quad.object, NamedNode)]
+
+
+def linking(store: Store, property: str, target: str) -> list[str]:
+    """List the IRIs that link to a thing by a property."""
+    quads = store.quads_for_pattern(None, named(property), NamedNode(target), DefaultGraph())
+    return [value.value for quad in quads if isinstance(value := quad.subject, NamedNode)]
+
+
+def has(store: Store, subject: str, property: str) -> bool:
+    quads = store.quads_for_pattern(NamedNode(subject), named(property), None, DefaultGraph())
+    return next(quads, None) is not None
+
+
+def is_linked_to(store: Store, property: str, target: str) -> bool:
+    quads = store.quads_for_pattern(None, named(property), NamedNode(target), DefaultGraph())
+    return next(quads, None) is not None
+
+
+def text(store: Store, subject: str, property: str) -> str | None:
+    """Return the first of a thing's literals for a property, or None if it has none."""
+    return min(texts(store, subject, property), default=None)
+
+
+def texts(store: Store, subject: str, property: str) -> list[str]:
+    """List a thing's literals for a property."""
+    quads = store.quads_for_pattern(NamedNode(subject), named(property), None, DefaultGraph())
+    return [value.value for quad in quads if isinstance(value := quad.object, Literal)]
+
+
+def number(store: Store, subject: str, property: str) -> float | None:
+    """Return the first of a thing's values for a property that is a number, or None if it has none."""
+    return next(
+        (float(one) for one in sorted(texts(store, subject, property)) if _NUMBER.fullmatch(one)), None
+    )
+
+
+def reached(start: str, step: Callable[[str], list[str]]) -> frozenset[str]:
+    """Find what any number of steps lead to from a thing, including itself."""
+    found, waiting = {start}, [start]
+    while waiting:
+        new = set(step(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return frozenset(found)

@@ -1,0 +1,185 @@
+"""A whole report: its heading, its key figures, its sections and its sources."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pyoxigraph import Store
+
+from scholargraph.archive.records import Archive
+from scholargraph.cleaning.countries import country_name
+from scholargraph.loaders import registry
+from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.report import lists, output, partners
+from scholargraph.report.figures import Column, Figure, Row, Section, base_text, works_text
+from scholargraph.report.measures import KEY_FIGURES, Measure, Measured
+from scholargraph.report.scope import Period, Scope
+from scholargraph.report.works import Graph, Work
+from scholargraph.staff import table as staff
+from scholargraph.store.manifest import Manifest
+from scholargraph.version import VERSION
+
+_SUBJECTS = ("unit", "person", "institution", "funder", "venue", "publisher", "topic")
+"""The parameters whose values can head a report, best first."""
+_USERS_FILES = {staff.SOURCE: "Staff tables", corrections.SOURCE: "Corrections", "user": "Own RDF files"}
+
+
+class Report(NamedTuple):
+    """All that the page and the workbook show."""
+
+    title: str
+    period: Period
+    selection: list[tuple[str, str]]
+    """Each criterion, with its values in words."""
+    coverage: str
+    compared: list[Period]
+    key_figures: list[tuple[Measure, list[Measured]]]
+    """Each measure, with its result for each compared period."""
+    notes: list[str]
+    sections: list[Section]
+    provenance: str
+    works: list[Work]
+    """The works of the period, and then those of any other that is compared."""
+    units: dict[str, str]
+    """The name of each unit that a work is credited to."""
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [figure for section in self.sections for figure in section.figures]
+
+    @property
+    def advice(self) -> list[str]:
+        """What would make the report better, which is for its maker alone."""
+        return list(dict.fromkeys(one for figure in self.figures for one in figure.advice))
+
+
+def make_report(
+    scope: Scope,
+    iris: Iterable[str],
+    store: Store,
+    archive: Archive,
+    manifest: Manifest,
+    title: str | None = None,
+) -> Report:
+    """Work out a report. `iris` are the works that the scope's query gives."""
+    graph, this_year = Graph(store, scope), int(manifest.published[:4])
+    with_earlier = list(map(graph.work, sorted(iris)))
+    works = [work for work in with_earlier if scope.period.has(work.year)]
+    compared = _compared(scope, works, this_year)
+    groups = [[work for work in with_earlier if period.has(work.year)] for period in compared]
+    selection = {
+        name: _in_words(name, values, graph) for name, values in scope.chosen.items() if name != "include"
+    }
+    sections = [
+        Section(
+            "Output",
+            [
+                output.by_year(works, with_earlier, scope.period),
+                output.by_type(works),
+                *output.by_unit(works, graph),
+            ],
+        ),
+        Section("Open access", [output.by_route(works)]),
+        Section("Impact", [output.impact(works, this_year)]),
+        Section(
+            "Collaboration",
+            [
+                partners.collaboration(works),
+                partners.countries(works, graph),
+                partners.institutions(works, graph),
+            ],
+        ),
+        Section("Funders", [partners.funders(works, graph)]),
+        Section("Publishers and charges", [partners.publishers(works), partners.charges(works, graph)]),
+        Section("Leading works and topics", [lists.most_cited(works), partners.topics(works)]),
+        Section("Retractions", [lists.retractions(works)]),
+    ]
+    listed = list(dict.fromkeys(work for group in groups for work in group))
+    return Report(
+        title=title or next((selection[name] for name in _SUBJECTS if name in selection), "All works"),
+        period=scope.period,
+        selection=[(name.capitalize(), words) for name, words in selection.items()],
+        coverage=_coverage(scope, works),
+        compared=compared,
+        key_figures=[(measure, list(map(measure.of, groups))) for measure in KEY_FIGURES],
+        notes=list(_notes(scope, compared, groups, this_year)),
+        sections=[
+            *(sections if works else ()),
+            Section("The data", [*([lists.completeness(works)] if works else ()), _sources(works, archive)]),
+        ],
+        provenance=f"Made by scholargraph {VERSION} from generation {manifest.number} of the store, "
+        f"which was published on {manifest.published[:10]}.",
+        works=listed,
+        units={unit: graph.thing(unit).name for work in listed for unit in work.shares},
+    )
+
+
+def _compared(scope: Scope, works: list[Work], this_year: int) -> list[Period]:
+    """Choose the periods of the key figures. One with no first year gets its last two whole years too."""
+    if scope.previous:
+        return [scope.period, scope.previous]
+    last = max((work.year for work in works if work.year and work.year < this_year), default=None)
+    return [scope.period, *([Period(last, last), Period(last - 1, last - 1)] if last else ())]
+
+
+def _in_words(name: str, values: list[str], graph: Graph) -> str:
+    if name == "country":
+        return " or ".join(map(country_name, values))
+    if name == "source":
+        return " or ".join(map(registry.title_of, values))
+    is_thing = name in (*_SUBJECTS, "partner")
+    return " or ".join(graph.thing(value).name if is_thing else value for value in values)
+
+
+def _coverage(scope: Scope, works: list[Work]) -> str:
+    if not works:
+        return "The selection has no works in this store."
+    if scope.chosen.get("include") == ["all"]:
+        kinds = "They are of every kind, including notices, parts of works, and preprints of loaded articles."
+    else:
+        kinds = "Notices, parts of works, and preprints whose article is loaded are not counted."
+    sub_units = (
+        " An institution or a unit includes those below it."
+        if scope.chosen.keys() & {"institution", "unit"}
+        else ""
+    )
+    return f"The report covers {works_text(len(works))}. {kinds}{sub_units}"
+
+
+def _notes(scope: Scope, compared: list[Period], groups: list[list[Work]], this_year: int) -> Iterator[str]:
+    if not groups[0]:
+        yield "No works were selected. Check the years and the other parameters."
+        return
+    if scope.previous:
+        first = min((work.year for work in groups[1] if work.year), default=None)
+        if first is None:
+            yield f"No works of {compared[1]} are loaded, so there is nothing to compare with."
+        elif first != scope.previous.first:
+            yield (
+                f"The earliest loaded work of {compared[1]} is from {first}, so that period may be "
+                "incomplete."
+            )
+        if scope.period.has(this_year):
+            yield f"The year {this_year} was not over when the data was loaded."
+
+
+def _sources(works: list[Work], archive: Archive) -> Figure:
+    counts, rows = Counter(source for work in works for source in work.sources), []
+    for source, records, oldest, newest in archive.dates():
+        name = _USERS_FILES.get(source) or registry.title_of(source)
+        described = counts[source] if source in registry.sources_of_works() else None
+        rows.append(Row(name, (described, records, oldest[:10] or None, newest[:10] or None)))
+    return Figure(
+        "Sources",
+        "The dates are those on which each source last changed the oldest and the newest of its records in "
+        "the store. Where sources describe the same work, it counts once.",
+        base_text(len(works), len(works), ""),
+        (
+            Column("Source", "text"),
+            Column("Works in this report"),
+            Column("Records in the store"),
+            Column("Oldest record", "text"),
+            Column("Newest record", "text"),
+        ),
+        sorted(rows, key=lambda row: (row.values[0] is None, row.label in _USERS_FILES.values(), row.label)),
+    )

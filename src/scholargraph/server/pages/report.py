@@ -1,0 +1,59 @@
+"""The report on a selection, as a page or as a workbook."""
+
+import io
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from scholargraph.commands.report import checked_scope, report_on
+from scholargraph.report.page import POLICY, as_html
+from scholargraph.report.scope import Scope
+from scholargraph.report.workbook import write_workbook
+from scholargraph.server.http.arguments import Arguments
+from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.pages.tables import FORMATS, body_of
+from scholargraph.server.site import Site
+
+_MOST_WORKS = 50_000  # which are read in the server's own process
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+async def report(site: Site, request: Request) -> Response:
+    served, given = site.current(), Arguments.of(request)
+    format, title = given.one("format") or "html", given.one("title")
+    if format not in ("html", "xlsx"):
+        raise Refusal(400, "format must be html or xlsx.")
+    params = {
+        name: values for name, values in given.items() if name not in ("format", "title") and any(values)
+    }
+
+    def resolve() -> Scope:
+        with served.snapshot() as snapshot:
+            return checked_scope(snapshot, params)
+
+    def write(works: list[str]) -> Response:
+        with served.snapshot() as snapshot:
+            made = report_on(snapshot, scope, works, title)
+        if format == "html":
+            headers = {
+                "content-security-policy": f"{POLICY}; frame-ancestors 'none'",
+                "cache-control": "no-cache",
+            }
+            return HTMLResponse(as_html(made), headers=headers)
+        write_workbook(file := io.BytesIO(), made)
+        headers = {"content-disposition": 'attachment; filename="report.xlsx"'}
+        return Response(file.getvalue(), headers=headers, media_type=_WORKBOOK)
+
+    scope = await run_in_threadpool(resolve)
+    answer = await site.ask_cached(request, served, f"{scope.sparql} LIMIT {_MOST_WORKS + 1}", FORMATS)
+    with body_of(answer) as rows:
+        works = [line.decode().strip()[1:-1] for line in rows if line.startswith(b"<")]
+    if len(works) > _MOST_WORKS:
+        raise Refusal(
+            413,
+            f"A report from the server covers up to {_MOST_WORKS:,} works, with those of the earlier years "
+            "that it shows. Select fewer, or use `scholargraph report`.",
+        )
+    async with site.describing:
+        return await run_in_threadpool(write, works)

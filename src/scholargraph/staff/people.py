@@ -1,0 +1,144 @@
+"""Sorting a table's rows into people, and finding each person among the graph's authors."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from pyoxigraph import Store
+
+from scholargraph.cleaning.text import fold
+from scholargraph.joining.names import Name, commonness, could_be_one, name_of
+from scholargraph.model.descriptions import Person
+from scholargraph.rdf import stored
+from scholargraph.staff.table import Appointment
+
+
+class Row(NamedTuple):
+    """An appointment, with the file that it is from and that file's time after leaving."""
+
+    file: str
+    grace_months: int
+    appointment: Appointment
+
+
+class Outcome(StrEnum):
+    """How the search for a person ended."""
+
+    BY_IDENTIFIER = "identifier"
+    BY_NAME = "name"
+    AMBIGUOUS = "ambiguous"
+    NOT_FOUND = "not found"
+
+
+class Member(NamedTuple):
+    """One person on the staff, with the authors that they are."""
+
+    rows: list[Row]
+    outcome: Outcome
+    authors: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+    """The other authors at the institution who could be this person."""
+
+    @property
+    def name(self) -> str:
+        return max((row.appointment.name for row in self.rows), key=lambda name: (len(name), name))
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted({one for row in self.rows for one in row.appointment.ids})
+
+
+def people_in(rows: Iterable[Row]) -> list[Member]:
+    """Group rows by person: by a shared identifier, or, for a row that has none, by the same name."""
+    by_id: dict[str, list[Row]] = {}
+    unidentified: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if not row.appointment.ids:
+            unidentified[fold(row.appointment.name)].append(row)
+            continue
+        groups = {id(group): group for key in row.appointment.ids if (group := by_id.get(key))}
+        joined = [*(one for group in groups.values() for one in group), row]
+        by_id.update((key, joined) for one in joined for key in one.appointment.ids)
+    people = list({id(group): group for group in by_id.values()}.values())
+    bearers: defaultdict[str, list[list[Row]]] = defaultdict(list)
+    for group in people:
+        for name in {fold(row.appointment.name) for row in group}:
+            bearers[name].append(group)
+    for name, group in unidentified.items():
+        if len(bearers[name]) == 1:
+            bearers[name][0].extend(group)
+        else:
+            people.append(group)
+    return [Member(group, Outcome.NOT_FOUND) for group in people]
+
+
+def author_name(store: Store, author: str) -> Name | None:
+    """Read the name of an author in the graph. A group has none."""
+    name, given, family = (
+        stored.text(store, author, one) for one in ("foaf:name", "foaf:givenName", "foaf:familyName")
+    )
+    return name_of(Person((), "", name=name, given=given, family=family), None) if name else None
+
+
+def names_of(member: Member) -> set[Name]:
+    appointments = (row.appointment for row in member.rows)
+    people = (Person((), "", name=one.name, given=one.given, family=one.family) for one in appointments)
+    return {name for person in people if (name := name_of(person, None))}
+
+
+def matched(
+    members: list[Member],
+    identified: Callable[[str], str | None],
+    authors: Mapping[str, list[tuple[str, Name]]],
+) -> list[Member]:
+    """Find each member among the authors.
+
+    `identified` gives the author who has an identifier. `authors` has the institution's own, by surname.
+    """
+    by_id = [tuple(sorted(set(filter(None, map(identified, one.ids))))) for one in members]
+    taken = {author for found in by_id for author in found}
+    fits = [
+        {author: fit for author, fit in _namesakes(one, authors).items() if author not in taken}
+        for one in members
+    ]
+    best = [{} if found else _best(fit) for found, fit in zip(by_id, fits, strict=True)]
+    claims = Counter((author, fit) for each in best for author, fit in each.items())
+    results = []
+    for member, found, candidates, likeliest in zip(members, by_id, fits, best, strict=True):
+        outcome = Outcome.BY_IDENTIFIER if found else Outcome.AMBIGUOUS if candidates else Outcome.NOT_FOUND
+        if len(likeliest) == 1:
+            ((author, fit),) = likeliest.items()
+            if fit > _WEAK and sum(claims[author, rival] for rival in range(fit, _FULL + 1)) == 1:
+                outcome, found = Outcome.BY_NAME, (author,)
+        results.append(Member(member.rows, outcome, found, tuple(sorted(candidates.keys() - found))))
+    return results
+
+
+# How well two names agree: too little to go by, in their initials, or in the whole of a first name.
+_WEAK, _INITIALS, _FULL = range(3)
+
+
+def _namesakes(member: Member, authors: Mapping[str, list[tuple[str, Name]]]) -> dict[str, int]:
+    """Find the authors whose names could be a member's, each with how well it agrees."""
+    has_orcid = any(key.startswith("orcid:") for key in member.ids)
+    found: dict[str, int] = {}
+    for ours in names_of(member):
+        for author, theirs in authors.get(ours.surname, ()):
+            if has_orcid and author.startswith("https://orcid.org/"):
+                continue  # the member's own iD would have found them
+            if could_be_one(ours.given, theirs.given):
+                found[author] = max(found.get(author, _WEAK), _fit(ours, theirs))
+    return found
+
+
+def _fit(ours: Name, theirs: Name) -> int:
+    if ours.is_full and theirs.is_full:
+        return _FULL
+    is_telling = ours.given and theirs.given and commonness(ours.surname) < 2
+    return _INITIALS if is_telling else _WEAK
+
+
+def _best(fits: dict[str, int]) -> dict[str, int]:
+    best = max(fits.values(), default=_WEAK)
+    return {author: fit for author, fit in fits.items() if fit == best}
