@@ -17,6 +17,7 @@ from scholargraph.commands.check import CheckReport
 from scholargraph.commands.harvest import Harvest, HarvestReport
 from scholargraph.commands.link import Linked, LinkReport
 from scholargraph.commands.reason import ReasoningReport
+from scholargraph.commands.staff_report import StaffReport, Unmatched
 from scholargraph.harvest.report import Estimate, Listed, Outcome
 from scholargraph.model.findings import Finding
 from scholargraph.ontology import ONTOLOGY
@@ -28,6 +29,7 @@ from scholargraph.resolve.conflicts import Conflict
 from scholargraph.search.results import Hit
 from scholargraph.server.lifecycle import BackgroundServer
 from scholargraph.snapshots.provenance import Alias, Record, Trace, Value
+from scholargraph.snapshots.staff import Credit
 from scholargraph.snapshots.status import Status
 from scholargraph.validation.report import ValidationReport, ValidationResult
 
@@ -38,6 +40,7 @@ RESULTS = (
     *(Trace, Value, Alias, Conflict, Record, ValidationReport, ValidationResult),
     *(HarvestReport, Outcome, Listed, Estimate, Harvest, LinkReport, Linked),
     *(ReasoningReport, Inconsistency, Derivation, CheckReport, BackgroundServer),
+    *(StaffReport, Unmatched, Credit),
 )
 
 

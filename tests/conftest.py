@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from stand_in import KEY, StandIn
 from support import DATA, EXAMPLES, Scratch, Server
-from world import RECORDS
+from world import RECORDS, STAFF, iri
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -34,6 +35,14 @@ def world(tmp_path_factory):
     """The records of world.py, loaded. Tests must not change it."""
     with Scratch(tmp_path_factory.mktemp("world") / "store") as scratch:
         assert scratch.add(*RECORDS).ok
+        yield scratch
+
+
+@pytest.fixture(scope="session")
+def staffed(world, tmp_path_factory):
+    """The same, with its staff table. Tests must not change it."""
+    with Scratch(shutil.copytree(world.path, tmp_path_factory.mktemp("staffed") / "store")) as scratch:
+        scratch.summary = scratch.staff(scratch.file(STAFF, "staff.csv"), iri("U"))
         yield scratch
 
 

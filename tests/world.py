@@ -10,6 +10,9 @@ p     2018         Ann (U); the preprint of a                       5
 r     2017         an author with no id; retracted in June 2020 by the notice n
 
 L is part of D, which is part of U, in Norway. Q is part of P, in Germany. F3 is part of F1.
+
+By U's staff table, Soil has a and b, since Ann left in 2019, and Water has d. Both are in Earth. Law has
+nothing, since Bo wrote only at P, and Music's one member is no author. Both are in Arts.
 """
 
 from support import DOI, OA, authorship, cites, crossref, entity, openalex, person
@@ -158,4 +161,11 @@ RECORDS = [
         "descendants": ["503"],
     },
 ]
+STAFF = """\
+Surname,First name,OpenAlex id,Department,Faculty,Start date,End date,Salary
+Moe,Ann,,Soil,Earth,2015-01-01,2019-12-31,61234
+Moe,Di,A4,Water,Earth,,,
+Moe,Bo,A2,Law,Arts,2010,,
+Ulvang,Zed,,Music,Arts,,,
+"""
 _NAMES |= {"https://doi.org/10.13039/501": "F1", "https://doi.org/10.13039/503": "F3"}

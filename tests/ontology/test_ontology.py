@@ -125,7 +125,7 @@ def emitted_terms(graph):
     return set(map(URIRef, graph.values("{ ?s ?x ?o } UNION { ?s a|skos:inScheme ?x }")))
 
 
-def test_our_terms_are_documented_and_all_in_use(sample, graph):
+def test_our_terms_are_documented_and_all_in_use(sample, staffed, graph):
     ours = Graph().parse(ONTOLOGY)
     declared = {term for term in ours.subjects(RDF.type) if term.startswith(KG)}
     assert [
@@ -143,7 +143,7 @@ def test_our_terms_are_documented_and_all_in_use(sample, graph):
     )
     graph.add({"DOI": "10.5555/csl", "type": "article-journal", "title": "Peat", "is-referenced-by-count": 2})
     graph.link()
-    used = {term for term in emitted_terms(sample) | emitted_terms(graph) if term.startswith(KG)}
+    used = {term for one in (sample, staffed, graph) for term in emitted_terms(one) if term.startswith(KG)}
     assert used == declared - {KG.Tagging, KG.YearlyCitations}
 
 

@@ -35,7 +35,8 @@ def test_a_term_that_occurs_nowhere_gets_a_note_with_the_nearest(examples, serve
 
 def test_no_named_query_has_such_a_term(examples):
     plain = [one for one in examples.queries() if not any(p.is_required for p in one.parameters.values())]
-    assert [note for one in plain for note in examples.query(one.name).notes] == []
+    notes = [note for one in plain for note in examples.query(one.name).notes]
+    assert [note for note in notes if not note.startswith("The roll-up is partial")] == []
 
 
 @pytest.mark.parametrize(

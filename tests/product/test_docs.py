@@ -64,7 +64,8 @@ def test_no_example_goes_unnoticed():
         "querying": ["turtle", "sparql", "sparql", "sparql"],
         "questions": ["rq"],
         "reasoning": ["turtle"],
-        "tutorial": ["turtle", "turtle"],
+        "staff": ["csv"],
+        "tutorial": ["csv", "turtle", "turtle"],
     }
     always_tested, for_other_programs = {"console", "sh"}, {"", "mermaid", "sql", "nginx", "ini"}
     for page in PAGES:
@@ -129,6 +130,15 @@ UNSHOWN = {
     "-o coupling.json": lambda _, at: (
         len(json.loads((at / "coupling.json").read_text())["network"]["items"]) == len(WORKS)
     ),
+    "-o partners.graphml": lambda _, at: "China Institute of Atomic" in (at / "partners.graphml").read_text(),
+    "--review review.csv": lambda _, at: first_column((at / "review.csv").read_text()) == [],
+    "query units": lambda out, _: (
+        {row["name"]: row["works"] for row in csv.DictReader(out.splitlines())}
+        == {"Science": "1", "Computing": "1", "Physics": "1"}
+    ),
+    "-o 2019.html": lambda _, at: ">Computing<" in (at / "2019.html").read_text(),
+    "-o report.html": lambda _, at: NEK["title"] in (at / "report.html").read_text(),
+    "-o report.xlsx": lambda _, at: f"covers {len(WORKS)} works" in cells(at / "report.xlsx"),
     "backup my-backup": lambda _, at: (
         ScholarGraph(at / "my-backup").status().totals["publications"] == len(WORKS)
     ),
@@ -158,7 +168,9 @@ def test_the_console_examples_print_what_they_show(page, tmp_path):
     steps = console_steps(page)
     if steps[0][0] != "scholargraph load examples":  # the page takes that as done
         ScholarGraph(tmp_path / "scholargraph-data").load(EXAMPLES)
-    for name, text in re.findall(r"`(\w+\.ttl)`[^`]*```turtle\n(.*?)```", page.read_text(), re.S):
+    for name, text in re.findall(
+        r"`(\w+\.(?:ttl|csv))`[^`]*```(?:turtle|csv)\n(.*?)```", page.read_text(), re.S
+    ):
         (tmp_path / name).write_text(text)
     for command, shown in steps:
         program, *arguments = shlex.split(command)

@@ -17,7 +17,7 @@ _MOST_NAMED = 20
 
 
 @click.command()
-@click.argument("file", type=Path)
+@click.argument("file", type=Path, metavar="FILE")
 @store_option
 @click.option("--institution", metavar="ID", help="The employer: its ROR id, OpenAlex id or name.")
 @click.option("--review", type=Path, metavar="FILE", help="Write the doubtful people as CSV or xlsx.")
@@ -34,6 +34,7 @@ _MOST_NAMED = 20
 @click.option(
     "--dates",
     type=click.Choice(("day-first", "month-first")),
+    metavar="day-first|month-first",
     help="How to read 03/04/2021, if no other date in the file shows it.",
 )
 @report_format_option

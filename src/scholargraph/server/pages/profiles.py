@@ -194,6 +194,7 @@ def profile(
     shown = {
         "kind": _kind_name(kind, values, roles),
         "is_loaded": bool(kinds),
+        "reported": {} if kind == "work" else {roles[0]: iri},
         "text": values.one("dcterms:abstract") or values.one("skos:definition"),
         "authors": [
             _author(linker, node) for node in authorships[: None if every_author else _FIRST_AUTHORS]
