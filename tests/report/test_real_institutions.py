@@ -224,7 +224,7 @@ def test_publishers_and_charges(case):
     paid = [work["apc_paid"]["value_usd"] for work in ours if work["apc_paid"]]
     total = case.book.rows("Article processing charges", 4)[-1]
     assert total[1:] == (sum(listed) if listed else None, len(listed), sum(paid) if paid else None, len(paid))
-    assert f"of the {len(ours)} " in case.book.sentences["Article processing charges"]
+    assert f"author of {len(ours)} is known" in case.book.sentences["Article processing charges"]
 
 
 def test_leading_works_retractions_completeness_and_sources(case):

@@ -13,6 +13,7 @@ from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.report import lists, output, partners
 from scholargraph.report.figures import Column, Figure, Row, Section, base_text, works_text
 from scholargraph.report.measures import KEY_FIGURES, Measure, Measured
+from scholargraph.report.rankings import leader
 from scholargraph.report.scope import Period, Scope
 from scholargraph.report.works import Graph, Work
 from scholargraph.staff import table as staff
@@ -46,6 +47,11 @@ class Report(NamedTuple):
     @property
     def figures(self) -> list[Figure]:
         return [figure for section in self.sections for figure in section.figures]
+
+    @property
+    def leaders(self) -> list[tuple[str, str]]:
+        """The headline of each ranking that has one, with what leads it, in words."""
+        return [(one.headline, leader(one.rows)) for one in self.figures if one.headline and one.rows]
 
     @property
     def advice(self) -> list[str]:
@@ -178,8 +184,8 @@ def _sources(works: list[Work], archive: Archive) -> Figure:
             Column("Source", "text"),
             Column("Works in this report"),
             Column("Records in the store"),
-            Column("Oldest record", "text"),
-            Column("Newest record", "text"),
+            Column("Oldest record", "date"),
+            Column("Newest record", "date"),
         ),
         sorted(rows, key=lambda row: (row.values[0] is None, row.label in _USERS_FILES.values(), row.label)),
     )

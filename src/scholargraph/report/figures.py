@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 from scholargraph.report.works import Work
 
 K = TypeVar("K", bound=Hashable)
-Kind = Literal["text", "count", "percent", "decimal", "dollars", "year"]
+Kind = Literal["text", "count", "percent", "decimal", "dollars", "year", "date"]
 Value = str | float | None
 _PLACES = {"percent": 1, "decimal": 2, "dollars": 0}
 
@@ -53,6 +53,9 @@ class Figure(NamedTuple):
     """What the report's maker, and not its reader, could do about the notes."""
     chart: Sequence[tuple[int, int, bool]] = ()
     """Each year to draw as a column, with its count and whether it is in the report's period."""
+    headline: str | None = None
+    """What the front page calls its first row, if it is a ranking by works that is shown there."""
+    when_empty: str = "The sources record none."
 
 
 class Section(NamedTuple):

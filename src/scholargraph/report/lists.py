@@ -43,8 +43,9 @@ def retractions(works: list[Work]) -> Figure:
         "These are the works that a source marks as retracted, with the latest retraction first. They are "
         "included in every other figure.",
         base_text(len(works), len(works), ""),
-        (*_WORK, Column("Retracted on", "text")),
+        (*_WORK, Column("Retracted on", "date")),
         rows,
+        when_empty="No source marks any of these works as retracted.",
         printed=printed,
         notes=notes,
     )

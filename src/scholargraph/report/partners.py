@@ -6,7 +6,7 @@ from scholargraph.cleaning.countries import country_name
 from scholargraph.queries.roll_up import roll_up_notes
 from scholargraph.rdf import stored
 from scholargraph.report import measures
-from scholargraph.report.figures import Column, Figure, Row, Value, base_text, grouped, percent
+from scholargraph.report.figures import Column, Figure, Row, Value, base_text, grouped, percent, works_text
 from scholargraph.report.rankings import leading, printed_rows
 from scholargraph.report.works import DOMESTIC, INTERNATIONAL, SINGLE, Graph, Thing, Work
 
@@ -129,7 +129,9 @@ def _ranking(
     rows = leading(groups, lambda some: (len(some), percent(len(some), base)))
     printed, notes = printed_rows(rows, len(groups))
     columns = Column(heading, "text"), _WORKS, _SHARE
-    return Figure(title, method, base_text(base, len(works), having), columns, rows, 0, printed, notes)
+    base_in_words = base_text(base, len(works), having)
+    headline = f"Partner {heading.lower()}" if title.startswith("Partner") else heading
+    return Figure(title, method, base_in_words, columns, rows, 0, printed, notes, headline=headline)
 
 
 def topics(works: list[Work]) -> Figure:
@@ -168,6 +170,7 @@ def publishers(works: list[Work]) -> Figure:
         0,
         printed,
         notes,
+        headline="Publisher",
     )
 
 
@@ -189,10 +192,9 @@ def charges(works: list[Work], graph: Graph) -> Figure:
         "Article processing charges",
         (f"This covers the works whose corresponding author is {whose}. " if is_narrowed else "")
         + "List prices are summed for gold and hybrid works. These are OpenAlex's estimates in US dollars, "
-        "and not "
-        "accounts: it often takes the list price as paid, and knows of no discount or agreement.",
-        f"{len(priced):,} with a known price, of the {len(chargeable):,} whose corresponding author is "
-        f"{whose}."
+        "and not accounts: it often takes the list price as paid, and knows of no discount or agreement.",
+        f"Of {works_text(len(works))}, the corresponding author of {len(chargeable):,} is known to be "
+        f"{whose}. A price is known for {len(priced):,} of those."
         if is_narrowed
         else base_text(len(priced), len(works), "with a known price"),
         (
@@ -204,5 +206,6 @@ def charges(works: list[Work], graph: Graph) -> Figure:
         ),
         rows + total,
         printed=printed + total,
+        when_empty="No price is known for these works.",
         notes=notes,
     )

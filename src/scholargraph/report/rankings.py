@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from scholargraph.report.figures import Row, Value
+from scholargraph.report.figures import Row, Value, works_text
 from scholargraph.report.works import Thing, Work
 
 PRINTED = 10
@@ -17,6 +17,15 @@ def leading(
     """Make the rows of the things whose works weigh most."""
     ranked = sorted(groups.items(), key=lambda one: (-weight(one[1]), one[0].name, one[0].iri))
     return [Row(thing.name, values(some), some, thing.iri or None) for thing, some in ranked[:LISTED]]
+
+
+def leader(rows: list[Row]) -> str:
+    """Say what leads a ranking by works, and whether others are level with it."""
+    level = [row.label for row in rows if len(row.works) == len(rows[0].works)]
+    count = works_text(len(rows[0].works))
+    if len(level) == 1:
+        return f"{level[0]}, with {count}"
+    return f"{level[0]} and {level[1] if len(level) == 2 else 'others'}, with {count} each"
 
 
 def printed_rows(rows: list[Row], total: int, ranked_by: int | None = 0) -> tuple[list[Row], tuple[str, ...]]:
