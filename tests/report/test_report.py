@@ -98,9 +98,9 @@ def test_the_server_gives_the_same_report(staffed, tmp_path):
     with Server(staffed.path) as server:
         page = server.http.get("report?unit=Earth&from=2020")
         assert page.content == (tmp_path / "report.html").read_bytes()
-        assert "<span>Topic</span> Topic T1, with 2 works" in page.text
-        assert "<span>Funder</span> Funder F1, with 2 works" in page.text
-        assert "<span>Institution</span> Institute P and Institute Q, with 2 works each" in page.text
+        assert "<span>Topic</span> Topic T1 (2 works)<" in page.text
+        assert "<span>Funder</span> Funder F1 (2 works)<" in page.text
+        assert "<span>Institution</span> Institute P (2 works), level with Institute Q" in page.text
         book = Workbook(io.BytesIO(server.http.get("report?access=gold&access=green&format=xlsx").content))
         assert [short(work["Work"]) for work in book.works] == ["a", "c"]
         wrong = "unit=Fire", "format=pdf", "from=soon"

@@ -22,10 +22,8 @@ def leading(
 def leader(rows: list[Row]) -> str:
     """Say what leads a ranking by works, and whether others are level with it."""
     level = [row.label for row in rows if len(row.works) == len(rows[0].works)]
-    count = works_text(len(rows[0].works))
-    if len(level) == 1:
-        return f"{level[0]}, with {count}"
-    return f"{level[0]} and {level[1] if len(level) == 2 else 'others'}, with {count} each"
+    tie = f", level with {level[1] if len(level) == 2 else 'others'}" if len(level) > 1 else ""
+    return f"{level[0]} ({works_text(len(rows[0].works))}){tie}"
 
 
 def printed_rows(rows: list[Row], total: int, ranked_by: int | None = 0) -> tuple[list[Row], tuple[str, ...]]:
