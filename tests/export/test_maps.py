@@ -108,6 +108,12 @@ def test_the_way_to_fetch_the_rest_works(graph, services, tmp_path):
     assert dict(graphml(graph, "co-citation")[0].nodes(data="label")) == {DOI + "z": "Varnholt (2021)"}
 
 
+def test_works_of_one_author_and_year_get_letters(graph):
+    graph.add(crossref("a"), crossref("b"))
+    labels = dict(graphml(graph, "citation")[0].nodes(data="label"))
+    assert labels == {DOI + "a": "Varnholt (2021a)", DOI + "b": "Varnholt (2021b)"}
+
+
 @pytest.mark.parametrize(
     ("text", "author", "year"),
     [

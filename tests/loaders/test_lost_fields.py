@@ -133,3 +133,8 @@ def test_an_authorless_item_with_a_stock_title_is_no_output(graph):
     assert graph.found("noted") == {("title", title) for title in stock}
     graph.fix("set,10.5555/0,type,journal-article")
     assert graph.count("?x a kg:ResearchOutput") == 4
+
+
+def test_an_old_record_keeps_its_publisher_though_its_venue_has_no_name(graph):
+    graph.add(openalex(1, host_venue={"publisher": "Fjord Press", "type": "publisher"}))
+    assert graph.values("?w dcterms:publisher/rdfs:label ?x") == ["Fjord Press"]

@@ -186,3 +186,14 @@ def test_the_five_questions_on_which_virtuoso_differs_agree_with_plain_python(co
             assert agree(rows, expected, 2 if name == "two-year-mean" else 3), (name, iri, engine)
         answered |= {name} if expected else set()
     assert len(answered) == 5
+
+
+def test_the_indicators_answer_for_an_institution_on_either_engine(corpus):
+    """A path that Oxigraph follows from every node would take hours here, and no time on a small graph."""
+    for name in ("author-metrics", "collaboration", "impact", "partner-countries", "corresponding-apcs"):
+        first, second = (
+            list(corpus.query(name, {"institution": "006jb1a24"}, engine=engine, timeout=60))
+            for engine in ("oxigraph", "columns")
+        )
+        assert first
+        assert first == second, name

@@ -257,6 +257,7 @@ def test_an_identifier_is_taken_in_any_form(graph):
         ({"person": "A1", "country": "UK"}, UsageError, "such as GB"),
         ({"person": "A1", "source": "scopus"}, UsageError, "not a value for source"),
         ({"person": "A1", "unit": "Soil"}, UsageError, "scholargraph staff"),
+        ({"person": "A1", "year": [2019, 2021]}, UsageError, "year takes one value"),
         ({"person": "A1", "decade": 2020}, UsageError, "has no parameter decade"),
     ],
 )

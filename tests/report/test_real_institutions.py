@@ -220,7 +220,11 @@ def test_publishers_and_charges(case):
         return any(case.ours in above(place) for one in corresponding for place in one["institutions"])
 
     ours = list(filter(is_ours, case.works))
-    listed = [w["apc_list"]["value_usd"] for w in ours if w["apc_list"] and route(w) in ("gold", "hybrid")]
+    listed = [
+        w["apc_list"]["value_usd"]
+        for w in ours
+        if w["apc_list"] and route(w) in ("gold", "hybrid", "diamond")
+    ]
     paid = [work["apc_paid"]["value_usd"] for work in ours if work["apc_paid"]]
     total = case.book.rows("Article processing charges", 4)[-1]
     assert total[1:] == (sum(listed) if listed else None, len(listed), sum(paid) if paid else None, len(paid))

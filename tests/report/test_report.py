@@ -58,8 +58,11 @@ def test_the_figures_and_the_works_behind_them(staffed, workbook):
 
 
 def test_a_unit_with_no_known_author_is_not_said_to_have_no_works(staffed, workbook):
-    rows = workbook(staffed, institution=iri("U")).rows("Works by unit", 1)
-    assert rows[:3] == [("Arts", 0), ("Law", 0), ("Music", None)]
+    book = workbook(staffed, institution=iri("U"))
+    rows = [(*row[:2], row[-1]) for row in book.rows("Works by unit", 7)]
+    assert rows[:3] == [("Arts", 0, "1 of 2"), ("Law", 0, "1 of 1"), ("Music", None, "0 of 1")]
+    assert "That holds for 1 work, which the units' own reports count" in book.sentences["Works by unit"]
+    assert "0 could be found among the authors" in workbook(staffed, unit="Music").sentences[None]
 
 
 def test_what_is_not_known_is_not_zero(graph, workbook):
@@ -100,7 +103,9 @@ def test_the_server_gives_the_same_report(staffed, tmp_path):
         assert page.content == (tmp_path / "report.html").read_bytes()
         assert "<span>Topic</span> Topic T1 (2 works)<" in page.text
         assert "<span>Funder</span> Funder F1 (2 works)<" in page.text
-        assert "<span>Institution</span> Institute P (2 works), level with Institute Q" in page.text
+        assert "<span>Partner institution</span> Institute P (2 works), level with Institute Q" in page.text
+        assert "<span>Part of</span> Institute U<" in page.text
+        assert "<span>Country abroad</span> Germany" in page.text
         book = Workbook(io.BytesIO(server.http.get("report?access=gold&access=green&format=xlsx").content))
         assert [short(work["Work"]) for work in book.works] == ["a", "c"]
         wrong = "unit=Fire", "format=pdf", "from=soon"

@@ -126,7 +126,29 @@ def test_people_are_found_by_identifier_through_aliases_and_else_by_a_name_that_
     assert [one.name for one in summary.ambiguous] == ["Cy Ost", "Yi Wang", "Jo Ormerod", "Jan Ormerod"]
     with (tmp_path / "review.csv").open(encoding="utf-8-sig") as file:
         rows = [(row["line"], row["outcome"], row["candidate"]) for row in csv.DictReader(file)]
-    assert rows[:3] == [("4", "ambiguous", OA + "A3"), ("4", "ambiguous", OA + "A4"), ("6", "not found", "")]
+    assert rows[1:4] == [("4", "ambiguous", OA + "A3"), ("4", "ambiguous", OA + "A4"), ("6", "not found", "")]
+
+
+def test_other_spellings_match_and_near_misses_and_strangers_are_for_review(graph, tmp_path):
+    names = "Felix Kühnle", "Eli Bo Cy Al-Moe", "Jeff Ulvang", "Abel M. Quenby", "Di Ost"
+    graph.add(*(work(n, by(name, n)) for n, name in enumerate(names, 1)))
+    rows = "Felix Kuehnle,,", "Eli Al-Moe,,", "Jeffrey Ulvang,,", "Quenby Abel,,", "Gus Lie,,A5"
+    summary = staff(graph, *(f"{row},Soil,," for row in rows), review=tmp_path / "review.csv")
+    assert credited(graph) == ["W1 Soil", "W2 Soil", "W5 Soil"]
+    assert "The identifier of Gus Lie (line 6) is that of Di Ost" in summary.notes[0]
+    with (tmp_path / "review.csv").open(encoding="utf-8-sig") as file:
+        assert [row["candidate_name"] for row in csv.DictReader(file)] == list(names[2:])
+
+
+def test_units_of_one_name_are_told_apart_by_their_institutions(graph, caplog):
+    graph.add(work(1, by("Ann Moe", 1)), work(2, by("Bo Lie", 2, at=[ELSEWHERE])))
+    staff(graph, "Ann Moe,,,Soil,,", "Cy Ost,,,Law,,")
+    graph.staff(graph.file("Name,Faculty,Unit\nBo Lie,Earth,Soil"), "I2")
+    with pytest.raises(UsageError, match="College 2 / Earth / Soil, 1 work"):
+        graph.query("works", {"unit": "Soil"})
+    assert [row["work"] for row in graph.query("works", {"unit": "College 2 / Soil"})] == [OA + "W2"]
+    assert not graph.query("works", {"unit": "Law"})
+    assert "No member of Law was found" in caplog.text
 
 
 def test_the_dates_of_membership_and_the_time_after_leaving(graph):

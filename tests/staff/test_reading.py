@@ -35,7 +35,18 @@ def test_a_title_above_the_header_with_any_separator(read, separator, encoding):
 
 
 @pytest.mark.parametrize(
-    "name", ["Ann Moe", '"Moe, Ann"', "MOE Ann", "Prof. Dr. Ann Moe", '"Ann Moe, PhD"', "Ann Moe <ann@u.no>"]
+    "name",
+    [
+        "Ann Moe",
+        '"Moe, Ann"',
+        "MOE Ann",
+        "Prof. Dr. Ann Moe",
+        '"Ann Moe, PhD"',
+        "Ann Moe <ann@u.no>",
+        "Prof. Dr.-Ing. Ann Moe",
+        "PD Dr. rer. nat. Ann Moe",
+        "Ann Moe (on leave)",
+    ],
 )
 def test_a_whole_name(read, name):
     (one,) = read(f"Name,Department\n{name},Soil")
@@ -51,6 +62,7 @@ def test_a_whole_name(read, name):
             "20210331|44286|2021-03-31 00:00:00|31st of March 2021|2021/03/31".split("|")
         ),
         ("03.04.2021", "2021-04-03"),
+        ("Mar-21", "2021-03"),
         ("Mar 2021", "2021-03"),
         ("03/2021", "2021-03"),
         ("2021", "2021"),
@@ -108,6 +120,24 @@ def test_other_headings_are_named(read):
 def test_a_unit_takes_the_parent_that_other_rows_give_it(read):
     rows = read("Name,Unit,Parent\nA Moe,Peat,Soil\nB Moe,Soil,Earth\nC Moe,Soil,")
     assert [one.units for one in rows] == [("Earth", "Soil", "Peat"), ("Earth", "Soil"), ("Earth", "Soil")]
+
+
+def test_a_units_name_is_preferred_to_its_code_and_a_cell_may_list_several(read):
+    rows = read("Name,Department (code),Department (name),Faculty\nAnn Moe,47,Soil; Water,Earth")
+    assert [one.units for one in rows] == [("Earth", "Soil"), ("Earth", "Water")]
+
+
+def test_the_rows_show_whether_divisions_are_above_or_below_departments(read):
+    rows = "\nA Moe,Medicine,Heart\nB Moe,Medicine,Lung"
+    for header in ("Name,Department,Division", "Name,Division,Department"):
+        assert [one.units for one in read(header + rows)] == [("Medicine", "Heart"), ("Medicine", "Lung")]
+
+
+def test_one_identifier_for_two_people_is_refused(read):
+    table = f"Name,ORCID,Unit\nAnn Moe,{ORCIDS[0]},Soil\nAnn Lie,{ORCIDS[0]},Law\n"
+    assert len(read(table)) == 2
+    with pytest.raises(InputError, match="line 4: Bo Ost has the same identifier as Ann Moe on line 2"):
+        read(table + f"Bo Ost,{ORCIDS[0]},Law")
 
 
 def test_a_workbook_with_a_cover_sheet_and_real_dates(tmp_path):

@@ -147,7 +147,9 @@ def _say_doubts(query: Query | None, params: Mapping[str, object], result: Query
     limit = query.parameters.get("limit") if query and "limit" not in params else None
     if limit and limit.default and limit.default == str(len(result)):
         say(f"Note: these are the first {limit.default} rows. For every row, add -p limit=all")
-    elif params.keys() & {"institution", "funder"} and not result:
+    elif query and query.name == "units" and not result:
+        say("Note: no rows. Load the institution's staff table with `scholargraph staff`.")
+    elif params.keys() & {"institution", "funder"} and "unit" not in params and not result:
         say(
             "Note: no rows. Unless ROR's registry is loaded, an organisation can have one id as an "
             "institution and another as a funder. `scholargraph search NAME` shows both."

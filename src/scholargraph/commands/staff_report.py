@@ -1,8 +1,9 @@
 """What `staff` tells of a table: who was found, which works were credited, and the review file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.snapshots.staff import StaffInGraph
 from scholargraph.staff.credits import Reason, verdicts
-from scholargraph.staff.people import Member, Outcome
+from scholargraph.staff.people import Member, Outcome, are_unrelated
 from scholargraph.staff.reading import StaffFile
 from scholargraph.staff.roster import Roster
 from scholargraph.staff.table import stored_tables
@@ -34,11 +35,12 @@ _REVIEW_COLUMNS = (
 )
 _ADVICE = {
     Outcome.AMBIGUOUS: "If this author is the person, put the candidate in the table's OpenAlex id column.",
-    Outcome.NOT_FOUND: "No author at the institution has this name. Give an ORCID iD or an OpenAlex id, or "
-    "harvest the person's works.",
+    Outcome.NOT_FOUND: "No author at the institution has just this name. Give an ORCID iD or an OpenAlex id, "
+    "which may be the candidate's, or harvest the person's works.",
     Outcome.BY_NAME: "Another author could also be the person. If so, put both in the OpenAlex id column.",
     Outcome.BY_IDENTIFIER: "This author could also be the person. If so, add them to the OpenAlex id column.",
 }
+_OTHER_NAME = "The identifier is that of an author with quite another name. Check it."
 
 
 class Unmatched(NamedTuple):
@@ -92,16 +94,17 @@ def staff_report(
     ]
     members.sort(key=_line)
     if review:
+        near = partial(staff.near_misses, institution)
         write = write_xlsx if review.suffix.lower() == ".xlsx" else write_csv
         with whole_file(review) as output:
-            write(output, _REVIEW_COLUMNS, (row for one in members for row in _review_rows(store, one)))
+            write(output, _REVIEW_COLUMNS, (row for one in members for row in _review_rows(store, one, near)))
     outcomes, works = Counter(one.outcome for one in members), _count_works(store, roster, members, name)
     others = [other for other, at in staff.institution_of.items() if at == institution and other != name]
     return StaffReport(
         institution=institution,
         columns=file.columns,
         unused_columns=file.unused,
-        rows=len(file.appointments),
+        rows=len({one.line for one in file.appointments}),
         units=len(_units(file)),
         people=len(members),
         by_identifier=outcomes[Outcome.BY_IDENTIFIER],
@@ -113,7 +116,10 @@ def staff_report(
         unplaced=works[Reason.UNSTATED] + works[Reason.TEXT_ONLY],
         elsewhere=works[Reason.ELSEWHERE],
         other_times=works[Reason.NOT_THEN] + works[Reason.UNDATED],
-        notes=[*_notes_on_institution(store, roster, institution, others), *_notes_on_rows(file, members)],
+        notes=[
+            *_notes_on_institution(store, roster, institution, others),
+            *_notes_on_rows(store, file, members),
+        ],
         generation=snapshot.manifest.number,
         seconds=seconds,
     )
@@ -149,16 +155,30 @@ def _count_works(store: Store, roster: Roster, members: list[Member], file: str)
     return counts
 
 
-def _review_rows(store: Store, member: Member) -> Iterator[tuple[object, ...]]:
+def _review_rows(
+    store: Store, member: Member, near_misses: Callable[[Member], list[str]]
+) -> Iterator[tuple[object, ...]]:
     person, advice = _unmatched(member)[:3], _ADVICE[member.outcome]
     outcome = f"matched by {member.outcome}" if member.authors else member.outcome.value
-    if member.outcome is Outcome.NOT_FOUND:
+    candidates = near_misses(member) if member.outcome is Outcome.NOT_FOUND else member.candidates
+    if not (candidates or member.authors):
         yield *person, outcome, None, None, None, None, advice
-    for author in member.candidates:
+    advised = dict.fromkeys(_strangers(store, member), _OTHER_NAME) | dict.fromkeys(candidates, advice)
+    for author, advice in advised.items():
         works = stored.linking(store, "dcterms:creator", author)
         latest = max(works, key=lambda work: (stored.text(store, work, "dcterms:issued") or "", work))
         name, title = stored.text(store, author, "rdfs:label"), stored.text(store, latest, "dcterms:title")
         yield *person, outcome, author, name, len(works), title, advice
+
+
+def _strangers(store: Store, member: Member) -> list[str]:
+    """List the authors whom a member's identifiers find, though none of their names is like the member's."""
+
+    def is_stranger(author: str) -> bool:
+        names = [name for one in ("rdfs:label", "skos:altLabel") for name in stored.texts(store, author, one)]
+        return bool(names) and all(are_unrelated(member.name, name) for name in names)
+
+    return list(filter(is_stranger, member.authors)) if member.outcome is Outcome.BY_IDENTIFIER else []
 
 
 def _notes_on_institution(store: Store, roster: Roster, institution: str, others: list[str]) -> Iterator[str]:
@@ -172,7 +192,13 @@ def _notes_on_institution(store: Store, roster: Roster, institution: str, others
         yield f"The table {other} is in force for this institution too. If this one replaces it, withdraw it."
 
 
-def _notes_on_rows(file: StaffFile, members: list[Member]) -> Iterator[str]:
+def _notes_on_rows(store: Store, file: StaffFile, members: list[Member]) -> Iterator[str]:
+    for member in members:
+        for author in _strangers(store, member):
+            yield (
+                f"The identifier of {member.name} (line {_line(member)}) is that of "
+                f"{stored.text(store, author, 'rdfs:label')}, whose works were credited. Check it."
+            )
     if not file.columns.keys() & {"start", "end"}:
         yield "No column gives a start or an end, so everyone counts as a member at all times."
     homes = defaultdict(list)
@@ -183,8 +209,9 @@ def _notes_on_rows(file: StaffFile, members: list[Member]) -> Iterator[str]:
             yield f"These are taken as different units of one name: {'; '.join(paths)}."
     for member in members:
         units = {comparable(row.appointment.units) for row in member.rows}
-        if member.outcome is Outcome.BY_NAME and len(units) > 1 and not member.ids:
-            lines = " and ".join(str(row.appointment.line) for row in member.rows)
+        numbers = sorted({row.appointment.line for row in member.rows})
+        if member.outcome is Outcome.BY_NAME and len(units) > 1 and len(numbers) > 1 and not member.ids:
+            lines = " and ".join(map(str, numbers))
             yield (
                 f"Lines {lines} are taken as one {member.name}. If they are namesakes, give each an "
                 "identifier."

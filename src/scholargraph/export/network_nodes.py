@@ -1,8 +1,10 @@
 """The nodes of a network: their labels, and the values that a map can be coloured by."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from statistics import fmean
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from pyoxigraph import Store
@@ -62,6 +64,16 @@ def work_nodes(store: Store, weights: Mapping[str, int], cited: Mapping[str, Cit
         name = author or (title or "")[:_TITLE_IN_LABEL]
         label = (f"{name} ({year})" if year else name) if name else bare_id(iri)
         nodes.append(Node(iri, label, weights[iri], iri, title, year, values.number("kg:citedByCount")))
+    return _told_apart(nodes)
+
+
+def _told_apart(nodes: list[Node]) -> list[Node]:
+    """Give works that have the same author and year a letter each, as in Moe (1996a)."""
+    uses, seen = Counter(node.label for node in nodes), Counter[str]()
+    for place, node in enumerate(nodes):
+        if node.year and node.label.endswith(")") and 1 < uses[node.label] <= len(ascii_lowercase):
+            nodes[place] = node._replace(label=f"{node.label[:-1]}{ascii_lowercase[seen[node.label]]})")
+            seen[node.label] += 1
     return nodes
 
 

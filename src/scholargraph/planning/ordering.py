@@ -150,7 +150,12 @@ class Orderer:
             ordered = inside.order(part.pattern, rows)
             work += ordered.work
             # What the outer solution binds is visible inside, so anything but plain patterns must stay put.
-            return Exists(ordered.pattern) if can_follow(part.pattern, inside.outer) else part
+            if can_follow(part.pattern, inside.outer):
+                return Exists(ordered.pattern)
+            # Left alone, Oxigraph follows a path with a * from every node, unless the row gives it an end.
+            for path in descendants(part.pattern, PathPattern):
+                work += self._step(path, self._estimator.of(path), rows).work
+            return part
 
         return replaced(node, change, Exists), work
 

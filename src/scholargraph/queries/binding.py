@@ -71,6 +71,8 @@ def _with_year(query: Query, params: Mapping[str, object]) -> Mapping[str, objec
         return params
     if params.keys() & {"from", "to"}:
         raise UsageError("Give year, or from and to, but not both.")
+    if len(_values(Parameter("year", "text", is_repeatable=True), params["year"])) > 1:
+        raise UsageError("The parameter year takes one value. For several years, give from and to.")
     others = {name: value for name, value in params.items() if name != "year"}
     return others | dict.fromkeys(("from", "to"), params["year"])
 

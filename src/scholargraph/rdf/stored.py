@@ -1,7 +1,6 @@
 """Reading single values from a graph, which is quicker than a query for each."""
 
 import re
-from collections.abc import Callable
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
@@ -48,13 +47,3 @@ def number(store: Store, subject: str, property: str) -> float | None:
     return next(
         (float(one) for one in sorted(texts(store, subject, property)) if _NUMBER.fullmatch(one)), None
     )
-
-
-def reached(start: str, step: Callable[[str], list[str]]) -> frozenset[str]:
-    """Find what any number of steps lead to from a thing, including itself."""
-    found, waiting = {start}, [start]
-    while waiting:
-        new = set(step(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return frozenset(found)

@@ -17,6 +17,7 @@ from scholargraph.report.rankings import leader
 from scholargraph.report.scope import Period, Scope
 from scholargraph.report.works import Graph, Work
 from scholargraph.staff import table as staff
+from scholargraph.staff.units import employer_of, members_of, stored_units
 from scholargraph.store.manifest import Manifest
 from scholargraph.version import VERSION
 
@@ -51,7 +52,13 @@ class Report(NamedTuple):
     @property
     def leaders(self) -> list[tuple[str, str]]:
         """The headline of each ranking that has one, with what leads it, in words."""
-        return [(one.headline, leader(one.rows)) for one in self.figures if one.headline and one.rows]
+        selected = {name for _, words in self.selection for name in words.split(" or ")}
+        return [
+            (one.headline, leader(rows))
+            for one in self.figures
+            if one.headline
+            and (rows := [row for row in one.rows if row.label not in {*selected, *one.not_leading}])
+        ]
 
     @property
     def advice(self) -> list[str]:
@@ -104,11 +111,11 @@ def make_report(
     return Report(
         title=title or next((selection[name] for name in _SUBJECTS if name in selection), "All works"),
         period=scope.period,
-        selection=[(name.capitalize(), words) for name, words in selection.items()],
+        selection=[*_above_units(graph), *((name.capitalize(), words) for name, words in selection.items())],
         coverage=_coverage(scope, works),
         compared=compared,
         key_figures=[(measure, list(map(measure.of, groups))) for measure in KEY_FIGURES],
-        notes=list(_notes(scope, compared, groups, this_year)),
+        notes=[*_notes_on_units(graph), *_notes(scope, compared, groups, this_year)],
         sections=[
             *(sections if works else ()),
             Section("The data", [*([lists.completeness(works)] if works else ()), _sources(works, archive)]),
@@ -126,6 +133,13 @@ def _compared(scope: Scope, works: list[Work], this_year: int) -> list[Period]:
         return [scope.period, scope.previous]
     last = max((work.year for work in works if work.year and work.year < this_year), default=None)
     return [scope.period, *([Period(last, last), Period(last - 1, last - 1)] if last else ())]
+
+
+def _above_units(graph: Graph) -> Iterator[tuple[str, str]]:
+    """Say what each selected unit is part of."""
+    paths = stored_units(graph.store) if graph.units else {}
+    for unit in sorted(graph.units):
+        yield "Part of", " / ".join((graph.thing(employer_of(graph.store, unit)).name, *paths[unit][:-1]))
 
 
 def _in_words(name: str, values: list[str], graph: Graph) -> str:
@@ -152,6 +166,16 @@ def _coverage(scope: Scope, works: list[Work]) -> str:
     return f"The report covers {works_text(len(works))}. {kinds}{sub_units}"
 
 
+def _notes_on_units(graph: Graph) -> Iterator[str]:
+    for unit in sorted(graph.units):
+        found, members = members_of(graph.store, unit)
+        if found < members:
+            yield (
+                f"Of the {members:,} people in {graph.thing(unit).name}, {found:,} could be found among the "
+                "authors. Any works of the others are not counted."
+            )
+
+
 def _notes(scope: Scope, compared: list[Period], groups: list[list[Work]], this_year: int) -> Iterator[str]:
     if not groups[0]:
         yield "No works were selected. Check the years and the other parameters."
@@ -172,6 +196,8 @@ def _notes(scope: Scope, compared: list[Period], groups: list[list[Work]], this_
 def _sources(works: list[Work], archive: Archive) -> Figure:
     counts, rows = Counter(source for work in works for source in work.sources), []
     for source, records, oldest, newest in archive.dates():
+        if source == staff.SOURCE and not any(work.shares for work in works):
+            continue
         name = _USERS_FILES.get(source) or registry.title_of(source)
         described = counts[source] if source in registry.sources_of_works() else None
         rows.append(Row(name, (described, records, oldest[:10] or None, newest[:10] or None)))

@@ -1,14 +1,14 @@
 """The parts of a report, which the page and the workbook both show. Each row keeps the works behind it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal, NamedTuple, TypeVar
 
 from scholargraph.report.works import Work
 
 K = TypeVar("K", bound=Hashable)
-Kind = Literal["text", "count", "percent", "decimal", "dollars", "year", "date"]
+Kind = Literal["text", "count", "percent", "decimal", "dollars", "year", "date", "phrase"]
 Value = str | float | None
 _PLACES = {"percent": 1, "decimal": 2, "dollars": 0}
 
@@ -55,6 +55,8 @@ class Figure(NamedTuple):
     """Each year to draw as a column, with its count and whether it is in the report's period."""
     headline: str | None = None
     """What the front page calls its first row, if it is a ranking by works that is shown there."""
+    not_leading: Collection[str] = ()
+    """The labels that the front page passes over, such as the institution's own country."""
     when_empty: str = "The sources record none."
 
 

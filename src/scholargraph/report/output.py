@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from scholargraph.rdf import stored
+from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.report import measures
 from scholargraph.report.figures import Column, Figure, Row, Value, base_text, grouped, percent, works_text
 from scholargraph.report.scope import Period
 from scholargraph.report.works import Graph, Work
-from scholargraph.staff.units import stored_units
+from scholargraph.staff.units import members_of, stored_units
 
 _PRINTED_YEARS = 10
 _DRAWN_YEARS = 25
@@ -89,15 +90,6 @@ def by_type(works: list[Work]) -> Figure:
 def by_unit(works: list[Work], graph: Graph) -> Iterator[Figure]:
     """Yield the figure of the units that the selection bears on, if there are any."""
     units, groups = stored_units(graph.store), grouped(works, lambda work: work.shares)
-    matched = {
-        above
-        for unit in units
-        if any(
-            stored.has(graph.store, one, "kg:foundBy")
-            for one in stored.linking(graph.store, "org:organization", unit)
-        )
-        for above in graph.lineage(unit, "org:unitOf")
-    }
 
     def is_listed(unit: str) -> bool:
         above = graph.lineage(unit, "org:unitOf")
@@ -118,11 +110,12 @@ def by_unit(works: list[Work], graph: Graph) -> Iterator[Figure]:
         access, impact = measures.open_share(some), measures.mean_fwci(some)
         fraction = float(sum(work.shares[unit] for work in some))
         values = len(some), fraction, access.value, len(access.base), impact.value, len(impact.base)
-        known = values if unit in matched else (None,) * len(values)
+        found, members = members_of(graph.store, unit)
+        known = *(values if found else (None,) * len(values)), f"{found:,} of {members:,}"
         rows.append(Row(units[unit][-1], known, some, unit, len(units[unit]) - top))
     rest = [work for work in works if work.shares.keys().isdisjoint(listed)]
     if rest:
-        rows.append(Row("Credited to no unit", (len(rest), *[None] * 5), rest, is_aside=True))
+        rows.append(Row("Credited to no unit", (len(rest), *[None] * 6), rest, is_aside=True))
     yield Figure(
         "Works by unit",
         "A work counts once for each unit that an author belonged to when it appeared, or had lately left, "
@@ -138,10 +131,32 @@ def by_unit(works: list[Work], graph: Graph) -> Iterator[Figure]:
             Column("Access known"),
             Column("Mean FWCI", "decimal"),
             Column("Rated"),
+            Column("Staff found", "phrase"),
         ),
         rows,
         bar=0,
+        notes=tuple(_left_out(works, listed, graph)),
     )
+
+
+def _left_out(works: list[Work], units: list[str], graph: Graph) -> Iterator[str]:
+    """Say why an institution's report may count fewer works for a unit than the unit's own does."""
+    scope, store = graph.scope, graph.store
+    if not graph.institutions:
+        return
+    why = "A credited work is left out here if it does not name the institution, say for want of affiliations"
+    if scope.chosen.keys() > {"institution", "include"} or scope.chosen.get("include") == ["all"]:
+        yield f"{why}. A unit's own report counts it."
+        return
+    credited = {work for unit in units for work in stored.linking(store, "kg:creditedTo", unit)}
+    further = [
+        work
+        for work in credited.difference(work.iri for work in works)
+        if PREFIXES["kg"] + "ResearchOutput" in stored.linked(store, work, "rdf:type")
+        if scope.period.has(int(year) if (year := stored.number(store, work, "kg:year")) else None)
+    ]
+    if further:
+        yield f"{why}. That holds for {works_text(len(further))}, which the units' own reports count."
 
 
 def by_route(works: list[Work]) -> Figure:
@@ -191,7 +206,7 @@ def impact(works: list[Work], this_year: int) -> Figure:
     recent = sum(1 for work in rated if work.year and work.year > this_year - 4)
     provisional = (
         f"The FWCI counts citations for a work's own year and the next three, so it is provisional for "
-        f"{works_text(recent)} of these."
+        f"the {works_text(recent)} that appeared since {this_year - 3}."
     )
     return Figure(
         "Citation impact by year",

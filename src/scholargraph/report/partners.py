@@ -44,28 +44,30 @@ def collaboration(works: list[Work]) -> Figure:
 
 def countries(works: list[Work], graph: Graph) -> Figure:
     def partners(work: Work) -> Iterable[Thing]:
-        codes = (one.country for one in work.institutions if not graph.is_ours(one.iri))
+        codes = (one.country for one in work.institutions if not graph.is_home(one.iri))
         return (Thing("", country_name(code), None) for code in codes if code)
 
     left_out = " The institution itself is left out, so its own country stands for its partners at home."
-    return _ranking(
-        ("Partner countries" if graph.institutions else "Countries", "Country"),
+    figure = _ranking(
+        ("Partner countries" if graph.homes else "Countries", "Country"),
         "A work counts once for each country that its authors' institutions are in."
-        + (left_out if graph.institutions else ""),
+        + (left_out if graph.homes else ""),
         works,
         grouped(works, partners),
         sum(1 for work in works if work.institutions),
         "that name an institution",
     )
+    at_home = {country_name(graph.thing(one).country or "") for one in graph.homes}
+    return figure._replace(headline="Country abroad", not_leading=at_home) if graph.homes else figure
 
 
 def institutions(works: list[Work], graph: Graph) -> Figure:
-    above = {parent for one in graph.institutions for parent in graph.lineage(one)}
+    above = {parent for one in graph.homes for parent in graph.lineage(one)}
     groups = _rolled_up(
-        works, graph, lambda work: [one for one in work.institutions if not graph.is_ours(one.iri)]
+        works, graph, lambda work: [one for one in work.institutions if not graph.is_home(one.iri)]
     )
     figure = _ranking(
-        ("Partner institutions" if graph.institutions else "Institutions", "Institution"),
+        ("Partner institutions" if graph.homes else "Institutions", "Institution"),
         f"A work counts once for each institution. {_ROLLED_UP}",
         works,
         {one: some for one, some in groups.items() if one.iri not in above},
@@ -91,7 +93,10 @@ def funders(works: list[Work], graph: Graph) -> Figure:
 def _with_doubts(figure: Figure, graph: Graph) -> Figure:
     """Add to a ranking of organisations what may split one of them over several rows."""
     listed = [row.iri for row in figure.printed or () if row.iri]
-    notes, advice = figure.notes, roll_up_notes(graph.store, listed)
+    notes, advice = (
+        figure.notes,
+        tuple(f"{figure.title}: {one}" for one in roll_up_notes(graph.store, listed)),
+    )
     if advice:
         notes += (
             "The roll-up of sub-units is partial, since ROR's registry of organisations is not all loaded.",
@@ -191,8 +196,9 @@ def charges(works: list[Work], graph: Graph) -> Figure:
     return Figure(
         "Article processing charges",
         (f"This covers the works whose corresponding author is {whose}. " if is_narrowed else "")
-        + "List prices are summed for gold and hybrid works. These are OpenAlex's estimates in US dollars, "
-        "and not accounts: it often takes the list price as paid, and knows of no discount or agreement.",
+        + "List prices are summed for gold, hybrid and diamond works. These are OpenAlex's estimates in US "
+        "dollars, and not accounts: it often takes the list price as paid, and knows of no discount or "
+        "agreement.",
         f"Of {works_text(len(works))}, the corresponding author of {len(chargeable):,} is known to be "
         f"{whose}. A price is known for {len(priced):,} of those."
         if is_narrowed

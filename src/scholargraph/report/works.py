@@ -10,7 +10,9 @@ from pyoxigraph import Store
 from scholargraph.model.types import plain_type
 from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES, compact
+from scholargraph.reachability import reachable
 from scholargraph.report.scope import Scope
+from scholargraph.staff.units import employer_of
 
 _PARENT = "org:transitiveSubOrganizationOf"
 _TOP_TENTH = 0.9
@@ -92,14 +94,17 @@ class Graph:
         )
         self.institutions = frozenset(scope.chosen.get("institution", ()))
         self.units = frozenset(scope.chosen.get("unit", ()))
+        self.homes = self.institutions or frozenset(employer_of(store, unit) for unit in self.units)
+        """The institutions whose partners are ranked."""
+        self.scope = scope
 
     def _thing(self, iri: str) -> Thing:
         name, country = (stored.text(self.store, iri, one) for one in ("rdfs:label", "frapo:hasCountryCode"))
         return Thing(iri, name or iri, country)
 
-    def _lineage(self, iri: str, *links: str) -> frozenset[str]:
+    def _lineage(self, iri: str, *links: str) -> set[str]:
         """Find a thing and all that is above it, by these properties or else as an organisation."""
-        return stored.reached(
+        return reachable(
             iri,
             lambda one: [up for link in links or (_PARENT,) for up in stored.linked(self.store, one, link)],
         )
@@ -107,6 +112,10 @@ class Graph:
     def is_ours(self, organisation: str) -> bool:
         """Say whether an organisation is a selected institution, or part of one."""
         return not self.institutions.isdisjoint(self.lineage(organisation))
+
+    def is_home(self, organisation: str) -> bool:
+        """Say whether an organisation is one whose partners are ranked, or part of one."""
+        return not self.homes.isdisjoint(self.lineage(organisation))
 
     def work(self, iri: str) -> Work:
         store = self.store
@@ -141,7 +150,7 @@ class Graph:
             shares=self._shares(iri),
             is_chargeable=not (self.institutions or self.units) or self._is_corresponding(iri),
             # A closed article in a hybrid journal has the journal's list price too, which nobody paid.
-            list_usd=listed if route in ("gold", "hybrid") or (route and listed == 0) else None,
+            list_usd=listed if route in ("gold", "hybrid", "diamond") else None,
             paid_usd=paid,
             is_retracted=stored.has(store, iri, "kg:retracted"),
             retracted_on=stored.text(store, iri, "kg:retractionDate"),

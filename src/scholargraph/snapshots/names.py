@@ -15,9 +15,9 @@ from scholargraph.queries.header import Parameter
 from scholargraph.queries.selection import PATHS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.search.documents import KINDS
-from scholargraph.search.results import search
+from scholargraph.search.results import label_of, search
 from scholargraph.snapshots.snapshot import Snapshot
-from scholargraph.staff.units import stored_units
+from scholargraph.staff.units import comparable, employer_of, members_of, stored_units
 
 _MOST_HITS = 500
 _MOST_LISTED = 8
@@ -64,15 +64,20 @@ def unit_named(store: Store, name: str) -> str:
     units = stored_units(store)
     if not units:
         raise UsageError("The store has no units. Load a staff table with `scholargraph staff`.")
-    if name in units:
-        return name
-    found = [iri for iri, path in units.items() if fold(path[-1]) == fold(name)] or [
-        iri
-        for iri, path in units.items()
-        if f" {fold(' '.join(path))}".endswith(f" {fold(name)}")
-        if name.count("/")
+    employers = {iri: employer_of(store, iri) for iri in units}
+    units = {iri: (label_of(store, at) or at, *units[iri]) for iri, at in employers.items()}
+    # A path may leave out levels, so that "Fen College / Physics" is enough.
+    *above, own = comparable(tuple(name.split("/")))
+    found = [
+        iri for iri, path in units.items() if iri == name or comparable(path[-1:]) == comparable((name,))
+    ] or [
+        iri for iri, path in units.items() if comparable(path)[-1] == own and {*above} <= {*comparable(path)}
     ]
     if len(found) == 1:
+        if not members_of(store, found[0])[0]:
+            warn(
+                f"No member of {units[found[0]][-1]} was found among the authors, so its works are not known."
+            )
         return found[0]
     if found:
         counted = {one.iri: one.works for one in _with_works(store, found, "unit")}

@@ -12,7 +12,7 @@ from scholargraph.index.lookup import Lookup
 from scholargraph.rdf import stored
 from scholargraph.rdf.iris import iri_of
 from scholargraph.staff.credits import Verdict, verdicts
-from scholargraph.staff.people import Member, Row, matched, names_of, people_in
+from scholargraph.staff.people import Member, Row, matched, names_of, near_misses, people_in
 from scholargraph.staff.roster import Employer, Membership, Roster
 from scholargraph.staff.table import StaffTable
 
@@ -48,6 +48,11 @@ class StaffInGraph:
         surnames = {name.surname for person in people for name in names_of(person)}
         return matched(people, self._author, self._index.staff.authors_called(employer.iri, surnames))
 
+    def near_misses(self, institution: str, member: Member) -> list[str]:
+        """List the institution's authors whose names come close to that of a member who was not found."""
+        words = {word for name in names_of(member) for word in (name.surname, *name.given[:1])}
+        return near_misses(member, self._index.staff.authors_called(institution, words))
+
     def _canonical(self, identifier: str) -> str | None:
         key = self._lookup.canonical_key(identifier)
         return key and iri_of(key, self._base_iri)
@@ -63,14 +68,14 @@ class StaffInGraph:
     def credits(self, work: str) -> Iterator[Credit]:
         """Explain what each membership of a work's authors means for it."""
         if stored.linked(self._store, work, "kg:authorship"):
-            yield from map(_explained, verdicts(self._store, self.roster(), work))
+            yield from (_explained(self._store, one) for one in verdicts(self._store, self.roster(), work))
 
 
-def _explained(verdict: Verdict) -> Credit:
+def _explained(store: Store, verdict: Verdict) -> Credit:
     membership, reason = verdict.membership, verdict.reason
     row, member = membership.row, membership.member
     return Credit(
-        " / ".join(row.appointment.units),
+        " / ".join(stored.text(store, unit, "rdfs:label") or unit for unit in membership.units),
         reason.credits,
         f"{member.name or membership.person} (author {verdict.authorship.rpartition('/')[2]}, matched by "
         f"{member.outcome}; {os.path.basename(row.file)}, line {row.appointment.line}) is a member"

@@ -11,7 +11,7 @@ _NO_DATE = re.compile(
     r"(?i)[-–—]*|n/?a|null|none|present|current|currently|ongoing|now|open|open[- ]ended|permanent|indefinite"
 )
 _NUMERIC = re.compile(r"([0-9]{1,2})([./-]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?: [0-9]+:.*)?")
-_SHORT_YEAR = re.compile(r"([0-9]{1,2}[ -][A-Za-z]{3,9}[ -])([0-9]{2})")
+_SHORT_YEAR = re.compile(r"([0-9]{1,2}[ -][A-Za-z]{3,9}[ -]|[A-Za-z]{3}-)([0-9]{2})")  # Excel shows Sep-08
 _EXCELS_DAY_ZERO = date(1899, 12, 30)
 _FIRST_YEAR, _LAST_YEAR = 1901, 2998  # beyond which a personnel system means "no date"
 _CENTURY_TURNS = 50  # a year with two digits is from 1950 to 2049

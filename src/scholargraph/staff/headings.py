@@ -20,11 +20,13 @@ _USUAL = {
     "date joined, join date, joining date, date of joining, hire date, date hired, date of hire, hired, "
     "begin, begin date, start year, starting date, date started, employed from, employment start, "
     "employment start date, contract start, contract start date, appointment date, appointment start, "
-    "appointment start date, date of appointment, commencement date, entry date",
+    "appointment start date, start of contract, start of employment, "
+    "date of appointment, commencement date, entry date",
     "end": "end date, end, ended, to, until, date to, to date, valid to, valid until, left, date left, "
     "leave date, leaving date, date of leaving, termination date, end year, ending date, date ended, "
     "employed to, employed until, employment end, employment end date, contract end, contract end date, "
-    "appointment end, appointment end date, exit date, departure date, finish date",
+    "appointment end, appointment end date, end of contract, end of employment, "
+    "exit date, departure date, finish date",
 }
 _LEVELS = (
     "faculty",
@@ -41,6 +43,7 @@ _LEVELS = (
     "laboratory, lab",
 )
 """The headings of units, from the highest level down. Each may be followed by "name"."""
+_CODE = re.compile(r"(?i)[(\[]\s*(?:code|id|key|no|nr|number)\b")
 _SYNONYMS = {
     "department": "unit",
     "faculty": "parent",
@@ -100,7 +103,9 @@ def is_header(headings: list[str], chosen: Columns) -> bool:
 
 def _called(headings: list[str], names: list[str]) -> list[str]:
     """Select the headings that have one of these names, in the order of the names."""
-    return [one for name in names for one in headings if one and _comparable(one) == _comparable(name)]
+    codes_last = sorted(filter(None, headings), key=lambda one: bool(_CODE.search(one)))
+    found = [one for name in names for one in codes_last if _comparable(one) == _comparable(name)]
+    return sorted(found, key=lambda one: one not in names) if len(names) == 1 else found
 
 
 def _comparable(heading: str) -> str:

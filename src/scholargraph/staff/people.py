@@ -1,5 +1,6 @@
 """Sorting a table's rows into people, and finding each person among the graph's authors."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
@@ -7,11 +8,15 @@ from typing import NamedTuple
 
 from pyoxigraph import Store
 
-from scholargraph.cleaning.text import fold
+from scholargraph.cleaning.text import fold, name_words
 from scholargraph.joining.names import Name, commonness, could_be_one, name_of
 from scholargraph.model.descriptions import Person
 from scholargraph.rdf import stored
 from scholargraph.staff.table import Appointment
+
+_UMLAUTS = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"}
+)
 
 
 class Row(NamedTuple):
@@ -82,9 +87,45 @@ def author_name(store: Store, author: str) -> Name | None:
 
 
 def names_of(member: Member) -> set[Name]:
-    appointments = (row.appointment for row in member.rows)
-    people = (Person((), "", name=one.name, given=one.given, family=one.family) for one in appointments)
+    """Read a member's names, each also with its umlauts written the other way: Müller and Mueller."""
+    parts = {
+        (spell(row.appointment.given), spell(row.appointment.family))
+        for row in member.rows
+        for spell in (str, _with_e, _without_e)
+    }
+    people = (Person((), "", name=f"{given} {family}", given=given, family=family) for given, family in parts)
     return {name for person in people if (name := name_of(person, None))}
+
+
+def _with_e(text: str) -> str:
+    return text.translate(_UMLAUTS)
+
+
+def _without_e(text: str) -> str:
+    """Drop the e of a written-out umlaut. A short name, such as Yue or Moe, is more likely to have none."""
+    return re.sub(r"(?i)(?<=[aou])e(?=[a-z]{2})", "", text)
+
+
+def are_unrelated(name: str, other: str) -> bool:
+    """Say whether two names in Latin letters have no word in common, other than initials."""
+    ours, theirs = ({word for word in name_words(_without_e(one)) if len(word) > 1} for one in (name, other))
+    return bool(ours and theirs) and "".join(ours | theirs).isascii() and ours.isdisjoint(theirs)
+
+
+def near_misses(member: Member, authors: Mapping[str, list[tuple[str, Name]]]) -> list[str]:
+    """List the authors with a member's surname and first initial, or with the two names reversed."""
+    return sorted(
+        {
+            author
+            for ours in names_of(member)
+            for surname, given in (
+                (ours.surname, ours.given),
+                *((one, (ours.surname,)) for one in ours.given[:1]),
+            )
+            for author, theirs in authors.get(surname, ())
+            if not (given and theirs.given) or given[0][0] == theirs.given[0][0]
+        }
+    )
 
 
 def matched(
@@ -127,9 +168,15 @@ def _namesakes(member: Member, authors: Mapping[str, list[tuple[str, Name]]]) ->
         for author, theirs in authors.get(ours.surname, ()):
             if has_orcid and author.startswith("https://orcid.org/"):
                 continue  # the member's own iD would have found them
-            if could_be_one(ours.given, theirs.given):
+            if could_be_one(ours.given, theirs.given) or _lacks_middle_names(ours, theirs):
                 found[author] = max(found.get(author, _WEAK), _fit(ours, theirs))
     return found
+
+
+def _lacks_middle_names(ours: Name, theirs: Name) -> bool:
+    """Say whether a name is an author's without some middle words, as "Ann Al-Moe" for "Ann Bo Al-Moe"."""
+    later = iter(theirs.given[1:])
+    return ours.is_full and ours.given[:1] == theirs.given[:1] and all(one in later for one in ours.given[1:])
 
 
 def _fit(ours: Name, theirs: Name) -> int:

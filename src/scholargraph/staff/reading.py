@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +16,19 @@ from scholargraph.formats.workbooks import table_text
 from scholargraph.model import keys
 from scholargraph.staff import dates, headings
 from scholargraph.staff.headings import Columns
+from scholargraph.staff.people import are_unrelated
 from scholargraph.staff.table import Appointment
-from scholargraph.staff.units import whole_paths
+from scholargraph.staff.units import from_the_top, whole_paths
 
 _MOST_FAULTS = 20
 _NO_VALUE = re.compile(r"(?i)[-–—?]*|n/a|#n/a|null|none|unknown|no orcid")
 _AUTHOR_IRI = re.compile(r"https?://\S+/id/(?:person|author)/[0-9a-f]{20}/[0-9]+")
-_TITLES = re.compile(r"(?i)^(?:(?:assoc|asst|prof|professor|dr|mr|mrs|ms|miss|sir|dame)\.? )+")
+_TITLES = re.compile(
+    r"(?i)^(?:(?:(?:assoc|associate|asst|assistant|emeritus|emerita|(?:jun|univ)\.?-?prof|prof|professor|"
+    r"priv\.?-?doz|(?:dr|dipl)(?:\.?-\w+)?|dra|mr|mrs|ms|mx|miss|sir|dame|rev)\.? |"
+    r"(?:apl|em|habil|h\. ?c|ing|ir|jur|med|mult|nat|oec|phil|pol|rer|sc|techn)\. ?|PD (?=Dr))+)"
+)
+_REMARK = re.compile(r" ?\([^)]*\)")
 _DEGREES = re.compile(r"(?i)(?:,? (?:ph\.? ?d|m\.d|m\.?sc|jr|sr|ii|iii)\.?|, md)+$")
 
 
@@ -58,12 +65,15 @@ def read_staff(path: Path, chosen: Columns, date_order: str | None) -> StaffFile
     rows = list(table.rows)
     dated = [*columns.get("start", ()), *columns.get("end", ())]
     order = date_order or dates.order_shown_by(row.cells.get(one, "") for row in rows for one in dated)
-    appointments, faults = [], []
+    if "unit" not in chosen:
+        columns["unit"] = from_the_top(columns["unit"], [row.cells for row in rows])
+    appointments, faults = list[Appointment](), []
     for row in rows:
         try:
-            appointments.append(_appointment(row, columns, order))
+            appointments += _appointments(row, columns, order)
         except _BadRow as fault:
             faults.append(f"{path}, line {row.line}: {fault}.")
+    faults += (f"{path}, {fault}." for fault in _shared_identifiers(appointments))
     if faults:
         more = [f"And {len(faults) - _MOST_FAULTS:,} more."] if len(faults) > _MOST_FAULTS else []
         raise InputError("\n".join([*faults[:_MOST_FAULTS], *more, "Nothing was applied."]))
@@ -94,7 +104,21 @@ def _checked_columns(path: Path, present: list[str], chosen: Columns) -> Columns
     return columns
 
 
-def _appointment(row: Row, columns: Columns, date_order: str | None) -> Appointment:
+def _shared_identifiers(appointments: list[Appointment]) -> Iterator[str]:
+    """Find the rows that give one identifier to quite different names, as a slipped column does."""
+    first: dict[str, Appointment] = {}
+    for one in appointments:
+        for key in one.ids:
+            if are_unrelated(one.name, (earlier := first.setdefault(key, one)).name):
+                yield (
+                    f"line {one.line}: {one.name} has the same identifier as {earlier.name} on line "
+                    f"{earlier.line}. Mend one of them"
+                )
+
+
+def _appointments(row: Row, columns: Columns, date_order: str | None) -> list[Appointment]:
+    """Read a row. Its last unit's cell may list several units, with semicolons between them."""
+
     def cells(role: str) -> list[str]:
         return [_text(row.cells.get(heading, "")) for heading in columns.get(role, ())]
 
@@ -103,9 +127,9 @@ def _appointment(row: Row, columns: Columns, date_order: str | None) -> Appointm
 
     if row.fault:
         raise _BadRow(row.fault)
-    given, family = _TITLES.sub("", cell("first-name")), cell("surname")
+    given, family = _TITLES.sub("", _REMARK.sub("", cell("first-name"))), _REMARK.sub("", cell("surname"))
     if not (given and family) and cell("name"):
-        given, family = _split(cell("name"))
+        given, family = _split(_REMARK.sub("", cell("name")))
     ids = (*_orcid(cell("orcid")), *_author_ids(cell("openalex")))
     if not (fold(family) or ids):
         raise _BadRow("it has no surname. Fill it in, or delete the row")
@@ -117,7 +141,10 @@ def _appointment(row: Row, columns: Columns, date_order: str | None) -> Appointm
     start, end = (_date(cell(role), date_order) for role in ("start", "end"))
     if start and end and dates.last_day(end) < dates.first_day(start):
         raise _BadRow(f"it ends on {end}, before it starts on {start}. Mend one of the dates")
-    return Appointment(row.line, given, family, tuple(units), ids, start, end)
+    lowest = max(place for place, name in enumerate(units) if name)
+    names = [name.strip() for name in units[lowest].split(";") if name.strip()] or [units[lowest]]
+    paths = ((*units[:lowest], name, *units[lowest + 1 :]) for name in names)
+    return [Appointment(row.line, given, family, path, ids, start, end) for path in paths]
 
 
 def _text(cell: str) -> str:

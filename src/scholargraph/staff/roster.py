@@ -13,6 +13,7 @@ from scholargraph.rdf import stored
 from scholargraph.rdf.iris import iri_of
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, date, integer, iri, lines, node, string
+from scholargraph.reachability import reachable
 from scholargraph.staff.people import Member, Row
 from scholargraph.staff.units import Path, unit_iri
 
@@ -30,10 +31,9 @@ class Employer(NamedTuple):
 
     @classmethod
     def of(cls, store: Store, institution: str) -> "Employer":
-        inside = stored.reached(institution, lambda one: stored.linking(store, _PARENT, one))
-        return cls(
-            institution, inside, stored.reached(institution, lambda one: stored.linked(store, one, _PARENT))
-        )
+        inside = reachable(institution, lambda one: stored.linking(store, _PARENT, one))
+        above = reachable(institution, lambda one: stored.linked(store, one, _PARENT))
+        return cls(institution, frozenset(inside), frozenset(above))
 
 
 class Membership(NamedTuple):

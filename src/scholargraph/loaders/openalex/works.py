@@ -74,7 +74,7 @@ def describe_work(raw: schema.Work, reading: Reading) -> Work | Venue | Grant:
         issue=reading.text("biblio.issue", biblio.issue),
         first_page=reading.text("biblio.first_page", biblio.first_page),
         last_page=reading.text("biblio.last_page", biblio.last_page),
-        publisher=venue.publisher if venue else None,
+        publisher=venue.publisher if venue else mentions.host(raw.host_venue or schema.HostVenue(), reading),
         landing_page=primary.url if primary.url and not keys.doi(primary.url) else None,
         licenses=present(primary.license),
         full_texts=present(primary.pdf),
