@@ -1,5 +1,6 @@
 import os
 import shutil
+import tempfile
 import threading
 
 import pytest
@@ -13,6 +14,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+IN_MEMORY = "/dev/shm"
+
+
+def pytest_configure():
+    """Keep temporary files in memory where there is room, since the disk takes a third of a run."""
+    if "TMPDIR" not in os.environ and os.path.isdir(IN_MEMORY) and shutil.disk_usage(IN_MEMORY).free > 12e9:
+        os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
 
 
 @pytest.fixture

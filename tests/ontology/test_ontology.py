@@ -2,8 +2,8 @@
 
 import re
 
-import owlrl
 import pytest
+from owl_oracle import closed
 from rdflib import OWL, RDF, RDFS, XSD, Graph, Literal, Namespace, URIRef
 
 from scholargraph.model.types import SERIAL_TYPES, WORK_TYPES
@@ -165,8 +165,7 @@ def test_every_term_in_the_code_and_the_shapes_exists(sample, published):
 
 def owl_problems(data, published):
     """What OWL 2 RL finds wrong. owlrl's own error list misses the last three kinds."""
-    closure = data + published + Graph().parse(ONTOLOGY)
-    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(closure)
+    closure = closed(data + published + Graph().parse(ONTOLOGY))
     nodes = set(data.all_nodes())
     problems = [
         str(error)

@@ -137,7 +137,7 @@ def test_every_named_query_has_an_answer(corpus):
     empty = [
         name for name, names in needed.items() if not corpus.query(name, {one: values[one] for one in names})
     ]
-    assert empty == ["matches", "retraction-exposure"]  # linking is off
+    assert empty == ["matches", "retraction-exposure", "units"]  # linking is off, and there is no staff table
     assert not corpus.query(
         "ASK { ?retracted kg:retracted true . ?work cito:cites ?retracted ; a kg:ResearchOutput }"
     )

@@ -8,8 +8,8 @@ from itertools import product
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import owlrl
 import pytest
+from owl_oracle import closed
 from pyoxigraph import QueryResultsFormat, parse_query_results
 from rdflib import OWL, RDF, RDFS, BNode, Graph, Namespace, URIRef
 from test_reasoning import assert_equals_rebuild
@@ -25,11 +25,6 @@ SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
 X = Namespace("urn:x:")
 
 
-def closed(graph):
-    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(graph)
-    return graph
-
-
 def about(graph, individuals):
     return {triple for triple in graph if triple[0] in individuals}
 
@@ -38,7 +33,7 @@ def entailed(given, individuals):
     """What owlrl says of these, less the differences that the docs list. Our side is never filtered."""
     return about(given, individuals) | {
         (s, p, o)
-        for s, p, o in about(closed(given + Graph()), individuals)
+        for s, p, o in about(closed(given), individuals)
         if not isinstance(o, BNode)
         and not isinstance(p, BNode)
         and (p, o) not in ((OWL.sameAs, s), (RDF.type, OWL.Thing), (RDF.type, RDFS.Resource))
