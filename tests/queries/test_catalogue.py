@@ -62,7 +62,7 @@ ANSWERS = [
         "route works percent",
         [*(f"{one} 1 16.7" for one in ("gold", "closed", "green", "hybrid")), "unknown 2 33.3"],
     ),
-    ("top-publishers", "name works", ["Fjord Press 4"]),
+    ("top-publishers", "name works percent known", ["Fjord Press 4 100 4"]),
     ("duplicates", "subject", []),  # test_twins.py has some
     ("open-access institution=U", "route percent", ["gold 50", "closed 50"]),
     (
