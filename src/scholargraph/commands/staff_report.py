@@ -12,7 +12,6 @@ from pyoxigraph import Store
 from scholargraph.export.atomic_files import whole_file
 from scholargraph.export.sheets import write_csv, write_xlsx
 from scholargraph.rdf import stored
-from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.snapshots.staff import StaffInGraph
 from scholargraph.staff.credits import Reason, verdicts
@@ -149,7 +148,7 @@ def _count_works(store: Store, roster: Roster, members: list[Member], file: str)
     }
     counts: Counter[Reason] = Counter()
     for work in works:
-        if PREFIXES["kg"] + "ResearchOutput" in stored.linked(store, work, "rdf:type"):
+        if stored.is_a(store, work, "kg:ResearchOutput"):
             given = {one.reason for one in verdicts(store, roster, work) if one.membership.row.file == file}
             counts.update([reason for reason in Reason if reason in given][:1])
     return counts
@@ -164,11 +163,11 @@ def _review_rows(
     if not (candidates or member.authors):
         yield *person, outcome, None, None, None, None, advice
     advised = dict.fromkeys(_strangers(store, member), _OTHER_NAME) | dict.fromkeys(candidates, advice)
-    for author, advice in advised.items():
+    for author, note in advised.items():
         works = stored.linking(store, "dcterms:creator", author)
         latest = max(works, key=lambda work: (stored.text(store, work, "dcterms:issued") or "", work))
         name, title = stored.text(store, author, "rdfs:label"), stored.text(store, latest, "dcterms:title")
-        yield *person, outcome, author, name, len(works), title, advice
+        yield *person, outcome, author, name, len(works), title, note
 
 
 def _strangers(store: Store, member: Member) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple, serialize
+from pyoxigraph import NamedNode, Store, Triple, serialize
 
 from scholargraph.errors import StoreError, UsageError
 from scholargraph.export import bibliographies, network_files
@@ -18,6 +18,7 @@ from scholargraph.export.networks import COUNTINGS, NETWORKS, NetworkOptions, bu
 from scholargraph.export.sheets import SHEETS
 from scholargraph.export.table import COLUMNS, table_rows
 from scholargraph.keywords import StrPath
+from scholargraph.rdf import stored
 from scholargraph.rdf.formats import RDF_FORMATS, rdf_format
 from scholargraph.rdf.namespaces import PREFIXES, named
 from scholargraph.rdf.neighbourhood import own_triples
@@ -163,7 +164,7 @@ def _write_network(
     store: Store, archive: Path, output: IO[bytes], export: Export, works: Sequence[str] | None
 ) -> list[str]:
     if works is None:
-        works = list(_instances(store, "ResearchOutput"))
+        works = _instances(store, "ResearchOutput")
     kind = export.network or NETWORKS[0]
     options = NetworkOptions(kind, export.counting, export.max_nodes, export.max_authors)
     network = build_network(store, archive, works, options)
@@ -178,15 +179,13 @@ def _write(output: IO[bytes], parts: Iterable[str]) -> None:
         output.write(part.encode())
 
 
-def _instances(store: Store, name: str) -> Iterator[str]:
-    for quad in store.quads_for_pattern(None, _TYPE, named(f"kg:{name}"), DefaultGraph()):
-        if isinstance(quad.subject, NamedNode):
-            yield quad.subject.value
+def _instances(store: Store, name: str) -> list[str]:
+    return stored.linking(store, "rdf:type", PREFIXES["kg"] + name)
 
 
 def _is_publication(store: Store, value: object) -> bool:
     try:
-        return Quad(NamedNode(str(value)), _TYPE, named("kg:Publication")) in store
+        return stored.is_a(store, str(value), "kg:Publication")
     except ValueError:
         return False
 

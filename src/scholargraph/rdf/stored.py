@@ -2,7 +2,7 @@
 
 import re
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
 
 from scholargraph.rdf.namespaces import named
 
@@ -24,6 +24,10 @@ def linking(store: Store, property: str, target: str) -> list[str]:
 def has(store: Store, subject: str, property: str) -> bool:
     quads = store.quads_for_pattern(NamedNode(subject), named(property), None, DefaultGraph())
     return next(quads, None) is not None
+
+
+def is_a(store: Store, subject: str, kind: str) -> bool:
+    return Quad(NamedNode(subject), named("rdf:type"), named(kind)) in store
 
 
 def is_linked_to(store: Store, property: str, target: str) -> bool:

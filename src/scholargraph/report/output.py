@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from scholargraph.rdf import stored
-from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.report import measures
 from scholargraph.report.figures import Column, Figure, Row, Value, base_text, grouped, percent, works_text
 from scholargraph.report.scope import Period
@@ -152,7 +151,7 @@ def _left_out(works: list[Work], units: list[str], graph: Graph) -> Iterator[str
     further = [
         work
         for work in credited.difference(work.iri for work in works)
-        if PREFIXES["kg"] + "ResearchOutput" in stored.linked(store, work, "rdf:type")
+        if stored.is_a(store, work, "kg:ResearchOutput")
         if scope.period.has(int(year) if (year := stored.number(store, work, "kg:year")) else None)
     ]
     if further:

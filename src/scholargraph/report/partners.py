@@ -74,7 +74,7 @@ def institutions(works: list[Work], graph: Graph) -> Figure:
         sum(1 for work in works if work.institutions),
         "that name an institution",
     )
-    return _with_doubts(figure, graph)
+    return _with_doubts(figure._replace(headline="Partner institution") if graph.homes else figure, graph)
 
 
 def funders(works: list[Work], graph: Graph) -> Figure:
@@ -93,10 +93,8 @@ def funders(works: list[Work], graph: Graph) -> Figure:
 def _with_doubts(figure: Figure, graph: Graph) -> Figure:
     """Add to a ranking of organisations what may split one of them over several rows."""
     listed = [row.iri for row in figure.printed or () if row.iri]
-    notes, advice = (
-        figure.notes,
-        tuple(f"{figure.title}: {one}" for one in roll_up_notes(graph.store, listed)),
-    )
+    notes = figure.notes
+    advice = tuple(f"{figure.title}: {one}" for one in roll_up_notes(graph.store, listed))
     if advice:
         notes += (
             "The roll-up of sub-units is partial, since ROR's registry of organisations is not all loaded.",
@@ -135,8 +133,7 @@ def _ranking(
     printed, notes = printed_rows(rows, len(groups))
     columns = Column(heading, "text"), _WORKS, _SHARE
     base_in_words = base_text(base, len(works), having)
-    headline = f"Partner {heading.lower()}" if title.startswith("Partner") else heading
-    return Figure(title, method, base_in_words, columns, rows, 0, printed, notes, headline=headline)
+    return Figure(title, method, base_in_words, columns, rows, 0, printed, notes, headline=heading)
 
 
 def topics(works: list[Work]) -> Figure:

@@ -114,16 +114,14 @@ def are_unrelated(name: str, other: str) -> bool:
 
 def near_misses(member: Member, authors: Mapping[str, list[tuple[str, Name]]]) -> list[str]:
     """List the authors with a member's surname and first initial, or with the two names reversed."""
+    names = names_of(member)
+    names |= {Name(one.given[0], (one.surname,)) for one in names if one.given}
     return sorted(
         {
             author
-            for ours in names_of(member)
-            for surname, given in (
-                (ours.surname, ours.given),
-                *((one, (ours.surname,)) for one in ours.given[:1]),
-            )
-            for author, theirs in authors.get(surname, ())
-            if not (given and theirs.given) or given[0][0] == theirs.given[0][0]
+            for ours in names
+            for author, theirs in authors.get(ours.surname, ())
+            if not (ours.given and theirs.given) or ours.short == theirs.short
         }
     )
 

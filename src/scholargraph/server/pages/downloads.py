@@ -46,7 +46,7 @@ def answer_file(served: Served, answer: Reply, format: str, name: str) -> Respon
         result.write(output, format)
     else:
         raise Refusal(400, f"This answer cannot be downloaded as {format}.")
-    return _file(output, format, name)
+    return attachment(output, format, name)
 
 
 def bibliography(served: Served, works: Sequence[str], format: str, name: str) -> Response:
@@ -57,10 +57,11 @@ def bibliography(served: Served, works: Sequence[str], format: str, name: str) -
         raise Refusal(413, f"A download has up to {_MOST_WORKS:,} works. Use `scholargraph export`.")
     output = io.BytesIO()
     write_export(served.store, output, Export(format), works, served.base)
-    return _file(output, format, name)
+    return attachment(output, format, name)
 
 
-def _file(output: io.BytesIO, format: str, name: str) -> Response:
+def attachment(output: io.BytesIO, format: str, name: str) -> Response:
+    """Respond with what was written, as a file to save."""
     filename = f"{re.sub('[^A-Za-z0-9-]', '_', name)}.{_EXTENSIONS.get(format, format)}"
     headers = {"content-type": _TYPES[format], "content-disposition": f'attachment; filename="{filename}"'}
     return Response(output.getvalue(), headers=headers)

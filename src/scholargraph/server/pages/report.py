@@ -12,11 +12,11 @@ from scholargraph.report.scope import Scope
 from scholargraph.report.workbook import write_workbook
 from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.pages.downloads import attachment
 from scholargraph.server.pages.tables import FORMATS, body_of
 from scholargraph.server.site import Site
 
 _MOST_WORKS = 50_000  # which are read in the server's own process
-_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 async def report(site: Site, request: Request) -> Response:
@@ -42,8 +42,7 @@ async def report(site: Site, request: Request) -> Response:
             }
             return HTMLResponse(as_html(made), headers=headers)
         write_workbook(file := io.BytesIO(), made)
-        headers = {"content-disposition": 'attachment; filename="report.xlsx"'}
-        return Response(file.getvalue(), headers=headers, media_type=_WORKBOOK)
+        return attachment(file, format, "report")
 
     scope = await run_in_threadpool(resolve)
     answer = await site.ask_cached(request, served, f"{scope.sparql} LIMIT {_MOST_WORKS + 1}", FORMATS)
