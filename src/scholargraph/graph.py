@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 
 from scholargraph.commands.access import StoreAccess
-from scholargraph.commands.query import answer, bound_text, checked_options
+from scholargraph.commands.query import answer, bound_text, checked_options, find
 from scholargraph.errors import UsageError
 from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
 from scholargraph.queries.catalogue import Catalogue
@@ -361,9 +361,7 @@ class ScholarGraph:
         "Quotes" make a phrase, and a final * a prefix.
         `kind` is work, person, organization, venue, subject, grant or other.
         """
-        from scholargraph.snapshots.identifiers import find
-
-        return self._access.read(lambda snapshot: find(snapshot, text, kind, limit))
+        return self._access.read(lambda snapshot: find(self._runner, snapshot, text, kind, limit))
 
     def show(self, identifier: str) -> Trace:
         """Trace one entity, by any of its identifiers, with the source of each value."""

@@ -1,6 +1,7 @@
 """`query`: from a query as the user gives it to its answer."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from scholargraph.errors import UsageError
 from scholargraph.queries.binding import bind
@@ -10,6 +11,9 @@ from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.sparql.client import QueryOptions, QueryRunner
 from scholargraph.sparql.messages import AUTO, ENGINES
 from scholargraph.sparql.results import QueryResult
+
+if TYPE_CHECKING:
+    from scholargraph.search.results import Hit
 
 _LEAST_MEMORY_MB = 256
 
@@ -37,6 +41,15 @@ def checked_options(
     if engine not in ENGINES:
         raise UsageError(f"The engine must be one of {', '.join(ENGINES)}.")
     return QueryOptions(infer, timeout, None if memory_mb is None else int(memory_mb) << 20, engine)
+
+
+def find(runner: QueryRunner, snapshot: Snapshot, text: str, kind: str | None, limit: int) -> list["Hit"]:
+    """Search for a text, and rank the hits with their numbers of works."""
+    from scholargraph.snapshots.searching import counts_in, start_search
+
+    found = start_search(snapshot, text, kind, limit)
+    rows = runner.run(snapshot.generation, found.counting, checked_options(False)) if found.counting else ()
+    return found.ranked(counts_in(rows))[: int(limit)]
 
 
 def answer(

@@ -5,6 +5,7 @@ from functools import cached_property
 from scholargraph.index.index import Index
 from scholargraph.model import keys
 from scholargraph.model.licenses import known_license
+from scholargraph.model.pasted import pasted_key
 from scholargraph.rdf.iris import minted_key
 
 
@@ -24,7 +25,8 @@ class Lookup:
         if (license := known_license(iri)) and self.is_known("url:" + license.iri):
             return "url:" + license.iri
         # A DOI may really hold a percent sign, or may have been pasted with debris.
-        possible = [key for parse in (keys.parse, keys.doi, keys.cited_doi) if (key := parse(identifier))]
+        parsers = (keys.parse, keys.doi, keys.cited_doi, pasted_key)
+        possible = [key for parse in parsers if (key := parse(identifier))]
         return next(filter(self.is_known, possible), possible[0]) if possible else None
 
     def canonical_key(self, identifier: str) -> str | None:

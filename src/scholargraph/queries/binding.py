@@ -1,15 +1,18 @@
 """Giving a query's parameters their values. Each becomes one RDF term, so no value can change the query."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
+from functools import partial
 
 from pyoxigraph import Literal, NamedNode
 
 from scholargraph.algebra.tokens import tokens
 from scholargraph.errors import UsageError
-from scholargraph.queries.header import MARK, THINGS, Parameter, Query
-from scholargraph.queries.selection import in_one_spelling, selection_lines
+from scholargraph.queries.conditions import CONDITIONS
+from scholargraph.queries.header import MARK, SELECTION, THINGS, Parameter, Query
+from scholargraph.queries.selection import BETWEEN_TERMS, in_one_spelling, selection_lines
 from scholargraph.rdf.namespaces import PREFIXES
 
 Identify = Callable[[str, Parameter], str]
@@ -42,13 +45,26 @@ def terms_of(query: Query, params: Mapping[str, object], identify: Identify) -> 
         if name in query.selection:
             values = in_one_spelling(name, values)
         if values:
-            terms[name] = list(dict.fromkeys(_term(parameter, value, identify) for value in values))
+            write = _condition if name == "also" and name in query.selection else partial(_term, parameter)
+            terms[name] = list(dict.fromkeys(write(value, identify) for value in values))
         elif parameter.is_required:
             raise UsageError(f"{query.name} needs the parameter {parameter}.")
     first_year, last_year = (" ".join(terms.get(name, ())) for name in ("from", "to"))
     if first_year.isdigit() and last_year.isdigit() and int(first_year) > int(last_year):
         raise UsageError(f"The year from, {first_year}, is after the year to, {last_year}.")
     return terms
+
+
+def plain_values(terms: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Turn terms back into values to give, in which each thing is named by its IRI."""
+
+    def plain(term: str) -> str:
+        if BETWEEN_TERMS in term:
+            name, *parts = term.split(BETWEEN_TERMS)
+            return f"{name}:{' '.join(map(plain, parts))}"
+        return str(json.loads(term)) if term[0] == '"' else term.strip("<>")
+
+    return {name: list(map(plain, listed)) for name, listed in terms.items()}
 
 
 def with_terms(query: Query, terms: Mapping[str, list[str]]) -> str:
@@ -138,6 +154,23 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
         pass
     hint = " Give a number of rows from 0 up, or all." if parameter.name == "limit" else ""
     raise UsageError(f"{value!r} is not a value for {parameter}.{hint}")
+
+
+def _condition(given: str, identify: Identify) -> str:
+    """Check one value of `also`, and write it as the condition's name and its terms."""
+    name, _, text = (part.strip() for part in given.partition(":"))
+    if name not in CONDITIONS or not text:
+        raise UsageError(
+            f"{given!r} is not a value for also. Give a condition, a colon and a value, such as lacks:orcid. "
+            f"The conditions: {', '.join(CONDITIONS)}."
+        )
+    condition = CONDITIONS[name]
+    values = text.split() if condition.others else [text]
+    first = in_one_spelling(condition.takes.name, values[:1])
+    if len(first) > 1:
+        raise UsageError(f"The condition {name} takes one value. Give also once for each that must hold.")
+    others = [_term(SELECTION["institution"], one, identify) for one in values[1:]]
+    return BETWEEN_TERMS.join([name, _term(condition.takes, first[0], identify), *others])
 
 
 def _iri(value: str) -> str:

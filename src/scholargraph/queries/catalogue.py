@@ -34,6 +34,9 @@ class Catalogue:
         file = self.files().get(name)
         return _read(file) if file else None
 
+    def is_built_in(self, query: Query) -> bool:
+        return self.files().get(query.name) == _BUILT_IN / f"{query.name}.rq"
+
     def listed(self) -> list[Query]:
         """Read every query, in order of name."""
         return [_read(file) for file in self.files().values()]

@@ -13,7 +13,8 @@ OPEN_ROUTES = ("gold", "green", "hybrid", "bronze", "diamond")
 MARK = "# selection"
 """The comment that ends the line of a query which a selection replaces."""
 _TYPES = ("integer", "decimal", "boolean", "text", "iri", *THINGS)
-_CHARTS = {"table": (0,), "bars": (2,), "columns": (2,), "network": (2, 3)}
+CHARTS = {"table": (0,), "bars": (2,), "columns": (2,), "network": (2, 3)}
+"""How many variables each kind of chart draws."""
 _PARAMETER = re.compile(r"param\s+(\w+)\s*:\s*(list of )?([^=,]+?)\s*(?:=\s*(.*)|(,\s*optional))?")
 
 
@@ -54,6 +55,7 @@ FILTERS = {
         Parameter("publisher", "organization"),
         Parameter("unit", "unit"),
         Parameter("source", "text"),
+        Parameter("also", "text"),
     )
 }
 """The parameters that come with every selection, unless the query has a use of its own for the name."""
@@ -73,6 +75,8 @@ SELECTION = {
     )
 }
 """The parameters that choose which works a query covers."""
+WHOLE_SELECTION = f"# param selection: {', '.join(SELECTION)}\n"
+"""The header of a query that takes them all."""
 
 
 class Query(NamedTuple):
@@ -115,13 +119,8 @@ def read_header(name: str, text: str) -> Query:
             own.add(parameter.name)
         elif line.startswith("group:"):
             group = line.removeprefix("group:").strip()
-        elif re.match(rf"chart:\s*({'|'.join(_CHARTS)})\b", line):
+        elif re.match(rf"chart:\s*({'|'.join(CHARTS)})\b", line):
             chart = tuple(line.removeprefix("chart:").replace("?", "").split())  # type: ignore[assignment]
-            if len(chart) - 1 not in _CHARTS.get(chart[0], ()):
-                raise UsageError(
-                    f"{name}: {line!r} is not a chart. Write table, bars LABEL VALUE, columns X VALUE or "
-                    "network FROM TO [WEIGHT]."
-                )
         elif line:
             prose.append(line)
     question = prose[0] if prose else ""

@@ -5,16 +5,21 @@ from collections.abc import Iterator, Mapping
 
 from scholargraph.errors import UsageError
 from scholargraph.model.types import PLAIN_TYPES, WORK_TYPES
+from scholargraph.queries.conditions import CONDITIONS, FIELDS, PARENT
 from scholargraph.queries.header import OPEN_ROUTES, SELECTION
 
-_PARENT = "org:transitiveSubOrganizationOf"
+Chosen = Mapping[str, list[str]]
+"""Parameters with their values, as an address has them."""
+BETWEEN_TERMS = "\t"
+"""What parts a condition's name and its terms. No term has it unescaped."""
+
 PATHS = {
     "person": "dcterms:creator",
     "unit": "kg:creditedTo",
     "venue": "frbr:partOf/frbr:partOf?",
-    "institution": f"kg:institution/{_PARENT}*",
-    "partner": f"kg:institution/{_PARENT}*",
-    "funder": f"frapo:hasFundingAgency/({_PARENT}|kg:listedUnder)*",
+    "institution": f"kg:institution/{PARENT}*",
+    "partner": f"kg:institution/{PARENT}*",
+    "funder": f"frapo:hasFundingAgency/({PARENT}|kg:listedUnder)*",
     "topic": "fabio:hasSubjectTerm/skos:broader*",
     "publisher": "dcterms:publisher",
     "country": "kg:institution/frapo:hasCountryCode",
@@ -69,9 +74,9 @@ def selection_lines(terms: Mapping[str, list[str]]) -> list[str]:
     There are none if nothing was chosen, so that the query runs as it is written.
     """
     includes_all = terms.get("include") == ['"all"']
-    if "type" in terms:
-        terms = {**terms, "type": _classes([term.strip('"') for term in terms["type"]], includes_all)}
-    lines = [_path_line(name, terms[name]) for name in PATHS if name in terms]
+    lines = [_path_line(name, terms[name], includes_all) for name in PATHS if name in terms]
+    for condition in terms.get("also", ()):
+        lines.append(_condition_line(condition, lines, includes_all))
     limits = (("from", ">="), ("to", "<="))
     if years := [f"?year {sign} {terms[name][0]}" for name, sign in limits if name in terms]:
         lines.append(f"?work kg:year ?year FILTER({' && '.join(years)})")
@@ -84,7 +89,38 @@ def selection_lines(terms: Mapping[str, list[str]]) -> list[str]:
     return ["{ SELECT DISTINCT ?work {", *(f"    {line}" for line in (*lines, *access)), "} }"]
 
 
-def _path_line(name: str, terms: list[str]) -> str:
+def narrowed(chosen: Chosen, name: str, value: str) -> Chosen:
+    """Narrow a selection by a parameter or a condition. Any other name is a query's own, and is just set."""
+    if name == "year":
+        return narrowed(narrowed(chosen, "from", value), "to", value)
+    if name in ("from", "to") and name in chosen:
+        value = (max if name == "from" else min)(value, chosen[name][0], key=int)
+    is_free = name in SELECTION and value in chosen.get(name, [value])
+    if is_free or name not in CONDITIONS:
+        return {**chosen, name: [value]}
+    return {**chosen, "also": list(dict.fromkeys([*chosen.get("also", ()), f"{name}:{value}"]))}
+
+
+def _condition_line(condition: str, earlier: list[str], includes_all: bool) -> str:
+    name, value, *others = condition.split(BETWEEN_TERMS)
+    if name in PATHS:
+        return _path_line(name, [value], includes_all)
+    if name == "access":
+        routes = ", ".join(_routes([value]))
+        if value == '"unknown"':
+            return "FILTER NOT EXISTS { ?work kg:oaStatus ?status }"
+        return f"FILTER EXISTS {{ ?work kg:oaStatus ?status FILTER(?status IN ({routes})) }}"
+    if name in ("has", "lacks"):
+        return f"FILTER {'NOT ' * (name == 'lacks')}EXISTS {{ {FIELDS[value[1:-1]].pattern} }}"
+    # Counting authors is cheap only among a person's works.
+    by_people = [line for line in earlier if line.startswith(f"?work {PATHS['person']} ")]
+    parts = {"$value": value, "$others": " ".join(others), "$people": " ".join(by_people)}
+    return re.sub(r"\$\w+", lambda found: parts[found[0]], CONDITIONS[name].pattern)
+
+
+def _path_line(name: str, terms: list[str], includes_all: bool) -> str:
+    if name == "type":
+        terms = _classes([term.strip('"') for term in terms], includes_all)
     # Not VALUES, with which Oxigraph would follow a path with a * from every node in the graph.
     patterns = [f"?work {PATHS[name]} {term}" for term in terms]
     return f"{patterns[0]} ." if len(terms) == 1 else " UNION ".join(f"{{ {one} }}" for one in patterns)
@@ -96,10 +132,12 @@ def _classes(types: list[str], includes_all: bool) -> list[str]:
     return [name for name, word in PLAIN_TYPES.items() if word in types]
 
 
+def _routes(terms: list[str]) -> list[str]:
+    return list(dict.fromkeys([*terms, *(f'"{route}"' for route in OPEN_ROUTES if '"open"' in terms)]))
+
+
 def _access_line(terms: list[str]) -> str:
-    if '"open"' in terms:
-        terms = list(dict.fromkeys([*terms, *(f'"{route}"' for route in OPEN_ROUTES)]))
-    listed = ", ".join(terms)
+    listed = ", ".join(_routes(terms))
     if '"unknown"' in terms:
         return f'OPTIONAL {{ ?work kg:oaStatus ?route }} FILTER(COALESCE(?route, "unknown") IN ({listed}))'
     return f"?work kg:oaStatus ?route FILTER(?route IN ({listed}))"

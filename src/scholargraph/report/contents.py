@@ -7,9 +7,10 @@ from typing import NamedTuple
 from pyoxigraph import Store
 
 from scholargraph.archive.records import Archive
-from scholargraph.cleaning.countries import country_name
 from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.queries.criteria import condition_in_words, value_in_words
+from scholargraph.queries.header import SELECTION
 from scholargraph.report import lists, output, partners
 from scholargraph.report.figures import Column, Figure, Row, Section, base_text, works_text
 from scholargraph.report.measures import KEY_FIGURES, Measure, Measured
@@ -80,9 +81,17 @@ def make_report(
     works = [work for work in with_earlier if scope.period.has(work.year)]
     compared = _compared(scope, works, this_year)
     groups = [[work for work in with_earlier if period.has(work.year)] for period in compared]
+
+    def name_of(iri: str) -> str:
+        return graph.thing(iri).name
+
     selection = {
-        name: _in_words(name, values, graph) for name, values in scope.chosen.items() if name != "include"
+        name: " or ".join(value_in_words(SELECTION[name], value, name_of) for value in values)
+        for name, values in scope.chosen.items()
+        if name not in ("include", "also")
     }
+    conditions = [condition_in_words(one, name_of) for one in scope.chosen.get("also", ())]
+    untitled = "Selected works" if selection or conditions else "All works"
     sections = [
         Section(
             "Output",
@@ -109,9 +118,13 @@ def make_report(
     ]
     listed = list(dict.fromkeys(work for group in groups for work in group))
     return Report(
-        title=title or next((selection[name] for name in _SUBJECTS if name in selection), "All works"),
+        title=title or next((selection[name] for name in _SUBJECTS if name in selection), untitled),
         period=scope.period,
-        selection=[*_above_units(graph), *((name.capitalize(), words) for name, words in selection.items())],
+        selection=[
+            *_above_units(graph),
+            *((name.capitalize(), words) for name, words in selection.items()),
+            *conditions,
+        ],
         coverage=_coverage(scope, works),
         compared=compared,
         key_figures=[(measure, list(map(measure.of, groups))) for measure in KEY_FIGURES],
@@ -140,15 +153,6 @@ def _above_units(graph: Graph) -> Iterator[tuple[str, str]]:
     paths = stored_units(graph.store) if graph.units else {}
     for unit in sorted(graph.units):
         yield "Part of", " / ".join((graph.thing(employer_of(graph.store, unit)).name, *paths[unit][:-1]))
-
-
-def _in_words(name: str, values: list[str], graph: Graph) -> str:
-    if name == "country":
-        return " or ".join(map(country_name, values))
-    if name == "source":
-        return " or ".join(map(registry.title_of, values))
-    is_thing = name in (*_SUBJECTS, "partner")
-    return " or ".join(graph.thing(value).name if is_thing else value for value in values)
 
 
 def _coverage(scope: Scope, works: list[Work]) -> str:

@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from scholargraph.queries.binding import Identify, terms_of, with_terms
-from scholargraph.queries.header import read_header
+from scholargraph.queries.binding import Identify, plain_values, terms_of, with_terms
+from scholargraph.queries.header import WHOLE_SELECTION, read_header
 
 _WORKS = read_header(
     "report",
-    """# param selection: institution, person, funder, venue, topic, search, from, to, include
-SELECT ?work {
-  ?work a kg:ResearchOutput .  # selection
-}""",
+    WHOLE_SELECTION + "SELECT ?work {\n  ?work a kg:ResearchOutput .  # selection\n}",
 )
 _YEARS_OF_CONTEXT = 5
 
@@ -57,9 +54,5 @@ def scope_of(params: Mapping[str, object], identify: Identify, this_year: int) -
         earliest = 2 * period.first - last - 1
         previous = Period(earliest, period.first - 1)
         terms["from"] = [str(min(earliest, last - _YEARS_OF_CONTEXT + 1))]
-    chosen = {
-        name: [term[1:-1] for term in listed] for name, listed in terms.items() if name not in ("from", "to")
-    }
-    if "search" in chosen:
-        chosen["search"] = [chosen["search"][0].replace('\\"', '"')]
+    chosen = {name: values for name, values in plain_values(terms).items() if name not in ("from", "to")}
     return Scope(chosen, period, previous, with_terms(_WORKS, terms))

@@ -38,10 +38,6 @@ class Layer:
         """Yield every document of a file of changes."""
         return self._db.execute("SELECT * FROM documents")
 
-    def kind_of(self, iri: str) -> int | None:
-        row = self._db.execute("SELECT kind FROM things WHERE iri = ?", (iri,)).fetchone()
-        return row[0] if row else None
-
     def things(self, expression: str) -> dict[str, int]:
         """Return the IRI of each thing that an expression finds, with its kind."""
         return dict(self._db.execute(f"SELECT iri, kind {_MATCHING} WHERE texts MATCH ?", (expression,)))
@@ -93,15 +89,6 @@ class Layers(NamedTuple):
                 del found[iri]
             found |= self.added.things(expression)
         return found
-
-    def kind_of(self, iri: str) -> int | None:
-        """Return a thing's kind, or None if it has no document."""
-        if self.added and self.removed:
-            if (kind := self.added.kind_of(iri)) is not None:
-                return kind
-            if self.removed.kind_of(iri) is not None:
-                return None
-        return self.base.kind_of(iri)
 
 
 @contextmanager

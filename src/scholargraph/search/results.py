@@ -28,33 +28,35 @@ class Hit(NamedTuple):
 
 
 def search(
-    folder: Path, store: Store, text: str, kind: str | None, limit: int, *, first: str | None = None
+    folder: Path, store: Store, text: str, kind: str | None, limit: int, *, most_named: int = 0
 ) -> list[Hit]:
-    """List the best hits in a generation's folder.
+    """List the hits in a generation's folder that fit a text best.
 
-    `first` is the IRI that the text identifies, if it is an identifier.
+    They are the first `limit`, and any more that are among the first `most_named` that are not works.
     """
     if kind is not None and kind not in KINDS:
         raise UsageError(f"{kind!r} is not a kind of thing. Choose one of {', '.join(KINDS)}.")
-    if limit < 1:
-        raise UsageError("A limit is a whole number above 0.")
-    wanted = None if kind is None else KINDS.index(kind)
+    best = _best_scores(folder, text, None if kind is None else KINDS.index(kind))
+    found = [(-score * _weight(iri), iri, place) for (iri, place), score in best.items()]
+    named = nsmallest(most_named, (one for one in found if KINDS[one[2]] != "work"))
+    ranked = sorted({*nsmallest(int(limit), found), *named})
+    return [Hit(iri, label_of(store, iri), KINDS[place], round(-score, 4)) for score, iri, place in ranked]
+
+
+def scores_of(folder: Path, text: str, kind: str) -> dict[str, float]:
+    """Return the score of every hit of one kind, by its IRI."""
+    return {iri: score for (iri, _), score in _best_scores(folder, text, KINDS.index(kind)).items()}
+
+
+def _best_scores(folder: Path, text: str, kind: int | None) -> dict[tuple[str, int], float]:
+    """Score each thing, under its IRI and kind, by the better of its label and its whole text."""
     best: dict[tuple[str, int], float] = {}
     with opened_layers(folder) as layers:
         if parts := phrases(text):
-            for row, score in scored_rows(layers, parts, wanted):
-                if row.iri != first and score > best.get((row.iri, row.kind), 0):
+            for row, score in scored_rows(layers, parts, kind):
+                if score > best.get((row.iri, row.kind), 0):
                     best[row.iri, row.kind] = score
-        kind_of_first = layers.kind_of(first) if first else None
-    ranked = nsmallest(
-        int(limit), ((-score * _weight(iri), iri, place) for (iri, place), score in best.items())
-    )
-    if first and kind_of_first is not None and wanted in (None, kind_of_first):
-        top = -ranked[0][0] if ranked else 0
-        ranked.insert(0, (-top - 1, first, kind_of_first))
-    return [
-        Hit(iri, label_of(store, iri), KINDS[place], round(-score, 4)) for score, iri, place in ranked[:limit]
-    ]
+    return best
 
 
 def _weight(iri: str) -> float:

@@ -19,7 +19,7 @@ from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.server.http.access_log import AccessLog
 from scholargraph.server.http.addresses import ROUTES
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.pages import answers, home, quality, report
+from scholargraph.server.pages import editor, home, quality, questions, report, search, works
 from scholargraph.server.pages.rendering import STATIC, refusal_page
 from scholargraph.server.routes import dataset, linked_data, sparql
 from scholargraph.server.site import Site, header
@@ -45,10 +45,11 @@ HANDLERS: dict[str, Handler] = {
     "/.well-known/void": dataset.void,
     "/health": dataset.health,
     "/": home.home,
-    "/search": home.search,
-    "/queries": answers.catalogue,
-    "/queries/{name}": answers.named,
-    "/editor": answers.editor,
+    "/search": search.search,
+    "/works": works.works,
+    "/queries": questions.catalogue,
+    "/queries/{name}": questions.named,
+    "/editor": editor.editor,
     "/report": report.report,
     "/quality": quality.quality,
     "/{rest:path}": linked_data.own,
@@ -88,7 +89,7 @@ class _Endpoint:
     def __init__(self, site: Site, handler: Handler) -> None:
         self._site, self._handler = site, handler
         self._methods = (
-            ("GET", "HEAD", "POST") if handler in (sparql.query, answers.editor) else ("GET", "HEAD")
+            ("GET", "HEAD", "POST") if handler in (sparql.query, editor.editor) else ("GET", "HEAD")
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

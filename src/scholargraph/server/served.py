@@ -2,7 +2,9 @@
 
 import os
 import weakref
+from functools import cached_property
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from pyoxigraph import Store
@@ -14,6 +16,9 @@ from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.store.folder import StoreFolder
 from scholargraph.store.generation import Generation
 from scholargraph.version import VERSION
+
+if TYPE_CHECKING:
+    from scholargraph.reasoning.reasoner import Reasoner
 
 
 class Served:
@@ -45,6 +50,15 @@ class Served:
         """Return the IRI that a query's parameter names."""
         with self.snapshot() as snapshot:
             return identify(snapshot, given, parameter)
+
+    @cached_property
+    def reasoner(self) -> "Reasoner | None":
+        """Its axioms as rules, which explain its inferences; or None if reasoning is off."""
+        from scholargraph.snapshots.axioms import stored_reasoner
+
+        with self.snapshot() as snapshot:
+            index, archive = snapshot.with_archive()
+            return stored_reasoner(archive, index)
 
     def tag(self, *parts: object) -> str:
         """Make the ETag of an answer from this generation."""

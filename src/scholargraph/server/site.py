@@ -48,6 +48,8 @@ class Site:
         self.workers = Workers(options)
         self.describing = asyncio.Semaphore(2)
         """Limits the pages and documents being made in threads, which compete with the loop for the GIL."""
+        self.exporting = asyncio.Semaphore(1)
+        """Limits the long downloads being made, so that pages do not wait behind them."""
         self._services = services
         self._panel_slots = asyncio.Semaphore(2)  # so that pages leave workers for other clients
         self._shared: dict[str, asyncio.Task[Reply]] = {}
@@ -80,6 +82,7 @@ class Site:
         tag: str | None = None,
         infer: bool = False,
         engine: str = AUTO,
+        explain: bool = False,
     ) -> Reply:
         """Run a query, or take its reply from the cache if it has a tag and is there."""
         if tag and (cached := self._cache.get(tag)):
@@ -103,6 +106,7 @@ class Site:
             options.memory_mb * MEGABYTE,
             infer,
             engine,
+            explain,
         )
         try:
             answer = await self.workers.run(asked, client_gone)
@@ -132,16 +136,26 @@ class Site:
             raise Refusal(_STATUS[answer.kind], self._public(answer))
 
     async def ask_cached(
-        self, request: Request | None, served: Served, query: str, formats: Formats, *, infer: bool = False
+        self,
+        request: Request | None,
+        served: Served,
+        query: str,
+        formats: Formats,
+        *,
+        infer: bool = False,
+        engine: str = AUTO,
     ) -> Reply:
-        tag = served.tag(query, formats, ((), ()), infer, AUTO) if is_repeatable(query) else None
-        return await self.ask(request, served, query, formats, tag=tag, infer=infer)
+        tag = served.tag(query, formats, ((), ()), infer, engine) if is_repeatable(query) else None
+        return await self.ask(request, served, query, formats, tag=tag, infer=infer, engine=engine)
 
-    async def ask_shared(self, served: Served, query: str, formats: Formats) -> Reply:
+    def is_cached(self, served: Served, query: str, formats: Formats, *, infer: bool, engine: str) -> bool:
+        return self._cache.get(served.tag(query, formats, ((), ()), infer, engine)) is not None
+
+    async def ask_shared(self, served: Served, query: str, formats: Formats, *, infer: bool = False) -> Reply:
         """Run a panel's query. Once begun, it outlives its asker, and later askers join it."""
 
         async def whole() -> Reply:
-            answer = await self.ask_cached(None, served, query, formats)
+            answer = await self.ask_cached(None, served, query, formats, infer=infer)
             if answer.file is None:
                 return answer
             answer.file.close()
@@ -153,7 +167,7 @@ class Site:
             if not task.cancelled():
                 task.exception()  # or asyncio would log it, if nobody is waiting
 
-        tag = served.tag(query, formats, ((), ()), False, AUTO)
+        tag = served.tag(query, formats, ((), ()), infer, AUTO)
         if cached := self._cache.get(tag):
             return cached
         if tag not in self._shared:

@@ -1,13 +1,13 @@
-"""From what a user typed to the things in a snapshot: by identifier, or by text."""
+"""From what a user typed to the things in a snapshot: by identifier, or by name."""
 
 from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import NotFoundError, UsageError
+from scholargraph.model.pasted import typo_in
 from scholargraph.queries.header import Parameter
 from scholargraph.rdf.iris import iri_of
 from scholargraph.search.documents import KINDS, kinds_of
-from scholargraph.search.results import Hit, search
 from scholargraph.snapshots.names import bearer_of, unit_named
 from scholargraph.snapshots.snapshot import Snapshot
 
@@ -16,14 +16,6 @@ def canonical_iri(snapshot: Snapshot, identifier: str) -> str | None:
     """Return the IRI of the thing that has this identifier, or None if it is no identifier."""
     key = snapshot.lookup.canonical_key(identifier)
     return iri_of(key, snapshot.manifest.base_iri) if key else None
-
-
-def find(snapshot: Snapshot, text: str, kind: str | None, limit: int) -> list[Hit]:
-    """Search for a text. If it is an identifier, the thing that has it comes first."""
-    text = text.encode(errors="replace").decode()
-    is_year = text.strip().isdigit() and len(text.strip()) < 5  # far likelier than a PubMed id
-    first = None if is_year else canonical_iri(snapshot, text)
-    return search(snapshot.generation.path, snapshot.store, text, kind, limit, first=first)
 
 
 def identify(snapshot: Snapshot, given: str, parameter: Parameter) -> str:
@@ -37,6 +29,8 @@ def identify(snapshot: Snapshot, given: str, parameter: Parameter) -> str:
         return unit_named(snapshot.store, written)
     iri = canonical_iri(snapshot, written)
     found = next((one for one in (iri, written) if one and is_iri(one) and occurs(snapshot.store, one)), None)
+    if found is None and (typo := typo_in(written)):
+        raise (NotFoundError if iri else UsageError)(typo)
     if found is None and (iri or (is_iri(written) and "/" in written)):
         raise NotFoundError(
             f"Nothing in the store has the identifier {written}. Check it, or load its record."

@@ -3,6 +3,7 @@
 A name is taken only if one thing clearly bears it, because a count for the wrong one would be believed.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pyoxigraph import Store
@@ -13,6 +14,7 @@ from scholargraph.export.entries import values_of
 from scholargraph.notices import warn
 from scholargraph.queries.header import Parameter
 from scholargraph.queries.selection import PATHS
+from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.search.documents import KINDS
 from scholargraph.search.results import label_of, search
@@ -27,7 +29,9 @@ _ROLES = {"organization": "institution", "subject": "topic", "person": "person",
 _OTHER_NAMES = ("skos:altLabel", "kg:acronym")
 
 
-class _Candidate(NamedTuple):
+class Candidate(NamedTuple):
+    """A thing that a name may mean."""
+
     iri: str
     label: str
     country: str | None
@@ -38,21 +42,38 @@ class _Candidate(NamedTuple):
         return f"{self.iri} ({', '.join(filter(None, (self.label, self.country, works)))})"
 
 
+class UnclearName(UsageError):
+    """A name that several things bear, or that none does. It has the likeliest, for a page to offer."""
+
+    def __init__(self, message: str, name: str, candidates: Sequence[Candidate]) -> None:
+        super().__init__(message)
+        self.name, self.candidates = name, candidates
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return UsageError, self.args
+
+
+def role_of(parameter: Parameter) -> str | None:
+    """Say in which role a parameter's thing has works, such as "funder", if it has any."""
+    is_role = parameter.name in PATHS and parameter.name != "partner"
+    return parameter.name if is_role else _ROLES.get(parameter.type)
+
+
 def bearer_of(snapshot: Snapshot, name: str, parameter: Parameter) -> str:
     """Return the IRI of the one thing that bears a name and has works in the parameter's role."""
     kind = parameter.type if parameter.type in KINDS else None
-    role = parameter.name if parameter.name in PATHS else _ROLES.get(parameter.type)
+    role = role_of(parameter)
     hits = search(snapshot.generation.path, snapshot.store, _comparable(name), kind, _MOST_HITS)
     if not role:
-        raise _no_identifier(name, [f"{hit.iri} ({hit.label})" for hit in hits[:3]])
-    named = [hit.iri for hit in hits if _bears(snapshot.store, hit.iri, name)]
+        raise UsageError(_no_identifier(name, [f"{hit.iri} ({hit.label})" for hit in hits[:3]]))
+    named = [hit.iri for hit in hits if bears(snapshot.store, hit.iri, name)]
     bearers = _with_works(snapshot.store, named, role)
     if not bearers:
         near = _with_works(snapshot.store, [hit.iri for hit in hits[:50]], role)
-        raise _no_identifier(name, list(map(str, near[:_MOST_LISTED])), role)
+        raise UnclearName(_no_identifier(name, list(map(str, near[:_MOST_LISTED])), role), name, near)
     first, *others = bearers
     if others and not (kind == "organization" and first.works >= _CLEAR_LEAD * sum(o.works for o in others)):
-        raise _ambiguous(name, role, list(map(str, bearers)))
+        raise _ambiguous(name, role, bearers)
     if others or _comparable(first.label) != _comparable(name):
         passed_over = f", and not {' or '.join(map(str, others[:3]))}" if others else ""
         warn(f"{parameter.name}={name} is taken to mean {first}{passed_over}.")
@@ -81,7 +102,7 @@ def unit_named(store: Store, name: str) -> str:
         return found[0]
     if found:
         counted = {one.iri: one.works for one in _with_works(store, found, "unit")}
-        listed = [str(_Candidate(iri, " / ".join(units[iri]), None, counted.get(iri, 0))) for iri in found]
+        listed = [Candidate(iri, " / ".join(units[iri]), None, counted.get(iri, 0)) for iri in found]
         raise _ambiguous(name, "unit", listed)
     near = sorted({path[-1] for path in units.values() if fold(name) in fold(path[-1])})
     hint = f"Did you mean {' or '.join(map(repr, near[:_MOST_LISTED]))}? " if near else ""
@@ -92,13 +113,13 @@ def _comparable(name: str) -> str:
     return fold(name.replace("&", " and ")).removeprefix("the ").replace(" and ", " ")
 
 
-def _bears(store: Store, iri: str, name: str) -> bool:
-    values = values_of(store, iri)
-    names = [one for property in ("rdfs:label", *_OTHER_NAMES) for one in values[property]]
+def bears(store: Store, iri: str, name: str) -> bool:
+    """Say whether this is one of a thing's whole names or acronyms."""
+    names = [one for property in ("rdfs:label", *_OTHER_NAMES) for one in stored.texts(store, iri, property)]
     return _comparable(name) in map(_comparable, names)
 
 
-def _with_works(store: Store, iris: list[str], role: str) -> list[_Candidate]:
+def _with_works(store: Store, iris: list[str], role: str) -> list[Candidate]:
     """Describe those of these things that have works in a role, with the most works first."""
     found = []
     for iri in dict.fromkeys(iris):
@@ -111,22 +132,24 @@ def _with_works(store: Store, iris: list[str], role: str) -> list[_Candidate]:
         if works := int(next(rows)["works"].value):
             values = values_of(store, iri)
             found.append(
-                _Candidate(iri, values.one("rdfs:label") or "", values.one("frapo:hasCountryCode"), works)
+                Candidate(iri, values.one("rdfs:label") or "", values.one("frapo:hasCountryCode"), works)
             )
     return sorted(found, key=lambda one: (-one.works, one.iri))
 
 
-def _no_identifier(name: str, near: list[str], role: str = "") -> UsageError:
+def _no_identifier(name: str, near: list[str], role: str = "") -> str:
     unborne = f", and no {role} with works has that name" if role else ""
-    return UsageError(
+    return (
         f"{name!r} is not an identifier{unborne}. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI"
         + (f", such as {'; or '.join(near)}." if near else ".")
     )
 
 
-def _ambiguous(name: str, role: str, candidates: list[str]) -> UsageError:
+def _ambiguous(name: str, role: str, candidates: list[Candidate]) -> UnclearName:
     more = f"; and {len(candidates) - _MOST_LISTED:,} more" if len(candidates) > _MOST_LISTED else ""
-    return UsageError(
+    return UnclearName(
         f"{name!r} is the name of more than one {role}. Give the identifier of the one that you mean: "
-        f"{'; '.join(candidates[:_MOST_LISTED])}{more}."
+        f"{'; '.join(map(str, candidates[:_MOST_LISTED]))}{more}.",
+        name,
+        candidates,
     )

@@ -44,6 +44,11 @@ class Arguments(dict[str, list[str]]):
         value = self.get(name, [""])[-1]
         return value.strip() if strip else value
 
+    def other_than(self, *reserved: str) -> dict[str, list[str]]:
+        """Return the remaining arguments that have a value, without the empty fields of a form."""
+        kept = {name: [one for one in values if one.strip()] for name, values in self.items()}
+        return {name: values for name, values in kept.items() if values and name not in reserved}
+
     def flag(self, name: str) -> bool:
         if name in self and self.one(name).lower() not in ("true", "false", "1", "0", ""):
             raise Refusal(400, f"{name} must be true or false.")

@@ -1,18 +1,23 @@
-"""The geometry of charts. The templates draw them as SVG, so they need no script and no inline style."""
+"""The geometry of bar and column charts. Templates draw them as SVG, with no script and no inline style."""
 
 import math
-from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
+from scholargraph.queries.header import CHARTS
 from scholargraph.server.pages.links import Shown
+from scholargraph.server.pages.networks import Network, laid_out
 from scholargraph.server.pages.tables import Table
+from scholargraph.server.pages.words import counted, heading
 
+MOST_ROWS = 400
+"""How many rows a column chart or a network is drawn from."""
 _FEW_COLUMNS = 50
 _MOST_COLUMNS = 200
-_MOST_NODES = 22
-_WIDTH, _HEIGHT = 760, 400
-_X_RADIUS, _Y_RADIUS = 150, 175
+_COUNTS = ("works", "citations", "without_self")  # which add up, and are 0 in a year that has no row
+_USAGE = (
+    "Write table, bars LABEL VALUE, columns X VALUE or network FROM TO [WEIGHT], with the answer's variables."
+)
 
 
 class Column(NamedTuple):
@@ -20,27 +25,12 @@ class Column(NamedTuple):
 
     x: float
     width: float
-    height: float
+    height: float | None
+    """None where there is no value, which is not zero."""
     label: str
-    value: str
-    has_tick: bool
-
-
-class Dot(NamedTuple):
-    """One node of a network chart."""
-
-    x: float
-    y: float
-    radius: float
-    shown: Shown
-
-
-class Curve(NamedTuple):
-    """One edge of a network chart, as an SVG path."""
-
-    path: str
-    width: float
     title: str
+    has_tick: bool
+    works: str
 
 
 class Chart(NamedTuple):
@@ -51,63 +41,118 @@ class Chart(NamedTuple):
     """The name of the table's column that is drawn."""
     top: float = 0
     """The value at the end of the axis."""
+    base: str = ""
+    """The name of the column that counts each bar's works."""
+    across: str = ""
+    """The name of the column along the bottom."""
     columns: tuple[Column, ...] = ()
-    dots: tuple[Dot, ...] = ()
-    curves: tuple[Curve, ...] = ()
+    network: Network | None = None
     caption: str = ""
 
 
+class _Slot(NamedTuple):
+    label: str
+    value: Shown = Shown("")
+    base: Shown = Shown("")
+
+
 def guessed(table: Table) -> tuple[str, ...]:
-    """Guess the chart for a query with no header: columns for a count by year, bars for other counts."""
+    """Guess the chart for a query with no header. It is columns only if they can show every row."""
     last = len(table.columns) - 1
-    if last < 1 or len(table.rows) < 2 or not table.is_numeric(last) or "year" in table.columns[last].lower():
+    if last < 1 or len(table.rows) < 2 or not table.is_numeric(last):
         return ("table",)
-    kind = "columns" if last == 1 and table.is_numeric(0) else "bars"
-    return kind, table.columns[0], table.columns[last]
+    values = [row[last].number or 0.0 for row in table.rows if row[last].text]
+    if min(values) < 0 or all(1500 <= one <= 2100 and one.is_integer() for one in values):  # such as years
+        return ("table",)
+    steps = _steps([row[0] for row in table.rows])
+    fits = last == 1 and len(table.rows) == table.total and steps and len(steps) <= _MOST_COLUMNS
+    return "all-columns" if fits else "bars", table.columns[0], table.columns[last]
 
 
-def draw(table: Table, wanted: tuple[str, ...]) -> Chart:
+def draw(table: Table, wanted: tuple[str, ...], base: str = "") -> Chart:
     """Lay out a table as a chart. `wanted` is the kind of chart, then the columns that it draws."""
     kind, *names = wanted
-    if not names or not table.rows or not set(names) <= set(table.columns):
+    if len(names) not in CHARTS[kind.removeprefix("all-")] or not set(names) <= set(table.columns):
+        return Chart(caption=f"The comment “chart: {' '.join(wanted)}” draws nothing. {_USAGE}")
+    if not names or not table.rows:
         return Chart()
-    cells = [[row[table.columns.index(name)] for name in names] for row in table.rows]
+    base = base or names[-1]
+    cells = [[row[table.columns.index(name)] for name in (*names, base)] for row in table.rows]
     if kind == "network":
-        return _ring(cells)
-    top = max(value.number or 0 for _, value in cells)
+        network = laid_out([row[:-1] for row in cells], names[2] if names[2:] else "")
+        return Chart("network", network=network) if network else Chart()
+    top = max(value.number or 0 for _, value, _ in cells)
     if top <= 0:
         return Chart()
-    return Chart(kind, names[1], top) if kind == "bars" else _columns(cells, names[1], top)
+    chart = Chart("bars", names[1], top, base, names[0])
+    return chart if kind == "bars" else _columns(chart, cells, table.total, may_trim=kind == "columns")
 
 
-def _columns(cells: list[list[Shown]], name: str, top: float) -> Chart:
-    slots = [(label.text, value) for label, value in cells]
-    if all(label.number is not None and label.number.is_integer() for label, _ in cells):
-        by_year = {int(label.number or 0): value for label, value in cells}
-        if len(by_year) == len(cells) and max(by_year) - min(by_year) < 10_000:
-            years = range(min(by_year), max(by_year) + 1)  # a year with no row keeps its place
-            slots = [(str(year), by_year.get(year, Shown("0"))) for year in years]
-    # A few very early works would squeeze all the rest.
-    sums = list(accumulate(max(value.number or 0, 0) for _, value in slots))
-    negligible = min(sum(total < sums[-1] / 100 for total in sums), len(slots) - _FEW_COLUMNS)
-    start = max(0, negligible, len(slots) - _MOST_COLUMNS)
-    caption = f"Not drawn: {sums[start - 1]:,g} before {slots[start][0]}." if start else ""
-    slots = slots[start:]
-    step = next(step for step in (1, 2, 5, 10, 20, 50) if len(slots) / step <= 8)
-    top = _axis_top(top)
-    width = 100 / max(len(slots), 6)
+def _steps(labels: list[Shown]) -> range | None:
+    """Return the span of labels that are all different whole numbers, such as years."""
+    numbers = {int(one.number) for one in labels if one.number is not None and one.number.is_integer()}
+    is_span = len(numbers) == len(labels) and max(numbers) - min(numbers) < 10_000
+    return range(min(numbers), max(numbers) + 1) if is_span else None
+
+
+def _columns(chart: Chart, cells: list[list[Shown]], total: int, *, may_trim: bool) -> Chart:
+    slots = [_Slot(label.text, value, base) for label, value, base in cells]
+    is_count, start = chart.value in _COUNTS, 0
+    if steps := _steps([label for label, *_ in cells]):
+        by_step = {int(row[0].number or 0): slot for row, slot in zip(cells, slots, strict=True)}
+        absent = Shown("0", number=0) if is_count and total == len(cells) else Shown("")
+        slots = [by_step.get(step) or _Slot(str(step), absent) for step in steps]
+        start = _first_drawn(slots, is_count or chart.base != chart.value) if may_trim else 0
+    drawn, captions = slots[start : start + _MOST_COLUMNS], []
+    if start:
+        earlier = [slot.value.number for slot in slots[:start] if slot.value.number is not None]
+        left_out = (
+            f"{sum(earlier):,.0f} {heading(chart.value).lower()}"
+            if is_count
+            else counted(len(earlier), "value")
+        )
+        captions.append(f"Not drawn: {left_out} before {drawn[0].label}.")
+    if later := total - len(cells) + len(slots) - start - len(drawn):
+        captions.append(f"Not drawn: {counted(later, 'further row')}.")
+    if any(slot.value.number is None for slot in drawn):
+        captions.append("A gap has no value, and a line on the axis is zero.")
+    step = next(step for step in (1, 2, 5, 10, 20, 50) if len(drawn) / step <= 8)
+    top, width = (
+        _axis_top(max(slot.value.number or 0 for slot in drawn) or chart.top),
+        100 / max(len(drawn), 6),
+    )
     columns = (
         Column(
             x=round((place + 0.1) * width, 3),
             width=round(0.8 * width, 3),
-            height=round(100 * max(value.number or 0, 0) / top, 2),
-            label=label,
-            value=value.text,
-            has_tick=(int(label) if label.isdecimal() else place) % step == 0,
+            height=_height(slot, top, is_count),
+            label=slot.label,
+            title=_title(slot, chart),
+            has_tick=(int(slot.label) if slot.label.isdecimal() else place) % step == 0,
+            works=slot.base.works,
         )
-        for place, (label, value) in enumerate(slots)
+        for place, slot in enumerate(drawn)
     )
-    return Chart("columns", name, top, tuple(columns), caption=caption)
+    return chart._replace(kind="columns", top=top, columns=tuple(columns), caption=" ".join(captions))
+
+
+def _first_drawn(slots: list[_Slot], has_counts: bool) -> int:
+    """Skip the early years that have a hundredth of the works between them, and would squeeze the rest."""
+    sums = list(accumulate(max(slot.base.number or 0, 0) for slot in slots))
+    negligible = min(sum(total < sums[-1] / 100 for total in sums), len(slots) - _FEW_COLUMNS)
+    return max(0, negligible if has_counts else 0, len(slots) - _MOST_COLUMNS)
+
+
+def _height(slot: _Slot, top: float, is_count: bool) -> float | None:
+    if slot.value.number is None:
+        return None
+    least = 0 if is_count and not slot.value.number else 0.8
+    return round(max(100 * slot.value.number / top, least), 2)
+
+
+def _title(slot: _Slot, chart: Chart) -> str:
+    title = f"{slot.label}: {slot.value.text}"
+    return title if chart.base == chart.value else f"{title} ({slot.base.text} {chart.base})"
 
 
 def _axis_top(highest: float) -> float:
@@ -118,45 +163,3 @@ def _axis_top(highest: float) -> float:
         for factor in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10)
         if factor * scale >= highest and (factor * scale > 9 or factor % 1 == 0)
     )
-
-
-def _ring(edges: list[list[Shown]]) -> Chart:
-    """Lay a network out on an ellipse, where no two labels can overlap, with linked nodes near each other."""
-    strengths: Counter[Shown] = Counter()
-    kept = []
-    for source, target, *weight in edges:
-        if source != target and len(strengths.keys() | {source, target}) <= _MOST_NODES:
-            strength = max(weight[0].number or 1, 0.001) if weight else 1
-            kept.append((source, target, strength))
-            strengths.update({source: strength, target: strength})
-    if not kept:
-        return Chart()
-    order: list[Shown] = []
-    pending = [node for node, _ in reversed(strengths.most_common())]
-    while pending:
-        if (node := pending.pop()) not in order:
-            order.append(node)
-            pending += [b if a == node else a for a, b, _ in reversed(kept) if node in (a, b)]
-    dots = {}
-    rows = math.ceil(len(order) / 2)
-    heaviest = max(strengths.values())
-    for place, node in enumerate(order):
-        # Down the right side and up the left, at even heights, so that the labels have equal room.
-        side, row = (1, place) if place < rows else (-1, 2 * rows - 1 - place)
-        height = (2 * row + 1) / rows - 1
-        x = _WIDTH / 2 + side * _X_RADIUS * math.sqrt(1 - 0.9 * height**2)
-        y = _HEIGHT / 2 + _Y_RADIUS * height
-        radius = 4 + 6 * math.sqrt(strengths[node] / heaviest)
-        dots[node] = Dot(round(x, 1), round(y, 1), round(radius, 1), node)
-    thickest = max(strength for *_, strength in kept)
-    curves = []
-    for source, target, strength in kept:
-        a, b = dots[source], dots[target]
-        bend = f"{(a.x + b.x + 2 * _WIDTH) / 6:.1f} {(a.y + b.y + _HEIGHT / 2) / 3:.1f}"
-        width = round(1 + 4 * (strength - 1) / thickest, 1) if strength >= 1 else 1
-        title = f"{source.text} – {target.text}: {strength:g}"
-        curves.append(Curve(f"M{a.x} {a.y} Q{bend} {b.x} {b.y}", width, title))
-    caption = ""
-    if len(order) >= _MOST_NODES - 1 and len(kept) < len(edges):
-        caption = f"The first {len(kept)} of {len(edges)} links."
-    return Chart("network", dots=tuple(dots.values()), curves=tuple(curves), caption=caption)

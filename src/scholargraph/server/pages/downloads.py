@@ -3,12 +3,16 @@
 import io
 import re
 from collections.abc import Sequence
+from functools import cache
 
+from pyoxigraph import Store
 from starlette.responses import Response
 
+from scholargraph.cleaning.urls import is_iri
 from scholargraph.export.exports import BIBLIOGRAPHIES, Export, selected_works, write_export
 from scholargraph.export.sheets import SHEETS
 from scholargraph.rdf.formats import RDF_FORMATS
+from scholargraph.search.results import label_of
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.tables import body_of
@@ -18,7 +22,8 @@ from scholargraph.sparql.results import QueryResult
 
 # These files are made in the server's own process, which must stay responsive.
 _MOST_ROWS = 100_000
-_MOST_WORKS = 5_000
+MOST_WORKS = 250_000
+WORKS_FORMATS = (*SHEETS, *BIBLIOGRAPHIES)
 _TYPES = {
     **negotiation.CONTENT_TYPES,
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -39,9 +44,9 @@ def answer_file(served: Served, answer: Reply, format: str, name: str) -> Respon
         raise Refusal(413, f"A download has up to {_MOST_ROWS:,} rows. Use /sparql or `scholargraph query`.")
     if format in BIBLIOGRAPHIES:
         works, _ = selected_works(served.store, result)
-        return bibliography(served, works, format, name)
+        return works_file(served, works, format, name)
     if format in SHEETS:
-        SHEETS[format](output, result.columns, (list(row.values()) for row in result))
+        SHEETS[format](output, *_with_names(served.store, result))
     elif format in (RDF_FORMATS if result.kind == "triples" else ("json", "xml", "tsv")):
         result.write(output, format)
     else:
@@ -49,12 +54,28 @@ def answer_file(served: Served, answer: Reply, format: str, name: str) -> Respon
     return attachment(output, format, name)
 
 
-def bibliography(served: Served, works: Sequence[str], format: str, name: str) -> Response:
-    """Respond with these works as a BibTeX, RIS or CSL-JSON file to download."""
-    if format not in BIBLIOGRAPHIES:
-        raise Refusal(400, f"Choose one of {', '.join(BIBLIOGRAPHIES)}.")
-    if len(works) > _MOST_WORKS:
-        raise Refusal(413, f"A download has up to {_MOST_WORKS:,} works. Use `scholargraph export`.")
+def _with_names(store: Store, result: QueryResult) -> tuple[list[str], list[list[object]]]:
+    """Add a column of names for each column of IRIs that has none. They come last, so that none moves."""
+    columns, rows = result.columns, [list(row.values()) for row in result]
+    name_of = cache(
+        lambda value: label_of(store, value) if isinstance(value, str) and is_iri(value) else None
+    )
+    added = {}
+    for place, column in enumerate(columns):
+        names = [name_of(row[place]) for row in rows]
+        pairs = [(name, row) for name, row in zip(names, rows, strict=True) if name]
+        is_there = any(all(row[other] == name for name, row in pairs) for other in range(len(columns)))
+        if not is_there:
+            added[f"{column}_name"] = names
+    return [*columns, *added], [[*row, *names] for row, *names in zip(rows, *added.values(), strict=True)]
+
+
+def works_file(served: Served, works: Sequence[str], format: str, name: str) -> Response:
+    """Respond with these works as a table or a bibliography to download."""
+    if format not in WORKS_FORMATS:
+        raise Refusal(400, f"Choose one of {', '.join(WORKS_FORMATS)}.")
+    if len(works) > MOST_WORKS:
+        raise Refusal(413, f"A download has up to {MOST_WORKS:,} works. Use `scholargraph export`.")
     output = io.BytesIO()
     write_export(served.store, output, Export(format), works, served.base)
     return attachment(output, format, name)

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from pyoxigraph import Literal, NamedNode
 
+from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES, compact
 from scholargraph.search.results import label_of
 from scholargraph.server.http.addresses import ROUTES, route_of
@@ -20,6 +21,14 @@ class Shown(NamedTuple):
     link: str | None = None
     number: float | None = None
     iri: str | None = None
+    value: str = ""
+    """The IRI or the literal as it is, where the text may be a label or a rounded number."""
+    warning: str = ""
+    """What a reader must know of a work wherever it appears."""
+    works: str = ""
+    """For a count, the link to the works that it counts."""
+    rests_on: str = ""
+    """For another number, the link to the works that it is worked out from."""
 
 
 def is_web(iri: str) -> bool:
@@ -37,12 +46,24 @@ class Linker:
         if isinstance(term, NamedNode):
             return self.thing(term.value)
         if not isinstance(term, Literal):
-            return Shown("" if term is None else str(term))
+            return Shown("") if term is None else Shown(str(term), value=str(term))
         try:
             number = float(term.value) if term.datatype.value in _NUMBERS else None
         except ValueError:
             number = None
-        return Shown(term.value, number=number if number is not None and abs(number) < 1e300 else None)
+        number = number if number is not None and abs(number) < 1e300 else None
+        return Shown(term.value, number=number, value=term.value)
+
+    def as_it_is(self, term: object) -> Shown:
+        """Show a term as SPARQL writes it, with its datatype or language."""
+        if isinstance(term, NamedNode):
+            return self.thing(term.value)._replace(text=str(term))
+        text = "" if term is None else str(term)
+        if isinstance(term, Literal) and text.endswith(datatype := str(term.datatype)):
+            text = text.removesuffix(datatype) + (
+                short if (short := compact(datatype)) != datatype[1:-1] else datatype
+            )
+        return self.term(term)._replace(text=text)
 
     def thing(self, iri: str) -> Shown:
         """Show an IRI, linked to its page here if it can have one, or else to its address on the web."""
@@ -50,11 +71,21 @@ class Linker:
         if label or iri.startswith((self.base + "id/", *ROUTES.values())):
             short = iri.removeprefix(self.base).removeprefix("https://").removeprefix("doi.org/")
             text = label or unquote(short)
-            return Shown(text, self.root + route_of(iri, self.base), iri=iri)
+            link = self.root + route_of(iri, self.base)
+            return Shown(text, link, iri=iri, value=iri, warning=self.warning(iri))
         return outside(iri)
+
+    def name(self, iri: str) -> str:
+        return self.thing(iri).text
+
+    def warning(self, iri: str) -> str:
+        """Say that a work is retracted, or that there is an expression of concern about it, if so."""
+        if stored.has(self.store, iri, "kg:retracted"):
+            return "Retracted"
+        return "Expression of concern" if stored.is_linked_to(self.store, "kg:concernAbout", iri) else ""
 
 
 def outside(iri: str, text: str | None = None) -> Shown:
     """Show an IRI that has no page here, as a link if it is on the web."""
     short = compact(iri).removeprefix("https://").removeprefix("http://")
-    return Shown(text or short, iri if is_web(iri) else None, iri=iri)
+    return Shown(text or short, iri if is_web(iri) else None, iri=iri, value=iri)

@@ -7,22 +7,21 @@ from typing import NamedTuple
 from starlette.concurrency import run_in_threadpool
 
 from scholargraph.errors import UsageError
-from scholargraph.queries.binding import Identify, bind
-from scholargraph.queries.header import Query
-from scholargraph.queries.roll_up import roll_up_notes, rolls_up
+from scholargraph.queries.binding import Identify
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
+from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.links import Linker
-from scholargraph.server.pages.tables import FORMATS, Table, read_table
+from scholargraph.server.pages.tables import FORMATS, Table, Window, read_tables
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
 NAMED_ONLY = {"named_only": "true"}
 """The parameter with which a ranking of organisations leaves out the parents that no work names."""
+KEY_FIGURES = "key-figures"
 _WAIT_SECONDS = 1.0
 _LISTED_ROWS = 10
-_DRAWN_ROWS = 400
-_SHOWN_WHOLE = ("completeness",)  # a row for each field, and none matters less
+_SHOWN_WHOLE = ("completeness", "narrower-topics")  # in which no row matters less
 
 
 class Panel(NamedTuple):
@@ -45,6 +44,7 @@ class Filled(NamedTuple):
     error: str = ""
     has_more: bool = False
     notes: tuple[str, ...] = ()
+    is_key_figures: bool = False
 
 
 async def fill(
@@ -55,30 +55,28 @@ async def fill(
     By default, the identifiers among its parameters must be canonical IRIs.
     """
     try:
-        query = site.catalogue.find(panel.query)
-        is_list = query.chart[0] in ("table", "bars")
-        short = {"limit": _LISTED_ROWS + 1} if is_list and "limit" in query.parameters else {}
-        sparql = bind(query, panel.params, identify)
-        answer = await site.ask_shared(served, bind(query, {**panel.params, **short}, identify), FORMATS)
+        asked = await run_in_threadpool(
+            Asked.of, site, site.catalogue.find(panel.query), panel.params, identify
+        )
+        query = asked.query
+        is_list = query.chart[0] in ("table", "bars") and query.name not in _SHOWN_WHOLE
+        short = asked.with_limit(_LISTED_ROWS + 1) if is_list and "limit" in query.parameters else asked
+        answer = await site.ask_shared(served, short.sparql, FORMATS)
     except (UsageError, Refusal) as error:
         return Filled(panel, error=error.message if isinstance(error, Refusal) else str(error))
-    most_rows = _LISTED_ROWS if is_list and query.name not in _SHOWN_WHOLE else _DRAWN_ROWS
-    table = await run_in_threadpool(read_table, answer, linker, most_rows)
+    window = Window(_LISTED_ROWS if is_list else charts.MOST_ROWS, is_built_in=asked.is_built_in)
+    table = await run_in_threadpool(lambda: asked.linked(read_tables(answer, linker, window)[0], linker))
+    is_key_figures = asked.is_built_in and query.name == KEY_FIGURES
+    is_cut = not is_list and table.rows and asked.is_at_limit(table)
     return Filled(
         panel,
-        sparql=sparql,
-        table=table.without_repeats(),
-        chart=charts.draw(table, query.chart),
+        sparql=asked.sparql,
+        is_key_figures=is_key_figures,
+        table=table if is_key_figures else table.without_repeats(),
+        chart=asked.chart(table, await asked.count_all(site, served) if is_cut else table.total),
         has_more=table.total > len(table.rows),
-        notes=ranking_notes(served, query, panel.params, table),
+        notes=asked.notes(table, linker),
     )
-
-
-def ranking_notes(
-    served: Served, query: Query, params: Mapping[str, object], table: Table
-) -> tuple[str, ...]:
-    """Return a note if the table is a ranking whose roll-up is partial."""
-    return roll_up_notes(served.store, (row[0].iri for row in table.rows)) if rolls_up(query, params) else ()
 
 
 async def fill_all(site: Site, served: Served, linker: Linker, panels: Iterable[Panel]) -> list[Filled]:

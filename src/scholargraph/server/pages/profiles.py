@@ -1,21 +1,22 @@
-"""A thing's own page: its facts, and panels that follow from its kind."""
+"""A thing's own page: its facts, its authors and its notices."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
 
+from scholargraph.cleaning.countries import country_name
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.export.entries import Values, values_of
 from scholargraph.loaders import registry
-from scholargraph.model.types import plain_type
-from scholargraph.rdf.namespaces import PREFIXES, compact, named
+from scholargraph.rdf import stored
+from scholargraph.rdf.namespaces import compact, named
 from scholargraph.search.documents import LABELS, kinds_of
 from scholargraph.search.results import label_of
+from scholargraph.server.pages.kinds import kind_in_words
 from scholargraph.server.pages.links import Linker, Shown, is_web, outside
-from scholargraph.server.pages.panels import NAMED_ONLY, Panel
 
 _FIRST_AUTHORS = 30
 _MOST_VALUES = 12
@@ -38,6 +39,17 @@ _FACTS = {
     "Awards": "frapo:isFundedBy",
     "Primary topic": "fabio:hasPrimarySubjectTerm",
     "Subjects": "fabio:hasSubjectTerm",
+    "Number": "frapo:hasGrantNumber",
+    "Awarded by": "frapo:isAwardedBy",
+    "Amount": "kg:amount",
+    "Currency": "kg:currency",
+    "Starts": "kg:startDate",
+    "Ends": "kg:endDate",
+    "Investigators": "kg:investigator",
+    "Unit of": "org:unitOf",
+    "Member of": "org:memberOf",
+    "Credited to": "kg:creditedTo",
+    "Concern about": "kg:concernAbout",
     "Last known at": "kg:lastKnownInstitution",
     "Type": "kg:organizationType",
     "City": "kg:city",
@@ -51,7 +63,7 @@ _FACTS = {
     "ISBN": "bibo:isbn",
     "Also known as": "skos:altLabel",
 }
-_INCOMING = {"Preprints": "kg:preprintOf", "Narrower": "skos:broader", "Publishes": "dcterms:publisher"}
+_INCOMING = {"Preprints": "kg:preprintOf", "Narrower": "skos:broader", "Members": "org:memberOf"}
 _FIGURES = {
     "citations in OpenAlex": "kg:openalexCitedByCount",
     "citations in Crossref": "kg:crossrefCitedByCount",
@@ -72,87 +84,6 @@ _SITES = {
 _LINKS = {"Open copy": "kg:oaUrl", "Website": "rdfs:seeAlso", "Wikidata": "kg:wikidata"}
 _SHOWN_ELSEWHERE = {*_FACTS.values(), *_LINKS.values(), *map(compact, LABELS), "rdf:type", "owl:sameAs"}
 
-# Each is a title, a query, and whether it takes the page's whole width.
-_PER_YEAR, _CITED = ("Works per year", "works-per-year", True), ("Most cited", "top-cited", True)
-_AUTHORS, _TOPICS = ("Authors", "top-authors", False), ("Topics", "top-subjects", False)
-_VENUES, _ACCESS = ("Venues", "top-venues", False), ("Open access", "open-access", False)
-_INSTITUTIONS, _FUNDERS = ("Institutions", "top-institutions", False), ("Funders", "top-funders", False)
-_NETWORK = ("Co-author network", "coauthor-network", True)
-_EXPOSURE = ("Citations of retracted works", "retraction-exposure", True)
-_PANELS = {
-    "work": (
-        ("Cited by", "cited-by", True),
-        ("References", "references", True),
-        ("Citation network", "citation-network", True),
-        ("Cited together with", "co-cited", False),
-        ("Shares references with", "coupled", False),
-    ),
-    "person": (
-        _PER_YEAR,
-        ("Latest works", "works", True),
-        _CITED,
-        ("h-index", "h-index", False),
-        ("Place in the author list", "author-positions", False),
-        ("Co-authors", "coauthors", False),
-        ("Affiliations", "affiliation-history", False),
-        _NETWORK,
-        _TOPICS,
-        _VENUES,
-        ("Citations per year, without self-citations", "citations-per-year", False),
-        ("Cited most by", "citing-authors", False),
-        _EXPOSURE,
-    ),
-    "institution": (
-        _PER_YEAR,
-        _ACCESS,
-        _TOPICS,
-        ("Partner institutions", "partner-institutions", False),
-        ("Partner countries", "partner-countries", False),
-        _AUTHORS,
-        _VENUES,
-        _FUNDERS,
-        ("Sub-units", "sub-units", False),
-        ("Types", "top-types", False),
-        ("Units of the staff table", "units", True),
-        _CITED,
-        _NETWORK,
-        _EXPOSURE,
-    ),
-    "funder": (
-        ("Funded works per year", "works-per-year", True),
-        ("Open access of funded works", "open-access", False),
-        ("Funded topics", "top-subjects", False),
-        ("Funded institutions", "top-institutions", False),
-        ("Venues of funded works", "top-venues", False),
-        ("Co-funders", "co-funders", True),
-        ("Most cited funded works", "top-cited", True),
-        ("Funded works with no open copy known", "funded-not-open", True),
-    ),
-    "venue": (
-        _PER_YEAR,
-        _CITED,
-        _AUTHORS,
-        _INSTITUTIONS,
-        _TOPICS,
-        _ACCESS,
-        ("Two-year mean citedness", "two-year-mean", False),
-        ("Cites most", "cited-venues", False),
-        ("Cited by", "venue-citations", True),
-        ("Retracted works", "retracted-works", True),
-    ),
-    "topic": (
-        _PER_YEAR,
-        _CITED,
-        _AUTHORS,
-        _INSTITUTIONS,
-        _VENUES,
-        _FUNDERS,
-        ("Topics that occur together", "subject-pairs", True),
-    ),
-}
-_RANKINGS = ("top-institutions", "top-funders", "partner-institutions")
-_PARAMETERS = {"organization": "institution", "subject": "topic"}
-
 
 class Author(NamedTuple):
     """One author in a work's byline, as its page shows them."""
@@ -164,37 +95,27 @@ class Author(NamedTuple):
     """Their institutions, or else their affiliations as printed."""
 
 
-def profile(
-    linker: Linker, iri: str, own: list[Quad], *, every_author: bool
-) -> tuple[dict[str, Any], list[Panel]] | None:
-    """Return the template's values and the panels for a thing, or None if its kind has no profile.
+def page_kind(store: Store, iri: str) -> str | None:
+    """Return a thing's kind in the search index, or None if it is of no kind that has a profile."""
+    if kinds := kinds_of(store, iri):
+        return kinds[0]
+    if stored.is_a(store, iri, "org:OrganizationalUnit"):
+        return "other"
+    is_known = stored.has(store, iri, "kg:retracted") or any(
+        stored.is_linked_to(store, name, iri) for name in ("cito:cites", *_NOTICES.values())
+    )
+    return "work" if is_known else None
 
-    `own` is what the user's own RDF says of it.
-    """
-    values, kinds = values_of(linker.store, iri), kinds_of(linker.store, iri)
-    is_cited = not kinds and (values["kg:retracted"] or _incoming(linker, iri, "cito:cites"))
-    kind = "work" if is_cited else next(iter(kinds), "")
-    roles = [_PARAMETERS.get(kind, kind)]
-    if roles[0] not in _PANELS:
-        return None
-    if PREFIXES["frapo"] + "FundingAgency" in values["rdf:type"]:
-        funds, employs = (
-            len(_subjects(linker, iri, name, 1000)) for name in ("frapo:hasFundingAgency", "kg:institution")
-        )
-        if employs > funds:
-            roles.append("funder")
-        else:
-            roles.insert(0, "funder")
-    panels = [
-        Panel(title, query, {role: iri, **(NAMED_ONLY if query in _RANKINGS else {})}, is_wide)
-        for role in roles
-        for title, query, is_wide in _PANELS[role]
-    ]
+
+def profile(linker: Linker, iri: str, kind: str, own: list[Quad], *, every_author: bool) -> dict[str, Any]:
+    """Return the template's values for a thing. `own` is what the user's own RDF says of it."""
+    values = values_of(linker.store, iri)
     authorships = sorted(values["kg:authorship"], key=lambda node: (len(node), node))  # by their final number
-    shown = {
-        "kind": _kind_name(kind, values, roles),
-        "is_loaded": bool(kinds),
-        "reported": {} if kind == "work" else {roles[0]: iri},
+    return {
+        "kind": kind_in_words(linker.store, iri, kind),
+        "is_loaded": bool(values["rdf:type"]),
+        "lineage": _lineage(linker, iri),
+        "doubted": _doubted_references(linker, values),
         "text": values.one("dcterms:abstract") or values.one("skos:definition"),
         "authors": [
             _author(linker, node) for node in authorships[: None if every_author else _FIRST_AUTHORS]
@@ -207,7 +128,6 @@ def profile(
         "conflicts": [_conflict(linker, node) for node in values["kg:conflict"]],
         "values": values,
     }
-    return shown, panels
 
 
 def _figures(linker: Linker, values: Values) -> dict[str, int]:
@@ -230,27 +150,22 @@ def _conflict(linker: Linker, node: str) -> tuple[str | None, list[tuple[str, st
     return conflict.one("kg:field"), sides
 
 
-def summary(linker: Linker, values: Values) -> str:
-    """Return a few words that tell a search hit from its namesakes."""
-    things = [values.one(name) for name in ("frbr:partOf", "kg:lastKnownInstitution", "frapo:isAwardedBy")]
-    parts = [
-        "Retracted" if values["kg:retracted"] else None,
-        *(values.one(name) for name in ("kg:year", "kg:city", "frapo:hasCountryCode", "bibo:issn")),
-        *(linker.thing(thing).text for thing in things if thing and is_iri(thing)),
-    ]
-    return " · ".join(filter(None, parts))
+def _doubted_references(linker: Linker, values: Values) -> list[Shown]:
+    """List what a work cites that is retracted or doubted, unless the work is the notice of that."""
+    cited = {*values["cito:cites"], *values["kg:unresolvedReference"]}
+    cited -= {*values["cito:retracts"], *values["kg:concernAbout"]}
+    return [linker.thing(one) for one in sorted(cited) if is_iri(one) and linker.warning(one)]
 
 
-def _kind_name(kind: str, values: Values, roles: list[str]) -> str:
-    if kind == "work" and (word := plain_type(map(compact, values["rdf:type"]))) not in (None, "other"):
-        return str(word).replace("-", " ").capitalize()
-    if kind == "venue":
-        classes = [name[6:] for name in map(compact, values["rdf:type"]) if name.startswith("fabio:")]
-        if classes and not classes[0].startswith("Expression"):
-            return re.sub("(?<=[a-z])(?=[A-Z])", " ", classes[0]).capitalize()
-    if kind == "organization":
-        return "Funder" if roles[0] == "funder" else "Organisation"
-    return kind.capitalize()
+def _lineage(linker: Linker, iri: str) -> list[Shown]:
+    """List what a topic or a unit lies under, from the top, as far as there is just one way up."""
+    above = [iri]
+    for property in ("skos:broader", "org:unitOf"):
+        while (
+            len(parents := stored.linked(linker.store, above[0], property)) == 1 and parents[0] not in above
+        ):
+            above.insert(0, parents[0])
+    return list(map(linker.thing, above[:-1]))
 
 
 def _value(linker: Linker, value: str) -> Shown:
@@ -274,6 +189,7 @@ def _facts(
         name: [_value(linker, one) for one in sorted(values[property])[: _MOST_VALUES + 1]]
         for name, property in _FACTS.items()
     }
+    found["Country"] = [Shown(country_name(one.text)) for one in found["Country"]]
     found |= {name: _incoming(linker, iri, property) for name, property in _INCOMING.items()}
     for name, shown in (*found.items(), *_own_facts(linker, iri, own)):
         if shown:

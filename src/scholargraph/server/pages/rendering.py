@@ -9,8 +9,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from scholargraph.loaders import registry
+from scholargraph.queries.header import FILTERS, THINGS
 from scholargraph.server.http.addresses import root_from
 from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.pages.words import counted, heading, in_words
+from scholargraph.snapshots.names import role_of
+from scholargraph.sparql.messages import COLUMNS, OXIGRAPH
 
 STATIC = Path(__file__).with_name("static")
 _POLICY = (
@@ -36,8 +40,16 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters["number"] = "{:,}".format
-_templates.globals.update(address=address, credits=registry.credited(), title_of=registry.title_of)
+_templates.filters.update(number="{:,}".format, heading=heading, in_words=in_words, counted=counted)
+_templates.globals.update(
+    things=THINGS,
+    role_of=role_of,
+    rarer_filters=FILTERS,
+    engine_names={OXIGRAPH: "Oxigraph", COLUMNS: "the columns"},
+    address=address,
+    credits=registry.credited(),
+    title_of=registry.title_of,
+)
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:

@@ -24,9 +24,7 @@ async def report(site: Site, request: Request) -> Response:
     format, title = given.one("format") or "html", given.one("title")
     if format not in ("html", "xlsx"):
         raise Refusal(400, "format must be html or xlsx.")
-    params = {
-        name: values for name, values in given.items() if name not in ("format", "title") and any(values)
-    }
+    params = given.other_than("format", "title")
 
     def resolve() -> Scope:
         with served.snapshot() as snapshot:

@@ -1,26 +1,33 @@
 """A query's answer as rows to show."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from pyoxigraph import QueryBoolean, QueryResultsFormat, RdfFormat, parse, parse_query_results
+from pyoxigraph import Literal, QueryBoolean, QueryResultsFormat, RdfFormat, parse, parse_query_results
 
+from scholargraph.cleaning.countries import country_name
 from scholargraph.server.pages.links import Linker, Shown
 from scholargraph.sparql.messages import Reply, ReplyKind
 
 FORMATS = ("tsv", "nt")
 """The formats that a page asks a worker for. In both, a row is a line."""
+MOST_SORTED = 100_000
 _YEARS = ("year", "since", "until", "latest")
+_DIGITS = 4
 
 
 class Table(NamedTuple):
-    """The first rows of an answer, ready to show, with the total number of its rows."""
+    """Some rows of an answer, ready to show, with the total number of its rows."""
 
     columns: list[str]
     rows: list[list[Shown]]
     total: int
+    start: int = 0
+    """How many rows come before these."""
 
     def is_numeric(self, place: int) -> bool:
         """Whether the column at this position has values, and all of them are numbers."""
@@ -31,16 +38,36 @@ class Table(NamedTuple):
         """A copy without the columns that are empty, or only repeat the label of the link to their left."""
         kept = [place for place in range(len(self.columns)) if place == 0 or self._adds_something(place)]
         columns = [self.columns[place] for place in kept]
-        rows = [[row[place] for place in kept] for row in self.rows]
-        return Table(columns, rows, self.total)
+        return self._replace(columns=columns, rows=[[row[place] for place in kept] for row in self.rows])
 
     def _adds_something(self, place: int) -> bool:
         for row in self.rows:
             cell, left = row[place], row[place - 1]
-            is_repeat = left.iri and cell.text == left.text
+            is_repeat = left.iri and not cell.iri and cell.text == left.text
             if cell.text and not is_repeat:
                 return True
         return False
+
+    def namesakes(self) -> set[str]:
+        """Find the IRIs that have the same label as another in the table, which must be told apart."""
+        by_label: defaultdict[str, set[str]] = defaultdict(set)
+        for cell in (cell for row in self.rows for cell in row):
+            if cell.iri:
+                by_label[cell.text.casefold()].add(cell.iri)
+        return {iri for iris in by_label.values() if len(iris) > 1 for iri in iris}
+
+
+class Window(NamedTuple):
+    """Which rows of an answer to show, and how."""
+
+    size: int
+    start: int = 0
+    sort: str = ""
+    """A column's name, with a minus in front for descending order."""
+    is_raw: bool = False
+    """Whether to show terms as they are, and not as labels and rounded numbers."""
+    is_built_in: bool = False
+    """Whether the columns' names can be trusted to tell years and countries."""
 
 
 def body_of(answer: Reply) -> IO[bytes]:
@@ -50,30 +77,80 @@ def body_of(answer: Reply) -> IO[bytes]:
     return answer.file or io.BytesIO(answer.body)
 
 
-def read_table(answer: Reply, linker: Linker, most: int) -> Table:
-    """Parse an answer's first `most` rows into a table, and count the rest."""
+def plain_rows(answer: Reply) -> list[dict[str, str]]:
+    """Read a SELECT's answer as the text of each IRI and literal. An unbound column is absent."""
     with body_of(answer) as body:
-        lines = iter(body)
-        header_lines = 1 if answer.kind is ReplyKind.SOLUTIONS else 0
-        head = b"".join(islice(lines, header_lines + most))
-        rest = sum(1 for _ in lines)
-    terms: Iterable[Sequence[object]]
-    if answer.kind is ReplyKind.TRIPLES:
-        columns = ["subject", "predicate", "object"]
-        triples = parse(head, RdfFormat.N_TRIPLES, lenient=True)
-        terms = [(triple.subject, triple.predicate, triple.object) for triple in triples]
+        columns, rows = _parsed(answer, body.read())
+    return [
+        {name: term.value for name, term in zip(columns, row, strict=True) if term is not None}
+        for row in rows
+    ]
+
+
+def read_tables(answer: Reply, linker: Linker, *windows: Window) -> list[Table]:
+    """Read an answer once for each window."""
+    with body_of(answer) as body:
+        header = body.readline() if answer.kind is not ReplyKind.TRIPLES else b""
+        begin, total = body.tell(), sum(1 for _ in body)
+        tables = []
+        for window in windows:
+            body.seek(begin)
+            tables.append(_table(answer, header, body, total, linker, window))
+    return tables
+
+
+def _table(
+    answer: Reply, header: bytes, lines: Iterable[bytes], total: int, linker: Linker, window: Window
+) -> Table:
+    start, end = window.start, window.start + window.size
+    if window.sort and total <= MOST_SORTED:
+        columns, terms = _parsed(answer, header + b"".join(lines))
+        terms = _sorted(columns, terms, window.sort, linker)[start:end]
     else:
-        parsed = parse_query_results(head, QueryResultsFormat.TSV)
-        if isinstance(parsed, QueryBoolean):
-            return Table(["result"], [[Shown(str(bool(parsed)).lower())]], 1)
-        columns = [variable.value for variable in parsed.variables]
-        terms = [list(row) for row in parsed]
-    rows = [list(_cells(columns, row, linker)) for row in terms]
-    return Table(columns, rows, len(rows) + rest)
+        columns, terms = _parsed(answer, header + b"".join(islice(lines, start, end)))
+    rows = [[_cell(*pair, linker, window) for pair in zip(columns, row, strict=True)] for row in terms]
+    return Table(columns, rows, 1 if answer.kind is ReplyKind.BOOLEAN else total, start)
 
 
-def _cells(columns: list[str], row: Sequence[object], linker: Linker) -> Iterator[Shown]:
-    for name, term in zip(columns, row, strict=True):
-        cell = linker.term(term)
-        is_count = cell.number is not None and cell.text.isdigit() and not name.lower().endswith(_YEARS)
-        yield cell._replace(text=f"{int(cell.text):,}") if is_count else cell
+def _parsed(answer: Reply, text: bytes) -> tuple[list[str], list[Sequence[Any]]]:
+    if answer.kind is ReplyKind.TRIPLES:
+        triples = parse(text, RdfFormat.N_TRIPLES, lenient=True)
+        return ["subject", "predicate", "object"], [
+            (one.subject, one.predicate, one.object) for one in triples
+        ]
+    parsed = parse_query_results(text, QueryResultsFormat.TSV)
+    if isinstance(parsed, QueryBoolean):
+        return ["result"], [[Literal(bool(parsed))]]
+    return [variable.value for variable in parsed.variables], [list(row) for row in parsed]
+
+
+def _sorted(columns: list[str], rows: list[Sequence[Any]], sort: str, linker: Linker) -> list[Sequence[Any]]:
+    """Sort by what the reader sees, with numbers before text. Empty cells come last in either direction."""
+    if (name := sort.removeprefix("-")) not in columns:
+        return rows
+    place = columns.index(name)
+
+    def key(row: Sequence[object]) -> tuple[float, str]:
+        cell = linker.term(row[place])
+        return (math.inf if cell.number is None else cell.number), cell.text.casefold()
+
+    filled = sorted((row for row in rows if row[place] is not None), key=key, reverse=sort != name)
+    return filled + [row for row in rows if row[place] is None]
+
+
+def _cell(column: str, term: object, linker: Linker, window: Window) -> Shown:
+    if window.is_raw:
+        return linker.as_it_is(term)
+    cell = linker.term(term)
+    if window.is_built_in and column == "country":
+        return cell._replace(text=country_name(cell.text))
+    if cell.number is None:
+        return cell
+    # In anyone else's query, a number of four digits may be a year.
+    is_grouped = not column.endswith(_YEARS) if window.is_built_in else abs(cell.number) >= 10_000
+    if cell.text.lstrip("-").isdecimal():
+        return cell._replace(text=f"{int(cell.text):,}") if is_grouped else cell
+    if not 1e-9 < abs(cell.number) < 1e15:
+        return cell._replace(text=f"{cell.number:.{_DIGITS}g}")
+    decimals = max(3, _DIGITS - 1 - math.floor(math.log10(abs(cell.number))))
+    return cell._replace(text=f"{cell.number:{',' * is_grouped}.{decimals}f}".rstrip("0").rstrip("."))

@@ -5,6 +5,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from scholargraph.cleaning.urls import escape_path, is_iri
+from scholargraph.model.pasted import typo_in
 from scholargraph.rdf.iris import minted_key
 from scholargraph.rdf.neighbourhood import describe
 from scholargraph.server.http import negotiation
@@ -66,7 +67,7 @@ async def _entity(site: Site, served: Served, request: Request, iri: str, identi
         # What was held back has no triples, but its sources can still be shown.
         is_traced = is_page and given.one("view") == "sources"
         if not is_iri(canonical) or not (is_traced or occurs(served.store, canonical)):
-            raise Refusal(404, "The graph has nothing with that identifier.")
+            raise Refusal(404, typo_in(identifier or "") or "The graph has nothing with that identifier.")
         if canonical != iri:
             kept = {name: given.one(name) for name in ("view", "download")}
             route = address(route_of(canonical, served.base), kept, format=named)

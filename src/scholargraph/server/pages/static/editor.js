@@ -1,193 +1,219 @@
-// Adds colours, completion and running in place to the SPARQL form, which also works without them.
+// Runs the editor's query in place, and keeps its text. The form also works without this.
+
+import { completeIn } from "./completion.js";
+import { draft, earlier, keepDraft, lastDraft, remember } from "./drafts.js";
+import { element } from "./listbox.js";
+import { colour } from "./sparql.js";
+
+const LONGEST_ADDRESS = 6000;
+const LONGEST_INSERTION = 20_000; // a browser takes seconds to insert more in a way that can be undone
 
 const form = document.querySelector("#editor");
 const box = form.querySelector(".code");
 const input = box.querySelector("textarea");
 const colouredCopy = box.querySelector("pre");
-const list = box.querySelector("#completions");
-const result = document.querySelector("#result");
-const terms = Object.entries(JSON.parse(form.dataset.terms));
+const [result, stop, progress, examples, earlierList, share] = "result stop progress examples history share"
+  .split(" ")
+  .map((id) => document.getElementById(id));
 
-const KEYWORDS = `a as asc ask avg base bind bound by coalesce concat construct contains count desc describe
-  distinct exists false filter from graph group group_concat having if in iri lateral lcase limit max min
-  minus named not offset optional order prefix reduced regex replace round sample select service silent str
-  strlen strstarts sum true ucase undef union values where`.split(/\s+/);
-const TOKEN = new RegExp(
-  [
-    /(?<comment>#.*)/,
-    /(?<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b\d+(?:\.\d+)?\b)/,
-    /(?<term><[^<>\s]*>|\b[\w-]*:[\w-]*)/,
-    /(?<variable>[?$]\w+)/,
-    new RegExp(`\\b(?<keyword>${KEYWORDS.join("|")})\\b`),
-  ].map((part) => part.source).join("|"),
-  "gi",
-);
-
-function element(name, text, className = "") {
-  return Object.assign(document.createElement(name), { textContent: text, className });
-}
-
-function colouredLine(text) {
-  const line = element("div", "");
-  let end = 0;
-  for (const token of text.matchAll(TOKEN)) {
-    const kind = Object.keys(token.groups).find((name) => token.groups[name]);
-    line.append(text.slice(end, token.index), element("span", token[0], kind));
-    end = token.index + token[0].length;
-  }
-  line.append(text.slice(end));
-  return line;
-}
-
-function colour() {
-  colouredCopy.replaceChildren(...input.value.split("\n").map(colouredLine));
-}
-
-// Highlights the line that the result's error names, if it names one.
-function markError() {
-  const number = Number(result.querySelector("[data-line]")?.dataset.line);
-  if (!number) return;
-  const lines = colouredCopy.children;
-  const line = lines[Math.min(number, lines.length) - 1];
-  if (line) line.className = "wrong";
-}
-
-// Returns the prefixed name that ends at the caret, such as "kg:yea", or undefined.
-function typedTerm() {
-  return input.value.slice(0, input.selectionStart).match(/(?<![\w?$<#:-])[a-z]+:\w*$/i)?.[0];
-}
-
-// Returns the terms that have the typed prefix and contain the rest. Earlier matches come first, and then,
-// once more than the prefix is typed, shorter names.
-function matchingTerms(typed) {
-  if (!typed) return [];
-  const [prefix, part] = typed.toLowerCase().split(":");
-  const position = (name) => name.toLowerCase().indexOf(part, prefix.length + 1);
-  const byLength = (a, b) => (part ? a.length - b.length : 0);
-  return terms
-    .filter(([name]) => name.startsWith(`${prefix}:`) && position(name) > 0)
-    .sort(([a], [b]) => position(a) - position(b) || byLength(a, b));
-}
-
-// Shows the list of completions under the caret's line, or hides it if there is nothing to offer.
-function complete() {
-  const typed = typedTerm() ?? "";
-  const found = matchingTerms(typed);
-  list.hidden = !found.length || found[0][0] === typed;
-  list.replaceChildren(
-    ...found.map(([name, comment], index) => {
-      const option = Object.assign(element("li", name), { id: `completion-${index}`, role: "option" });
-      option.dataset.term = name;
-      option.append(element("small", comment));
-      return option;
-    }),
-  );
-  if (list.hidden) {
-    input.removeAttribute("aria-activedescendant");
-    return;
-  }
-  const before = input.value.slice(0, input.selectionStart).split("\n");
-  const line = colouredCopy.children[before.length - 1];
-  list.style.top = `${line.offsetTop + line.offsetHeight + 4}px`;
-  list.style.left = `max(0px, min(${before.at(-1).length - typed.length + 4}ch, 100% - 28rem))`;
-  choose(list.firstChild);
-}
-
-function choose(option) {
-  for (const other of list.children) other.ariaSelected = other === option;
-  input.setAttribute("aria-activedescendant", option.id);
-  option.scrollIntoView({ block: "nearest" });
-}
-
-function accept(option) {
-  input.selectionStart -= typedTerm()?.length ?? 0;
+function replace(text, start = 0, end = input.value.length) {
+  input.focus({ preventScroll: true });
+  input.setSelectionRange(start, end);
   // The old command is still the only way to insert text that Ctrl-Z can take back.
-  document.execCommand("insertText", false, option.dataset.term);
-  list.hidden = true;
+  if (text.length > LONGEST_INSERTION || !document.execCommand("insertText", false, text)) {
+    input.setRangeText(text, start, end, "end");
+    input.dispatchEvent(new Event("input"));
+  }
 }
 
-function sharedAddress() {
-  return `${form.action}?${new URLSearchParams(new FormData(form))}`;
+input.addEventListener("input", () => {
+  colour(colouredCopy, input.value);
+  keepDraft(input.value);
+});
+const completions = completeIn(input, colouredCopy, replace);
+
+// The address
+
+// A long query goes after the #, which the browser keeps to itself.
+function addressOf(asked) {
+  const kept = [...asked].filter(([name, value]) => value && !(name === "engine" && value === "auto"));
+  const text = String(new URLSearchParams(kept));
+  return `${form.action}${text.length > LONGEST_ADDRESS ? "#" : "?"}${text}`;
 }
+
+function askedInAddress() {
+  return new URLSearchParams(location.hash.includes("query=") ? location.hash.slice(1) : location.search);
+}
+
+const queryOf = (asked) => asked.get("query")?.replaceAll("\r\n", "\n");
+
+// Running
 
 let running;
-async function run(event) {
-  event?.preventDefault();
+
+async function show(asked) {
   running?.abort(); // which stops the query on the server too
-  running = new AbortController();
-  const { signal } = running;
-  list.hidden = true;
-  result.ariaBusy = true;
-  const body = new URLSearchParams([...new FormData(form), ["view", "result"]]);
+  const { signal } = (running = new AbortController());
+  const started = performance.now();
+  const tick = () => (progress.dataset.seconds = ((performance.now() - started) / 1000).toFixed(0));
+  const clock = setInterval(tick, 250);
+  setBusy(true, "Running…");
   try {
+    const body = new URLSearchParams([...asked, ["view", "result"]]);
     const response = await fetch(form.action, { method: "POST", body, signal });
     const text = await response.text();
     if (response.headers.get("content-type").startsWith("text/html")) {
       result.innerHTML = text;
     } else {
-      result.replaceChildren(element("p", text, "notice alarm"));
+      showError(text);
     }
-    history.replaceState(null, "", sharedAddress());
   } catch {
     if (signal.aborted) return;
-    result.replaceChildren(element("p", "The server did not answer. Is it still running?", "notice alarm"));
+    showError("The server did not answer. Is it still running?");
+  } finally {
+    clearInterval(clock);
   }
-  result.ariaBusy = false;
-  colour();
+  setBusy(false, "");
   markError();
 }
 
-input.addEventListener("input", () => {
-  colour();
-  complete();
+function setBusy(isBusy, words) {
+  result.ariaBusy = isBusy;
+  stop.hidden = !isBusy;
+  progress.textContent = words;
+  delete progress.dataset.seconds;
+}
+
+function showError(text) {
+  result.replaceChildren(Object.assign(element("p", text, "notice alarm"), { role: "alert" }));
+}
+
+// Brings an error into view. One that names a line is shown under that line too.
+function markError() {
+  colouredCopy.querySelector(".wrong")?.classList.remove("wrong");
+  const error = result.querySelector('[role="alert"]');
+  const lines = colouredCopy.children;
+  const line = lines[Math.min(Number(error?.dataset.line ?? 0), lines.length) - 1];
+  line?.classList.add("wrong");
+  line?.scrollIntoView({ block: "center" });
+  if (error && !line) error.scrollIntoView({ block: "nearest" });
+  result.classList.toggle("pinned", Boolean(line));
+}
+
+// Shows an answer under an address of its own, so that Back returns to the one before.
+function go(asked) {
+  completions.close();
+  const isTyped = queryOf(asked) === input.value;
+  if (addressOf(asked) !== location.href) {
+    if (isTyped && askedInAddress().has("query")) keepDraft(null); // the new address holds it
+    history.pushState(null, "", addressOf(asked));
+  }
+  keepDraft(input.value);
+  remember(queryOf(asked));
+  listEarlier();
+  show(asked);
+}
+
+function run(submitter) {
+  go(new URLSearchParams(new FormData(form, submitter)));
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  run(event.submitter);
 });
 input.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return run(event);
-  if (list.hidden) return; // so Tab leaves the editor, as it does any field
-  const chosen = list.querySelector('[aria-selected="true"]');
-  const action = {
-    ArrowDown: () => choose(chosen.nextSibling ?? list.firstChild),
-    ArrowUp: () => choose(chosen.previousSibling ?? list.lastChild),
-    Enter: () => accept(chosen),
-    Tab: () => accept(chosen),
-    Escape: () => (list.hidden = true),
-  }[event.key];
-  if (action) {
-    event.preventDefault();
-    action();
-  } else if (/^(Arrow|Home|End|Page)/.test(event.key)) {
-    list.hidden = true;
-  }
-});
-input.addEventListener("blur", () => (list.hidden = true));
-input.addEventListener("click", () => (list.hidden = true));
-list.addEventListener("mousedown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
-  const option = event.target.closest("li");
-  if (option) accept(option);
-});
-form.addEventListener("submit", run);
-
-const examples = form.querySelector("#examples");
-examples.addEventListener("change", async () => {
-  if (!examples.value) return;
-  const response = await fetch(`queries/${encodeURIComponent(examples.value)}?view=sparql`);
-  input.value = await response.text();
-  colour();
   run();
 });
+stop.addEventListener("click", () => {
+  running.abort();
+  result.replaceChildren();
+  setBusy(false, "The query was stopped.");
+  input.focus({ preventScroll: true });
+});
+// Sorting and paging apply to the query that was answered, whatever has been typed since.
+result.addEventListener("click", (event) => {
+  const control = event.target.closest(".view");
+  if (!control || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const asked = new URLSearchParams(control.href ? control.search : new FormData(control.form));
+  if (!control.href) asked.set(control.name, control.value);
+  setOptions(asked);
+  go(asked);
+});
 
-const share = form.querySelector("#share");
+// Examples and history
+
+// Puts another query in the editor. The text that it replaces goes into the history, and stays in its entry.
+function open(text) {
+  remember(input.value);
+  keepDraft(input.value);
+  history.pushState(null, "", addressOf(new URLSearchParams({ query: text })));
+  replace(text);
+  input.setSelectionRange(0, 0);
+  history.replaceState(history.state, "", addressOf(new FormData(form)));
+  run();
+}
+
+function listEarlier() {
+  const summary = (text) => text.replace(/^\s*PREFIX.*$/gim, "").replace(/\s+/g, " ").trim().slice(0, 80);
+  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+  const options = earlier().map(({ text, time }) =>
+    Object.assign(new Option(`${when(time)}  ${summary(text)}`, time), { query: text }),
+  );
+  earlierList.replaceChildren(new Option("History…", ""), ...options);
+  earlierList.hidden = !options.length;
+}
+
+examples.addEventListener("change", async () => {
+  const name = examples.value;
+  if (!name) return;
+  const response = await fetch(`queries/${encodeURIComponent(name)}?view=sparql`);
+  examples.value = "";
+  (response.ok ? open : showError)(await response.text());
+});
+earlierList.addEventListener("change", () => {
+  if (earlierList.value) open(earlierList.selectedOptions[0].query);
+});
 share.addEventListener("click", async () => {
-  history.replaceState(null, "", sharedAddress());
+  if (queryOf(askedInAddress()) !== input.value) history.replaceState(history.state, "", addressOf(new FormData(form)));
   // A page that is not served over https has no clipboard.
   const isCopied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
   share.textContent = isCopied ? "Copied" : "Copy the address bar";
   setTimeout(() => (share.textContent = "Copy link"), 2500);
 });
 
-examples.hidden = false;
-share.hidden = false;
+// Arriving, by a link, a reload, Back or Forward
+
+function setOptions(asked) {
+  form.elements.infer.checked = asked.get("infer") === "true";
+  form.elements.engine.value = asked.get("engine") || "auto";
+}
+
+addEventListener("popstate", () => {
+  const asked = askedInAddress();
+  const text = draft() ?? queryOf(asked);
+  if (text !== undefined && text !== input.value) replace(text);
+  setOptions(asked);
+  if (asked.has("query")) return show(asked);
+  running?.abort();
+  setBusy(false, "");
+  result.replaceChildren();
+});
+
+const asked = askedInAddress();
+const text = draft() ?? queryOf(asked) ?? (result.children.length ? null : lastDraft()) ?? input.value;
+if (lastDraft() !== text) remember(lastDraft()); // which typing here would overwrite
+input.value = text;
+keepDraft(text);
+examples.hidden = share.hidden = false;
 box.classList.add("live");
-colour();
+colour(colouredCopy, text);
+listEarlier();
 markError();
+if (location.hash.includes("query=")) {
+  setOptions(asked);
+  show(asked);
+}

@@ -1,0 +1,90 @@
+"""The queries behind a list of works: the list in each order, and its facets."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from scholargraph.model.types import PLAIN_TYPES
+from scholargraph.queries.binding import with_terms
+from scholargraph.queries.conditions import PARENT
+from scholargraph.queries.header import MARK, WHOLE_SELECTION, read_header
+
+Terms = Mapping[str, list[str]]
+
+_SELECTED = f"\n?work a kg:ResearchOutput .  {MARK}\n"
+WORKS = read_header("/works", f"{WHOLE_SELECTION}SELECT ?work {{{_SELECTED}}}")
+"""The selected works, in no order."""
+
+
+class Order(NamedTuple):
+    """One way to sort works. Those that lack the value come last."""
+
+    words: str
+    property: str
+    sparql: str
+
+
+ORDERS = {
+    "newest": Order("Newest", "kg:year", "DESC(?year) DESC(?citations)"),
+    "oldest": Order("Oldest", "kg:year", "(!BOUND(?year)) ?year DESC(?citations)"),
+    "citations": Order("Most cited", "kg:year", "DESC(?citations) DESC(?year)"),
+    "fwci": Order("Highest FWCI", "kg:fwci", "DESC(?fwci) DESC(?citations)"),
+    "title": Order("Title", "dcterms:title", "(!BOUND(?title)) LCASE(?title)"),
+}
+
+
+class Facet(NamedTuple):
+    """One way to divide works. It has the name of the parameter that selects each part."""
+
+    title: str
+    pattern: str
+    """It binds ?value, and ?own if a value is listed only when some work names it itself."""
+    may_repeat: bool = False
+    """Whether the pattern can reach one value twice from one work."""
+
+
+_CLASSES = " ".join(f'({name} "{word}")' for name, word in PLAIN_TYPES.items())
+FACETS = {
+    "year": Facet("Year", "?work kg:year ?value"),
+    "type": Facet("Type", f"?work a ?class . VALUES (?class ?value) {{ {_CLASSES} }}"),
+    "access": Facet("Access", "?work kg:oaStatus ?value"),
+    "institution": Facet("Institution", f"?work kg:institution ?own . ?own {PARENT}* ?value", True),
+    "unit": Facet("Unit", "?work kg:creditedTo ?value"),
+    "funder": Facet(
+        "Funder", f"?work frapo:hasFundingAgency ?own . ?own ({PARENT}|kg:listedUnder)* ?value", True
+    ),
+    "venue": Facet("Venue", "?work frbr:partOf/frbr:partOf? ?value", True),
+    "publisher": Facet("Publisher", "?work dcterms:publisher ?value"),
+    "topic": Facet("Topic", "?work fabio:hasSubjectTerm ?value . ?value skos:inScheme kg:OpenAlexTopics"),
+    "country": Facet("Country", "?work kg:institution/frapo:hasCountryCode ?value", True),
+    "source": Facet("Source", "?work kg:source ?value"),
+}
+
+
+def sorted_works(terms: Terms, order: str) -> str:
+    """Write the query for the selected works in one of the ORDERS."""
+    by = ORDERS[order]
+    variable = by.property.partition(":")[2]
+    text = (
+        f"SELECT ?work ?{variable} ?citations {{\n  ?work a kg:ResearchOutput .  {MARK}\n"
+        f"  OPTIONAL {{ ?work {by.property} ?{variable} }}\n"
+        f"  OPTIONAL {{ ?work kg:citedByCount ?citations }}\n}}\nORDER BY {by.sparql} ?work\n"
+    )
+    return _bound(text, terms)
+
+
+def total(terms: Terms) -> str:
+    return _bound(f"SELECT (COUNT(*) AS ?works) {{{_SELECTED}}}", terms)
+
+
+def facet_counts(terms: Terms, name: str) -> str:
+    """Write the query for a facet's values and their numbers of works, with the most first."""
+    facet = FACETS[name]
+    counted = "DISTINCT ?work" if facet.may_repeat else "*"
+    named = " HAVING(SUM(IF(?value = ?own, 1, 0)) > 0)" if "?own" in facet.pattern else ""
+    order = "DESC(?value)" if name == "year" else "DESC(?works) ?value"
+    text = f"SELECT ?value (COUNT({counted}) AS ?works) {{{_SELECTED}{facet.pattern}\n}}"
+    return _bound(f"{text} GROUP BY ?value{named} ORDER BY {order}", terms)
+
+
+def _bound(text: str, terms: Terms) -> str:
+    return with_terms(WORKS._replace(text=text), terms)

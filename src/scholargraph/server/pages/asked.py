@@ -1,0 +1,88 @@
+"""A named query with its parameters resolved, and what a page makes of its answer."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from scholargraph.queries.binding import Identify, plain_values, terms_of, with_terms
+from scholargraph.queries.header import Query
+from scholargraph.queries.roll_up import roll_up_notes, rolls_up
+from scholargraph.queries.selection import Chosen
+from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.pages import charts
+from scholargraph.server.pages.count_links import base_column, with_count_links
+from scholargraph.server.pages.links import Linker
+from scholargraph.server.pages.tables import FORMATS, Table, plain_rows
+from scholargraph.server.served import Served
+from scholargraph.server.site import Site
+
+_EVERY_ROW = str(2**31 - 1)
+
+
+class Asked(NamedTuple):
+    """A query, and its parameters' values as terms."""
+
+    query: Query
+    terms: Mapping[str, list[str]]
+    is_built_in: bool = False
+    infer: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        site: Site,
+        query: Query,
+        params: Mapping[str, object],
+        identify: Identify,
+        *,
+        infer: bool = False,
+    ) -> "Asked":
+        return cls(query, terms_of(query, params, identify), site.catalogue.is_built_in(query), infer)
+
+    @property
+    def sparql(self) -> str:
+        return with_terms(self.query, self.terms)
+
+    @property
+    def given(self) -> Chosen:
+        """Every parameter that has a value, with each thing as its IRI."""
+        return plain_values(self.terms)
+
+    def with_limit(self, limit: object) -> "Asked":
+        return self._replace(terms={**self.terms, "limit": [str(limit)]})
+
+    def is_at_limit(self, table: Table) -> bool:
+        """Say whether the query's `limit` may have cut its answer."""
+        limit = self.terms.get("limit", [_EVERY_ROW])[0]
+        is_of_nodes = self.is_built_in and self.query.name == "citation-network"
+        return limit == str(table.total) or (is_of_nodes and limit != _EVERY_ROW)
+
+    async def count_all(self, site: Site, served: Served) -> int | None:
+        """Count the rows that it has with no limit, or return None if that cannot be done."""
+        counting = f"SELECT (COUNT(*) AS ?rows) {{\n{self.with_limit(_EVERY_ROW).sparql}\n}}"
+        try:
+            return int(
+                plain_rows(await site.ask_shared(served, counting, FORMATS, infer=self.infer))[0]["rows"]
+            )
+        except Refusal:  # it takes too long, or has a PREFIX, which a sub-select cannot
+            return None
+
+    def linked(self, table: Table, linker: Linker) -> Table:
+        if not self.is_built_in:
+            return table
+        return with_count_links(table, self.query, self.given, linker, infer=self.infer)
+
+    def chart(self, table: Table, whole: int | None) -> charts.Chart:
+        """Draw its chart, or guess one if it asks for none. `whole` is its number of rows with no limit."""
+        is_silent = self.query.chart == ("table",) and "# chart:" not in self.query.text
+        wanted = charts.guessed(table) if is_silent else self.query.chart
+        chart = charts.draw(table, wanted, base_column(self.query) if self.is_built_in else "")
+        if chart.network and chart.network.links != whole:
+            of = f"{whole:,}" if whole else f"more than {table.total:,}"
+            chart = chart._replace(caption=f"{chart.network.links:,} of {of} links are drawn.")
+        return chart
+
+    def notes(self, table: Table, linker: Linker) -> tuple[str, ...]:
+        """Return a note if the table is a ranking whose roll-up is partial."""
+        if not rolls_up(self.query, self.given):
+            return ()
+        return roll_up_notes(linker.store, (row[0].iri for row in table.rows))

@@ -1,0 +1,45 @@
+"""Linking each count and bar of a built-in query to the works behind it."""
+
+from functools import cache
+
+from scholargraph.queries.counts import BASES, Listing, listings
+from scholargraph.queries.header import Query
+from scholargraph.queries.selection import Chosen
+from scholargraph.rdf import stored
+from scholargraph.server.pages.links import Linker, Shown
+from scholargraph.server.pages.rendering import address
+from scholargraph.server.pages.tables import Table
+
+_DEFAULTS = {"include": ["outputs"]}
+
+
+def _address(root: str, listing: Listing, infer: bool) -> str:
+    params = {name: values for name, values in listing.params.items() if values != _DEFAULTS.get(name)}
+    return address(
+        root + (f"queries/{listing.query}" if listing.query else "works"), params, infer=infer and "true"
+    )
+
+
+def with_count_links(
+    table: Table, query: Query, given: Chosen, linker: Linker, *, infer: bool = False
+) -> Table:
+    """Give each count that is not zero the link to its works."""
+    is_leaf = cache(lambda subject: not stored.is_linked_to(linker.store, "skos:broader", subject))
+
+    def linked(column: str, cell: Shown, found: dict[str, Listing]) -> Shown:
+        if column not in found or not cell.number:
+            return cell
+        link = _address(linker.root, found[column], infer)
+        return cell._replace(rests_on=link) if column == "fractional" else cell._replace(works=link)
+
+    rows = []
+    for row in table.rows:
+        values = {name: cell.value for name, cell in zip(table.columns, row, strict=True) if cell.value}
+        found = listings(query, given, values, is_leaf)
+        rows.append([linked(name, cell, found) for name, cell in zip(table.columns, row, strict=True)])
+    return table._replace(rows=rows)
+
+
+def base_column(query: Query) -> str:
+    """Name the column that counts the works of each bar in a built-in query's chart, if it is another."""
+    return BASES.get(query.name, "")
