@@ -21,6 +21,7 @@ from scholargraph.algebra.tree import (
     Lateral,
     LeftJoin,
     Minus,
+    Named,
     PathPattern,
     Pattern,
     Select,
@@ -222,7 +223,9 @@ class Orderer:
         if isinstance(way := part.way, Ordered):
             after = joined(so_far.after, way.after)
             work = so_far.work + way.work + after.rows * _ROW
-            return Ordered(way.pattern if is_first else Join((so_far.pattern, way.pattern)), after, work)
+            return Ordered(
+                way.pattern if is_first else Join((self._sealed(so_far.pattern), way.pattern)), after, work
+            )
         # The size takes a VALUES beside the triple into account, which holds only once that has been joined.
         if isinstance(part.pattern, Triple) and allowed.keys() & part.certain <= so_far.after.spreads.keys():
             step = self._step(part.pattern, part.size, so_far.after)
@@ -230,6 +233,15 @@ class Orderer:
             step = way.order(part.pattern, so_far.after)
         pattern = step.pattern if is_first else Lateral(so_far.pattern, step.pattern)
         return Ordered(pattern, step.after, so_far.work + step.work)
+
+    def _sealed(self, pattern: Pattern) -> Pattern:
+        """Put the left side of a join in a sub-select, if it needs nothing from outside.
+
+        Oxigraph hashes a sub-select, but compares each row of a bare LATERAL with each of the other side.
+        """
+        if self.outer or not any(descendants(pattern, Lateral)) or not (bound := in_scope(pattern)):
+            return pattern
+        return Select(pattern, columns=tuple(Named(one, one) for one in sorted(bound, key=str)))
 
     def _filtered(self, so_far: Ordered, conditions: list[Expression]) -> Ordered:
         if not conditions:

@@ -8,13 +8,15 @@ from scholargraph.queries.header import CHARTS
 from scholargraph.server.pages.links import Shown
 from scholargraph.server.pages.networks import Network, laid_out
 from scholargraph.server.pages.tables import Table
-from scholargraph.server.pages.words import counted, heading
+from scholargraph.server.pages.words import counted
 
 MOST_ROWS = 400
 """How many rows a column chart or a network is drawn from."""
 _FEW_COLUMNS = 50
 _MOST_COLUMNS = 200
-_COUNTS = ("works", "citations", "without_self")  # which add up, and are 0 in a year that has no row
+_FEW_SKIPPED = 10
+_COUNTS = {"works": "work", "citations": "citation", "without_self": "citation"}
+"""The columns that add up, and are 0 in a year that has no row, with what each counts."""
 _USAGE = (
     "Write table, bars LABEL VALUE, columns X VALUE or network FROM TO [WEIGHT], with the answer's variables."
 )
@@ -107,9 +109,7 @@ def _columns(chart: Chart, cells: list[list[Shown]], total: int, *, may_trim: bo
     if start:
         earlier = [slot.value.number for slot in slots[:start] if slot.value.number is not None]
         left_out = (
-            f"{sum(earlier):,.0f} {heading(chart.value).lower()}"
-            if is_count
-            else counted(len(earlier), "value")
+            counted(int(sum(earlier)), _COUNTS[chart.value]) if is_count else counted(len(earlier), "value")
         )
         captions.append(f"Not drawn: {left_out} before {drawn[0].label}.")
     if later := total - len(cells) + len(slots) - start - len(drawn):
@@ -140,7 +140,7 @@ def _first_drawn(slots: list[_Slot], has_counts: bool) -> int:
     """Skip the early years that have a hundredth of the works between them, and would squeeze the rest."""
     sums = list(accumulate(max(slot.base.number or 0, 0) for slot in slots))
     negligible = min(sum(total < sums[-1] / 100 for total in sums), len(slots) - _FEW_COLUMNS)
-    return max(0, negligible if has_counts else 0, len(slots) - _MOST_COLUMNS)
+    return max(0, negligible if has_counts and negligible > _FEW_SKIPPED else 0, len(slots) - _MOST_COLUMNS)
 
 
 def _height(slot: _Slot, top: float, is_count: bool) -> float | None:

@@ -9,8 +9,10 @@ from scholargraph.rdf import stored
 from scholargraph.server.pages.links import Linker, Shown
 from scholargraph.server.pages.rendering import address
 from scholargraph.server.pages.tables import Table
+from scholargraph.server.pages.words import in_lower_case
 
 _DEFAULTS = {"include": ["outputs"]}
+_LISTS_OF_FIELD = {"completeness": "missing", "conflict-counts": "conflicts"}
 
 
 def _address(root: str, listing: Listing, infer: bool) -> str:
@@ -27,6 +29,9 @@ def with_count_links(
     is_leaf = cache(lambda subject: not stored.is_linked_to(linker.store, "skos:broader", subject))
 
     def linked(column: str, cell: Shown, found: dict[str, Listing]) -> Shown:
+        if column == "field" and query.name in _LISTS_OF_FIELD:
+            listing = Listing({**given, "field": [cell.value]}, _LISTS_OF_FIELD[query.name])
+            return cell._replace(text=in_lower_case(cell.text), link=_address(linker.root, listing, infer))
         if column not in found or not cell.number:
             return cell
         link = _address(linker.root, found[column], infer)

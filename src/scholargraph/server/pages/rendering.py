@@ -12,7 +12,7 @@ from scholargraph.loaders import registry
 from scholargraph.queries.header import FILTERS, THINGS
 from scholargraph.server.http.addresses import root_from
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.pages.words import counted, heading, in_words
+from scholargraph.server.pages.words import counted, heading, in_lower_case, in_words
 from scholargraph.snapshots.names import role_of
 from scholargraph.sparql.messages import COLUMNS, OXIGRAPH
 
@@ -40,7 +40,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(number="{:,}".format, heading=heading, in_words=in_words, counted=counted)
+_templates.filters.update(
+    number="{:,}".format, heading=heading, in_lower_case=in_lower_case, in_words=in_words, counted=counted
+)
 _templates.globals.update(
     things=THINGS,
     role_of=role_of,

@@ -137,9 +137,9 @@ def _found(linker: Linker, hit: Hit, counts: Counts) -> Found:
         *(stored.text(store, iri, name) for name in ("kg:year", "kg:city", "bibo:issn")),
         *(linker.name(one) for name in properties for one in sorted(stored.linked(store, iri, name))[:1]),
     ]
-    if "/id/person/" in iri:
-        parts.append("no identifier")
-    elif "/id/" not in iri and hit.kind in ("person", "organization"):
+    if "/id/person/" in iri or stored.has(store, iri, "kg:unresolved"):
+        parts.append("known by name alone")
+    elif "/id/" not in iri and hit.kind != "work":
         parts.append(iri.removeprefix("https://"))
     country = stored.text(store, iri, "frapo:hasCountryCode")
     works = [(role, counts[iri, role], narrowed({}, role, iri)) for role in _KIND_OF if (iri, role) in counts]

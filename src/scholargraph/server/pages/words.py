@@ -36,8 +36,13 @@ _WORDS = {
 
 def heading(name: str) -> str:
     """Turn a variable's or a parameter's name into words, such as "Mean FWCI" for mean_fwci."""
-    words = " ".join(_WORDS.get(word, word) for word in name.split("_"))
+    words = in_lower_case(name)
     return _HEADINGS.get(name) or words[:1].upper() + words[1:]
+
+
+def in_lower_case(name: str) -> str:
+    """Turn a name into words as they stand inside a sentence."""
+    return " ".join(_WORDS.get(word, word) for word in name.split("_"))
 
 
 def in_words(notes: str, query: str) -> str:

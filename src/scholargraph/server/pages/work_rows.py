@@ -16,6 +16,8 @@ class WorkRow(NamedTuple):
     work: Shown
     authors: list[str]
     author_count: int
+    is_cut: bool
+    """Whether the source lists only some of the authors."""
     venue: Shown | None
     year: int | None
     type: str | None
@@ -54,6 +56,7 @@ def work_row(linker: Linker, iri: str) -> WorkRow:
         work=linker.thing(iri),
         authors=list(names),
         author_count=len(places),
+        is_cut=stored.has(store, iri, "kg:authorsIncomplete"),
         venue=linker.thing(venue) if venue else None,
         year=whole("kg:year"),
         type=plain_type(map(compact, stored.linked(store, iri, "rdf:type"))),
