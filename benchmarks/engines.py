@@ -1,6 +1,6 @@
 """The two engines beside each other, and the pages beside the last release.
 
-    python benchmarks/engines.py [ordinary|untuned|choice|pages] [WORKS]
+    python benchmarks/engines.py [ordinary|untuned|choice|pages|works_page] [WORKS]
 
 Each query goes over HTTP with the cache off. A page is asked for once, of a server that has just started.
 """
@@ -12,7 +12,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import httpx
 from questions import ask, commonest, comparable, named_questions, ordinary_queries, uncached
@@ -130,8 +130,20 @@ def pages(scratch, works):
     return all(met)
 
 
+def works_page(scratch, works):
+    """A cold /works with all its facets beside a cold home page, by the median of five turns."""
+    store, seconds = generated_store(scratch, works), {"": [], "works": []}
+    for _ in range(5):
+        for path, times in seconds.items():
+            with served(store) as site:
+                time.sleep(2)  # for its workers to start
+                times.append(whole_page(site, path))
+    home, listed = map(median, seconds.values())
+    return judge(f"/works, {listed:.2f} s, over the home page, {home:.2f} s", listed / home, at_most=1)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ordinary, untuned, choice, pages)}
+    parts = {part.__name__: part for part in (ordinary, untuned, choice, pages, works_page)}
     size = next((int(one) for one in sys.argv[1:] if one.isdigit()), 200_000)
     with tempfile.TemporaryDirectory() as name:
         met = [parts[one](Path(name), size) for one in [one for one in sys.argv[1:] if one in parts] or parts]

@@ -178,6 +178,21 @@ ANSWERS = [
         "scheme identifier",
         ["IRI a", "DOI 10.5555/a", "OpenAlex W1", "Alias https://openalex.org/W1"],
     ),
+    (
+        "key-figures",
+        "works open known open_percent mean_fwci rated citations retracted",
+        ["6 3 4 75 1.5 2 13 1"],
+    ),
+    ("key-figures to=2017", "works open open_percent mean_fwci citations", ["1 None None None None"]),
+    ("narrower-topics", "subject works", ["field 4"]),
+    ("narrower-topics broader=https://openalex.org/subfields/1 to=2020", "subject works", ["T1 2", "T2 1"]),
+    ("author-works person=Ann place=first", "work", ["a", "b"]),
+    ("author-works person=Ann institution=P", "work", ["e"]),
+    ("collaborative-works kind=international", "work", ["a", "b"]),
+    ("citations-received person=Ann kind=without-self", "citing cited", ["d a"]),
+    ("citing-works person=Ann self_citations=no", "citing citations", ["c 2", "d 1"]),
+    ("citation-links venue=J1 other_year=2021", "citing cited", ["c a", "c b"]),
+    ("two-year-works venue=J1 citing_year=2021", "work rated", ["a True", "b False"]),
     ("wikidata-links", "thing wikidata", ["F1 http://www.wikidata.org/entity/Q7"]),
 ]
 

@@ -2,68 +2,86 @@
 
 import csv
 import io
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import from_npm, panel
+from playwright.sync_api import expect
 
 from scholargraph import NotFoundError
 
-from support import DOI, ORCIDS, Server, crossref, openalex, person
+from support import DOI, ORCIDS, Server, cites, crossref, openalex, person
 from world import iri
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = pytest.mark.xdist_group("pages")
 
 PAGES = [
     *("", "queries", "queries/top-cited", "search?q=study", "editor", "quality", "quality?action=warning"),
     *("doi/10.5555/a", "doi/10.5555/r", "openalex/A1", "openalex/I1", "openalex/F2", "openalex/T1"),
     *(
+        "works",
+        "works?institution=I1&also=has:fwci",
+        "works?facet=topic",
+        "search?q=institute",
+        "openalex/P1",
+    ),
+    *(
+        "queries/impact",
+        "queries/coauthor-network",
+        "queries/units",
+        "editor?query=SELECT+*+{?s+?p+?o}+LIMIT+9",
+    ),
+    *("doi/10.5555/b", "doi/10.5555/a?view=inferences", "openalex/G1", "openalex/fields/1"),
+    *(
         "id/venue/issn/0028-0836",
         *(f"doi/10.5555/a?view={view}" for view in ("authors", "sources", "triples")),
     ),
 ]
+PHONE = {"width": 390, "height": 800}
+OFF_THE_SCREEN = """[...document.querySelectorAll("td, svg text")]
+    .filter((one) => one.getBoundingClientRect().right > innerWidth).map((one) => one.textContent)"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture(scope="module")
-def site(world):
-    with Server(world.path) as running:
-        yield running
-
-
-@pytest.fixture
-def page(browser):
-    """A test fails if a script does, if the policy blocks anything, or if another host is asked."""
-    page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-    page.on("request", lambda asked: asked.url.startswith("http://127.0.0.1:") or faults.append(asked.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def panel(page, title):
-    return page.locator("section.card", has=page.get_by_role("heading", name=title, exact=True))
-
-
-def test_every_page_fits_a_phone_in_the_dark(page, site):
+def test_every_page_fits_a_phone_in_the_dark_with_nothing_out_of_sight(page, full_site):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
     for path in PAGES:
-        response = page.goto(site.url + path)
+        response = page.goto(full_site.url + path)
         assert response.ok, path
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.evaluate(OFF_THE_SCREEN) == [], path
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 20, 24)")
+
+
+@pytest.mark.slow
+def test_axe_finds_nothing_serious_on_any_page_in_either_theme(page, full_site):
+    axe = from_npm("axe-core", "axe.min.js").read_text()
+    faults = []
+    for path in (
+        *PAGES,
+        "report",
+        "nothing",
+        "works?person=Moe",
+        "editor?query=oops",
+        "editor?query=ASK{}&explain=1",
+    ):
+        page.goto(full_site.url + path)
+        if path in ("queries/top-cited", "editor"):  # with suggestions open
+            page.locator("textarea, [data-role=institution]").first.press_sequentially(" ins")
+            expect(page.get_by_role("listbox")).to_be_visible()
+        page.evaluate(axe)
+        for scheme, size in (("light", {"width": 1200, "height": 800}), ("dark", PHONE)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size(size)
+            found = page.evaluate(
+                "axe.run({resultTypes: ['violations'], preload: false}).then(all => all.violations)"
+            )
+            faults += [
+                (path, scheme, one["id"], one["nodes"][0]["html"])
+                for one in found
+                if one["impact"] in ("serious", "critical")
+            ]
+    assert faults == []
 
 
 def test_from_a_search_by_keyboard_to_a_profile_and_the_query_of_a_panel(page, site):
@@ -91,42 +109,127 @@ def test_a_retracted_work_says_so_and_a_value_names_its_source(page, site):
     expect(page.locator("tr", has_text="kg:year").locator(".tag")).to_have_text(["crossref"])
 
 
-def test_the_editor(page, site):
-    page.goto(site.url + "editor")
-    editor = page.locator("textarea")
-    editor.fill("SELECT ?work ?year {\n  ?work ")
-    editor.press_sequentially("kg:yea")
-    expect(page.locator("#completions li").first).to_contain_text("The year of dcterms:issued")
-    editor.press("Enter")
-    editor.press_sequentially(" ?year ) oops\n}")
-    expect(page.locator(".code .term")).to_have_text("kg:year")
-    editor.press("Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("line 2")
-    expect(page.locator(".code .wrong")).to_contain_text("oops")
-
-    editor.fill(editor.input_value().replace(") oops", "FILTER(?year < 2019)"))
-    editor.press("Control+Enter")
-    expect(page.get_by_role("status")).to_have_text("2 rows")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="BibTeX").click()
-    assert download.value.path().read_text().count("@") == 2
-    page.goto(page.url)
-    expect(page.get_by_role("link", name="Study r")).to_have_attribute("href", "./doi/10.5555/r")
-
-    page.get_by_label("Examples").select_option("works-per-year")
-    expect(page.locator("#result svg.columns rect")).to_have_count(5)
-    page.get_by_label("Include inferred triples").check()
-    page.get_by_role("button", name="Run").click()
-    expect(page.get_by_role("alert")).to_contain_text("This store has no inferences")
+def test_retractions_and_concerns_are_marked_wherever_a_work_appears(page, graph):
+    notices = {"n": ("r", "retraction"), "m": ("d", "expression_of_concern")}
+    graph.add(
+        *(crossref(name, author=[person("Ann Moe", ORCIDS[0])], is_referenced_by_count=1) for name in "rd"),
+        *(
+            crossref(name, update_to=[{"DOI": f"10.5555/{of}", "type": kind}])
+            for name, (of, kind) in notices.items()
+        ),
+        crossref("c", reference=cites("r", "d")),
+    )
+    with Server(graph.path) as site:
+        for path, part in [
+            ("works", ".hits"),
+            ("search?q=study", ".hits"),
+            (f"describe?iri={ORCIDS[0]}", "section:has(h2:text('Latest works'))"),
+            ("doi/10.5555/c", "[role=note]"),
+            ("doi/10.5555/c", "section:has(h2:text-is('References'))"),
+        ]:
+            page.goto(site.url + path)
+            assert sorted(page.locator(f"{part} .warning").all_inner_texts()) == [
+                "Expression of concern",
+                "Retracted",
+            ]
+        expect(page.locator(".ring .warning text", has_text="Retracted: Study r")).to_have_count(1)
 
 
-def test_a_question_is_narrowed_in_its_form(page, site):
+def test_the_picker_by_keyboard(page, site):
     page.goto(site.url + "queries/works")
-    page.get_by_label("Institution").press_sequentially("institute l")
-    expect(page.locator("datalist option")).to_have_attribute("value", iri("L"))
-    page.get_by_label("Institution").fill(iri("L"))
-    page.get_by_role("button", name="Answer").click()
+    field = page.get_by_role("combobox", name="Institution", exact=True)
+    field.press_sequentially("institute")
+    expect(page.get_by_role("option", name="Institute").first).to_contain_text(
+        "Organisation · Germany · 5 works"
+    )
+    field.press("Escape")
+    expect(field).to_have_attribute("aria-expanded", "false")
+    field.press("ArrowDown")
+    expect(field).to_have_attribute("aria-expanded", "true")
+    field.press("ArrowUp")
+    expect(page.locator("#" + field.get_attribute("aria-activedescendant"))).to_contain_text("Institute L")
+    field.press("Enter")
+    expect(field).to_have_value("Institute L")
+    field.press("Enter")
     expect(page.locator("tbody tr")).to_contain_text(["Study b"])
+    expect(page.get_by_label("Chosen filters")).to_contain_text("Institution Institute L (NO)")
+    assert page.url.endswith("?institution=https%3A%2F%2Fopenalex.org%2FI3&include=outputs")
+
+    field.fill("institute q")  # a name that is typed, and not picked
+    field.press("Enter")
+    expect(page.get_by_role("status")).to_have_text("2 rows")
+    expect(field).to_have_value("Institute Q")
+
+
+def test_the_picker_and_the_facets_by_touch(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto(site.url + "works")
+    page.get_by_text("Filter by name or period").tap()
+    page.get_by_role("combobox", name="Person").tap()
+    page.keyboard.insert_text("ann")
+    option = page.get_by_role("option", name="Ann Moe")
+    expect(option).to_be_in_viewport(ratio=1)
+    option.tap()
+    page.get_by_role("button", name="Apply the filters").tap()
+    expect(page.get_by_role("status")).to_have_text("3 works")
+    page.get_by_text("Narrow the list").tap()
+    page.get_by_role("link", name="Norway 2").tap()
+    expect(page.get_by_role("status")).to_have_text("2 works")
+    page.get_by_role("link", name="Remove Ann Moe").tap()
+    expect(page.get_by_label("Chosen filters").get_by_role("listitem")).to_have_text(["Country Norway ×"])
+
+    page.get_by_role("combobox", name="Search").tap()
+    page.keyboard.insert_text("fjord")
+    page.get_by_role("option", name="Fjord Press").tap()
+    expect(page.locator(".eyebrow")).to_have_text("Publisher")
+    expect(page.locator(".figures li").first).to_contain_text("4 research outputs")
+
+
+def test_a_profile_opens_with_its_figures_and_lists_its_own_authors(page, site):
+    page.goto(site.url + "openalex/I1")
+    expect(page.locator(".figures li")).to_have_text(
+        [
+            "2 research outputs",
+            "50% open access 1 of 2 with a known route",
+            "12 citations of 2 with a count",
+            "1.5 mean FWCI of 2 rated; 1 is average",
+            "50% in the top tenth 1 of 2 ranked",
+        ]
+    )
+    expect(panel(page, "Authors").locator("tbody td:first-child")).to_have_text(["Ann Moe"])
+
+
+def test_a_person_with_no_research_output_has_no_row_of_zeros(page, graph):
+    graph.add(crossref("a", type="peer-review", author=[person("Ann Moe", ORCIDS[0])]))
+    with Server(graph.path) as site:
+        page.goto(site.url + f"describe?iri={ORCIDS[0]}")
+        expect(page.locator("section.card h2")).to_have_text(["Works that are not research outputs"])
+        page.get_by_role("link", name="1 other work").click()
+        expect(page.locator(".hits li")).to_contain_text(["Study a"])
+
+
+def test_from_the_broadest_subjects_down_to_a_topic_a_grant_and_a_unit(page, full_site):
+    page.goto(full_site.url)
+    page.get_by_role("link", name="Topics", exact=True).click()
+    for name in ("Earth", "Soil", "Topic T2"):
+        page.locator("table").get_by_role("link", name=name, exact=True).first.click()
+    expect(page.locator(".eyebrow")).to_have_text("Topic in Earth › Soil")
+    page.get_by_role("link", name="Study a").click()
+    page.get_by_role("link", name="AB-12").click()
+    expect(page.locator("dl.facts")).to_contain_text("Funder F1")
+    expect(page.locator(".figures li").first).to_contain_text("1 research output")
+    page.goto(full_site.url + "doi/10.5555/d")
+    page.locator("dt:text('Credited to') + dd").get_by_role("link", name="Water").click()
+    expect(page.locator(".eyebrow")).to_have_text("Unit in Institute U › Earth")
+    expect(panel(page, "Authors").locator("tbody td:first-child")).to_have_text(["Di Moe"])
+
+
+def test_an_inference_is_marked_and_explained(page, full_site):
+    page.goto(full_site.url + "doi/10.5555/a")
+    inference = page.locator(".inferred li", has_text="Flagship paper")
+    expect(inference.locator(".tag")).to_have_text("Inferred")
+    inference.get_by_role("link", name="Why?").click()
+    expect(page.locator(":target .derivation")).to_contain_text('kg:oaStatus "gold" is asserted')
 
 
 def test_quality_leads_to_the_records(page, site):

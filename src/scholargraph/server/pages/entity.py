@@ -51,7 +51,12 @@ async def entity_page(site: Site, served: Served, request: Request, iri: str) ->
             return (
                 view,
                 kind,
-                {**shown, "listed": listed[:PER_PAGE], "number": number, "has_next": len(listed) > PER_PAGE},
+                {
+                    **shown,
+                    "explained": listed[:PER_PAGE],
+                    "number": number,
+                    "has_next": len(listed) > PER_PAGE,
+                },
             )
         if view == "sources":
             try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scholargraph.queries.criteria import value_in_words
 from scholargraph.queries.header import OPEN_ROUTES, SELECTION
 from scholargraph.queries.selection import Chosen, narrowed
-from scholargraph.queries.works_list import FACETS, WORKS, facet_counts
+from scholargraph.queries.works_list import FACETS, WORKS, facet_counts, total
 from scholargraph.rdf import stored
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.asked import Asked
@@ -47,32 +47,45 @@ class FacetPage(NamedTuple):
         return {"error": self.error} if self.error else {"values": values, "has_more": self.has_more}
 
 
-async def facet_pages(
-    site: Site, served: Served, linker: Linker, asked: Asked, total: int, only: str, number: int
-) -> list[FacetPage]:
-    """Count the first values of every facet that has any, or one page of `only` one facet."""
+async def counted(
+    site: Site, served: Served, linker: Linker, asked: Asked, only: str, number: int
+) -> tuple[int, list[FacetPage]]:
+    """Count the works, and the first values of every facet that has any, or one page of `only` one facet."""
     start, size = ((number - 1) * WHOLE_SIZE, WHOLE_SIZE) if only else (0, _SHORT_SIZE)
-    chosen = differing(WORKS, asked.given)
 
-    async def counted(name: str) -> FacetPage:
+    async def rows(sparql: str) -> list[dict[str, str]]:
+        return plain_rows(await site.ask_shared(served, sparql, FORMATS, infer=asked.infer))
+
+    async def page(name: str) -> FacetPage:
         window = "" if name in _READ_WHOLE else f" LIMIT {size + 1} OFFSET {start}"
         try:
-            sparql = facet_counts(asked.terms, name) + window
-            answer = await site.ask_shared(served, sparql, FORMATS, infer=asked.infer)
+            counts = {
+                row["value"]: int(row["works"])
+                for row in await rows(facet_counts(asked.terms, name) + window)
+            }
         except Refusal as refusal:
             return FacetPage(name, FACETS[name].title, [], error=refusal.message)
-        counts = {row["value"]: int(row["works"]) for row in plain_rows(answer)}
-        values = list(_values(name, counts, total, chosen, linker))[0 if window else start :]
+        values = list(_values(name, counts, await works, differing(WORKS, asked.given), linker))
+        values = values if window else values[start:]
         return FacetPage(name, FACETS[name].title, values[:size], len(values) > size)
 
-    pages = await asyncio.gather(*map(counted, [only] if only else FACETS if total else ()))
-    return [one for one in pages if one.values or one.error or only]
+    async def count_works() -> int:
+        return int((await rows(total(asked.terms)))[0]["works"])
+
+    works = asyncio.ensure_future(count_works())
+    names = (
+        [only] if only else sorted(FACETS, key=lambda name: not FACETS[name].may_repeat)
+    )  # the slowest first
+    pages = dict(zip(names, await asyncio.gather(*map(page, names)), strict=True))
+    return await works, [
+        one for name in FACETS if (one := pages.get(name)) and (one.values or one.error or only)
+    ]
 
 
 def _values(
-    name: str, counts: dict[str, int], total: int, chosen: Chosen, linker: Linker
+    name: str, counts: dict[str, int], of: int, chosen: Chosen, linker: Linker
 ) -> Iterator[FacetValue]:
-    rest = total - sum(counts.values())
+    rest = of - sum(counts.values())
     if name == "access":
         routes = {route: works for route, works in counts.items() if route in OPEN_ROUTES}
         is_open = counts.get("open", 0) + sum(routes.values())

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from scholargraph.errors import NotFoundError, UsageError
-from scholargraph.queries.works_list import FACETS, ORDERS, WORKS, sorted_works, total
+from scholargraph.queries.works_list import FACETS, ORDERS, WORKS, sorted_works
 from scholargraph.search.results import scores_of
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import root_from
@@ -16,7 +16,7 @@ from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import choices, downloads
 from scholargraph.server.pages.asked import Asked
-from scholargraph.server.pages.facets import WHOLE_SIZE, FacetPage, facet_pages
+from scholargraph.server.pages.facets import WHOLE_SIZE, FacetPage, counted
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.tables import FORMATS, plain_rows
@@ -67,12 +67,15 @@ async def works(site: Site, request: Request) -> Response:
 
     number, facet = given.integer("page", 1, 10**7), _one_of(given, "facet", FACETS)
     linker = Linker(served, root_from(request))
-    counting = site.ask_shared(served, total(asked.terms), FORMATS, infer=infer)
-    listing = _listed(site, served, request, asked, sort, (number - 1) * _PER_PAGE, 0 if facet else _PER_PAGE)
-    counted, listed = await asyncio.gather(counting, listing)
-    count = int(plain_rows(counted)[0]["works"])
-    facets = await facet_pages(site, served, linker, asked, count, facet, number)
-    rows = await run_in_threadpool(lambda: [work_row(linker, iri) for iri in listed])
+
+    async def read_rows() -> list[WorkRow]:
+        start, most = (number - 1) * _PER_PAGE, 0 if facet else _PER_PAGE
+        listed = await _listed(site, served, request, asked, sort, start, most)
+        return await run_in_threadpool(lambda: [work_row(linker, iri) for iri in listed])
+
+    (count, facets), rows = await asyncio.gather(
+        counted(site, served, linker, asked, facet, number), read_rows()
+    )
     if format == "json":
         return JSONResponse(_as_json(count, number, rows, facets), headers={"vary": "Accept"})
     chosen = choices.differing(WORKS, asked.given)
@@ -111,7 +114,10 @@ async def _listed(
         return []
     is_scored = sort == _BEST_MATCH
     sparql = asked.sparql if is_scored else f"{sorted_works(asked.terms, sort)}LIMIT {most} OFFSET {start}"
-    answer = await site.ask_cached(request, served, sparql, FORMATS, infer=asked.infer)
+    if is_scored or most > _PER_PAGE:
+        answer = await site.ask_cached(request, served, sparql, FORMATS, infer=asked.infer)
+    else:  # in turn with the facets, so that a page takes no more workers than any other
+        answer = await site.ask_shared(served, sparql, FORMATS, infer=asked.infer)
 
     def read() -> list[str]:
         found = [row["work"] for row in plain_rows(answer)]
