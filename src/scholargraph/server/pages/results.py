@@ -17,11 +17,12 @@ from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.tables import FORMATS, MOST_SORTED, Table, Window, read_tables
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
-from scholargraph.sparql.messages import AUTO, Reply
+from scholargraph.sparql.messages import AUTO, Reply, ReplyKind
 
 PAGE_ROWS = 100
 VIEW_ARGUMENTS = ("page", "sort", "terms")
 """The arguments that say how an answer is shown."""
+_FIRST_SELECT = re.compile(r"^[^#\n]*?\bSELECT\s*(?:DISTINCT|REDUCED)?\s*(\*)?", re.IGNORECASE | re.MULTILINE)
 
 
 class Result(NamedTuple):
@@ -84,7 +85,12 @@ async def result_of(
 def _tables(answer: Reply, asked: Asked, linker: Linker, window: Window) -> list[Table]:
     """Read the rows to show, and those to draw."""
     to_draw = Window(charts.MOST_ROWS, is_built_in=asked.is_built_in)
-    return [asked.linked(table, linker) for table in read_tables(answer, linker, window, to_draw)]
+    tables, first = read_tables(answer, linker, window, to_draw), _FIRST_SELECT.search(asked.query.text)
+    if (
+        first and first[1] and answer.kind is ReplyKind.SOLUTIONS
+    ):  # which the engines give in the alphabet's order
+        return [table.in_order_of(asked.query.text[first.end() :]) for table in tables]
+    return [asked.linked(table, linker) for table in tables]
 
 
 async def download(

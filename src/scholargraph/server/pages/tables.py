@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -37,6 +38,16 @@ class Table(NamedTuple):
     def without_repeats(self) -> "Table":
         """A copy without the columns that are empty, or only repeat the label of the link to their left."""
         kept = [place for place in range(len(self.columns)) if place == 0 or self._adds_something(place)]
+        return self._with(kept)
+
+    def in_order_of(self, query: str) -> "Table":
+        """A copy whose columns are in the order in which a query first names them, for a SELECT *."""
+        named = [*re.findall(r"[?$](\w+)", query), *self.columns]
+        return self._with(
+            sorted(range(len(self.columns)), key=lambda place: named.index(self.columns[place]))
+        )
+
+    def _with(self, kept: list[int]) -> "Table":
         columns = [self.columns[place] for place in kept]
         return self._replace(columns=columns, rows=[[row[place] for place in kept] for row in self.rows])
 
