@@ -15,7 +15,7 @@ from scholargraph.export.atomic_files import whole_file
 from scholargraph.export.dumps import dump
 from scholargraph.export.entries import Entries
 from scholargraph.export.networks import COUNTINGS, NETWORKS, NetworkOptions, build_network
-from scholargraph.export.sheets import SHEETS
+from scholargraph.export.sheets import SHEETS, csv_lines, write_xlsx
 from scholargraph.export.table import COLUMNS, table_rows
 from scholargraph.keywords import StrPath
 from scholargraph.rdf import stored
@@ -153,11 +153,18 @@ def write_export(
         return []
     if works is None:
         works = sorted(_instances(store, "Publication"))
-    if format in SHEETS:
-        SHEETS[format](output, list(COLUMNS), table_rows(Entries(store), works))
+    if format == "xlsx":
+        write_xlsx(output, list(COLUMNS), table_rows(Entries(store), works))
     else:
-        _write(output, BIBLIOGRAPHIES[format](Entries(store).read(works)))
+        _write(output, works_as_text(store, works, format))
     return []
+
+
+def works_as_text(store: Store, works: Sequence[str], format: str) -> Iterable[str]:
+    """Write works as CSV or as a bibliography, in parts of about one work each."""
+    if format == "csv":
+        return csv_lines(list(COLUMNS), table_rows(Entries(store), works))
+    return BIBLIOGRAPHIES[format](Entries(store).read(works))
 
 
 def _write_network(

@@ -37,12 +37,18 @@ def write_csv(output: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
 
     It begins with a byte-order mark, or Excel would not read it as UTF-8.
     """
+    for line in csv_lines(columns, rows):
+        output.write(line.encode())
+
+
+def csv_lines(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    """Yield what `write_csv` writes, a row at a time."""
     line = io.StringIO()
     writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
     line.write("\ufeff")
     for row in chain([columns], rows):
         writer.writerow(cell if type(cell) in (int, float) else inert(_cell_text(cell)) for cell in row)
-        output.write(line.getvalue().encode())
+        yield line.getvalue()
         line.seek(0)
         line.truncate()
 

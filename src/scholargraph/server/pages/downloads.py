@@ -2,14 +2,16 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from functools import cache
+from itertools import islice
 
 from pyoxigraph import Store
-from starlette.responses import Response
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response, StreamingResponse
 
 from scholargraph.cleaning.urls import is_iri
-from scholargraph.export.exports import BIBLIOGRAPHIES, Export, selected_works, write_export
+from scholargraph.export.exports import BIBLIOGRAPHIES, Export, selected_works, works_as_text, write_export
 from scholargraph.export.sheets import SHEETS
 from scholargraph.rdf.formats import RDF_FORMATS
 from scholargraph.search.results import label_of
@@ -17,6 +19,7 @@ from scholargraph.server.http import negotiation
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.tables import body_of
 from scholargraph.server.served import Served
+from scholargraph.server.site import Site
 from scholargraph.sparql.messages import Reply
 from scholargraph.sparql.results import QueryResult
 
@@ -24,6 +27,7 @@ from scholargraph.sparql.results import QueryResult
 _MOST_ROWS = 100_000
 MOST_WORKS = 250_000
 WORKS_FORMATS = (*SHEETS, *BIBLIOGRAPHIES)
+_WORKS_IN_A_TURN = 200
 _TYPES = {
     **negotiation.CONTENT_TYPES,
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -81,8 +85,29 @@ def works_file(served: Served, works: Sequence[str], format: str, name: str) -> 
     return attachment(output, format, name)
 
 
+async def long_works_file(site: Site, served: Served, works: Sequence[str], format: str) -> Response:
+    """Respond as `works_file` does, but send text as it is written, taking turns with other downloads."""
+    if format == "xlsx" or len(works) > MOST_WORKS:
+        async with site.exporting:
+            return await run_in_threadpool(works_file, served, works, format, "works")
+
+    async def parts() -> AsyncIterator[str]:
+        texts = iter(works_as_text(served.store, works, format))
+        while True:
+            async with site.exporting:
+                some = await run_in_threadpool(lambda: list(islice(texts, _WORKS_IN_A_TURN)))
+            if not some:
+                return
+            yield "".join(some)
+
+    return StreamingResponse(parts(), headers=_headers(format, "works"))
+
+
 def attachment(output: io.BytesIO, format: str, name: str) -> Response:
     """Respond with what was written, as a file to save."""
+    return Response(output.getvalue(), headers=_headers(format, name))
+
+
+def _headers(format: str, name: str) -> dict[str, str]:
     filename = f"{re.sub('[^A-Za-z0-9-]', '_', name)}.{_EXTENSIONS.get(format, format)}"
-    headers = {"content-type": _TYPES[format], "content-disposition": f'attachment; filename="{filename}"'}
-    return Response(output.getvalue(), headers=headers)
+    return {"content-type": _TYPES[format], "content-disposition": f'attachment; filename="{filename}"'}

@@ -62,8 +62,7 @@ async def works(site: Site, request: Request) -> Response:
         return Response(sparql, media_type="text/plain")
     if file_format := _one_of(given, "download", downloads.WORKS_FORMATS):
         every = await _listed(site, served, request, asked, sort, 0, downloads.MOST_WORKS + 1)
-        async with site.exporting:
-            return await run_in_threadpool(downloads.works_file, served, every, file_format, "works")
+        return await downloads.long_works_file(site, served, every, file_format)
 
     number, facet = given.integer("page", 1, 10**7), _one_of(given, "facet", FACETS)
     linker = Linker(served, root_from(request))
