@@ -1,5 +1,6 @@
 """Where the command starts."""
 
+import gc
 import sys
 
 
@@ -11,7 +12,10 @@ def main() -> None:
         start_spare()
     from scholargraph.cli import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # or Python searches every module for garbage as it exits: a tenth of a short command
 
 
 if __name__ == "__main__":
