@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -12,6 +13,12 @@ from distributed import Client
 from scholargraph import ScholarGraph
 
 from measure import free_port
+
+# Dask's profiler and its check of the event loop would each wake every process 50 times a second or more.
+UNWATCHED = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+}
 
 
 class Cluster:
@@ -33,9 +40,8 @@ class Cluster:
         self._workers = [self._start(*worker, *web) for _ in range(2)]
 
     def _start(self, *arguments):
-        return subprocess.Popen(
-            [sys.executable, "-m", "dask", *arguments], stdout=self._log, stderr=self._log
-        )
+        command = [sys.executable, "-m", "dask", *arguments]
+        return subprocess.Popen(command, stdout=self._log, stderr=self._log, env=os.environ | UNWATCHED)
 
     def __enter__(self):
         try:
@@ -82,9 +88,9 @@ def listed_lines(folder, kind):
     return found
 
 
-def assert_as_loaded(folder, graph):
-    """Lists, not sets: each triple must be there once."""
-    parts, exported = sorted(listed_lines(folder, "parts")), graph.lines()
+def assert_as_loaded(folder, graph, lines=None):
+    """Lists, not sets: each triple must be there once. `lines` are the graph's, if they are at hand."""
+    parts, exported = sorted(listed_lines(folder, "parts")), lines or graph.lines()
     if parts != exported:  # pytest would take minutes to compare them
         ours, theirs = Counter(parts), Counter(exported)
         raise AssertionError(f"extra: {list(ours - theirs)[:5]}; missing: {list(theirs - ours)[:5]}")

@@ -28,9 +28,8 @@ NOT_PUBLICATIONS = {
 DELETED_WORK = "https://openalex.org/W4285719527"
 
 
-def read(path):
-    with gzip.open(path) as file:
-        return [json.loads(line) for line in file]
+def lines_of(path):
+    return gzip.decompress(path.read_bytes()).splitlines()
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +40,24 @@ def corpus(data, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def exported(corpus):
+    """A file of its N-Triples."""
+    corpus.export(path := corpus.path.parent / "graph.nt")
+    return path
+
+
+@pytest.fixture(scope="module")
+def quads(corpus):
+    """Its N-Quads, sorted."""
+    return corpus.lines()
+
+
+@pytest.fixture(scope="module")
 def works(data):
     """Each work's records, best first, under its DOI or else its OpenAlex id; and each id's work."""
     by_work, names = defaultdict(list), {}
     for file in ("crossref-works", "openalex-works", "crossref-works-csl", "openalex-works-select"):
-        records = read(data / "corpus" / f"{file}.jsonl.gz")
+        records = map(json.loads, lines_of(data / "corpus" / f"{file}.jsonl.gz"))
         for record in sorted(records, key=lambda one: one.get("updated_date", ""), reverse=True):
             doi = (record.get("DOI") or record.get("doi") or record.get("ids", {}).get("doi") or "").lower()
             name = "https://doi.org/" + doi.removeprefix("https://doi.org/") if doi else record["id"]
@@ -57,7 +69,7 @@ def works(data):
 
 def test_every_record_loads_and_none_is_held_back(corpus, data):
     assert corpus.done.returncode == 0, corpus.done.stderr
-    total = sum(len(read(path)) for path in (data / "corpus").iterdir())
+    total = sum(len(lines_of(path)) for path in (data / "corpus").iterdir())
     assert f"Read {total:,} records" in corpus.done.stderr
     assert corpus.findings("held back") == []
 
@@ -104,10 +116,11 @@ def test_the_citations_are_those_of_the_json(corpus, works):
     assert {unquote(work): count for work, count in stated} == {name: counted[name] for name in works[0]}
 
 
-def test_a_strict_parser_reads_the_export_and_pyshacl_agrees_on_a_twentieth_of_the_works(corpus, tmp_path):
+def test_a_strict_parser_reads_the_export_and_pyshacl_agrees_on_a_twentieth_of_the_works(
+    corpus, exported, tmp_path
+):
     """On all of them pySHACL takes six minutes, which benchmarks/reason.py spends."""
-    corpus.export(tmp_path / "graph.nt")
-    assert sum(1 for _ in parse(path=tmp_path / "graph.nt")) == corpus.status().totals["triples"]
+    assert sum(1 for _ in parse(path=exported)) == corpus.status().totals["triples"]
     stored = corpus.validate()
     assert stored.conforms
     assert len(stored.results) == corpus.status().findings["warning"]
@@ -143,32 +156,8 @@ def test_every_named_query_has_an_answer(corpus):
     )
 
 
-def test_order_and_batching_change_nothing(corpus, data, tmp_path):
-    forwards = Scratch(shutil.copytree(corpus.path, tmp_path / "forwards"))
-    forwards.load(data / "older-versions")
-
-    paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
-    lines = [line for path in sorted(paths) for line in gzip.decompress(path.read_bytes()).splitlines()]
-    random.Random(1).shuffle(lines)
-    shuffled = Scratch(tmp_path / "shuffled", workers=3)
-    for start, end in ((0, -1000), (-1000, -10), (-10, None)):
-        assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
-
-    is_equal = forwards.lines() == shuffled.lines()  # pytest would take minutes to show a difference
-    assert is_equal
-
-
-@pytest.mark.parametrize("kill_at", [None, "Merging works"])
-def test_a_cluster_writes_the_same_triples_even_if_a_worker_dies(corpus, data, tmp_path, kill_at):
-    with Cluster(tmp_path) as cluster:
-        cluster.convert(data / "corpus", output=tmp_path / "out", kill_at=kill_at)
-        assert cluster.living() == (1 if kill_at else 2)
-    assert_as_loaded(tmp_path / "out", corpus)
-
-
-def test_the_five_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus, tmp_path):
-    corpus.export(tmp_path / "graph.nt")
-    worked_out = WorkedOut(parse(path=tmp_path / "graph.nt"))
+def test_the_five_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus, exported):
+    worked_out = WorkedOut(parse(path=exported))
     largest = "SELECT ?x {{ ?w {} ?x }} GROUP BY ?x ORDER BY DESC(COUNT(*)) ?x LIMIT 8"
     questions = [
         (name, "institution", iri, {"limit": "all"})
@@ -197,3 +186,27 @@ def test_the_indicators_answer_for_an_institution_on_either_engine(corpus):
         )
         assert first
         assert first == second, name
+
+
+# These come last: they use every core, which the other workers may have left by then.
+def test_order_and_batching_change_nothing(corpus, data, tmp_path):
+    forwards = Scratch(shutil.copytree(corpus.path, tmp_path / "forwards"))
+    forwards.load(data / "older-versions")
+
+    paths = [*(data / "corpus").iterdir(), *(data / "older-versions").iterdir()]
+    lines = [line for path in sorted(paths) for line in lines_of(path)]
+    random.Random(1).shuffle(lines)
+    shuffled = Scratch(tmp_path / "shuffled", workers=3)
+    for start, end in ((0, -1000), (-1000, -10), (-10, None)):
+        assert shuffled.load(shuffled.file(b"\n".join(lines[start:end]))).ok
+
+    is_equal = forwards.lines() == shuffled.lines()  # pytest would take minutes to show a difference
+    assert is_equal
+
+
+@pytest.mark.parametrize("kill_at", [None, "Merging works"])
+def test_a_cluster_writes_the_same_triples_even_if_a_worker_dies(corpus, quads, data, tmp_path, kill_at):
+    with Cluster(tmp_path) as cluster:
+        cluster.convert(data / "corpus", output=tmp_path / "out", kill_at=kill_at)
+        assert cluster.living() == (1 if kill_at else 2)
+    assert_as_loaded(tmp_path / "out", corpus, quads)
