@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -5,6 +6,8 @@ import threading
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from scholargraph.processes import usable_cores
 
 from stand_in import KEY, StandIn
 from support import DATA, EXAMPLES, Scratch, Server
@@ -15,12 +18,30 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 IN_MEMORY = "/dev/shm"
+WITH_LONG_TESTS = ("test_rule_one.py", "test_faults.py", "test_engines_agree.py", "test_ontology.py")
 
 
 def pytest_configure():
     """Keep temporary files in memory where there is room, since the disk takes a third of a run."""
     if "TMPDIR" not in os.environ and os.path.isdir(IN_MEMORY) and shutil.disk_usage(IN_MEMORY).free > 12e9:
         os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests also wait: for servers, rate limits and timeouts."""
+    return usable_cores() + 1
+
+
+def pytest_collection_modifyitems(items):
+    """Start the long tests early, so that no worker is left to run one alone at the end."""
+    items.sort(key=lambda item: item.path.name not in WITH_LONG_TESTS)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector all that has been imported, and run it less often."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

@@ -16,6 +16,8 @@ from scholargraph.columns.statistics import read_statistics
 from generate import write_file
 from support import HEAD, Scratch, Server, crossref, run
 
+pytestmark = pytest.mark.xdist_group("columns")
+
 OWN = HEAD + ':a :p 01, "1.50"^^xsd:decimal, "x"@en-GB, [ :q "tab\\there" ] . :g { :a a bibo:Book ; :p :a }'
 PAIRS = "SELECT (COUNT(*) AS ?n) { ?a cito:cites ?b . ?a dcterms:creator ?c . ?a fabio:hasSubjectTerm ?d }"
 WORKS = 220

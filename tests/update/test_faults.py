@@ -112,6 +112,7 @@ def larger(tmp_path_factory):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("larger")
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
 def test_a_signal_during_a_parallel_load(graph, larger, sent):
     folder, old, new, seconds = larger
@@ -139,6 +140,7 @@ def test_a_signal_during_a_parallel_load(graph, larger, sent):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("larger")
 @pytest.mark.parametrize("kilobytes", [30, 1500, 4000])
 def test_a_disk_that_fills_up(graph, larger, kilobytes):
     folder, old, new, _ = larger
