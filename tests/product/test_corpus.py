@@ -9,11 +9,12 @@ from collections import defaultdict
 from urllib.parse import unquote
 
 import pytest
+from counts import counts_on, wrong_counts
 from pyoxigraph import parse
 from worked_out import WorkedOut, agree
 
 from dask_cluster import Cluster, assert_as_loaded
-from support import Scratch, run
+from support import Scratch, Server, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("corpus")]
 
@@ -143,6 +144,7 @@ def test_every_named_query_has_an_answer(corpus):
         "works": paper,
         "id": paper,
         "text": "open",
+        "citing_year": 2019,
     }
     needed = {
         one.name: [name for name, p in one.parameters.items() if p.is_required] for one in corpus.queries()
@@ -186,6 +188,21 @@ def test_the_indicators_answer_for_an_institution_on_either_engine(corpus):
         )
         assert first
         assert first == second, name
+
+
+def test_counts_on_the_pages_lead_to_as_many_works(corpus):
+    """A seeded dozen from each page. tests/server/test_works.py follows every link on a small store."""
+    paths = ["", "quality", "works?country=DE&country=FR&access=open", "ror/03vek6s52", "search?q=Harvard"]
+    paths += [
+        "orcid/0000-0001-6187-6610",
+        "describe?iri=2167-8359",
+        "queries/collaboration?institution=03vek6s52",
+    ]
+    with Server(corpus.path) as site:
+        for path in paths:
+            counts = sorted(counts_on(site, path))
+            assert counts, path
+            assert wrong_counts(site, random.Random(1).sample(counts, min(12, len(counts)))) == []
 
 
 # These come last: they use every core, which the other workers may have left by then.
