@@ -9,6 +9,7 @@ import pytest
 from browsing import from_npm
 from playwright.sync_api import expect
 
+from support import wait_until
 from world import iri
 
 pytestmark = pytest.mark.xdist_group("pages")
@@ -82,7 +83,13 @@ def test_completion(page, editor):
         expect(page.locator("#completions").get_by_role("option").first).to_contain_text(first)
         page.keyboard.press("Tab")
         expect(editor).to_have_value(completed)
-    for whole in ("?work a ?x FILTER", "# a comment on sel", '"a string with sel'):
+    for whole in (
+        "?work1 cito:cites ?work",
+        '"""one\ntwo te',
+        "?work a ?x FILTER",
+        "# a comment on sel",
+        '"a string with sel',
+    ):
         editor.fill("")
         editor.press_sequentially(whole + "\n")
         expect(editor).to_have_value(whole + "\n")
@@ -106,6 +113,7 @@ def test_text_is_never_lost(page, site, editor):
     page.go_back()
     expect(editor).to_have_value("SELECT (1 AS ?one) {}")
     expect(page.locator("#result td")).to_have_text("1")
+    expect(page.get_by_label("History")).to_contain_text("half a thought")
     page.go_forward()
     expect(editor).to_have_value("# half a thought")
 
@@ -123,6 +131,28 @@ def test_text_is_never_lost(page, site, editor):
     expect(page.locator("#result td")).to_have_text("2")
 
 
+def test_a_closed_tab_leaves_its_text_in_the_history(browser, site):
+    with browser.new_context() as window:
+        tabs = [window.new_page() for _ in range(2)]
+        for tab in tabs:
+            tab.goto(site.url + "editor")
+        for tab, text in zip(tabs, ("# first tab", "# second tab"), strict=True):
+            tab.locator("textarea").fill(text)
+        tabs[0].close(run_before_unload=True)
+        wait_until(lambda: tabs[1].reload() and "first tab" in tabs[1].get_by_label("History").text_content())
+
+
+def test_examples_can_be_read_by_keyboard_before_one_is_opened(page, editor):
+    examples, before = page.get_by_label("Examples"), editor.input_value()
+    examples.press("ArrowDown")
+    examples.press("ArrowDown")
+    question = examples.locator("option:checked").text_content()
+    assert editor.input_value() == before
+    examples.press("Enter")
+    expect(editor).to_have_value(re.compile(re.escape(question)))
+    expect(page.get_by_role("button", name="Run")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("padding", [0, 70_000])
 def test_an_answer_is_sorted_paged_and_saved_however_long_its_query(page, editor, padding):
     query = f"{NUMBERS}\n# {'x' * padding}"
@@ -132,6 +162,7 @@ def test_an_answer_is_sorted_paged_and_saved_however_long_its_query(page, editor
     expect(result.locator("td").first).to_have_text("249")
     result.get_by_text("Last").click()
     expect(result.locator("td").first).to_have_text("49")
+    expect(result.get_by_role("status")).to_be_in_viewport()
     page.reload()
     expect(result.locator("td")).to_have_count(50)
     assert editor.input_value() == query

@@ -132,6 +132,8 @@ def test_retractions_and_concerns_are_marked_wherever_a_work_appears(page, graph
                 "Expression of concern",
                 "Retracted",
             ]
+        assert "Study d (expression of concern)" in site.http.get("report").text
+        assert site.http.get("works?download=ris").text.count("Expression of concern") == 1
         expect(page.locator(".ring .warning text", has_text="Retracted: Study r")).to_have_count(1)
 
 
@@ -229,7 +231,7 @@ def test_an_inference_is_marked_and_explained(page, full_site):
     inference = page.locator(".inferred li", has_text="Flagship paper")
     expect(inference.locator(".tag")).to_have_text("Inferred")
     inference.get_by_role("link", name="Why?").click()
-    expect(page.locator(":target .derivation")).to_contain_text('kg:oaStatus "gold" is asserted')
+    expect(page.locator(":target .derivation")).to_contain_text('Study a kg:oaStatus "gold" is asserted')
 
 
 def test_quality_leads_to_the_records(page, site):

@@ -68,6 +68,7 @@ def listed(site, asked):
         ("also=refers-to:10.5555/r", "cb"),
         ("also=partner-country:DE+I4", ""),
         ("institution=I3&infer=true", "db"),
+        ("type=other&infer=true", ""),
     ],
 )
 def test_a_selection_in_its_order(full_site, asked, works):
@@ -101,7 +102,7 @@ def test_the_facets(full_site):
         "type": {"article": 6},
         "access": {"open": 3, "gold": 1, "green": 1, "hybrid": 1, "closed": 1, "unknown": 2},
         "institution": {f"Institute {name}": int(n) for name, n in ("P5", "Q2", "U2", "D2", "L1")},
-        "unit": {"Earth": 3, "Soil": 2, "Water": 1},
+        "unit": {"Earth": 3, "Soil, Earth": 2, "Water, Earth": 1},
         "funder": {"Funder F1": 3, "Funder F2": 1, "Funder F3": 1},
         "venue": {"Journal J1": 2, "Journal J2": 2},
         "publisher": {"Fjord Press": 4},
@@ -109,6 +110,12 @@ def test_the_facets(full_site):
         "country": {"Germany": 5, "Norway": 2},
         "source": {"OpenAlex": 5, "Crossref": 4},
     }
+
+
+def test_inference_leaves_each_work_its_one_type(full_site):
+    facets = full_site.http.get("works?format=json&infer=true").json()["facets"]
+    assert facets["type"]["values"] == [{"value": "article", "name": "article", "works": 6}]
+    assert full_site.http.get("queries/top-types?infer=true&format=csv").text.split()[1:] == ["article,6"]
 
 
 def test_every_count_on_every_page_leads_to_as_many_works(full_site):
@@ -123,7 +130,12 @@ def test_every_count_on_every_page_leads_to_as_many_works(full_site):
     paths += [
         one["href"] for one in links_on(full_site, "queries/units") if "/unit" in one["href"].split("?")[0]
     ]
-    paths += ["queries/top-institutions?infer=true", "works?facet=funder"]
+    paths += [
+        "queries/top-institutions?infer=true",
+        "works?infer=true",
+        "queries/top-types?infer=true",
+        "works?facet=funder",
+    ]
     for selection in SELECTIONS:
         paths += [str(full_site.http.build_request("GET", "works", params=selection).url)] * (
             "roll_up" not in selection
@@ -201,6 +213,8 @@ def test_a_long_list_is_paged_and_downloaded_whole(graph):
             one["href"] for one in links_on(site, "queries/top-publishers") if "Show them all" in one["text"]
         ]
         assert total_at(site, whole) == 130
+        sorting = [one["href"] for one in links_on(site, "queries/top-publishers") if "sort=" in one["href"]]
+        assert {">130 rows<" in html_of(site, one).text for one in sorting} == {True}
         assert re.search(r"Rows 101 to 130\s+of 130", html_of(site, whole + "&page=2").text)
 
 

@@ -69,7 +69,9 @@ def _type(entry: Entry) -> _Type:
 
 
 def _note(entry: Entry) -> str | None:
-    return "Retracted" if entry.values["kg:retracted"] else None
+    if entry.values["kg:retracted"]:
+        return "Retracted"
+    return "Expression of concern" if entry.has_concern else None
 
 
 def _language(entry: Entry) -> str:

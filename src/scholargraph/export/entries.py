@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
 from scholargraph.export.names import Name, split_name
+from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import compact
 
 _compact = lru_cache(maxsize=1024)(compact)
@@ -45,6 +46,7 @@ class Entry(NamedTuple):
     editors: list[Name]
     venue: Values
     publisher: str | None
+    has_concern: bool
 
     @property
     def pages(self) -> list[str]:
@@ -76,6 +78,7 @@ class Entries:
                 editors=self._editors(values),
                 venue=self._cached_values(venue) if venue else Values(list),
                 publisher=min(self.labels(values["dcterms:publisher"]), default=None),
+                has_concern=stored.is_linked_to(self._store, "kg:concernAbout", iri),
             )
 
     def labels(self, iris: Iterable[str]) -> list[str]:

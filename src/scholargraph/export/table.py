@@ -57,6 +57,7 @@ COLUMNS: dict[str, _Cell] = {
     "sources": _text("kg:source"),
     "type_name": lambda entry, _: plain_type(entry.types),
     "units": _labels("kg:creditedTo"),
+    "concern": lambda entry, _: entry.has_concern,
 }
 
 

@@ -7,6 +7,7 @@ from scholargraph.errors import UsageError
 from scholargraph.model.types import PLAIN_TYPES, WORK_TYPES
 from scholargraph.queries.conditions import CONDITIONS, FIELDS, PARENT
 from scholargraph.queries.header import OPEN_ROUTES, SELECTION
+from scholargraph.rdf.namespaces import INFERRED
 
 Chosen = Mapping[str, list[str]]
 """Parameters with their values, as an address has them."""
@@ -89,6 +90,11 @@ def selection_lines(terms: Mapping[str, list[str]]) -> list[str]:
     return ["{ SELECT DISTINCT ?work {", *(f"    {line}" for line in (*lines, *access)), "} }"]
 
 
+def only_asserted(type: str) -> str:
+    """Write the filter that keeps a work to its own class, when inference gives it every broader one too."""
+    return f"MINUS {{ GRAPH <{INFERRED}> {{ ?work a {type} }} }}"
+
+
 def narrowed(chosen: Chosen, name: str, value: str) -> Chosen:
     """Narrow a selection by a parameter or a condition. Any other name is a query's own, and is just set."""
     if name == "year":
@@ -120,7 +126,8 @@ def _condition_line(condition: str, earlier: list[str], includes_all: bool) -> s
 
 def _path_line(name: str, terms: list[str], includes_all: bool) -> str:
     if name == "type":
-        terms = _classes([term.strip('"') for term in terms], includes_all)
+        classes = _classes([term.strip('"') for term in terms], includes_all)
+        return " UNION ".join(f"{{ ?work a {one} {only_asserted(one)} }}" for one in classes)
     # Not VALUES, with which Oxigraph would follow a path with a * from every node in the graph.
     patterns = [f"?work {PATHS[name]} {term}" for term in terms]
     return f"{patterns[0]} ." if len(terms) == 1 else " UNION ".join(f"{{ {one} }}" for one in patterns)

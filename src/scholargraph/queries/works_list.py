@@ -7,6 +7,7 @@ from scholargraph.model.types import PLAIN_TYPES
 from scholargraph.queries.binding import with_terms
 from scholargraph.queries.conditions import PARENT
 from scholargraph.queries.header import MARK, WHOLE_SELECTION, read_header
+from scholargraph.queries.selection import only_asserted
 
 Terms = Mapping[str, list[str]]
 
@@ -45,7 +46,9 @@ class Facet(NamedTuple):
 _CLASSES = " ".join(f'({name} "{word}")' for name, word in PLAIN_TYPES.items())
 FACETS = {
     "year": Facet("Year", "?work kg:year ?value"),
-    "type": Facet("Type", f"?work a ?class . VALUES (?class ?value) {{ {_CLASSES} }}"),
+    "type": Facet(
+        "Type", f"?work a ?class . VALUES (?class ?value) {{ {_CLASSES} }} {only_asserted('?class')}"
+    ),
     "access": Facet("Access", "?work kg:oaStatus ?value"),
     "institution": Facet("Institution", f"?work kg:institution ?own . ?own {PARENT}* ?value", True),
     "unit": Facet("Unit", "?work kg:creditedTo ?value"),

@@ -8,8 +8,12 @@ from scholargraph.report.works import FIELDS, Work
 _WORK = Column("Work", "text"), Column("Venue", "text"), Column("Year", "year")
 
 
+def _warning(work: Work) -> str:
+    return " (retracted)" if work.is_retracted else " (expression of concern)" * work.has_concern
+
+
 def _row(work: Work, *values: str | float | None, mark: bool = False) -> Row:
-    title = (work.title or work.iri) + (" (retracted)" if mark and work.is_retracted else "")
+    title = (work.title or work.iri) + (_warning(work) if mark else "")
     return Row(title, (work.venue.name if work.venue else None, work.year, *values), [work], work.iri)
 
 

@@ -52,6 +52,7 @@ class Work:
     list_usd: float | None
     paid_usd: float | None
     is_retracted: bool
+    has_concern: bool
     retracted_on: str | None
     sources: list[str]
     lacks: frozenset[str]
@@ -153,6 +154,7 @@ class Graph:
             list_usd=listed if route in ("gold", "hybrid", "diamond") else None,
             paid_usd=paid,
             is_retracted=stored.has(store, iri, "kg:retracted"),
+            has_concern=stored.is_linked_to(store, "kg:concernAbout", iri),
             retracted_on=stored.text(store, iri, "kg:retractionDate"),
             sources=sorted(stored.texts(store, iri, "kg:source")),
             lacks=frozenset(self._lacking(iri)),

@@ -78,7 +78,9 @@ class Asked(NamedTuple):
         chart = charts.draw(table, wanted, base_column(self.query) if self.is_built_in else "")
         if chart.network and chart.network.links != whole:
             of = f"{whole:,}" if whole else f"more than {table.total:,}"
-            chart = chart._replace(caption=f"{chart.network.links:,} of {of} links are drawn.")
+            chart = chart._replace(
+                caption=f"{chart.network.links:,} of {of} links are drawn, so each node may have others."
+            )
         return chart
 
     def notes(self, table: Table, linker: Linker) -> tuple[str, ...]:

@@ -82,7 +82,9 @@ def draw(table: Table, wanted: tuple[str, ...], base: str = "") -> Chart:
     cells = [[row[table.columns.index(name)] for name in (*names, base)] for row in table.rows]
     if kind == "network":
         network = laid_out([row[:-1] for row in cells], names[2] if names[2:] else "")
-        return Chart("network", network=network) if network else Chart()
+        if not network:
+            return Chart()
+        return Chart("network", network=network._replace(is_directed=names[:2] == ["citing", "cited"]))
     top = max(value.number or 0 for _, value, _ in cells)
     if top <= 0:
         return Chart()

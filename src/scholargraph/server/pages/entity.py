@@ -53,6 +53,7 @@ async def entity_page(site: Site, served: Served, request: Request, iri: str) ->
                 kind,
                 {
                     **shown,
+                    "thing": linker.thing,
                     "explained": listed[:PER_PAGE],
                     "number": number,
                     "has_next": len(listed) > PER_PAGE,

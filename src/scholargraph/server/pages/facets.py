@@ -94,6 +94,12 @@ def _values(
         if not works:
             continue
         words = value if name == "year" else value_in_words(SELECTION[name], value, linker.name)
+        if name == "unit":  # of which many an institution has two of one name
+            words += "".join(
+                f", {linker.name(one)}"
+                for one in stored.linked(linker.store, value, "org:unitOf")
+                if stored.has(linker.store, one, "org:unitOf")
+            )
         # The count is of the works that have this very topic.
         is_broad = name == "topic" and stored.is_linked_to(linker.store, "skos:broader", value)
         yield FacetValue(value, words, works, narrowed(chosen, "subject" if is_broad else name, value))

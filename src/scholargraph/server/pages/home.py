@@ -17,7 +17,7 @@ _PANELS = (
     Panel("Leading venues", "top-venues"),
     Panel("Leading topics", "top-subjects"),
     Panel("Types", "top-types"),
-    Panel("Domains", "narrower-topics"),
+    Panel("Broadest subjects", "narrower-topics"),
     Panel("Units", "units"),
 )
 

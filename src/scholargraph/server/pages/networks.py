@@ -47,6 +47,7 @@ class Network(NamedTuple):
     wide: Drawing
     narrow: Drawing
     links: int
+    is_directed: bool = False
 
 
 class _Edge(NamedTuple):

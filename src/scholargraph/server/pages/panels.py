@@ -13,6 +13,7 @@ from scholargraph.server.pages import charts
 from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.tables import FORMATS, Table, Window, read_tables
+from scholargraph.server.pages.words import in_words
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
@@ -44,6 +45,8 @@ class Filled(NamedTuple):
     error: str = ""
     has_more: bool = False
     notes: tuple[str, ...] = ()
+    method: str = ""
+    """How its query counts."""
     is_key_figures: bool = False
 
 
@@ -71,6 +74,7 @@ async def fill(
     return Filled(
         panel,
         sparql=asked.sparql,
+        method=in_words(query.notes, query.text),
         is_key_figures=is_key_figures,
         table=table if is_key_figures else table.without_repeats(),
         chart=asked.chart(table, await asked.count_all(site, served) if is_cut else table.total),

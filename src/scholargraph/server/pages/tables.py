@@ -19,6 +19,7 @@ FORMATS = ("tsv", "nt")
 MOST_SORTED = 100_000
 _YEARS = ("year", "since", "until", "latest")
 _DIGITS = 4
+_CLEARER = {("route", "open"): "open, route unknown", ("publisher", ""): "No known publisher"}
 
 
 class Table(NamedTuple):
@@ -36,7 +37,7 @@ class Table(NamedTuple):
         return bool(cells) and all(cell.number is not None for cell in cells)
 
     def without_repeats(self) -> "Table":
-        """A copy without the columns that are empty, or only repeat the label of the link to their left."""
+        """A copy without the columns that are empty, or only repeat what a link to their left shows."""
         kept = [place for place in range(len(self.columns)) if place == 0 or self._adds_something(place)]
         return self._with(kept)
 
@@ -53,9 +54,11 @@ class Table(NamedTuple):
 
     def _adds_something(self, place: int) -> bool:
         for row in self.rows:
-            cell, left = row[place], row[place - 1]
-            is_repeat = left.iri and not cell.iri and cell.text == left.text
-            if cell.text and not is_repeat:
+            cell, column = row[place], self.columns[place]
+            is_repeat = not cell.iri and any(left.iri and cell.text == left.text for left in row[:place])
+            is_marked = column == "retracted" and not cell.iri and row[0].warning
+            is_no_caveat = (column, cell.text) in (("left_out", "0"), ("lower_bound", "false"))
+            if cell.text and not (is_repeat or is_marked or is_no_caveat):
                 return True
         return False
 
@@ -155,6 +158,8 @@ def _cell(column: str, term: object, linker: Linker, window: Window) -> Shown:
     cell = linker.term(term)
     if window.is_built_in and column == "country":
         return cell._replace(text=country_name(cell.text))
+    if window.is_built_in and (column, cell.text) in _CLEARER:
+        return cell._replace(text=_CLEARER[column, cell.text])
     if cell.number is None:
         return cell
     # In anyone else's query, a number of four digits may be a year.

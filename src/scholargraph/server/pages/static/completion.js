@@ -19,6 +19,7 @@ function wordAtCaret({ value, selectionStart: caret }) {
   const start = caret && value.lastIndexOf("\n", caret - 1) + 1;
   const [before, after] = [value.slice(Math.max(start, caret - 2000), caret), value.slice(caret).split("\n", 1)[0]];
   if (isInText(before, before.length) && !/<https?:[^\s>]*$/.test(before)) return null;
+  if ((value.slice(0, caret).match(/"""|'''/g)?.length ?? 0) % 2) return null; // in a string of several lines
   for (const [kind, [head, tail]] of Object.entries(WORDS)) {
     const typed = before.match(head)?.[0];
     if (typed) return { kind, typed, start: caret - typed.length, end: caret + after.match(tail)[0].length };
@@ -47,12 +48,14 @@ function variables(text, { typed, start, end }) {
   return [...new Set(others)].filter((name) => name.startsWith(typed)).map((label) => ({ label }));
 }
 
-function prefixedTerms(text, { typed }) {
+function prefixedTerms(text, { typed, start }) {
   const [prefix, part] = typed.split(":");
   const namespace = prefixesIn(text).get(prefix);
   if (!namespace) return [];
   const local = ([iri]) => iri.slice(namespace.length);
   const within = vocabulary.terms.filter((term) => term[0].startsWith(namespace) && /^[\w-]+$/.test(local(term)));
+  const isClass = (term) => /^[A-Z]/.test(local(term));
+  if (/\s(a|rdf:type)\s+$/.test(text.slice(Math.max(0, start - 40), start))) within.sort((a, b) => isClass(b) - isClass(a));
   return having(part, within, local).map((term) => termSuggestion(term, `${prefix}:${local(term)}`));
 }
 
@@ -91,7 +94,8 @@ export function completeIn(input, copy, replace) {
     replace(inserted ?? label, start, end);
     if (label.endsWith(":")) queueMicrotask(complete);
   });
-  listbox.appendTo(input.parentElement);
+  const box = input.closest(".code");
+  listbox.appendTo(box);
 
   async function complete() {
     const [text, word] = [input.value, wordAtCaret(input)];
@@ -104,9 +108,10 @@ export function completeIn(input, copy, replace) {
     if (found.some(isWhole)) return listbox.close();
     const before = text.slice(0, word.start).split("\n");
     const line = copy.children[before.length - 1];
-    listbox.list.style.top = `${line.offsetTop + line.offsetHeight + 4}px`;
+    listbox.list.style.top = `${line.getBoundingClientRect().bottom - box.getBoundingClientRect().top}px`;
     listbox.list.style.left = `max(0px, min(${before.at(-1).length + 4}ch, 100% - 28rem))`;
-    listbox.show(found.slice(0, MOST), true);
+    // Any variable is right as it is typed, so Enter must not change one.
+    listbox.show(found.slice(0, MOST), word.kind === "variable" ? ["Tab"] : ["Enter", "Tab"]);
   }
 
   let isTyping = false;

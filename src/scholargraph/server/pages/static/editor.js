@@ -88,7 +88,7 @@ function showError(text) {
   result.replaceChildren(Object.assign(element("p", text, "notice alarm"), { role: "alert" }));
 }
 
-// Brings an error into view. One that names a line is shown under that line too.
+// Brings an error into view, with the line that it names.
 function markError() {
   colouredCopy.querySelector(".wrong")?.classList.remove("wrong");
   const error = result.querySelector('[role="alert"]');
@@ -96,8 +96,7 @@ function markError() {
   const line = lines[Math.min(Number(error?.dataset.line ?? 0), lines.length) - 1];
   line?.classList.add("wrong");
   line?.scrollIntoView({ block: "center" });
-  if (error && !line) error.scrollIntoView({ block: "nearest" });
-  result.classList.toggle("pinned", Boolean(line));
+  error?.scrollIntoView({ block: "nearest" });
 }
 
 // Shows an answer under an address of its own, so that Back returns to the one before.
@@ -111,7 +110,7 @@ function go(asked) {
   keepDraft(input.value);
   remember(queryOf(asked));
   listEarlier();
-  show(asked);
+  return show(asked);
 }
 
 function run(submitter) {
@@ -134,14 +133,16 @@ stop.addEventListener("click", () => {
   input.focus({ preventScroll: true });
 });
 // Sorting and paging apply to the query that was answered, whatever has been typed since.
-result.addEventListener("click", (event) => {
+result.addEventListener("click", async (event) => {
   const control = event.target.closest(".view");
   if (!control || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const asked = new URLSearchParams(control.href ? control.search : new FormData(control.form));
   if (!control.href) asked.set(control.name, control.value);
   setOptions(asked);
-  go(asked);
+  await go(asked);
+  result.focus({ preventScroll: true });
+  if (result.getBoundingClientRect().top < 0) result.scrollIntoView();
 });
 
 // Examples and history
@@ -153,13 +154,36 @@ function open(text) {
   history.pushState(null, "", addressOf(new URLSearchParams({ query: text })));
   replace(text);
   input.setSelectionRange(0, 0);
+  box.querySelector(".window").scrollTop = 0;
   history.replaceState(history.state, "", addressOf(new FormData(form)));
   run();
 }
 
+// A query's opening comment or its first words, and the things that it names.
+function summary(text) {
+  const body = text.slice(0, 5000).replace(/^\s*PREFIX.*$/gim, "").trim();
+  const opening = body.match(/^#+ *(.+)/)?.[1] ?? body.replace(/\s+/g, " ");
+  const things = new Set([...body.matchAll(/<https?:\/\/([^<>\s]+)>/g)].map(([, thing]) => thing));
+  return [opening.slice(0, 70), ...[...things].slice(0, 2)].join(" · ");
+}
+
+// An arrow key changes a closed list at once. Such a choice waits for Enter, so that the list can be read.
+function whenChosen(list, act) {
+  let isBrowsing = false;
+  list.addEventListener("keydown", (event) => {
+    const wasBrowsing = isBrowsing;
+    isBrowsing = !event.altKey && !["Enter", " "].includes(event.key);
+    if (event.key !== "Enter" || !wasBrowsing || !list.value) return;
+    event.preventDefault();
+    act();
+  });
+  list.addEventListener("pointerdown", () => (isBrowsing = false));
+  list.addEventListener("blur", () => (isBrowsing = false));
+  list.addEventListener("change", () => !isBrowsing && list.value && act());
+}
+
 function listEarlier() {
-  const summary = (text) => text.replace(/^\s*PREFIX.*$/gim, "").replace(/\s+/g, " ").trim().slice(0, 80);
-  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "medium" });
   const options = earlier().map(({ text, time }) =>
     Object.assign(new Option(`${when(time)}  ${summary(text)}`, time), { query: text }),
   );
@@ -167,16 +191,12 @@ function listEarlier() {
   earlierList.hidden = !options.length;
 }
 
-examples.addEventListener("change", async () => {
-  const name = examples.value;
-  if (!name) return;
-  const response = await fetch(`queries/${encodeURIComponent(name)}?view=sparql`);
+whenChosen(examples, async () => {
+  const response = await fetch(`queries/${encodeURIComponent(examples.value)}?view=sparql`);
   examples.value = "";
   (response.ok ? open : showError)(await response.text());
 });
-earlierList.addEventListener("change", () => {
-  if (earlierList.value) open(earlierList.selectedOptions[0].query);
-});
+whenChosen(earlierList, () => open(earlierList.selectedOptions[0].query));
 share.addEventListener("click", async () => {
   if (queryOf(askedInAddress()) !== input.value) history.replaceState(history.state, "", addressOf(new FormData(form)));
   // A page that is not served over https has no clipboard.
@@ -195,13 +215,19 @@ function setOptions(asked) {
 addEventListener("popstate", () => {
   const asked = askedInAddress();
   const text = draft() ?? queryOf(asked);
-  if (text !== undefined && text !== input.value) replace(text);
+  if (text !== undefined && text !== input.value) {
+    remember(input.value); // since the next run ends the way forward to it
+    listEarlier();
+    replace(text);
+  }
   setOptions(asked);
   if (asked.has("query")) return show(asked);
   running?.abort();
   setBusy(false, "");
   result.replaceChildren();
 });
+
+addEventListener("pagehide", () => input.value !== input.defaultValue && remember(input.value));
 
 const asked = askedInAddress();
 const text = draft() ?? queryOf(asked) ?? (result.children.length ? null : lastDraft()) ?? input.value;

@@ -15,6 +15,7 @@ export class Listbox {
   #field;
   #accept;
   #suggestions = [];
+  #quickKeys = [];
   #active = -1;
   #announcement = Object.assign(element("span", "", "unseen"), { ariaLive: "polite" });
 
@@ -43,8 +44,8 @@ export class Listbox {
     parent.append(this.list, this.#announcement);
   }
 
-  // With `preselects`, Enter takes the first suggestion. Without, Enter keeps its usual meaning.
-  show(suggestions, preselects = false) {
+  // `quickKeys` take the first suggestion before any is chosen. Other keys keep their usual meaning until then.
+  show(suggestions, quickKeys = []) {
     if (!suggestions.length || document.activeElement !== this.#field) return this.close();
     this.#suggestions = suggestions;
     this.list.replaceChildren(
@@ -56,7 +57,8 @@ export class Listbox {
     );
     this.#setOpen(true);
     this.#announcement.textContent = counted(suggestions.length, "suggestion");
-    this.#activate(preselects ? 0 : -1);
+    this.#quickKeys = quickKeys;
+    this.#activate(quickKeys.includes("Enter") ? 0 : -1);
   }
 
   close() {
@@ -90,8 +92,8 @@ export class Listbox {
       this.#activate((this.#active + 1) % count);
     } else if (event.key === "ArrowUp") {
       this.#activate((Math.max(this.#active, 0) + count - 1) % count);
-    } else if (["Enter", "Tab"].includes(event.key) && this.#active >= 0) {
-      this.#take(this.#active);
+    } else if ((this.#active >= 0 ? ["Enter", "Tab"] : this.#quickKeys).includes(event.key)) {
+      this.#take(Math.max(this.#active, 0));
     } else if (event.key === "Escape") {
       this.close();
     } else {

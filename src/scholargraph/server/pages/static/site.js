@@ -28,4 +28,4 @@ document.querySelectorAll("[data-fetch]").forEach(fetchPanel);
 document.querySelectorAll("input[data-kind]").forEach(pickIn);
 document.querySelectorAll('input[name="q"]').forEach(searchIn);
 document.querySelectorAll("form.filters").forEach((form) => form.addEventListener("formdata", dropEmptyFields));
-if (matchMedia("(max-width: 50rem)").matches) document.querySelector(".facets")?.removeAttribute("open");
+if (matchMedia("(max-width: 50rem)").matches) document.querySelector(".folds")?.removeAttribute("open");
