@@ -5,7 +5,7 @@ import io
 import re
 
 import pytest
-from counts import html_of, links_on
+from counts import counts_on, html_of, links_on, wrong_counts
 
 from support import Server, authorship, crossref, entity, openalex, ror
 
@@ -43,7 +43,9 @@ def test_early_years_that_are_left_out_are_summed_only_if_they_are_counts(graph)
         )
     )
     with Server(graph.path) as site:
-        assert "Not drawn: 2 works before 1971." in html_of(site, "queries/works-per-year").text
+        for path in ("queries/works-per-year", "queries/works-per-year?to=2030&access=open"):
+            assert ">2 works</a> before 1971." in html_of(site, path).text
+            assert wrong_counts(site, counts_on(site, path)) == []
         assert "Not drawn: 2 values before 1971." in html_of(site, "queries/open-access-share").text
 
 

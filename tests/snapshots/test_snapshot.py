@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from scholargraph.snapshots.identifiers import canonical_iri, find
+from scholargraph.snapshots.identifiers import canonical_iri
+from scholargraph.snapshots.searching import start_search
 from scholargraph.snapshots.snapshot import Snapshot, Superseded
 from scholargraph.store.folder import StoreFolder
 
@@ -20,8 +21,10 @@ def test_an_open_snapshot_keeps_its_identifiers_and_its_search(graph):
         assert canonical_iri(snapshot, "W1") == OA + "W1"
         graph.add(WITH_DOI)
         assert canonical_iri(snapshot, "W1") == OA + "W1"
-        assert [(hit.iri, hit.label) for hit in find(snapshot, "W1", None, 5)] == [(OA + "W1", "Peat")]
-        assert find(snapshot, "moss", None, 5) == []
+        assert [(hit.iri, hit.label) for hit in start_search(snapshot, "W1", None, 5).ranked({})] == [
+            (OA + "W1", "Peat")
+        ]
+        assert start_search(snapshot, "moss", None, 5).ranked({}) == []
     assert graph.show("W1").iri == DOI + "a"
 
 

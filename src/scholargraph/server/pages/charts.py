@@ -1,6 +1,7 @@
 """The geometry of bar and column charts. Templates draw them as SVG, with no script and no inline style."""
 
 import math
+import re
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -48,6 +49,8 @@ class Chart(NamedTuple):
     across: str = ""
     """The name of the column along the bottom."""
     columns: tuple[Column, ...] = ()
+    skipped: Shown | None = None
+    """What lies before the first column, in words."""
     network: Network | None = None
     caption: str = ""
 
@@ -108,12 +111,6 @@ def _columns(chart: Chart, cells: list[list[Shown]], total: int, *, may_trim: bo
         slots = [by_step.get(step) or _Slot(str(step), absent) for step in steps]
         start = _first_drawn(slots, is_count or chart.base != chart.value) if may_trim else 0
     drawn, captions = slots[start : start + _MOST_COLUMNS], []
-    if start:
-        earlier = [slot.value.number for slot in slots[:start] if slot.value.number is not None]
-        left_out = (
-            counted(int(sum(earlier)), _COUNTS[chart.value]) if is_count else counted(len(earlier), "value")
-        )
-        captions.append(f"Not drawn: {left_out} before {drawn[0].label}.")
     if later := total - len(cells) + len(slots) - start - len(drawn):
         captions.append(f"Not drawn: {counted(later, 'further row')}.")
     if any(slot.value.number is None for slot in drawn):
@@ -135,7 +132,10 @@ def _columns(chart: Chart, cells: list[list[Shown]], total: int, *, may_trim: bo
         )
         for place, slot in enumerate(drawn)
     )
-    return chart._replace(kind="columns", top=top, columns=tuple(columns), caption=" ".join(captions))
+    skipped = _skipped(slots[:start], chart.value) if start else None
+    return chart._replace(
+        kind="columns", skipped=skipped, top=top, columns=tuple(columns), caption=" ".join(captions)
+    )
 
 
 def _first_drawn(slots: list[_Slot], has_counts: bool) -> int:
@@ -143,6 +143,18 @@ def _first_drawn(slots: list[_Slot], has_counts: bool) -> int:
     sums = list(accumulate(max(slot.base.number or 0, 0) for slot in slots))
     negligible = min(sum(total < sums[-1] / 100 for total in sums), len(slots) - _FEW_COLUMNS)
     return max(0, negligible if has_counts and negligible > _FEW_SKIPPED else 0, len(slots) - _MOST_COLUMNS)
+
+
+def _skipped(slots: list[_Slot], name: str) -> Shown:
+    values = [slot.value for slot in slots if slot.value.number is not None]
+    if name not in _COUNTS:
+        return Shown(counted(len(values), "value"))
+    words = counted(int(sum(one.number or 0 for one in values)), _COUNTS[name])
+    # One year's link, widened to all of them.
+    one_year = next((one.works for one in values if one.works and name == "works"), "")
+    period = f"from={slots[0].label}&to={slots[-1].label}"
+    works, changes = re.subn(r"(?<=[?&])from=(\d+)&to=\1\b", period, one_year)
+    return Shown(words, works=works if changes else "")
 
 
 def _height(slot: _Slot, top: float, is_count: bool) -> float | None:

@@ -17,6 +17,9 @@ _LISTS_OF_FIELD = {"completeness": "missing", "conflict-counts": "conflicts"}
 
 def _address(root: str, listing: Listing, infer: bool) -> str:
     params = {name: values for name, values in listing.params.items() if values != _DEFAULTS.get(name)}
+    params |= {
+        name: params.pop(name) for name in ("from", "to") if name in params
+    }  # so that they stand together
     return address(
         root + (f"queries/{listing.query}" if listing.query else "works"), params, infer=infer and "true"
     )
