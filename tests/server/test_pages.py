@@ -36,7 +36,7 @@ PAGES = [
         *(f"doi/10.5555/a?view={view}" for view in ("authors", "sources", "triples")),
     ),
 ]
-PHONE = {"width": 390, "height": 800}
+PHONE, DESK = {"width": 390, "height": 800}, {"width": 1200, "height": 800}
 OFF_THE_SCREEN = """[...document.querySelectorAll("td, svg text")]
     .filter((one) => one.getBoundingClientRect().right > innerWidth).map((one) => one.textContent)"""
 
@@ -65,12 +65,13 @@ def test_axe_finds_nothing_serious_on_any_page_in_either_theme(page, full_site):
         "editor?query=oops",
         "editor?query=ASK{}&explain=1",
     ):
+        page.set_viewport_size(DESK)  # on which nothing is folded away
         page.goto(full_site.url + path)
         if path in ("queries/top-cited", "editor"):  # with suggestions open
             page.locator("textarea, [data-role=institution]").first.press_sequentially(" ins")
             expect(page.get_by_role("listbox")).to_be_visible()
         page.evaluate(axe)
-        for scheme, size in (("light", {"width": 1200, "height": 800}), ("dark", PHONE)):
+        for scheme, size in (("light", DESK), ("dark", PHONE)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size(size)
             found = page.evaluate(
