@@ -99,13 +99,18 @@ def doi(raw: str) -> str | None:
     return "doi:" + (name.lower() if name.isascii() else name.translate(_ASCII_LOWER))
 
 
+def without_debris(raw: str) -> str:
+    """Turn typeset dashes into hyphens, and remove spaces and invisible characters."""
+    return _DEBRIS.sub("", raw.translate(_HYPHENS))
+
+
 def cited_doi(raw: str) -> str | None:
     """Parse a DOI that was typed into a reference, removing the debris of typesetting.
 
     10.5194/angeo‐27‐2593‐2009 has U+2010 for its hyphens, "10.1126/science. 1109070" a space,
     and 10.1007/s101070000154. the full stop of its sentence.
     """
-    text = _DEBRIS.sub("", raw.translate(_HYPHENS)).strip('"“”').rstrip(".")
+    text = without_debris(raw).strip('"“”').rstrip(".")
     if re.search("%(2f|3c|3e|28)", text, re.IGNORECASE):
         text = unquote(text)
     return doi(text)

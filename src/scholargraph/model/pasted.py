@@ -10,8 +10,6 @@ _LABEL = re.compile(
     r"|(?P<issn>[ep]?-?issn(?:-l)?)|(?P<isbn>isbn(?:-1[03])?))(?:\s*id\b)?\s*[:#\s]\s*",
     re.IGNORECASE,
 )
-_DASHES = re.compile("[‐‑‒–—―−]")
-_GAPS = re.compile(r"[\s\u00ad\u200b-\u200d\ufeff]+")
 _BASE_32 = "0123456789abcdefghjkmnpqrstvwxyz"
 _PARSERS: dict[str, Callable[[str], str | None]] = {
     "orcid": keys.orcid,
@@ -52,7 +50,7 @@ def typo_in(text: str) -> str | None:
 
 def _unlabelled(text: str) -> tuple[str | None, str]:
     label = _LABEL.match(text := text.strip())
-    bare = _GAPS.sub("", _DASHES.sub("-", text[label.end() :] if label else text)).rstrip(".,;")
+    bare = keys.without_debris(text[label.end() :] if label else text).rstrip(".,;")
     return label.lastgroup if label else None, bare
 
 

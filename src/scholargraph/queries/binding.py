@@ -20,7 +20,7 @@ Identify = Callable[[str, Parameter], str]
 
 # A DOI may hold a comma, so one separates only where the next identifier begins.
 _SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
-_EVERY_ROW = 2**31 - 1  # the most that other engines take
+EVERY_ROW = str(2**31 - 1)  # the most that other engines take
 _BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 _DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
 
@@ -137,7 +137,7 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
     try:
         match parameter.type:
             case "integer" if parameter.name == "limit" and value.strip().lower() == "all":
-                return str(_EVERY_ROW)
+                return EVERY_ROW
             case "integer" if least_integer <= int(value) < 2**63:
                 return str(int(value))
             case "decimal" if abs(Decimal(value)) < 10**18 and Decimal(value).adjusted() > -19:

@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from scholargraph.queries.binding import Identify, plain_values, terms_of, with_terms
+from scholargraph.queries.binding import EVERY_ROW, Identify, plain_values, terms_of, with_terms
+from scholargraph.queries.counts import BASES
 from scholargraph.queries.header import Query
 from scholargraph.queries.roll_up import roll_up_notes, rolls_up
 from scholargraph.queries.selection import Chosen
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
-from scholargraph.server.pages.count_links import base_column, with_count_links
+from scholargraph.server.pages.count_links import with_count_links
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.tables import FORMATS, Table, plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
-
-_EVERY_ROW = str(2**31 - 1)
 
 
 class Asked(NamedTuple):
@@ -52,13 +51,13 @@ class Asked(NamedTuple):
 
     def is_at_limit(self, table: Table) -> bool:
         """Say whether the query's `limit` may have cut its answer."""
-        limit = self.terms.get("limit", [_EVERY_ROW])[0]
+        limit = self.terms.get("limit", [EVERY_ROW])[0]
         is_of_nodes = self.is_built_in and self.query.name == "citation-network"
-        return limit == str(table.total) or (is_of_nodes and limit != _EVERY_ROW)
+        return limit == str(table.total) or (is_of_nodes and limit != EVERY_ROW)
 
     async def count_all(self, site: Site, served: Served) -> int | None:
         """Count the rows that it has with no limit, or return None if that cannot be done."""
-        counting = f"SELECT (COUNT(*) AS ?rows) {{\n{self.with_limit(_EVERY_ROW).sparql}\n}}"
+        counting = f"SELECT (COUNT(*) AS ?rows) {{\n{self.with_limit(EVERY_ROW).sparql}\n}}"
         try:
             return int(
                 plain_rows(await site.ask_shared(served, counting, FORMATS, infer=self.infer))[0]["rows"]
@@ -75,7 +74,7 @@ class Asked(NamedTuple):
         """Draw its chart, or guess one if it asks for none. `whole` is its number of rows with no limit."""
         is_silent = self.query.chart == ("table",) and "# chart:" not in self.query.text
         wanted = charts.guessed(table) if is_silent else self.query.chart
-        chart = charts.draw(table, wanted, base_column(self.query) if self.is_built_in else "")
+        chart = charts.draw(table, wanted, BASES.get(self.query.name, "") if self.is_built_in else "")
         if chart.network and chart.network.links != whole:
             of = f"{whole:,}" if whole else f"more than {table.total:,}"
             chart = chart._replace(

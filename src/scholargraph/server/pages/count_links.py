@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from scholargraph.queries.counts import BASES, Listing, listings
+from scholargraph.queries.counts import Listing, listings
 from scholargraph.queries.header import Query
 from scholargraph.queries.selection import Chosen
 from scholargraph.rdf import stored
@@ -17,9 +17,8 @@ _LISTS_OF_FIELD = {"completeness": "missing", "conflict-counts": "conflicts"}
 
 def _address(root: str, listing: Listing, infer: bool) -> str:
     params = {name: values for name, values in listing.params.items() if values != _DEFAULTS.get(name)}
-    params |= {
-        name: params.pop(name) for name in ("from", "to") if name in params
-    }  # so that they stand together
+    # The years stand together, so that a chart can widen them.
+    params |= {name: params.pop(name) for name in ("from", "to") if name in params}
     return address(
         root + (f"queries/{listing.query}" if listing.query else "works"), params, infer=infer and "true"
     )
@@ -46,8 +45,3 @@ def with_count_links(
         found = listings(query, given, values, is_leaf)
         rows.append([linked(name, cell, found) for name, cell in zip(table.columns, row, strict=True)])
     return table._replace(rows=rows)
-
-
-def base_column(query: Query) -> str:
-    """Name the column that counts the works of each bar in a built-in query's chart, if it is another."""
-    return BASES.get(query.name, "")
