@@ -47,7 +47,7 @@ _PARTS = (
 SCHEMA = "CREATE TABLE state (generation INTEGER NOT NULL); INSERT INTO state VALUES (0);" + "".join(
     part.SCHEMA for part in _PARTS
 )
-_LAYOUT = 5
+_LAYOUT = 6
 """Raise this, and `RULES_VERSION`, when a table changes. The first release's index has 0."""
 
 

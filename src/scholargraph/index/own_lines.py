@@ -10,8 +10,9 @@ SCHEMA = """
 CREATE TABLE own_lines (line TEXT, record INTEGER, PRIMARY KEY (line, record)) WITHOUT ROWID;
 CREATE INDEX own_lines_by_record ON own_lines (record);
 
--- Those that have been put in the graph.
-CREATE TABLE own_stored (line TEXT PRIMARY KEY, is_from_records INTEGER NOT NULL) WITHOUT ROWID;
+-- Those that have been put in the graph, each with its object if that is an IRI.
+CREATE TABLE own_stored (line TEXT PRIMARY KEY, is_from_records INTEGER NOT NULL, target TEXT) WITHOUT ROWID;
+CREATE INDEX own_stored_by_target ON own_stored (target) WHERE target NOT NULL;
 """
 
 _ONLY_OWN = "SELECT line FROM own_stored WHERE NOT is_from_records"
@@ -41,6 +42,14 @@ class OwnLines:
         """Select the lines that some file has."""
         return set(self._db.column(f"SELECT line FROM own_lines WHERE line IN {EACH}", as_json(lines)))
 
+    def holders(self, lines: list[str]) -> dict[str, list[int]]:
+        """Select the lines that some record of the user's has, each with the numbers of those records."""
+        found: dict[str, list[int]] = {}
+        sql = f"SELECT line, record FROM own_lines WHERE line IN {EACH} ORDER BY record"
+        for line, record in self._db.run(sql, as_json(lines)):
+            found.setdefault(line, []).append(record)
+        return found
+
     def described(self, iris: Iterable[str]) -> list[str]:
         """Select the IRIs that are the subject of some line."""
         sql = """
@@ -57,7 +66,8 @@ class OwnLines:
 
     def mark_in_graph(self, lines: Iterable[tuple[str, bool]]) -> None:
         """Record that these lines are in the graph, each with whether the records give it too."""
-        self._db.run_many("INSERT OR REPLACE INTO own_stored VALUES (?, ?)", lines)
+        rows = ((line, is_from_records, _target(line)) for line, is_from_records in lines)
+        self._db.run_many("INSERT OR REPLACE INTO own_stored VALUES (?, ?, ?)", rows)
 
     def unmark_in_graph(self, lines: Iterable[str]) -> None:
         self._db.run_many("DELETE FROM own_stored WHERE line = ?", [(line,) for line in lines])
@@ -72,3 +82,12 @@ class OwnLines:
         return self._db.column(
             f"{_ONLY_OWN} AND line > ? AND line < ? LIMIT ?", f"<{iri}> ", f"<{iri}>!", most
         )
+
+    def only_own_links_to(self, iri: str, most: int) -> list[str]:
+        """List the first lines with this object that no record gives."""
+        return self._db.column(f"{_ONLY_OWN} AND target = ? ORDER BY line LIMIT ?", iri, most)
+
+
+def _target(line: str) -> str | None:
+    written = line.split(" ", 3)[2]
+    return written[1:-1] if written.startswith("<") and written.endswith(">") else None
