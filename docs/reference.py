@@ -28,16 +28,18 @@ from scholargraph.reasoning.reasoner import Inconsistency
 from scholargraph.resolve.conflicts import Conflict
 from scholargraph.search.results import Hit
 from scholargraph.server.lifecycle import BackgroundServer
-from scholargraph.snapshots.provenance import Alias, Record, Trace, Value
+from scholargraph.snapshots.own_values import Value
+from scholargraph.snapshots.provenance import Alias, Record, Trace
 from scholargraph.snapshots.staff import Credit
 from scholargraph.snapshots.status import Status
 from scholargraph.validation.report import ValidationReport, ValidationResult
+from scholargraph.writes.requests import UpdateReport
 
 MARK = "<!-- `make docs` writes everything below this line. -->\n"
 OPTIONS = (keywords.HarvestOptions, keywords.ExportOptions, keywords.ServeOptions)
 RESULTS = (
     *(scholargraph.QueryResult, scholargraph.LoadReport, Finding, Status, Hit, Query, Parameter),
-    *(Trace, Value, Alias, Conflict, Record, ValidationReport, ValidationResult),
+    *(Trace, Value, Alias, Conflict, Record, UpdateReport, ValidationReport, ValidationResult),
     *(HarvestReport, Outcome, Listed, Estimate, Harvest, LinkReport, Linked),
     *(ReasoningReport, Inconsistency, Derivation, CheckReport, BackgroundServer),
     *(StaffReport, Unmatched, Credit),

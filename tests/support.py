@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import signal
 import sqlite3
@@ -28,6 +29,7 @@ COMMAND = [sys.executable, "-m", "scholargraph"]
 DOI, OA, ROR = "https://doi.org/10.5555/", "https://openalex.org/", "https://ror.org/"
 ORCIDS = [f"https://orcid.org/0009-9999-0000-{end}" for end in ("0019", "0035", "102X")]
 HEAD = "".join(f"@prefix {name}: <{space}> .\n" for name, space in {**PREFIXES, "": "urn:x:"}.items())
+TOKEN = "only-for-these-tests"
 _names = count()
 
 
@@ -173,10 +175,10 @@ def run(*arguments, input=None, **options):
 class Server:
     """`scholargraph serve` as a process of its own, on a free port of the loopback address."""
 
-    def __init__(self, store, *options):
+    def __init__(self, store, *options, env=None):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         command = [*COMMAND, "serve", "--store", store, "--port", "0", *map(str, options)]
-        self.process = subprocess.Popen(command, stderr=self._log)
+        self.process = subprocess.Popen(command, stderr=self._log, env=env)
         wait_until(lambda: "Serving" in self.log or self.process.poll() is not None)
         assert "Serving" in self.log, self.log
         self.url = re.search(r"Serving (\S+)", self.log)[1]
@@ -189,6 +191,9 @@ class Server:
 
     def ask(self, query, accept="application/sparql-results+json", **options):
         return self.http.post("sparql", data={"query": query}, headers={"accept": accept}, **options)
+
+    def write(self, update):
+        return self.http.post("sparql", data={"update": update})
 
     def workers(self):
         return children(self.process.pid)
@@ -203,6 +208,13 @@ class Server:
         log = self.log
         self._log.close()
         assert "Traceback" not in log, log
+
+
+def writable(store, *options):
+    """A server that takes writes, with a client that has its token."""
+    server = Server(store, *options, env={**os.environ, "SCHOLARGRAPH_WRITE_TOKEN": TOKEN})
+    server.http.headers["authorization"] = f"Bearer {TOKEN}"
+    return server
 
 
 def children(pid):

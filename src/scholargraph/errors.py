@@ -36,6 +36,10 @@ class StoreError(ScholarGraphError):
     """The store is missing, busy, damaged, too new or unwritable."""
 
 
+class BusyError(StoreError):
+    """Another process is writing to the store."""
+
+
 class DamagedError(StoreError):
     """Something derived from the archive cannot be read, and a rebuild will replace it."""
 

@@ -14,7 +14,16 @@ from typing import IO, TYPE_CHECKING, Literal, Self, Unpack
 from scholargraph.commands.access import StoreAccess
 from scholargraph.commands.query import answer, bound_text, checked_options, find
 from scholargraph.errors import UsageError
-from scholargraph.keywords import ExportOptions, HarvestOptions, Paths, ServeOptions, Several, StrPath, flat
+from scholargraph.keywords import (
+    ExportOptions,
+    HarvestOptions,
+    Inputs,
+    Paths,
+    ServeOptions,
+    Several,
+    StrPath,
+    flat,
+)
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.sparql.client import QueryRunner
 from scholargraph.store.folder import StoreFolder
@@ -40,6 +49,7 @@ if TYPE_CHECKING:
     from scholargraph.sparql.results import Explanation, QueryResult
     from scholargraph.transform.report import LoadReport
     from scholargraph.validation.report import ValidationReport
+    from scholargraph.writes.requests import UpdateReport
 
 
 class ScholarGraph:
@@ -89,24 +99,26 @@ class ScholarGraph:
 
     def load(
         self,
-        *paths: Paths,
+        *paths: Inputs,
         strict: bool = False,
         graph: str | None = None,
         base_iri: str | None = None,
         omit: Several | None = None,
     ) -> LoadReport:
-        """Add files, folders, archives or "-" for standard input.
+        """Add files, folders, archives or "-" for standard input; or records as dicts, or an rdflib graph.
 
+        Each may also come in a list or an iterator. A graph's triples are kept as `update` keeps them.
         What is good is kept, and the report names what is not. With `strict`, any unreadable input
         or violation leaves the store unchanged. `graph` is the named graph for RDF files.
         `base_iri` and `omit` are settings of the store, which last until they are given again.
         """
-        from scholargraph.commands.load import checked_graph, load_paths
+        from scholargraph.commands.load import checked_graph, load_inputs
+        from scholargraph.loaders.objects import read_objects
         from scholargraph.transform.settings import checked_settings
 
-        given, target, settings = flat(paths), checked_graph(graph), checked_settings(base_iri, omit)
+        given, target, settings = read_objects(paths), checked_graph(graph), checked_settings(base_iri, omit)
         return self._access.change(
-            lambda update: load_paths(update, given, target), strict=strict, settings=settings
+            lambda update: load_inputs(update, given, target), strict=strict, settings=settings
         )
 
     def convert(
@@ -285,6 +297,33 @@ class ScholarGraph:
 
         return self._access.read(lambda snapshot: explain(snapshot, subject, predicate, object))
 
+    def profile(self, *names: Paths, off: bool = False) -> dict[str, int]:
+        """Keep the graph available in other models: "bibo", "opencitations", "vivo", or a folder of queries.
+
+        `off` turns these off, or all if none is named. Returns how many triples each that is on adds.
+        """
+        from scholargraph.commands.profile import switch_profiles
+
+        self._folder.require()
+        if (given := [os.fspath(one) for one in flat(names)]) or off:
+            self._access.change(lambda update: switch_profiles(update.archive, given, off=off))
+        return self._access.read(lambda snapshot: dict(snapshot.manifest.profiles))
+
+    def update(self, update: StrPath, *, infer: bool = False, timeout: float | None = None) -> UpdateReport:
+        """Run SPARQL Update, as text or an .ru file, on your own triples. It is done whole or not at all.
+
+        A WHERE clause reads the whole graph, and with `infer` the inferences too. Deleting a triple that is
+        merged, inferred or from a loaded file raises QueryError.
+        """
+        from scholargraph.commands.update import run_update, update_text
+        from scholargraph.writes.requests import Limits, SparqlUpdate
+
+        asked, limits = (
+            SparqlUpdate(update_text(update), infer),
+            Limits(checked_options(infer, timeout).timeout),
+        )
+        return run_update(self._access, asked, limits, is_local=True)
+
     def rebuild(self) -> LoadReport:
         """Make the graph afresh from the archive."""
         self._folder.require()
@@ -320,13 +359,18 @@ class ScholarGraph:
         infer: bool = False,
         memory_mb: int | None = None,
         engine: str = "auto",
+        profile: str | None = None,
     ) -> QueryResult:
         """Run SPARQL text, an .rq file or a named query. With `infer` it sees inferred triples too.
 
         On Linux it may take `memory_mb` of memory; by default, three quarters of the machine's.
         `engine` is auto, oxigraph or columns. The last raises QueryError for a query that it cannot run.
+        With `profile` it also sees the triples of that profile, which must be on.
         """
-        found, options = self._catalogue.find(query), checked_options(infer, timeout, memory_mb, engine)
+        found, options = (
+            self._catalogue.find(query),
+            checked_options(infer, timeout, memory_mb, engine, profile),
+        )
         return self._access.read(lambda snapshot: answer(self._runner, snapshot, found, params, options))
 
     def explain_query(
@@ -337,9 +381,10 @@ class ScholarGraph:
         infer: bool = False,
         memory_mb: int | None = None,
         engine: str = "auto",
+        profile: str | None = None,
     ) -> Explanation:
         """Say which engine `query` would use, why, and with what plan. The query is not run."""
-        found, options = self._catalogue.find(query), checked_options(infer, None, memory_mb, engine)
+        found, options = self._catalogue.find(query), checked_options(infer, None, memory_mb, engine, profile)
         return self._access.read(
             lambda snapshot: self._runner.explain(
                 snapshot.generation, bound_text(snapshot, found, params), options
@@ -421,7 +466,7 @@ class ScholarGraph:
 
         The format follows the file's name: RDF (nt, nq, ttl, trig, jsonld, rdfxml), a bibliography
         (csl-json, bibtex, ris), a table (csv, xlsx) or a network (vosviewer, graphml). `params` alone go
-        to the query "works".
+        to the query "works". With `profile`, the RDF is in that model alone.
         """
         from scholargraph.export.exports import Export, export_format, export_to
 
@@ -436,6 +481,10 @@ class ScholarGraph:
                 if selecting
                 else None
             )
+            if export.profile:
+                from scholargraph.commands.profile import export_profile
+
+                return export_profile(output, export, snapshot.generation, works, self._progress)
             return export_to(output, export, snapshot.generation, self._folder.archive_path, works)
 
         return self._access.read(write)
@@ -455,8 +504,10 @@ class ScholarGraph:
         """
         from scholargraph.server.lifecycle import listening, require_servable, serve
         from scholargraph.server.options import Options
+        from scholargraph.server.writer import token_digest
 
         checked = Options(**options)
+        token_digest()  # a short token is refused before anything starts
         with listening(host, port) as socket:
             self._access.read(require_servable)
             self.queries()  # a mistake in one of the user's is better reported now

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
+Inputs = StrPath | Iterable[Any]
+"""Paths, records as dicts or rdflib graphs, or any nesting of those."""
 Several = str | Iterable[str]
 
 
@@ -38,6 +40,7 @@ class ExportOptions(TypedDict, total=False):
     max_nodes: int
     max_authors: int
     linkset: str | None
+    profile: StrPath | None
 
 
 class ServeOptions(TypedDict, total=False):

@@ -8,6 +8,7 @@ from pyoxigraph import RdfFormat, parse
 
 from scholargraph.sparql.messages import Request
 from scholargraph.sparql.plans import Planner
+from scholargraph.sparql.unknown_terms import UnknownTerms
 
 PREFIX = "PREFIX : <urn:x:> "
 AUTHORS = """SELECT ?author (COUNT(*) AS ?n) {{
@@ -105,6 +106,6 @@ def test_many_mixed_terms_are_sorted_on_the_columns_each_kind_in_its_own_order(t
 def test_look_ups_that_could_multiply_are_streamed(engines, pattern, is_brief):
     """Their plan also serves for :w7, which has 6,000 authors."""
     query = PREFIX + f"SELECT * {{ {pattern} }}"
-    planner = Planner(engines.store, engines.folder)
+    planner = Planner(engines.store, engines.folder, UnknownTerms(engines.store, engines.folder))
     found = planner.plan(Request(("", ""), query, "tsv", "nt"), query, None, lambda *_: None)
     assert found.is_brief == is_brief

@@ -2,14 +2,15 @@
 
 import io
 import json
+import re
 
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from scholargraph import NotFoundError, QueryError
+from scholargraph import InputError, NotFoundError, QueryError
 from scholargraph.rdf.namespaces import INFERRED
 
-from support import DOI, HEAD, OA, ORCIDS, Server, authorship, cites, crossref, openalex, run
+from support import DOI, HEAD, OA, ORCIDS, Server, authorship, cites, crossref, entity, openalex, run
 from world import RECORDS, iri, short
 
 
@@ -150,3 +151,106 @@ def test_over_http_and_in_exports(graph, tmp_path):
     assert "is the reasoner's" in graph.load(tmp_path / "all.nq").problems[0]
     graph.backup(tmp_path / "copy")
     assert run("query", asked, "--infer", "--store", tmp_path / "copy").stdout == "true\n"
+
+
+def test_a_statement_about_an_alias_counts_for_its_entity_and_counts_once(graph):
+    ann, alias = f"<{ORCIDS[0]}>", f"<{OA}A1>"
+    ontology = f"""{HEAD} :fromUnit owl:propertyChainAxiom ( dcterms:creator :memberOf ) .
+        :memberOf rdfs:domain :Staff .
+        [ owl:onProperty dcterms:creator ; owl:hasValue {alias} ] rdfs:subClassOf :ByAnn ."""
+    graph.add(openalex(1, "a", authorships=[authorship("Ann Moe", 1)]))
+    graph.load(graph.file(f"{HEAD} {alias} :memberOf :peat . :peat :head {alias} . {alias} :likes {alias} ."))
+    graph.reason(graph.file(ontology))
+
+    def assert_is_about(person):
+        assert inferred(graph, "?x :fromUnit :peat ; a :ByAnn") == ["a"]
+        assert inferred(graph, "?x a :Staff") == [short(person)]
+        assert graph.query(
+            f"ASK {{ <urn:x:peat> <urn:x:head> <{person}> . <{person}> <urn:x:likes> <{person}> }}",
+            infer=True,
+        )
+
+    assert_is_about(OA + "A1")
+    graph.add(entity("A1", "Ann Moe", orcid=ORCIDS[0]))  # which makes the id an alias
+    assert_is_about(ORCIDS[0])
+    assert f"{ann} owl:sameAs {alias}  [asserted]" in str(graph.explain(ann, "a", ":Staff"))
+    assert_equals_rebuild(graph)
+    graph.remove(OA + "A1")
+    assert_is_about(OA + "A1")
+    assert_equals_rebuild(graph)
+
+
+def test_explain_knows_an_ontologys_prefixes(graph):
+    graph.add(crossref("a"))
+    graph.reason(graph.file(f"{HEAD} @prefix lib: <urn:lib:> . kg:Publication rdfs:subClassOf lib:Output ."))
+    assert str(graph.explain("10.5555/a", "a", "lib:Output")).splitlines()[0] == (
+        f"<{DOI}a> a lib:Output  [kg:Publication rdfs:subClassOf lib:Output]"
+    )
+    assert graph.explain("10.5555/a", "a", "urn:lib:Output").triple[2] == "<urn:lib:Output>"
+
+
+def test_large_groups_and_long_chains_from_scratch_and_as_changes(graph):
+    def lines(property, name, size):
+        return "".join(f":{name}{n} {property} :{name}{n + 1} .\n" for n in range(size - 1))
+
+    def count(pattern):
+        return next(
+            iter(graph.query(f"PREFIX : <urn:x:> SELECT (COUNT(*) AS ?n) {{ {pattern} }}", infer=True))
+        )["n"]
+
+    graph.load(graph.file(HEAD + lines("owl:sameAs", "s", 60) + ":s0 :room 7 ."))
+    graph.reason(
+        graph.file(
+            f"{HEAD} :under a owl:TransitiveProperty . :near a owl:TransitiveProperty, "
+            f"owl:SymmetricProperty ."
+        )
+    )
+    graph.load(graph.file(HEAD + lines(":under", "u", 150) + lines(":near", "n", 50)))
+    counts = [count(f"?a {property} ?b") for property in ("owl:sameAs", ":room", ":under", ":near")]
+    assert counts == [60 * 59, 60, 150 * 149 // 2, 50 * 50]
+
+
+@pytest.mark.parametrize(
+    ("axiom", "statement"),
+    [
+        (":p a owl:TransitiveProperty, owl:SymmetricProperty", ":hub :p :n{}"),
+        (":p a owl:InverseFunctionalProperty", ":n{} :p 1"),
+        (":q owl:propertyChainAxiom ( :p :r )", ":n{0} :p :hub . :hub :r :n{0}"),
+        (":p owl:sameAs :p", ":hub owl:sameAs :n{}"),
+    ],
+)
+def test_too_many_inferences_are_refused_with_their_axiom(graph, axiom, statement):
+    graph.add(crossref("a"))
+    graph.reason(graph.file(f"{HEAD} {axiom} ."))
+    before = everything(graph)
+    word = re.search(r"owl:\w+", axiom)[0]
+    with pytest.raises(InputError, match=f"limit of 5,000,000, through this axiom: .*{word}"):
+        graph.load(graph.file(HEAD + " .\n".join(map(statement.format, range(5000))) + " ."))
+    assert everything(graph) == before
+
+
+def test_every_kind_of_value_is_copied_as_it_is(graph):
+    values = r"""1, -1.50, 0.001, 100.0, 1e3, "NaN"^^xsd:float, true, "2020"^^xsd:gYear, "x"^^xsd:integer,
+        "", "a\n\"\\\u0001é",
+        "a b"@en, "a"@ar--rtl, "x y"^^:t, [], <<( :a :b "c d" )>>, 99999999999999999999"""
+    graph.load(graph.file(f"{HEAD} :a :p {values} ."))
+    constants = values.replace("[],", "").replace('<<( :a :b "c d" )>>,', "")
+    graph.reason(graph.file(f"{HEAD} :p rdfs:subPropertyOf :q . :b :p {constants} ."))
+    for engine in ("oxigraph", "auto"):
+        lacking = "{ ?s :p ?o MINUS { ?s :q ?o } } UNION { ?s :q ?o MINUS { ?s :p ?o } }"
+        assert not graph.query(f"PREFIX : <urn:x:> ASK {{ {lacking} }}", infer=True, engine=engine)
+    assert inferred(graph, "?x :q ?o") == ["urn:x:a"] * 17 + ["urn:x:b"] * 15
+
+
+def test_a_new_ontology_or_none_leaves_the_asserted_graph_alone(graph, caplog):
+    graph.add(*RECORDS)
+    indexes = set(graph.path.glob("indexes/*.sqlite"))
+    tables = {path.stat().st_ino for path in graph.path.glob("generations/*/graph/*.sst")}
+    graph.reason()
+    graph.reason(graph.file(f"{HEAD} kg:Publication rdfs:subClassOf :Output ."))
+    assert len(inferred(graph, "?x a :Output")) == 8
+    assert "--infer" in graph.query("ASK { ?x a <urn:x:Output> }").notes[0]
+    assert graph.check().ok
+    graph.reason(off=True)
+    assert {path.stat().st_ino for path in graph.path.glob("generations/*/graph/*.sst")} == tables
+    assert (set(graph.path.glob("indexes/*.sqlite")), caplog.messages) == (indexes, [])

@@ -7,8 +7,6 @@ import pytest
 from browsing import from_npm, panel
 from playwright.sync_api import expect
 
-from scholargraph import NotFoundError
-
 from support import DOI, ORCIDS, Server, cites, crossref, openalex, person
 from world import iri
 
@@ -311,8 +309,7 @@ def test_a_staff_list_shows_on_the_pages(page, graph):
     graph.add(crossref("a", author=[person("Ann Moe", ORCIDS[0])]))
     graph.load(graph.file(staff, "staff.ttl"), base_iri="https://library.example/graph/")
     assert [hit.iri for hit in graph.search("Bo Lie")] == [ORCIDS[1]]
-    with pytest.raises(NotFoundError, match="only your own RDF"):
-        graph.show(ORCIDS[1])
+    assert graph.show(ORCIDS[1]).label == "Bo Lie"
     with Server(graph.path, "--title", "Research at <Fen>") as site:
         page.goto(site.url)
         expect(page.locator("h1")).to_have_text("Research at <Fen>")

@@ -30,7 +30,7 @@ CNT, UT = (
 SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
 
 
-def send(server, manifest, request):
+def send(server, manifest, request, path=None):
     body = manifest.value(request, HT.body)
     headers = {
         str(manifest.value(header, HT.fieldName)): str(manifest.value(header, HT.fieldValue))
@@ -39,7 +39,7 @@ def send(server, manifest, request):
     content = body and str(manifest.value(body, CNT.chars)).encode(
         str(manifest.value(body, CNT.characterEncoding))
     )
-    path = str(manifest.value(request, HT.absolutePath)).replace("/sparql/", "sparql")
+    path = path or str(manifest.value(request, HT.absolutePath)).replace("/sparql/", "sparql")
     return server.http.request(
         str(manifest.value(request, HT.methodName)), path, headers=headers, content=content
     )

@@ -1,44 +1,8 @@
 """SERVICE reaches only what the operator allows. Every endpoint here is a stand-in on loopback."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from support import Server
-
-
-@pytest.fixture(scope="module")
-def remote():
-    """Answers any query with ?x = its own path, and keeps the paths that were asked."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.rfile.read(int(self.headers.get("content-length") or 0))
-            stand_in.asked.append(self.path)
-            rows = {
-                "head": {"vars": ["x"]},
-                "results": {"bindings": [{"x": {"type": "literal", "value": self.path}}]},
-            }
-            body = json.dumps(rows).encode()
-            self.send_response(int(self.path[-3:]) if self.path[-3:].isdigit() else 200)
-            self.send_header("location", "/forbidden")
-            self.send_header("content-type", "application/sparql-results+json")
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        do_GET = do_POST
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as stand_in:
-        stand_in.asked, stand_in.url = [], f"http://127.0.0.1:{stand_in.server_port}/"
-        threading.Thread(target=stand_in.serve_forever, daemon=True).start()
-        yield stand_in
-        stand_in.shutdown()
 
 
 @pytest.fixture(scope="module")

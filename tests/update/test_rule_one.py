@@ -237,8 +237,7 @@ def test_updates_give_what_a_rebuild_gives(rounds, length, caplog):
             for step in steps:
                 getattr(session, step.name)(*step.arguments)
             session.assert_equals_rebuild()
-        repairs = [said for said in caplog.messages if "Reasoning has been turned off" not in said]
-        assert repairs == [], "a repair on the way is a rebuild, and leaves nothing to compare"
+        assert caplog.messages == [], "a repair on the way is a rebuild, and leaves nothing to compare"
         met.update(session.met)
 
     try_examples(check, rounds, histories(length))

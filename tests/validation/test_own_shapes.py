@@ -1,10 +1,12 @@
 """Users' shapes: split between the engines, and the W3C's core tests."""
 
+import json
 from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from pyoxigraph import Store
 from rdflib import RDF, SH, BNode, Graph, Namespace
 from rdflib.collection import Collection
 
@@ -199,3 +201,71 @@ def test_the_w3c_core_tests(data, graph, monkeypatch):
     }  # which takes "1"^^xsd:boolean for something other than true
     said = (ROOT / "docs/validation.md").read_text()
     assert f"{engines['compiled']} run wholly on the compiled engine, {engines['both']} on both" in said
+
+
+@pytest.mark.parametrize("engine", ["auto", "pyshacl"])
+def test_patterns_and_flags_are_those_of_sparql(graph, engine):
+    """Oxigraph's REGEX is the oracle. It writes a subtraction, and a space in brackets, in other ways."""
+    texts = ["abc", "a b c", "ABC", "abc\n", "a\nc", "a.c", "Éa", "9", "bcd", "a#c", "]"]
+    patterns = [
+        *(
+            (r"^a b c$", "x"),
+            (r"^a[ ]b", "x"),
+            ("^abc$", ""),
+            ("^c$", "m"),
+            ("a.c", "s"),
+            ("a.c", "q"),
+            ("A B", "ix"),
+        ),
+        *(
+            (r"^\p{L}+$", ""),
+            (r"^[\p{Lu}\d]", ""),
+            (r"\P{L}", ""),
+            (r"^[^\p{Ll}]", ""),
+            (r"[\]$]", ""),
+            ("^[a-z-[aeiou]]+$", ""),
+        ),
+    ]
+    shapes = "".join(
+        f":s{n} sh:targetObjectsOf :p ; sh:pattern {json.dumps(pattern)} ; sh:flags '{flags}' .\n"
+        for n, (pattern, flags) in enumerate(patterns)
+    )
+    file = graph.file(f"{HEAD} :a :p {', '.join(map(json.dumps, texts))} . {shapes}")
+    results = graph.validate(file, shapes=file, engine=engine).results
+    for n, (pattern, flags) in enumerate(patterns):
+        theirs = json.dumps(pattern.replace("-[", "--[").replace("[ ]", r"\x20"))
+        failing = [
+            one
+            for one in texts
+            if not Store().query(f"ASK {{ FILTER REGEX({json.dumps(one)}, {theirs}, '{flags}') }}")
+        ]
+        assert sorted(one.value for one in results if one.shape == f"urn:x:s{n}") == sorted(failing), pattern
+    case = CASES / "58-unicode-pattern.ttl"
+    assert [one.focus[-3:] for one in graph.validate(case, shapes=case, engine=engine).results] == ["bad"]
+
+
+def test_a_target_class_that_reaches_only_some_says_so(graph):
+    graph.add(crossref("a"), crossref("b"), crossref("c", type="dataset"))
+    shapes = graph.file(
+        f"{HEAD} :s sh:targetClass bibo:Document ; sh:property [ sh:path :p ; sh:minCount 1 ] ."
+    )
+    said = "bibo:Document checked 1, and NOT the 2 more that are of that class only by inference. "
+    assert said + "Run `scholargraph reason`" in graph.validate(shapes=shapes).notes[0]
+    graph.reason()
+    assert said + "Add --infer" in graph.validate(shapes=shapes).notes[0]
+    report = graph.validate(shapes=shapes, infer=True)
+    assert (report.notes, len(report.results)) == ([], 3)
+
+
+def test_pyshacls_results_stand_under_one_heading_for_each_constraint(graph):
+    graph.add(*map(crossref, "abcde"))
+    shapes = f"""{HEAD} :s sh:targetClass kg:Publication ; sh:property [ sh:path ( :p :q ) ; sh:minCount 1 ] ;
+        sh:sparql [ sh:message "See {{?value}}" ;
+        sh:select "SELECT $this ?value {{ $this bibo:doi ?value }}" ] ."""
+    lines = run("validate", "--store", graph.path, "--shapes", graph.file(shapes)).stdout.splitlines()
+    assert [line for line in lines if not line.startswith("    ")] == [
+        "urn:x:s: 10 violations",
+        "  The value breaks sh:SPARQL.",
+        "  The value breaks sh:minCount.",
+    ]
+    assert lines[2].endswith("See 10.5555/a")

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, Variable, parse
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Variable, parse
 
 from scholargraph.algebra.scope import fresh_variables
 from scholargraph.algebra.tokens import Token, tokens
-from scholargraph.algebra.tree import Constant
+from scholargraph.algebra.tree import Constant, Dataset, Term
 from scholargraph.rdf.namespaces import named
 
 _END = Token("symbol", "", 0)
+_PLAIN_STRING = re.compile(r'"[^"\\\ud800-\udfff]*"')
 _ABSOLUTE = re.compile(r"<[A-Za-z][A-Za-z0-9+.-]*:[^\\]*>")
 
 
@@ -25,6 +26,7 @@ class Cursor:
         self.prefixes, self.base_iri = dict(prefixes), base_iri
         self.hidden: set[Variable] = set()
         """The variables that the parser has made up, which a star does not select."""
+        self.taken = _END
         self._fresh = fresh_variables(query, "node")
         self._left = [_END, *reversed([token for token in tokens(query) if token.kind != "comment"])]
 
@@ -40,7 +42,8 @@ class Cursor:
     def take(self) -> str:
         if self.token is _END:
             raise self.unexpected()
-        return self._left.pop().text
+        self.taken = self._left.pop()
+        return self.taken.text
 
     def skip(self, text: str) -> bool:
         """Take this symbol or keyword if it is next, and say whether it was."""
@@ -62,6 +65,29 @@ class Cursor:
     def fresh_variable(self) -> Variable:
         self.hidden.add(variable := next(self._fresh))
         return variable
+
+    def in_template(self, term: Term) -> Term | BlankNode:
+        """Turn a variable that stands for a blank node back into one."""
+        return BlankNode(term.value) if term in self.hidden else term
+
+    def read_prologue(self) -> None:
+        while self.is_at("BASE", "PREFIX"):
+            if self.skip("BASE"):
+                self.base_iri = self.iri().value
+                continue
+            self.take()
+            prefix, colon, local = self.take().partition(":")
+            if local or not colon:
+                raise self.unexpected()
+            self.prefixes[prefix] = self.iri().value
+
+    def read_dataset(self, keyword: str) -> Dataset | None:
+        """Read any graphs that are named after this keyword, which is FROM or USING."""
+        default: list[NamedNode] = []
+        named: list[NamedNode] = []
+        while self.skip(keyword):
+            (named if self.skip("NAMED") else default).append(self.iri())
+        return Dataset(tuple(default), tuple(named)) if default or named else None
 
     def is_at_iri(self) -> bool:
         return self.token.kind in ("iri", "name") and not self.token.text.startswith("_:")
@@ -88,7 +114,8 @@ class Cursor:
     def string(self) -> str:
         if self.token.kind != "string":
             raise self.unexpected()
-        return self._as_turtle(self.take())
+        written = self.take()
+        return written[1:-1] if _PLAIN_STRING.fullmatch(written) else self._as_turtle(written)
 
     def constant(self) -> Constant:
         kind, text, _ = self.token

@@ -5,7 +5,7 @@ It accepts some invalid queries, so whoever acts on the tree first has Oxigraph 
 
 from collections.abc import Iterable, Mapping
 
-from pyoxigraph import BlankNode, NamedNode, Variable
+from pyoxigraph import NamedNode, Variable
 
 from scholargraph.algebra.cursor import Cursor, Unreadable
 from scholargraph.algebra.expression_parser import ExpressionParser
@@ -28,7 +28,6 @@ from scholargraph.algebra.tree import (
     Select,
     Service,
     TemplateTriple,
-    Term,
     Triple,
     Union,
     Values,
@@ -58,12 +57,12 @@ class _Parser:
 
     def query(self) -> Query:
         cursor = self._cursor
-        self._prologue()
+        cursor.read_prologue()
         if cursor.is_at("SELECT"):
             select, dataset = self._select()
             query = Query("SELECT", select, dataset=dataset)
         elif cursor.skip("ASK"):
-            dataset = self._dataset()
+            dataset = self._cursor.read_dataset("FROM")
             query = Query("ASK", self._modified(self._where()), dataset=dataset)
         elif cursor.skip("CONSTRUCT"):
             query = self._construct()
@@ -74,18 +73,6 @@ class _Parser:
             raise cursor.unexpected()
         return query._replace(base_iri=cursor.base_iri)
 
-    def _prologue(self) -> None:
-        cursor = self._cursor
-        while cursor.is_at("BASE", "PREFIX"):
-            if cursor.skip("BASE"):
-                cursor.base_iri = cursor.iri().value
-                continue
-            cursor.take()
-            prefix, colon, local = cursor.take().partition(":")
-            if local or not colon:
-                raise cursor.unexpected()
-            cursor.prefixes[prefix] = cursor.iri().value
-
     def _select(self) -> tuple[Select, Dataset | None]:
         cursor, columns = self._cursor, []
         cursor.expect("SELECT")
@@ -93,7 +80,7 @@ class _Parser:
         is_star = cursor.skip("*")
         while not is_star and (cursor.token.kind == "variable" or cursor.is_at("(")):
             columns.append(self._named())
-        dataset = self._dataset()
+        dataset = self._cursor.read_dataset("FROM")
         select = self._modified(self._where())
         chosen = self._star(select) if is_star else tuple(columns)
         return select._replace(columns=chosen, duplicates=duplicates), dataset
@@ -105,13 +92,13 @@ class _Parser:
     def _construct(self) -> Query:
         is_short = not self._cursor.is_at("{")
         triples = [] if is_short else self._template()
-        dataset = self._dataset()
+        dataset = self._cursor.read_dataset("FROM")
         pattern = self._where()
         if is_short:
             parts = pattern.parts if isinstance(pattern, Join) else (pattern,)
             triples = [part for part in parts if isinstance(part, Triple)]
         template: tuple[TemplateTriple, ...] = tuple(
-            (self._in_template(subject), predicate, self._in_template(object))
+            (self._cursor.in_template(subject), predicate, self._cursor.in_template(object))
             for subject, predicate, object in triples
         )
         select = self._modified(pattern)._replace(columns=_plain(mentioned(template)))
@@ -125,25 +112,15 @@ class _Parser:
                 triples += [one for one in self._triples.same_subject() if isinstance(one, Triple)]
         return triples
 
-    def _in_template(self, term: Term) -> Term | BlankNode:
-        return BlankNode(term.value) if term in self._cursor.hidden else term
-
     def _describe(self) -> Query:
         cursor, described = self._cursor, list[NamedNode | Variable]()
         is_star = cursor.skip("*")
         while cursor.token.kind == "variable" or cursor.is_at_iri():
             described.append(cursor.variable_or_iri())
-        dataset = self._dataset()
+        dataset = self._cursor.read_dataset("FROM")
         select = self._modified(self._where() if cursor.is_at("WHERE", "{") else join())
         columns = self._star(select) if is_star else _plain(mentioned(tuple(described)))
         return Query("DESCRIBE", select._replace(columns=columns), (), tuple(described), dataset)
-
-    def _dataset(self) -> Dataset | None:
-        default: list[NamedNode] = []
-        named: list[NamedNode] = []
-        while self._cursor.skip("FROM"):
-            (named if self._cursor.skip("NAMED") else default).append(self._cursor.iri())
-        return Dataset(tuple(default), tuple(named)) if default or named else None
 
     def _where(self) -> Pattern:
         self._cursor.skip("WHERE")

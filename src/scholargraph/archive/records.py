@@ -204,7 +204,7 @@ class Archive:
         self._db.execute(
             "CREATE TABLE IF NOT EXISTS revisions (number INTEGER PRIMARY KEY, id TEXT NOT NULL)"
         )
-        if self.revision == self._next_revision:
+        if self.has_changed:
             self._db.execute(
                 "INSERT OR REPLACE INTO revisions VALUES (?, ?)", (self.revision, self._next_revision_id)
             )
@@ -222,6 +222,11 @@ class Archive:
     def _expect_revision(self, *, write: bool) -> None:
         self._next_revision = self.revision + 1
         self._next_revision_id = uuid.uuid4().hex if write else ""
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether this transaction has changed a record or a setting."""
+        return self.revision == self._next_revision
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -324,6 +329,12 @@ class Archive:
     def find(self, source: str, id: str) -> list[Stored]:
         """The records that a source has under this id, of any kind and form."""
         return list(self._select("source = ? AND id = ? AND digest NOT NULL ORDER BY kind, form", source, id))
+
+    def numbered(self, number: int) -> Stored:
+        return next(self._select("number = ?", number))
+
+    def record_id(self, number: int) -> RecordId:
+        return RecordId(*self._rows("SELECT source, kind, id, form FROM records WHERE number = ?", number)[0])
 
     def of_source(self, source: str) -> list[Stored]:
         return list(self._select("source = ? AND digest NOT NULL ORDER BY number", source))

@@ -14,6 +14,7 @@ from scholargraph.cli import (
     harvest,
     link,
     load,
+    profile,
     query,
     reason,
     report,
@@ -21,6 +22,7 @@ from scholargraph.cli import (
     serve,
     show,
     staff,
+    update,
     validate,
 )
 from scholargraph.cli.output import say
@@ -49,6 +51,8 @@ class _InOrder(click.Group):
         validate.validate,
         validate.findings,
         reason.reason,
+        profile.profile,
+        update.update,
         link.link,
         correct.correct,
         export.export,

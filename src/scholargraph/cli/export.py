@@ -53,7 +53,10 @@ from scholargraph.cli.output import say
     metavar="N",
     help="Leave out works with more authors, institutions or countries; 0 keeps all.",
 )
-@click.option("--linkset", metavar="semopenalex", help="Write owl:sameAs links to that graph instead.")
+@click.option("--linkset", metavar="NAME", help="Write links to semopenalex or wikidata instead.")
+@click.option(
+    "--profile", metavar="NAME", help="Write it in that model: bibo, opencitations, vivo or a folder."
+)
 def export(
     store: Path | None,
     output: Path | None,

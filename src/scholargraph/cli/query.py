@@ -51,6 +51,7 @@ _ANSWER_FORMATS = (*RESULT_FORMATS, "xlsx", *RDF_FORMATS, "turtle")
 )
 @queries_option
 @infer_option
+@click.option("--profile", metavar="NAME", help="See that profile's triples too; `profile` makes them.")
 @click.option(
     "--list", "listed", is_flag=True, help="Print the named queries; or, given one, its notes and parameters."
 )
@@ -74,6 +75,7 @@ def query(
     memory_mb: int | None,
     queries: Path | None,
     infer: bool,
+    profile: str | None,
     listed: bool,
     sparql: bool,
     engine: str,
@@ -104,11 +106,20 @@ def query(
             print(graph.sparql(text, params).rstrip())
         elif explain:
             _print_explanation(
-                graph.explain_query(text, params, infer=infer, memory_mb=memory_mb, engine=engine), format
+                graph.explain_query(
+                    text, params, infer=infer, memory_mb=memory_mb, engine=engine, profile=profile
+                ),
+                format,
             )
         else:
             result = graph.query(
-                text, params, timeout=timeout, infer=infer, memory_mb=memory_mb, engine=engine
+                text,
+                params,
+                timeout=timeout,
+                infer=infer,
+                memory_mb=memory_mb,
+                engine=engine,
+                profile=profile,
             )
             _write_result(result, format, output)
             for note in result.notes:

@@ -1,6 +1,7 @@
 """The commands that report on a store's quality and contents: validate, findings and status."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from scholargraph.validation.report import ValidationResult
 
 _MOST_ALIKE = 20
+_MOST_MESSAGES = 3
 _SLOW_SECONDS = 2
 
 
@@ -98,15 +100,25 @@ def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
     for (severity, shape), group in groupby(results, lambda one: (one.severity, one.shape)):
         some = list(group)
         print(printable(f"{shape}: {counted(len(some), severity + 's')}"))
-        for message, alike in groupby(some, lambda one: one.message):
-            rows = [
-                (one.doi or one.focus, one.path, one.value if one.value != one.focus else "") for one in alike
-            ]
-            print(printable(f"  {message}"))
+        for heading, rows in _under_headings(some).items():
+            print(printable(f"  {heading}"))
             for row in rows[:_MOST_ALIKE]:
                 print(printable("    " + "  ".join(filter(None, row))).replace("\n", " "))
             if len(rows) > _MOST_ALIKE:
                 print(f"    and {len(rows) - _MOST_ALIKE:,} more, which --format csv lists")
+
+
+def _under_headings(results: Sequence["ValidationResult"]) -> dict[str, list[tuple[str, ...]]]:
+    """Group one shape's results by message. Many different ones share their constraint's heading."""
+    messages = Counter(one[:2] for one in {(one.constraint, one.path, one.message) for one in results})
+    grouped: dict[str, list[tuple[str, ...]]] = {}
+    for one in results:
+        row = (one.doi or one.focus, one.path, one.value if one.value != one.focus else "")
+        if messages[one.constraint, one.path] > _MOST_MESSAGES:
+            grouped.setdefault(f"The value breaks {one.constraint}.", []).append((*row, one.message))
+        else:
+            grouped.setdefault(one.message, []).append(row)
+    return grouped
 
 
 @click.command()

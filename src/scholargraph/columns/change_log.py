@@ -1,6 +1,9 @@
 """The triples that an update adds and removes, kept in files until the columns are written from them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 from pyoxigraph import Quad, RdfFormat, Store
 
@@ -28,7 +31,13 @@ class ChangeLog:
         self._write(lines, "removed")
 
     def add_all(self, store: Store) -> None:
-        store.dump(self, RdfFormat.N_QUADS)  # type: ignore[arg-type]  # `write` and `flush` are enough
+        with self.taking() as file:
+            store.dump(file, RdfFormat.N_QUADS)
+
+    @contextmanager
+    def taking(self) -> Iterator[IO[bytes]]:
+        """Give a file to write added lines to."""
+        yield cast("IO[bytes]", self)  # `write` and `flush` are enough
         self.add(bytes(self._unwritten))
         self._unwritten.clear()
 
@@ -42,7 +51,7 @@ class ChangeLog:
         return len(data)
 
     def flush(self) -> None:
-        """`add_all` writes what is left."""
+        """`taking` writes what is left."""
 
     def _write(self, lines: bytes, fate: str) -> None:
         if lines:

@@ -7,10 +7,9 @@ from duckdb import DuckDBPyConnection
 from scholargraph.columns.connection import attach
 from scholargraph.columns.counting import count_parts
 from scholargraph.columns.files import BASE_FILE, CHANGES_FILE, Job
-from scholargraph.columns.kinds import Kind
 from scholargraph.columns.nodes import PLACES_BETWEEN, nearest_in_base
 from scholargraph.columns.statistics import Statistics, read_statistics
-from scholargraph.columns.tables import TABLES, Table, encode_log, list_nodes
+from scholargraph.columns.tables import TABLES, encode_log, list_nodes
 
 
 def write_changes(connection: DuckDBPyConnection, job: Job, parent: Path) -> Statistics:
@@ -27,10 +26,11 @@ def write_changes(connection: DuckDBPyConnection, job: Job, parent: Path) -> Sta
     _number_nodes(connection)
     encode_log(connection, job, "named")
     for table in TABLES:
+        carried_over = table.renumbered(f"earlier.{table.name}")
         connection.execute(
             f"""CREATE TABLE changes.{table.name} AS
             WITH latest AS MATERIALIZED ({table.triples()})
-            FROM latest UNION ALL FROM ({_carried_over(table)}) ANTI JOIN latest USING (g, p, kind, s, o)
+            FROM latest UNION ALL FROM ({carried_over}) ANTI JOIN latest USING (g, p, kind, s, o)
             ORDER BY {table.order}"""
         )
     [(added_nodes, changes)] = connection.execute(
@@ -73,15 +73,3 @@ def _number_nodes(connection: DuckDBPyConnection) -> None:
         CREATE TEMP TABLE named AS SELECT id, text FROM nearest WHERE is_found
             UNION ALL SELECT id, text FROM added SEMI JOIN nearest USING (text)"""
     )
-
-
-def _carried_over(table: Table) -> str:
-    """Write SQL for the earlier changes in a table, with the ids that their nodes have now."""
-    ids = {"g": "g", "p": "p", "s": "s"}
-    if table.value == "number":
-        ids["o"] = f"CASE WHEN kind = {Kind.NODE} THEN o END"
-    columns = (f"coalesce(new_{column}.id, {column}) AS {column}" for column in ids)
-    joins = (
-        f"LEFT JOIN moved AS new_{column} ON new_{column}.earlier_id = {id}" for column, id in ids.items()
-    )
-    return f"SELECT old.* REPLACE ({', '.join(columns)}) FROM earlier.{table.name} AS old {' '.join(joins)}"

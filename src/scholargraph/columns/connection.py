@@ -4,9 +4,12 @@ from pathlib import Path
 
 import duckdb
 
+from scholargraph.columns.files import BASE_FILE, CHANGES_FILE
 from scholargraph.processes import usable_cores
 
 _BYTES_FOR_A_THREAD = 1 << 28
+WRITERS_MEMORY = 640 << 20
+"""The bytes that DuckDB may hold during an update."""
 
 
 def connect(scratch: Path, memory: int) -> duckdb.DuckDBPyConnection:
@@ -29,6 +32,13 @@ def connect(scratch: Path, memory: int) -> duckdb.DuckDBPyConnection:
     )
     connection.execute("SET enable_progress_bar = false")
     return connection
+
+
+def attach_columns(connection: duckdb.DuckDBPyConnection, folder: Path, *, has_changes: bool) -> None:
+    """Attach a generation's files for reading, as `base` and `changes`."""
+    attach(connection, folder / BASE_FILE, "base", "READ_ONLY")
+    if has_changes:
+        attach(connection, folder / CHANGES_FILE, "changes", "READ_ONLY")
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str, options: str) -> None:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from scholargraph.columns.kinds import Kind
-from scholargraph.columns.statistics import GRAPHS_APART, OWN_GRAPHS, Degrees, Part
+from scholargraph.columns.statistics import DEFAULT_GRAPH, OWN_GRAPHS, Degrees, Part
+from scholargraph.rdf.namespaces import INFERRED, PROFILE_GRAPHS, WORKING
 
 _HEAVIEST = 64
 _LEAST_HEAVY = 200  # rows, below which Oxigraph can count a value's triples at no cost
@@ -35,8 +36,9 @@ class _Column(NamedTuple):
 
 def count_parts(connection: DuckDBPyConnection, file: str, nodes: str) -> list[Part]:
     """Count the tables of an attached file. The table `nodes` has the text of every id in them."""
-    apart = f"SELECT id, text FROM {nodes} WHERE text IN ({', '.join('?' * len(GRAPHS_APART))})"
-    graphs = {_OWN: OWN_GRAPHS, **dict(connection.execute(apart, GRAPHS_APART).fetchall())}
+    apart = f"SELECT id, text FROM {nodes} WHERE text IN (?, ?, ?) OR prefix(text, ?)"
+    names = (DEFAULT_GRAPH, INFERRED, WORKING, PROFILE_GRAPHS)
+    graphs = {_OWN: OWN_GRAPHS, **dict(connection.execute(apart, names).fetchall())}
     graph = f"CASE WHEN g IN ({', '.join(map(str, graphs))}) THEN g ELSE {_OWN} END"
     subjects = _count(connection, file, "numbered", graph, "s") + _count(
         connection, file, "written", graph, "s"

@@ -26,3 +26,5 @@ class Job(NamedTuple):
     scratch: Path
     parent: Path | None = None
     """The generation that the log is a change to. Its base file must be in `folder` already."""
+    extends: Path | None = None
+    """Or else a generation whose triples go into the new base too. The log may only add others to them."""

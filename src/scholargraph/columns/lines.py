@@ -1,4 +1,8 @@
-"""SQL that takes the lines of a change log apart."""
+"""SQL that reads and writes lines of N-Quads, and takes those of a change log apart."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from scholargraph.columns.kinds import DATATYPES, SHAPES, Kind, scaled_digits
 from scholargraph.columns.nodes import BLANK
@@ -18,6 +22,12 @@ def read_lines(longest_line: int) -> str:
             compression = 'zstd', max_line_size = {longest_line}, buffer_size = {2 * longest_line}
         )
     """
+
+
+def write_lines(connection: DuckDBPyConnection, sql: str, path: Path, parameters: dict[str, object]) -> None:
+    """Write the one column of a statement's rows to a file, as it is."""
+    options = r"FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER E'\x01', NEW_LINE '\n'"
+    connection.execute(f"COPY ({sql}) TO $path ({options})", {**parameters, "path": str(path)})
 
 
 def node_text(written: str) -> str:

@@ -5,6 +5,8 @@ that of the base node before it. So an update renumbers nothing in the base, and
 arithmetic.
 """
 
+from scholargraph.columns.statistics import Statistics
+
 BLANK = "#"
 """What a blank node's text begins with. It sorts before `BOUNDARY`, and every IRI sorts after."""
 BOUNDARY = "$"
@@ -14,6 +16,11 @@ PLACES_BETWEEN = 1 << 24
 """How many added nodes there is room for between two of the base."""
 FENCE_EVERY = 64
 """The table `fences` has one node in this many, so that finding a text reads few others."""
+
+
+def dictionary(statistics: Statistics) -> str:
+    """Write SQL for the table of every node's `id` and `text`."""
+    return "(FROM base.nodes UNION ALL FROM changes.nodes)" if statistics.added_nodes else "base.nodes"
 
 
 def place(id: str) -> str:

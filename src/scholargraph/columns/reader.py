@@ -8,8 +8,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from scholargraph.columns import nodes
-from scholargraph.columns.connection import attach, connect
-from scholargraph.columns.files import BASE_FILE, CHANGES_FILE
+from scholargraph.columns.connection import attach_columns, connect
 from scholargraph.columns.statistics import Statistics
 
 SPILL_FACTOR = 8
@@ -24,9 +23,7 @@ class Columns:
         self.statistics = statistics
         # DuckDB counts only its larger buffers, and Oxigraph and Python share the process.
         self._connection = connection = connect(scratch, memory // 2)
-        attach(connection, folder / BASE_FILE, "base", "READ_ONLY")
-        if statistics.changes:
-            attach(connection, folder / CHANGES_FILE, "changes", "READ_ONLY")
+        attach_columns(connection, folder, has_changes=bool(statistics.changes))
         connection.execute(
             f"""SET max_temp_directory_size = '{SPILL_FACTOR * memory}B';
             SET enable_external_access = false;
@@ -44,9 +41,7 @@ class Columns:
     @property
     def dictionary(self) -> str:
         """SQL for the table of every node's `id` and `text`."""
-        return (
-            "(FROM base.nodes UNION ALL FROM changes.nodes)" if self.statistics.added_nodes else "base.nodes"
-        )
+        return nodes.dictionary(self.statistics)
 
     def place(self, id: str) -> str:
         """Write SQL for a number by which nodes sort as their texts do."""

@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 from scholargraph.columns.files import STATISTICS_FILE
 from scholargraph.errors import DamagedError
-from scholargraph.rdf.namespaces import INFERRED, WORKING
+from scholargraph.rdf.namespaces import is_derived
 
 LAYOUT = 1
 """The version of the columns' files. Those of another are ignored until an update replaces them."""
 DEFAULT_GRAPH, OWN_GRAPHS = "", "*"
-GRAPHS_APART = (DEFAULT_GRAPH, INFERRED, WORKING)
-"""The graphs that have parts of their own. The user's named graphs are counted together."""
 _GZIP = 31
+
+
+def is_apart(graph: str) -> bool:
+    """Say whether a graph has parts of its own. The user's named graphs are counted together."""
+    return graph == DEFAULT_GRAPH or is_derived(graph)
 
 
 class Degrees(NamedTuple):
@@ -54,6 +57,7 @@ class Statistics:
     def __init__(self, parts: list[Part], nodes: int, added_nodes: int = 0, changes: int = 0) -> None:
         self.parts, self.nodes, self.added_nodes, self.changes = parts, nodes, added_nodes, changes
         self.base_rows = sum(part.rows for part in parts if not part.is_change)
+        self.graphs_apart = sorted({part.graph for part in parts} - {OWN_GRAPHS})
         self.by_predicate: dict[str, list[Part]] = {}
         for part in parts:
             self.by_predicate.setdefault(part.predicate, []).append(part)

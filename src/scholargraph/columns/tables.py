@@ -32,6 +32,21 @@ class Table(NamedTuple):
             FROM encoded WHERE {self.condition} GROUP BY g, p, kind, s, {self.value}
         """
 
+    def additions(self) -> str:
+        """Write SQL for its triples in `encoded`, where the log has each once and removes none."""
+        return f"SELECT g, p, kind, s, {self.value} AS o FROM encoded WHERE {self.condition}"
+
+    def renumbered(self, rows: str) -> str:
+        """Write SQL for some of its rows, with the new `id` for each `earlier_id` in the table `moved`."""
+        ids = {"g": "g", "p": "p", "s": "s"}
+        if self.value == "number":
+            ids["o"] = f"CASE WHEN kind = {Kind.NODE} THEN o END"
+        columns = (f"coalesce(new_{column}.id, {column}) AS {column}" for column in ids)
+        joins = (
+            f"LEFT JOIN moved AS new_{column} ON new_{column}.earlier_id = {id}" for column, id in ids.items()
+        )
+        return f"SELECT old.* REPLACE ({', '.join(columns)}) FROM {rows} AS old {' '.join(joins)}"
+
 
 TABLES = (
     # By object first, so that one class or one institution is read alone.
@@ -40,9 +55,20 @@ TABLES = (
 )
 
 
+def current_rows(table: str, condition: str, *, is_changed: bool) -> str:
+    """Write SQL for a table's rows that meet a condition, as they are after the changes."""
+    if not is_changed:
+        return f"base.{table} WHERE {condition}"
+    base, changes = (f"FROM {file}.{table} WHERE {condition}" for file in ("base", "changes"))
+    return (
+        f"(FROM ({base}) ANTI JOIN ({changes}) USING (s, o, p, g, kind) "
+        f"UNION ALL SELECT g, p, kind, s, o {changes} AND is_present)"
+    )
+
+
 def list_nodes(connection: DuckDBPyConnection, job: Job) -> None:
     """Make the table `mentioned`, with the `text` of each node in the log."""
-    lines, parameters = _lines(job)
+    lines, parameters = lines_in(job.log, job.longest_line)
     connection.execute(
         f"""CREATE TEMP TABLE mentioned AS
         SELECT {node_text("written")} AS text, bool_or(is_pair) AS is_graph_or_predicate
@@ -60,7 +86,7 @@ def encode_log(connection: DuckDBPyConnection, job: Job, dictionary: str) -> Non
 
     The table `dictionary` must have an `id` for each `text` in `mentioned`, which is dropped.
     """
-    lines, parameters = _lines(job)
+    lines, parameters = lines_in(job.log, job.longest_line)
     ids = f"SELECT id, {written_node('text')} AS written FROM {dictionary}"
     connection.execute(
         f"""CREATE TEMP TABLE graphs_and_predicates AS
@@ -81,11 +107,11 @@ def encode_log(connection: DuckDBPyConnection, job: Job, dictionary: str) -> Non
     )
 
 
-def _lines(job: Job) -> tuple[str, dict[str, object]]:
-    """Return SQL for the log's lines, and its parameters."""
-    if not job.log:
+def lines_in(files: list[Path], longest_line: int) -> tuple[str, dict[str, object]]:
+    """Return SQL for the lines in a log's files, and its parameters."""
+    if not files:
         return "SELECT NULL::VARCHAR AS line, 0 AS step LIMIT 0", {}
-    return read_lines(job.longest_line), {"files": list(map(_as_pattern, job.log))}
+    return read_lines(longest_line), {"files": list(map(_as_pattern, files))}
 
 
 def _as_pattern(path: Path) -> str:

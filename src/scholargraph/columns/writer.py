@@ -1,27 +1,30 @@
 """Writing a generation's columns from a change log."""
 
+from pathlib import Path
+
 import duckdb
 from duckdb import DuckDBPyConnection
+from pyoxigraph import Store
 
+from scholargraph.columns.change_log import ChangeLog
 from scholargraph.columns.changes import write_changes
-from scholargraph.columns.connection import attach, connect
+from scholargraph.columns.connection import WRITERS_MEMORY, attach, attach_columns, connect
 from scholargraph.columns.counting import count_parts
 from scholargraph.columns.files import BASE_FILE, Job
-from scholargraph.columns.nodes import BOUNDARY, FENCE_EVERY
-from scholargraph.columns.statistics import Statistics
-from scholargraph.columns.tables import TABLES, encode_log, list_nodes
+from scholargraph.columns.nodes import BOUNDARY, FENCE_EVERY, dictionary
+from scholargraph.columns.statistics import Statistics, read_statistics
+from scholargraph.columns.tables import TABLES, current_rows, encode_log, list_nodes
 from scholargraph.errors import DamagedError
 from scholargraph.processes import answer_requests
 
-_MEMORY = 640 << 20
 
-
-def write_columns(job: Job) -> None:
-    with connect(job.scratch, _MEMORY) as connection:
+def write_columns(job: Job) -> Statistics:
+    with connect(job.scratch, WRITERS_MEMORY) as connection:
         statistics = (
             write_changes(connection, job, job.parent) if job.parent else _write_base(connection, job)
         )
     statistics.write(job.folder)
+    return statistics
 
 
 def serve_jobs() -> None:
@@ -37,26 +40,40 @@ def serve_jobs() -> None:
     answer_requests(answer)
 
 
+def columns_for_now(store: Store, folder: Path) -> Statistics:
+    """Write the columns of a graph that is too small to keep any, in a folder that exists."""
+    (log := ChangeLog(folder)).add_all(store)
+    return write_columns(Job(folder, log.files, log.longest_line, folder))
+
+
 def _write_base(connection: DuckDBPyConnection, job: Job) -> Statistics:
-    attach(connection, job.folder / BASE_FILE, "base", "READ_WRITE")
+    attach(connection, job.folder / BASE_FILE, "new", "READ_WRITE")
     list_nodes(connection, job)
+    texts = f"SELECT text FROM mentioned WHERE text <> '' UNION ALL VALUES (''), ('{BOUNDARY}')"
+    if extended := job.extends and read_statistics(job.extends):
+        assert job.extends
+        attach_columns(connection, job.extends, has_changes=bool(extended.changes))
+        old = dictionary(extended)
+        texts = f"SELECT text FROM {old} UNION ALL SELECT text FROM mentioned ANTI JOIN {old} USING (text)"
     connection.execute(
-        f"""CREATE TABLE base.nodes AS
-        SELECT row_number() OVER (ORDER BY text) - 1 AS id, text
-        FROM (SELECT text FROM mentioned WHERE text <> '' UNION ALL VALUES (''), ('{BOUNDARY}'))
-        ORDER BY id"""
+        f"""CREATE TABLE new.nodes AS
+            SELECT row_number() OVER (ORDER BY text) - 1 AS id, text FROM ({texts}) ORDER BY id;
+        CREATE TABLE new.fences AS FROM new.nodes WHERE id % {FENCE_EVERY} = 0 ORDER BY id"""
     )
-    connection.execute(
-        f"CREATE TABLE base.fences AS FROM base.nodes WHERE id % {FENCE_EVERY} = 0 ORDER BY id"
-    )
-    encode_log(connection, job, "base.nodes")
+    if extended:
+        connection.execute(
+            f"""CREATE TEMP TABLE moved AS
+            SELECT old.id AS earlier_id, node.id FROM {old} AS old JOIN new.nodes AS node USING (text)"""
+        )
+    encode_log(connection, job, "new.nodes")
     # Otherwise a group of rows that has one long abstract is not compressed at all.
     connection.execute("SET zstd_min_string_length = 50")
     for table in TABLES:
-        connection.execute(
-            f"""CREATE TABLE base.{table.name} AS
-            SELECT g, p, kind, s, o FROM ({table.triples()}) WHERE is_present ORDER BY {table.order}"""
-        )
+        rows = f"SELECT g, p, kind, s, o FROM ({table.triples()}) WHERE is_present"
+        if extended:
+            earlier = f"(FROM {current_rows(table.name, 'true', is_changed=bool(extended.changes))})"
+            rows = f"{table.additions()} UNION ALL {table.renumbered(earlier)}"
+        connection.execute(f"CREATE TABLE new.{table.name} AS FROM ({rows}) ORDER BY {table.order}")
     connection.execute("DROP TABLE encoded")
-    [(nodes,)] = connection.execute("SELECT count(*) FROM base.nodes").fetchall()
-    return Statistics(count_parts(connection, "base", "base.nodes"), nodes)
+    [(nodes,)] = connection.execute("SELECT count(*) FROM new.nodes").fetchall()
+    return Statistics(count_parts(connection, "new", "new.nodes"), nodes)

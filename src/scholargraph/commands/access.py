@@ -36,9 +36,9 @@ class StoreAccess:
 
         return change_store(self._folder, change, progress=self._progress, workers=self._workers, **options)
 
-    def amend(self, change: Callable[[Update], None]) -> LoadReport:
+    def amend(self, change: Callable[[Update], None], **options: Any) -> LoadReport:
         """Make a change that looks identifiers up, and so needs a graph that is whole and current."""
-        return self._repairing(lambda: self.change(change, looks_up=True))
+        return self._repairing(lambda: self.change(change, looks_up=True, **options))
 
     def read(self, read: Callable[[Snapshot], T]) -> T:
         """Read a snapshot of the store; or, if that cannot be made whole, what is left of the last."""

@@ -11,7 +11,7 @@ import msgspec
 
 from scholargraph.archive.harvests import HarvestLedger, remembered, selected_works
 from scholargraph.archive.records import Archive
-from scholargraph.commands.load import load_paths
+from scholargraph.commands.load import load_inputs
 from scholargraph.errors import DamagedError, NotFoundError, ServiceError
 from scholargraph.formats.doi_lists import read_dois
 from scholargraph.harvest.cited_ids import resolve_cited_ids
@@ -154,7 +154,7 @@ def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
         update.progress("Fetching the ROR registry", 0, None)
         with tempfile.TemporaryDirectory() as scratch, closing(RorDump()) as zenodo:
             try:
-                load_paths(update, [zenodo.download(Path(scratch))], None)
+                load_inputs(update, [zenodo.download(Path(scratch))], None)
             except FetchError as error:
                 wanted_by[0].problems.append(f"The ROR registry could not be fetched: {error}")
 

@@ -1,9 +1,11 @@
 """`query`: from a query as the user gives it to its answer."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scholargraph.errors import UsageError
+from scholargraph.keywords import StrPath
 from scholargraph.queries.binding import bind
 from scholargraph.queries.header import Parameter, Query
 from scholargraph.queries.roll_up import roll_up_notes, rolls_up
@@ -32,7 +34,11 @@ def bound_text(snapshot: Snapshot, query: Query, params: Params) -> str:
 
 
 def checked_options(
-    infer: bool, timeout: float | None = None, memory_mb: int | None = None, engine: str = AUTO
+    infer: bool,
+    timeout: float | None = None,
+    memory_mb: int | None = None,
+    engine: str = AUTO,
+    profile: StrPath | None = None,
 ) -> QueryOptions:
     if timeout is not None and not timeout > 0:
         raise UsageError("A timeout is a number of seconds above 0.")
@@ -40,7 +46,13 @@ def checked_options(
         raise UsageError(f"memory-mb must be at least {_LEAST_MEMORY_MB}.")
     if engine not in ENGINES:
         raise UsageError(f"The engine must be one of {', '.join(ENGINES)}.")
-    return QueryOptions(infer, timeout, None if memory_mb is None else int(memory_mb) << 20, engine)
+    return QueryOptions(
+        infer,
+        timeout,
+        None if memory_mb is None else int(memory_mb) << 20,
+        engine,
+        Path(profile).name if profile else "",
+    )
 
 
 def find(runner: QueryRunner, snapshot: Snapshot, text: str, kind: str | None, limit: int) -> list["Hit"]:

@@ -9,10 +9,12 @@ from scholargraph.errors import UsageError
 from scholargraph.loaders.files import read_rdf
 from scholargraph.progress import Progress
 from scholargraph.snapshots.snapshot import Snapshot
-from scholargraph.sparql.datasets import inferred_graph
-from scholargraph.validation.data import ParsedData, StoredData
+from scholargraph.sparql.datasets import has_inferences, inferred_graph
+from scholargraph.validation.checker import Breach
+from scholargraph.validation.data import Data, ParsedData, StoredData
 from scholargraph.validation.engines import validate
 from scholargraph.validation.report import ValidationReport
+from scholargraph.validation.second_values import second_values
 
 
 class Validator:
@@ -30,14 +32,28 @@ class Validator:
         return self._run(ParsedData(quad for file in files for quad in read_rdf(file)))
 
     def of_store(self, snapshot: Snapshot) -> ValidationReport:
-        """Check the default graph. The built-in shapes, unlike the user's, see only what records gave."""
+        """Check the default graph. The built-in shapes, unlike the user's, see only what records gave.
+
+        Of the user's own statements, they warn only of a second value.
+        """
         theirs: set[Quad] = set()
         if self._shapes is None and snapshot.manifest.totals.get("own_triples"):
             index, _ = snapshot.with_archive()
             theirs.update(parse("".join(index.own_lines.only_own()), RdfFormat.N_QUADS))
         snapshot.generation.verify()
-        store = snapshot.store
-        return self._run(StoredData(store, theirs, [inferred_graph(store)] if self._infer else ()))
+        store = snapshot.generation.open_derived()
+        data = StoredData(store, theirs, [inferred_graph(store)] if self._infer else ())
+        inferred = StoredData(store, set(), [inferred_graph(store)]) if has_inferences(store) else None
+        return self._run(data, inferred, list(second_values(store, theirs, theirs.__contains__)))
 
-    def _run(self, data: ParsedData | StoredData) -> ValidationReport:
-        return validate(data, self._shapes, reference=self._is_reference, progress=self._progress)
+    def _run(
+        self, data: Data, inferred: Data | None = None, warnings: Sequence[Breach] = ()
+    ) -> ValidationReport:
+        return validate(
+            data,
+            self._shapes,
+            reference=self._is_reference,
+            progress=self._progress,
+            inferred=inferred,
+            warnings=warnings,
+        )

@@ -7,7 +7,8 @@ from pyoxigraph import NamedNode, Variable
 from scholargraph.algebra.tree import Constant, Term, Triple, Values
 from scholargraph.columns.kinds import NUMBERED, SQL_TYPES, Kind
 from scholargraph.columns.nodes import DEFAULT_GRAPH_ID
-from scholargraph.columns.statistics import DEFAULT_GRAPH, GRAPHS_APART, OWN_GRAPHS, Part
+from scholargraph.columns.statistics import DEFAULT_GRAPH, OWN_GRAPHS, Part
+from scholargraph.columns.tables import current_rows
 from scholargraph.compiler.context import Context
 from scholargraph.compiler.relations import Relation, SelectList, columns_of, union
 from scholargraph.compiler.statement import Declined, all_of, any_of
@@ -95,7 +96,8 @@ def _in_active_graph(context: Context) -> str:
     named = _is_in("g", [*ids, DEFAULT_GRAPH_ID] if DEFAULT_GRAPH in names else ids)
     if OWN_GRAPHS not in names:
         return named
-    return any_of([named, f"NOT {_is_in('g', context.constants.ids(GRAPHS_APART))}"])
+    apart = context.constants.ids(context.columns.statistics.graphs_apart)
+    return any_of([named, f"NOT {_is_in('g', apart)}"])
 
 
 def _read(
@@ -129,7 +131,7 @@ def _read(
             conditions.append(same_term(values[term], value))
     columns = SelectList(context.statement)
     values = {variable: columns.add_value(value) for variable, value in values.items()}
-    rows = _rows(table, all_of(conditions), is_changed=any(part.is_change for part in parts))
+    rows = current_rows(table, all_of(conditions), is_changed=any(part.is_change for part in parts))
     return Relation(
         context.statement.table(f"SELECT {columns} FROM {rows}"), values, context.estimator.of(triple)
     )
@@ -146,14 +148,3 @@ def _is_one_of(object: Value, constants: list[Value]) -> str:
     if object.sql.keys() == {Kind.NODE}:
         return _is_in("o", [value.sql[Kind.NODE] for value in constants if Kind.NODE in value.sql])
     return any_of([same_term(object, value) for value in constants])
-
-
-def _rows(table: str, condition: str, *, is_changed: bool) -> str:
-    """Write SQL for a table's rows that meet a condition, as they are after the changes."""
-    if not is_changed:
-        return f"base.{table} WHERE {condition}"
-    base, changes = (f"FROM {file}.{table} WHERE {condition}" for file in ("base", "changes"))
-    return (
-        f"(FROM ({base}) ANTI JOIN ({changes}) USING (s, o, p, g, kind) "
-        f"UNION ALL SELECT g, p, kind, s, o {changes} AND is_present)"
-    )

@@ -6,7 +6,7 @@ from typing import IO
 from pyoxigraph import DefaultGraph, RdfFormat, Store, serialize
 
 from scholargraph.errors import UsageError
-from scholargraph.export.linksets import semopenalex_links
+from scholargraph.export.linksets import LINKSETS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import Graph, has_inferences, inferred_graph, own_graphs
 
@@ -18,9 +18,11 @@ def dump(store: Store, output: IO[bytes], format: RdfFormat, linkset: str | None
     """
     if linkset is None:
         return _dump_graphs(store, output, format, infer)
-    if linkset != "semopenalex":
-        raise UsageError(f"There is no linkset {linkset!r}. Choose semopenalex.")
-    serialize(semopenalex_links(store), output, format, prefixes={"owl": PREFIXES["owl"]})
+    if linkset not in LINKSETS:
+        raise UsageError(f"There is no linkset {linkset!r}. Choose {' or '.join(LINKSETS)}.")
+    serialize(
+        LINKSETS[linkset](store), output, format, prefixes={name: PREFIXES[name] for name in ("owl", "skos")}
+    )
     return []
 
 

@@ -50,8 +50,11 @@ class Export:
     max_authors: int = 25
     infer: bool = False
     counting: str = COUNTINGS[0]
+    profile: StrPath | None = None
 
     def __post_init__(self) -> None:
+        if self.profile and (self.format in _OTHER_FORMATS or self.linkset or self.infer):
+            raise UsageError("A profile is exported alone, as RDF: without inferences, and not as a linkset.")
         if self.network and self.format not in _NETWORK_FILES:
             raise UsageError(f"A network is written as {' or '.join(_NETWORK_FILES)}, not as {self.format}.")
         is_limited = (self.max_nodes, self.max_authors) != (Export.max_nodes, Export.max_authors)
@@ -93,7 +96,7 @@ def export_to(
     """Export the whole graph, or the works in a query's answer. Returns notes on what was left out."""
     if selecting is None:
         generation.verify()  # first, since what has gone to a stream cannot be taken back
-    store = generation.open_store()
+    store = generation.open_derived() if export.infer else generation.open_store()
     works: list[str] | None = None
     notes: list[str] = []
     if selecting is not None:
@@ -146,7 +149,7 @@ def write_export(
             return dump(store, output, rdf_format(format), export.linkset, export.infer)
         if export.linkset:
             raise UsageError("A linkset covers the whole graph, so it takes no query.")
-        triples = _with_neighbours(store, works, base)
+        triples = with_neighbours(store, works, base)
         if export.infer:
             triples = _with_inferences(store, triples)
         serialize(triples, output, rdf_format(format), prefixes=PREFIXES)
@@ -204,7 +207,7 @@ def _with_inferences(store: Store, triples: Iterable[Triple]) -> Iterator[Triple
         yield from (quad.triple for quad in store.quads_for_pattern(subject, None, None, graph))
 
 
-def _with_neighbours(store: Store, works: Sequence[str], base: str) -> Iterator[Triple]:
+def with_neighbours(store: Store, works: Sequence[str], base: str) -> Iterator[Triple]:
     """Yield the triples of the works and of all that they lead to, other than further works.
 
     That takes in their people, organisations and so on.

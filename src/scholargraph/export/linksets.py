@@ -1,6 +1,7 @@
-"""owl:sameAs links to SemOpenAlex, whose IRIs follow from OpenAlex ids."""
+"""Links to other graphs, which follow from the identifiers that the records give."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store, Triple
 
@@ -24,3 +25,17 @@ def semopenalex_links(store: Store) -> Iterator[Triple]:
     for subject, _, id, _ in store.quads_for_pattern(None, named("kg:openalexId"), None, DefaultGraph()):
         if isinstance(id, Literal) and id.value[1:].isdigit() and (kind := _SEMOPENALEX.get(id.value[0])):
             yield Triple(subject, same_as, NamedNode(f"https://semopenalex.org/{kind}/{id.value}"))
+
+
+def wikidata_links(store: Store) -> Iterator[Triple]:
+    """Yield an owl:sameAs triple for each entity that a source gives a Wikidata item.
+
+    Where several share an item, each gets skos:closeMatch instead, or they would all be one thing.
+    """
+    wikidata = named("kg:wikidata")
+    for subject, _, item, _ in store.quads_for_pattern(None, wikidata, None, DefaultGraph()):
+        is_shared = any(islice(store.quads_for_pattern(None, wikidata, item, DefaultGraph()), 1, None))
+        yield Triple(subject, named("skos:closeMatch" if is_shared else "owl:sameAs"), item)
+
+
+LINKSETS = {"semopenalex": semopenalex_links, "wikidata": wikidata_links}

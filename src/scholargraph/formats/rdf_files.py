@@ -1,8 +1,11 @@
 """Reading RDF files. Oxigraph's parsers never fetch anything, not even a JSON-LD context."""
 
+import io
 import re
+import xml.sax
 from collections.abc import Iterator
 from pathlib import PurePath
+from xml.sax.saxutils import XMLGenerator
 
 from pyoxigraph import BlankNode, Quad, RdfFormat, parse
 
@@ -17,6 +20,14 @@ _TURTLE = re.compile(
 _RDF_XML = re.compile(
     r"<[\s\S]{0,20000}?xmlns(?::\w+)?\s*=\s*[\"'](?:http://www\.w3\.org/1999/02/22-rdf-syntax-ns#|&rdf;)"
 )
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_OUTSIDE_ENTITY = re.compile(r"<!ENTITY\s[^\"'>]*\s(?:SYSTEM|PUBLIC)\s")
+_OTHER_OWL = {
+    "OWL/XML": r"(?s)(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\])?\s*>|\s)*+"
+    r"<(?:\w+:)?Ontology\b(?![^>]*\srdf:about)",
+    "the functional syntax": _COMMENTS + r"(?:Prefix|Ontology)\s*\(",
+    "the Manchester syntax": _COMMENTS + r"(?:Prefix:\s+[\w-]*:\s*<|Ontology:\s)",
+}
 _JSON_LD_KEY = re.compile(r'"@(?:context|graph|id|type)"\s*:')
 _RECORD_KEY = re.compile(r'"DOI"\s*:|"id"\s*:\s*"https:[\\/]+(?:openalex|ror)\.org')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"\s*:?|[\[\]{}]')
@@ -69,16 +80,29 @@ def _own_keys(head: str, start: int) -> Iterator[int]:
             yield token.start()
 
 
-def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list[Quad]:
+def other_owl_syntax(head: str) -> str | None:
+    """Say what to do with a file that is OWL, but in a syntax that is not RDF."""
+    name = next((name for name, start in _OTHER_OWL.items() if re.match(start, head)), None)
+    return name and f"OWL in {name}, which is not RDF. Save it as Turtle or RDF/XML, as Protégé can"
+
+
+def parse_rdf(
+    data: bytes, syntax: RdfFormat, base_iri: str, scope: str, prefixes: dict[str, str] | None = None
+) -> list[Quad]:
     """Parse a whole RDF file, or raise InputError and return none of it.
 
-    Blank nodes are numbered within `scope`, the same way every time.
+    Blank nodes are numbered within `scope`, the same way every time. Its prefixes are added to `prefixes`.
     """
+    if syntax == RdfFormat.RDF_XML:
+        data = _plain_xml(data)
     errors = []
     attempts = (RdfFormat.TRIG, RdfFormat.N_QUADS) if syntax in _EXTENSIONS.values() else (syntax,)
     for attempt in attempts:
         try:
-            return numbered_blank_nodes(list(parse(data, attempt, base_iri=base_iri)), keys.digest(scope))
+            quads = list(parser := parse(data, attempt, base_iri=base_iri))
+            if prefixes is not None:
+                prefixes.update(parser.prefixes)
+            return numbered_blank_nodes(quads, keys.digest(scope))
         except SyntaxError as error:
             errors.append(error)
     error_at = max(errors, key=lambda error: (error.lineno or 0, error is errors[0]))
@@ -87,6 +111,20 @@ def parse_rdf(data: bytes, syntax: RdfFormat, base_iri: str, scope: str) -> list
             "JSON-LD with a remote @context, which is never fetched. Paste the context into the file"
         )
     raise InputError(f"not valid RDF ({error_at.msg}), so none of it was read. Mend it and try again")
+
+
+def _plain_xml(data: bytes) -> bytes:
+    """Rewrite XML in UTF-8 with its entities expanded. Oxigraph reads only some of what XML allows."""
+    declared, output = _XML_ENCODING.match(data), io.BytesIO()
+    try:
+        text = data.decode(declared[1].decode() if declared else "utf-8")
+        if _OUTSIDE_ENTITY.search(text):  # which the parser would take for empty text
+            raise xml.sax.SAXException("an entity names another file, which is never read")
+        xml.sax.parseString(text.lstrip(), XMLGenerator(output, "utf-8"))
+    except (xml.sax.SAXException, UnicodeError, LookupError) as error:
+        said = str(error).replace("<unknown>:", "at line ")
+        raise InputError(f"not valid RDF ({said}), so none of it was read. Mend it and try again") from None
+    return output.getvalue()
 
 
 def numbered_blank_nodes(quads: list[Quad], scope: str) -> list[Quad]:

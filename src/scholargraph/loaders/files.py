@@ -16,7 +16,7 @@ from scholargraph.formats.containers import Meter, Stream, unwrap
 from scholargraph.formats.folders import STANDARD_INPUT
 from scholargraph.formats.items import MAX_RDF_BYTES, MEGABYTE, Item, Problem, RdfFile
 from scholargraph.formats.json_records import json_records
-from scholargraph.formats.rdf_files import parse_rdf, rdf_syntax
+from scholargraph.formats.rdf_files import other_owl_syntax, parse_rdf, rdf_syntax
 from scholargraph.formats.tables import find_header, read_table
 from scholargraph.formats.text import as_text, head_of, text_lines
 from scholargraph.loaders import registry
@@ -85,15 +85,15 @@ def _printable(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
 
 
-def read_rdf(path: Path) -> list[Quad]:
-    """Return the statements in a file that must be RDF, and may be compressed."""
+def read_rdf(path: Path, prefixes: dict[str, str] | None = None) -> list[Quad]:
+    """Return the statements in a file that must be RDF, and may be compressed. It fills `prefixes`."""
     quads = []
     for found in read_file(str(path), lambda size: None, rdf_only=True):
         if isinstance(found, Problem):
             raise InputError(str(found))
         if isinstance(found, RdfFile):
             try:
-                quads += parse_rdf(found.data, found.syntax, path.resolve().as_uri(), found.origin)
+                quads += parse_rdf(found.data, found.syntax, path.resolve().as_uri(), found.origin, prefixes)
             except InputError as error:
                 raise InputError(str(Problem(found.origin, str(error)))) from None
     if not quads:
@@ -115,6 +115,9 @@ def _read_rdf(name: str, stream: Stream, syntax: RdfFormat, most: float) -> Iter
 
 def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | RdfFile | Problem]:
     head = head_of(stream, _HEAD_BYTES).lstrip(" \t\r\n\ufeff\x1e")
+    if advice := other_owl_syntax(head):
+        yield Problem(name, advice)
+        return
     if syntax := rdf_syntax(name, head):
         yield from _read_rdf(name, stream, syntax, math.inf if rdf_only else MAX_RDF_BYTES)
         return

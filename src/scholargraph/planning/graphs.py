@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.columns.statistics import DEFAULT_GRAPH, GRAPHS_APART, OWN_GRAPHS, Part, Statistics
+from scholargraph.columns.statistics import DEFAULT_GRAPH, OWN_GRAPHS, Part, Statistics, is_apart
 
 
 class GraphSet(NamedTuple):
@@ -16,7 +16,7 @@ class GraphSet(NamedTuple):
 
     @property
     def own_names(self) -> list[str]:
-        return [name for name in self.names if name not in GRAPHS_APART]
+        return [name for name in self.names if not is_apart(name)]
 
     def parts(self, statistics: Statistics, predicates: Collection[str] | None) -> list[Part]:
         """List the parts that may have these graphs' triples with these predicates, or with any."""
@@ -30,7 +30,7 @@ class GraphSet(NamedTuple):
         """Return those of these named graphs that GRAPH with this name can mean."""
         if isinstance(name, Variable):
             return self
-        is_own = OWN_GRAPHS in self.names and name.value not in GRAPHS_APART
+        is_own = OWN_GRAPHS in self.names and not is_apart(name.value)
         return GraphSet((name.value,) if is_own or name.value in self.names else ())
 
 

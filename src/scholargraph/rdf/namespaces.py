@@ -31,6 +31,21 @@ INFERRED = "https://w3id.org/scholargraph/graph/inferred"
 """The graph of what the reasoner concludes. It repeats no asserted triple."""
 WORKING = "https://w3id.org/scholargraph/graph/working"
 """The graph of the reasoner's steps in between, such as membership of a class that has no name."""
+PROFILE_GRAPHS = "https://w3id.org/scholargraph/graph/profile/"
+"""How the names of the profiles' graphs begin."""
+
+
+def is_derived(graph: str) -> bool:
+    """Say whether an IRI names a graph of the reasoner's or of a profile, and so none of the user's."""
+    return graph in (INFERRED, WORKING) or graph.startswith(PROFILE_GRAPHS)
+
+
+def profile_graphs(name: str) -> tuple[str, str]:
+    """Name the two graphs of what a profile adds: the triples that it alone has, and those inferred too.
+
+    So a query meets each triple once, whether or not it asks for inferences.
+    """
+    return PROFILE_GRAPHS + name, f"{PROFILE_GRAPHS}{name}/inferred"
 
 
 class _Terms(dict[str, str]):

@@ -7,7 +7,22 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Variable
 
 from scholargraph.rdf.namespaces import named
-from scholargraph.reasoning.rules import EQUAL, HIDDEN, SAME_AS, TYPE, Atom, Rule, Term, X, Y, Z, shown
+from scholargraph.reasoning import equality
+from scholargraph.reasoning.rules import (
+    EQUAL,
+    HAS_ALIAS,
+    HIDDEN,
+    SAME_AS,
+    STATED_SAME,
+    TYPE,
+    Atom,
+    Rule,
+    Term,
+    X,
+    Y,
+    Z,
+    shown,
+)
 from scholargraph.reasoning.schema import Schema
 
 _EVERYTHING = {named("owl:Thing"), named("rdfs:Resource")}
@@ -22,17 +37,7 @@ _AXIOMATIC = {
     named("owl:inverseOf"),
     named("owl:disjointWith"),
 }
-_P = Variable("p")
-_EQUALITY = "Things that are the same have the same properties"
-_ALWAYS = (
-    Rule((Y, EQUAL, X), ((X, EQUAL, Y),), "Being the same is symmetric"),
-    Rule((X, EQUAL, Z), ((X, EQUAL, Y), (Y, EQUAL, Z)), "Being the same is transitive", (X, Z)),
-    # So that the user's link to an alias reaches the entity.
-    Rule((X, EQUAL, Z), ((X, EQUAL, Y), (Z, SAME_AS, Y)), "Being the same is transitive", (X, Z)),
-    Rule((X, SAME_AS, Y), ((X, EQUAL, Y),), "owl:sameAs", (X, Y)),
-    Rule((Y, _P, Z), ((X, EQUAL, Y), (X, _P, Z)), _EQUALITY),
-    Rule((Z, _P, Y), ((X, EQUAL, Y), (Z, _P, X)), _EQUALITY),
-    Rule((Z, Y, _P), ((X, EQUAL, Y), (Z, X, _P)), _EQUALITY),
+_CONTRADICTIONS = (
     Rule(None, ((X, named("owl:differentFrom"), Y), (X, SAME_AS, Y)), "owl:differentFrom"),
     Rule(None, ((X, named("owl:differentFrom"), Y), (Y, SAME_AS, X)), "owl:differentFrom"),
     Rule(None, ((X, named("owl:differentFrom"), X),), "owl:differentFrom"),
@@ -60,9 +65,11 @@ class Compiler:
 
     def __init__(self, schema: Schema) -> None:
         self._schema, self._words = schema, schema.words
-        self.rules: list[Rule] = list(_ALWAYS)
+        self.rules: list[Rule] = [*equality.RULES, *_CONTRADICTIONS]
         self.facts: dict[Atom, str] = {}
         """What follows from the axioms alone, each with its axiom."""
+        self.equalities: dict[Atom, str] = {}
+        """The same for each owl:sameAs. These may come and go without the inferences being made afresh."""
         self.unapplied: list[str] = []
         self._subclasses()
         self._class_expressions()
@@ -197,6 +204,8 @@ class Compiler:
             elif name == "owl:hasValue":
                 self._add(member, ((X, p, value),), axiom)
                 self._add((X, p, value), (member,), axiom)
+                if isinstance(value, NamedNode):
+                    self._add(member, ((X, p, Y), (Y, HAS_ALIAS, value)), axiom)
             elif name.startswith("owl:max") and schema.value(node, "owl:onDataRange") is None:
                 kind = schema.value(node, "owl:onClass")
                 if value.value == "0":
@@ -280,8 +289,8 @@ class Compiler:
     def _individuals(self) -> None:
         schema = self._schema
         for one, other, axiom in self._axioms("owl:sameAs"):
-            if one != other and not isinstance(other, Literal):
-                self.facts[one, EQUAL, other] = axiom
+            if one != other and isinstance(other, NamedNode | BlankNode):
+                self.equalities[one, STATED_SAME, other] = axiom
         for one, other, axiom in self._members("owl:AllDifferent"):
             self._add(None, ((one, SAME_AS, other),), axiom)
         for node, source in schema.pairs("owl:sourceIndividual"):

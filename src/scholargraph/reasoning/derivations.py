@@ -1,5 +1,7 @@
 """Why a triple holds: a shallow derivation, down to asserted triples and the ontology."""
 
+import re
+from collections.abc import Mapping
 from textwrap import indent
 from typing import NamedTuple
 
@@ -7,7 +9,17 @@ from pyoxigraph import Store
 
 from scholargraph.reasoning.matching import Matcher, View
 from scholargraph.reasoning.reasoner import Reasoner
-from scholargraph.reasoning.rules import EQUAL, SAME_AS, Atom, Rule, Term, is_hidden, shown
+from scholargraph.reasoning.rules import (
+    EQUAL,
+    HAS_ALIAS,
+    SAME_AS,
+    STATED_SAME,
+    Atom,
+    Rule,
+    Term,
+    is_hidden,
+    shown,
+)
 
 
 class Derivation(NamedTuple):
@@ -28,7 +40,7 @@ def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
 
     The search is breadth-first, one step further back at a time, so the premises never form a cycle.
     """
-    view, matcher = View(store), Matcher(reasoner.rules)
+    view, matcher = View(store, reasoner.equalities), Matcher(reasoner.rules)
     proved: dict[Atom, Derivation] = {}
     open_steps: list[tuple[Atom, Rule, list[Atom]]] = []
 
@@ -43,7 +55,7 @@ def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
         if triple in proved or not all(map(is_proved, premises)):
             return False
         proved[triple] = Derivation(_written(triple), rule.axiom, tuple(proved[one] for one in premises))
-        if triple[1] == SAME_AS and premises == [(triple[0], EQUAL, triple[2])]:
+        if [_written(one) for one in premises] == [_written(triple)]:  # a step between names for owl:sameAs
             proved[triple] = proved[premises[0]]
         return True
 
@@ -65,6 +77,19 @@ def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
     return proved.get(goal)
 
 
+def with_prefixes(derivation: Derivation, prefixes: Mapping[str, str]) -> Derivation:
+    """Return a derivation with the IRIs in these namespaces written as prefixed names."""
+
+    def short(text: str) -> str:
+        for name, namespace in prefixes.items() if not text.startswith('"') else ():
+            text = re.sub(rf"<{re.escape(namespace)}([\w-]+)>", rf"{name}:\1", text)
+        return text
+
+    subject, predicate, value = map(short, derivation.triple)
+    premises = tuple(with_prefixes(one, prefixes) for one in derivation.premises)
+    return Derivation((subject, predicate, value), short(derivation.reason), premises)
+
+
 def _written(triple: Atom) -> tuple[str, str, str]:
     subject, predicate, value = map(_written_term, triple)
     return subject, predicate, value
@@ -72,6 +97,6 @@ def _written(triple: Atom) -> tuple[str, str, str]:
 
 def _written_term(term: Term) -> str:
     """A term as the user should see it, without the reasoner's hidden names."""
-    if term == EQUAL:
+    if term in (EQUAL, HAS_ALIAS, STATED_SAME):
         return shown(SAME_AS)
     return "[]" if is_hidden(term) else shown(term)

@@ -1,36 +1,50 @@
 """Keeping inferences current: delete whatever may have lost a premise, then infer again from there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from pyoxigraph import RdfFormat, Store, parse
+from pyoxigraph import BlankNode, NamedNode, Quad, Store
 
+from scholargraph.reasoning import equality
 from scholargraph.reasoning.matching import Matcher, View
-from scholargraph.reasoning.materialisation import placed
 from scholargraph.reasoning.reasoner import Reasoner
-from scholargraph.reasoning.rules import EQUAL, Atom, relation
-from scholargraph.reasoning.sizes import Sizes
+from scholargraph.reasoning.rules import EQUAL, HAS_ALIAS, SAME_AS, STATED_SAME, Atom, Term, graph_for
 from scholargraph.sparql.datasets import REASONERS
 from scholargraph.store.draft import Draft
 
+_INFERRED, _WORKING = REASONERS
 
-def maintain(reasoner: Reasoner, draft: Draft, parent: Store, journal: Iterable[str]) -> int:
-    """Update a draft's inferences for the journal's changed triples. Returns the change in their number.
 
-    The draft must start with the parent's inferences, made by the same rules.
+def maintain(
+    reasoner: Reasoner, draft: Draft, parent: Store, changed: set[Atom], most_steps: int, *, has_own: bool
+) -> int:
+    """Update a draft's inferences for some triples that may have changed. Returns how their number has.
+
+    The draft must start with the parent's inferences, made by the same rules. `has_own` says whether
+    the user has stated anything, before or now. It raises TooManySteps before it has changed anything.
     """
-    before, after = View(parent), View(draft.store)
-    triples = parse("".join(journal), RdfFormat.N_TRIPLES, lenient=True)
-    changed = {(triple.subject, triple.predicate, triple.object) for triple in triples}
+    stated_before = set(_triples(parent.quads_for_pattern(None, STATED_SAME, None, _WORKING)))
+    before, after = (
+        View(parent, stated_before, most_steps),
+        View(draft.store, reasoner.equalities, most_steps),
+    )
+    stated_or_not = stated_before ^ reasoner.equalities
+    links = {
+        (one, HAS_ALIAS, other) for one, p, other in changed | stated_or_not if p in (SAME_AS, STATED_SAME)
+    }
+    changed = changed | links
     removed = [triple for triple in changed if not after.is_asserted(triple) and before.is_asserted(triple)]
     added = [triple for triple in changed if after.is_asserted(triple) and not before.is_asserted(triple)]
+    aliases = {alias for _, p, alias in (*removed, *added) if p == HAS_ALIAS} if has_own else set()
+
     # The rules of equality match every triple, so they are left out for as long as nothing is equal.
-    with_equality = Matcher(reasoner.rules)
-    without_equality = Matcher(rule for rule in reasoner.rules if all(relation(atom) for atom in rule.body))
-    had_equals = Sizes(parent).count((EQUAL, None), 1) > 0
-    matcher = with_equality if had_equals else without_equality
+    rules = reasoner.rules_for(has_own=has_own)
+    with_equality = Matcher(rules)
+    had_equals = any(parent.quads_for_pattern(None, EQUAL, None, _WORKING))
+    matcher = with_equality if had_equals else Matcher(set(rules) - set(equality.WITHIN_GROUPS))
 
     # Delete every inference that a removed triple was a premise of, directly or not.
-    waiting = list(removed)
+    after.without.update(stated_before - reasoner.equalities)
+    waiting = [*removed, *after.without]
     while waiting:
         for triple in matcher.conclusions(waiting.pop(), before):
             is_safe = triple in reasoner.facts or after.is_asserted(triple) or before.is_asserted(triple)
@@ -42,7 +56,7 @@ def maintain(reasoner: Reasoner, draft: Draft, parent: Store, journal: Iterable[
         return triple in reasoner.facts or any(matcher.supports(triple, after))
 
     # Put back those that have other support, and infer onwards from them and from the added triples.
-    waiting = [triple for triple in (*after.without, *removed) if holds(triple)]
+    waiting = [one for one in (*after.without, *removed, *(stated_or_not - stated_before)) if holds(one)]
     for triple in waiting:
         after.add(triple)
     waiting += added
@@ -55,11 +69,24 @@ def maintain(reasoner: Reasoner, draft: Draft, parent: Store, journal: Iterable[
                 after.add(triple)
                 waiting.append(triple)
 
-    now_asserted = [quad for quad in map(placed, added) if quad in draft.store]
-    gone = [placed(triple) for triple in after.without] + now_asserted
-    new = [placed(triple) for triple in after.added]
-    draft.remove_quads(gone)
-    draft.add_quads(new)
-    gained = sum(quad.graph_name == REASONERS[0] for quad in new)
-    lost = sum(quad.graph_name == REASONERS[0] for quad in gone)
-    return gained - lost
+    # What is said of a node changes graphs when that becomes an alias, or ceases to be one.
+    gone = {*after.without, *added}
+    moving = {triple for alias in aliases for triple in _inferred_about(draft.store, alias)} - gone
+    is_alias = after.is_alias if has_own else lambda term: False
+    old = {quad for s, p, o in gone | moving for g in REASONERS if (quad := Quad(s, p, o, g)) in draft.store}
+    new = {Quad(s, p, o, graph_for((s, p, o), is_alias)) for s, p, o in after.added | moving}
+    draft.remove_quads(list(old - new))
+    draft.add_quads(list(new - old))
+    return sum(quad.graph_name == _INFERRED for quad in new) - sum(
+        quad.graph_name == _INFERRED for quad in old
+    )
+
+
+def _inferred_about(store: Store, node: NamedNode | BlankNode) -> Iterator[Atom]:
+    for graph in REASONERS:
+        yield from _triples(store.quads_for_pattern(node, None, None, graph))
+        yield from _triples(store.quads_for_pattern(None, None, node, graph))
+
+
+def _triples(quads: Iterable[Quad]) -> Iterator[tuple[Term, Term, Term]]:
+    return ((quad.subject, quad.predicate, quad.object) for quad in quads)

@@ -1,28 +1,51 @@
 """Applying rules to single triples, forwards or backwards, by look-ups."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store, Variable
 
-from scholargraph.reasoning.rules import SAME_AS, Atom, Relation, Rule, Term, relation
+from scholargraph.reasoning.rules import HAS_ALIAS, SAME_AS, STATED_SAME, Atom, Relation, Rule, Term, relation
 from scholargraph.sparql.datasets import REASONERS
 
 Binding = dict[Variable, Term]
+_STEPS_TO_STORE = 8  # what a changed inference costs later, in look-ups
 _GRAPHS = (DefaultGraph(), *REASONERS)
+
+
+class TooManySteps(Exception):
+    """A view has been looked through so often that making the inferences afresh would be quicker."""
 
 
 class View:
     """A store's asserted and inferred triples, as they would be with some taken out and others put in."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, equalities: Container[Atom], most_steps: float = math.inf) -> None:
+        """`equalities` tells the user's owl:sameAs from the links to aliases."""
+        self._store, self._equalities, self._steps_left = store, equalities, most_steps
         self.without: set[Atom] = set()
         self.added: set[Atom] = set()
         self._added_by: defaultdict[tuple[int, Term], list[Atom]] = defaultdict(list)
 
     def is_asserted(self, triple: Atom) -> bool:
-        return Quad(*triple) in self._store
+        return any(self._alias_links(triple)) if triple[1] == HAS_ALIAS else Quad(*triple) in self._store
+
+    def is_alias(self, term: Term) -> bool:
+        return isinstance(term, NamedNode) and any(self._alias_links((None, HAS_ALIAS, term)))
+
+    def _step(self, steps: int = 1) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise TooManySteps
+
+    def _alias_links(self, wanted: Atom) -> Iterator[Atom]:
+        for entity, _, alias, _ in self._store.quads_for_pattern(
+            wanted[0], SAME_AS, wanted[2], DefaultGraph()
+        ):
+            is_link = isinstance(alias, NamedNode) and alias != entity
+            if is_link and (entity, STATED_SAME, alias) not in self._equalities:
+                yield entity, HAS_ALIAS, alias
 
     def __contains__(self, triple: Atom) -> bool:
         return triple in self.added or (
@@ -30,6 +53,7 @@ class View:
         )
 
     def add(self, triple: Atom) -> None:
+        self._step(_STEPS_TO_STORE)
         if triple in self.without:
             self.without.remove(triple)
         else:
@@ -44,13 +68,20 @@ class View:
         """
         if not _is_possible(wanted):
             return
+        self._step()
+        if wanted[1] == HAS_ALIAS:
+            yield from self._alias_links(wanted)
+            return
         # The subject or the object narrows the search more than the predicate does.
         position = next(position for position in (0, 2, 1) if wanted[position] is not None)
-        for triple in self._added_by.get((position, wanted[position]), ())[:]:
+        added = self._added_by.get((position, wanted[position]), [])[:]
+        self._step(len(added))
+        for triple in added:
             if all(given is None or given == term for given, term in zip(wanted, triple, strict=True)):
                 yield triple
         for graph in _GRAPHS:
             for quad in self._store.quads_for_pattern(*wanted, graph):
+                self._step()
                 if (triple := (quad.subject, quad.predicate, quad.object)) not in self.without:
                     yield triple
 
@@ -114,6 +145,8 @@ def _solutions(rule: Rule, atoms: list[Atom], binding: Binding, view: View) -> I
         one, other = rule.different
         if binding.get(one) is not None and binding[one] == binding.get(other):
             return
+    if rule.but and rule.head and binding.get(rule.head[1], rule.head[1]) in rule.but:
+        return
     if any(isinstance(binding.get(variable), Literal) for variable in rule.resources):
         return
     if not atoms:

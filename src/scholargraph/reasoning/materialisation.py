@@ -1,159 +1,220 @@
-"""Making every inference, by running the rules as CONSTRUCT queries until nothing is new."""
+"""Making every inference, by running the rules on the columns until nothing is new.
+
+The time grows with what is inferred. A rule is joined again only with the rows that are new to it, a
+transitive property is followed one stated link at a time, and things that are the same are handled as groups.
+"""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from itertools import count
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Lock
-from typing import Any
 
-from pyoxigraph import DefaultGraph, Quad, QueryTriples, RdfFormat, Variable, parse
+import duckdb
 
-from scholargraph.processes import release_memory
+from scholargraph.columns.connection import WRITERS_MEMORY, attach_columns, connect
+from scholargraph.columns.statistics import Statistics
+from scholargraph.errors import InputError
 from scholargraph.progress import Progress
-from scholargraph.reasoning.reasoner import Reasoner
-from scholargraph.reasoning.rules import (
-    HIDDEN,
-    SAME_AS,
-    Atom,
-    Relation,
-    Rule,
-    Term,
-    X,
-    Y,
-    is_hidden,
-    relation,
-    where,
-)
-from scholargraph.reasoning.sizes import Sizes
-from scholargraph.sparql.datasets import REASONERS
-from scholargraph.store.draft import Draft
+from scholargraph.reachability import reachable
+from scholargraph.reasoning import equality
+from scholargraph.reasoning.joins import conclusions, is_copy, is_symmetry, is_transitivity
+from scholargraph.reasoning.rules import EQUAL, SAME_AS, Atom, Relation, Rule, relation
+from scholargraph.reasoning.tables import Tables
 
-_INFERRED, _WORKING = REASONERS
-_CHUNK_BYTES = 1 << 21
-_THREADS = 2
-_BLANK = re.compile(rb"^_:|> _:", re.MULTILINE)
+_MATCHES_PER_INFERENCE = 40  # that one rule may have, for each inference that the limit allows
+_EQUAL: Relation = (EQUAL, None)
 
 
-def placed(triple: Atom) -> Quad:
-    """An inferred triple as a quad: in the working graph if it has a hidden name, else the inferred."""
-    return Quad(*triple, _WORKING if any(map(is_hidden, triple)) else _INFERRED)
+class TooManyInferences(InputError):
+    """An axiom gives more than a store may have."""
+
+    def __init__(self, axiom: str, most: float) -> None:
+        super().__init__(
+            f"The inferences would pass this store's limit of {most:,.0f}, through this axiom: {axiom}. "
+            "The store was not changed. Narrow or remove the axiom, or ask it as a query."
+        )
 
 
-def materialise(reasoner: Reasoner, draft: Draft, progress: Progress) -> int:
-    """Add every inference to a draft that has none, and return how many there are."""
-    facts = [placed(fact) for fact in reasoner.facts if Quad(*fact) not in draft.store]
-    draft.add_quads(facts)
-    with TemporaryDirectory(dir=draft.path.parent) as scratch, ThreadPoolExecutor(_THREADS) as threads:
-        run = _Run(reasoner.rules, draft, Path(scratch), threads)
-        for done, _ in enumerate(run.to_fixpoint()):
+def materialise(
+    rules: list[Rule],
+    facts: Iterable[Atom],
+    columns: Path,
+    statistics: Statistics,
+    scratch: Path,
+    most: float,
+    progress: Progress,
+) -> tuple[Path, Path]:
+    """Write all that follows from the default graph of some columns, as files of N-Quads in `scratch`.
+
+    Returns those of the inferred and the working graph. Raises TooManyInferences beyond `most`.
+    """
+    with connect(scratch, WRITERS_MEMORY) as connection:
+        connection.execute("RESET disabled_optimizers")
+        attach_columns(connection, columns, has_changes=bool(statistics.changes))
+        tables = Tables(connection, statistics, list(facts), rules)
+        for done, _ in enumerate(_Run(rules, tables, most).to_fixpoint()):
             progress("Reasoning", done, None)
-    return run.inferred + sum(fact.graph_name == _INFERRED for fact in facts)
+        return tables.write(scratch)
 
 
 class _Run:
-    """One evaluation of the rules to a fixpoint.
+    """One evaluation of the rules to a fixpoint."""
 
-    What a query makes waits in a file until another needs it. Each load leaves Oxigraph more files to look
-    through, so loading as the queries ran made the time grow faster than the graph.
-    """
-
-    def __init__(self, rules: list[Rule], draft: Draft, scratch: Path, threads: ThreadPoolExecutor) -> None:
-        self._rules, self._draft, self._threads = rules, draft, threads
-        self._sizes = Sizes(draft.store)
-        self._files = (scratch / f"{number}.nt" for number in count())
-        self._waiting: dict[Relation, Path] = {}
-        self._due: defaultdict[Relation, dict[Rule, None]] = defaultdict(dict)
-        self._readers: defaultdict[Relation, list[Rule]] = defaultdict(list)
-        self._memory_lock = Lock()
-        self.inferred = 0
-        for rule in rules:
-            for atom in rule.body:
-                self._readers[relation(atom)].append(rule)
+    def __init__(self, rules: list[Rule], tables: Tables, most: float) -> None:
+        self._tables, self._most = tables, most
+        self._rules = [rule for rule in rules if rule not in equality.WITHIN_GROUPS]
+        self._symmetric = {_head(rule) for rule in rules if is_symmetry(rule)}
+        self._last_run: dict[Rule, int] = {}
+        """The last step whose rows each rule has been applied to."""
+        self._closing_steps: defaultdict[Relation, list[int]] = defaultdict(lambda: [0])
+        self._same: defaultdict[int, list[int]] = defaultdict(list)
+        self._last_grouping = 0
+        self._equating = "owl:sameAs"
+        """The axiom that last found things to be the same."""
 
     def to_fixpoint(self) -> Iterator[None]:
-        """Run the rules that are due, shallowest relations first, and yield after each query."""
+        """Run the rules that are due, shallowest relations first, and yield after each."""
         depth = _depths(self._rules)
-        self._schedule(self._rules)
-        while self._due:
-            least = min(depth[head] for head in self._due)
-            batch = {
-                head: list(self._due.pop(head)) for head in sorted(self._due, key=str) if depth[head] == least
-            }
-            premises = {relation(atom) for rules in batch.values() for rule in rules for atom in rule.body}
-            self._load(premises.union(batch))
-            queries = [self._query(head, rules) for head, rules in batch.items()]
-            files = self._threads.map(self._run, queries, self._files)
-            for (head, rules), file in zip(batch.items(), files, strict=True):
-                if file.stat().st_size:
-                    self._waiting[head] = file
-                    readers = self._rules if head is None else (*self._readers[head], *self._readers[None])
-                    self._schedule(rule for rule in readers if not _undoes(rule, rules))
-                yield
-        self._load({None})
+        levels: defaultdict[float, list[Rule]] = defaultdict(list)
+        for rule in sorted(self._rules, key=lambda rule: depth[_head(rule)]):
+            levels[depth[_head(rule)]].append(rule)
+        settled = None
+        while settled != self._tables.size:
+            settled = self._tables.size
+            for rules in levels.values():
+                while due := [rule for rule in rules if self._is_due(rule)]:
+                    for rule in due:
+                        with self._within_limit(rule.axiom):
+                            self._apply(rule)
+                        yield
+            if self._tables.last_growth(_EQUAL) and self._tables.last_growth(None) > self._last_grouping:
+                with self._within_limit(self._equating):
+                    self._share_within_groups()
 
-    def _schedule(self, rules: Iterable[Rule]) -> None:
-        """Mark these rules as due. One that lacks a premise is left until that relation grows."""
-        for rule in rules:
-            relations = map(relation, rule.body)
-            if None in self._waiting or all(
-                one in self._waiting or self._sizes.count(one, 1) for one in relations
-            ):
-                self._due[_head(rule)][rule] = None
+    def _is_due(self, rule: Rule) -> bool:
+        relations = [relation(atom) for atom in rule.body]
+        last = self._last_run.get(rule, -1)
+        return any(self._tables.last_growth(one) > last for one in relations) and all(
+            map(self._tables.has_rows, relations)
+        )
 
-    def _load(self, needed: set[Relation]) -> None:
-        """Load the waiting files of these relations into the draft. None stands for all of them."""
-        for head in [one for one in self._waiting if one in needed or one is None or None in needed]:
-            with (path := self._waiting.pop(head)).open("rb") as file:
-                while lines := file.read(_CHUNK_BYTES) + file.readline():
-                    self._add(lines)
-            path.unlink()
-            self._sizes.forget(head)
-        self._draft.drain()
+    @contextmanager
+    def _within_limit(self, axiom: str) -> Iterator[None]:
+        try:
+            yield
+        except _Beyond:
+            raise TooManyInferences(axiom, self._most) from None
+        except duckdb.OutOfMemoryException as error:
+            raise OSError(f"no room to apply the axiom {axiom}") from error
+        if self._tables.size > self._most:
+            raise TooManyInferences(axiom, self._most)
 
-    def _add(self, lines: bytes) -> None:
-        # Loading text would give blank nodes new labels.
-        if (b"_:" in lines and _BLANK.search(lines)) or HIDDEN.encode() in lines:
-            triples = parse(lines, RdfFormat.N_TRIPLES, lenient=True)
-            quads = [placed((one.subject, one.predicate, one.object)) for one in triples]
-            self._draft.add_quads(quads)
-            self.inferred += sum(quad.graph_name == _INFERRED for quad in quads)
-        else:
-            self._draft.add(lines.replace(b" .\n", f" {_INFERRED} .\n".encode()), lines.count(b"\n"))
-            self.inferred += lines.count(b"\n")
+    def _apply(self, rule: Rule) -> None:
+        tables, head, last = self._tables, _head(rule), self._last_run.get(rule)
+        self._last_run[rule] = tables.step
+        if is_transitivity(rule):
+            self._close(rule)
+            self._last_run[rule] = tables.step
+            return
+        relations = [relation(atom) for atom in rule.body]
+        whole = [tables.rows(one) for one in relations]
+        choices = [whole]
+        if last is not None:
+            choices = [
+                [*whole[:place], tables.inferred(one, f"step > {last}"), *whole[place + 1 :]]
+                for place, one in enumerate(relations)
+                if tables.last_growth(one) > last
+            ]
+        found = " UNION ALL ".join(conclusions(tables, rule, premises) for premises in choices)
+        if len(rule.body) > 1 and head and not head[1]:  # the others conclude no more than they read
+            self._look_ahead(found)
+        before = tables.size
+        tables.add(found if is_copy(rule) else f"SELECT DISTINCT * FROM ({found})", head)
+        if head == _EQUAL and tables.size > before and rule not in equality.RULES:
+            self._equating = rule.axiom
 
-    def _query(self, head: Relation, rules: list[Rule]) -> str:
-        """A CONSTRUCT query for the new triples that these rules give for one relation."""
-        branches = [_branch(rule, body) for rule in rules if (body := self._sizes.ordered(rule.body))]
-        if head is None:
-            made = variables = "?S ?P ?O"
-            unknown = f"FILTER NOT EXISTS {{ {made} }} FILTER(?P != {SAME_AS} || ?S != ?O)"
-        else:
-            predicate, kind = head
-            made = f"?S {predicate} {kind or '?O'}"
-            variables = "?S" if kind else "?S ?O"
-            # One scan of the relation is far cheaper than a look-up for each conclusion.
-            unknown = f"MINUS {{ {made} }}" if self._sizes.count(head, 1) else ""
-        # A copying rule can make no duplicates, and DISTINCT takes most of the memory.
-        distinct = "" if len(rules) == 1 and _is_copy(rules[0]) else "DISTINCT"
-        found = " UNION ".join(branches) or "FILTER(false)"
-        return f"CONSTRUCT {{ {made} }} {{ {{ SELECT {distinct} {variables} {{ {found} }} }} {unknown} }}"
+    def _look_ahead(self, rows: str) -> None:
+        """Refuse a join that is far beyond the limit, by counting it, which needs no memory."""
+        if self._most < math.inf:
+            most_matches = int(_MATCHES_PER_INFERENCE * self._most)
+            [(matches, different)] = self._tables.fetch(
+                f"""SELECT count(*), approx_count_distinct(hash(s, p, n, t))
+                FROM (FROM ({rows}) LIMIT {most_matches})"""
+            )
+            if matches == most_matches or different > 2 * self._most:
+                raise _Beyond
 
-    def _run(self, query: str, file: Path) -> Path:
-        # Such a query holds a whole relation in memory, so they take turns.
-        is_large = " DISTINCT " in query or " MINUS " in query
-        with self._memory_lock if is_large else nullcontext():
-            triples = self._draft.store.query(query, default_graph=[DefaultGraph(), *REASONERS])
-            assert isinstance(triples, QueryTriples)
-            triples.serialize(file, RdfFormat.N_TRIPLES)
-            del triples
-            release_memory()
-        return file
+    def _close(self, rule: Rule) -> None:
+        """Close a transitive property, over the links that did not come from closing it."""
+        tables, head = self._tables, _head(rule)
+        others = tables.inferred(head, f"step NOT IN ({', '.join(map(str, self._closing_steps[head]))})")
+        links = f"FROM {tables.asserted(head)} UNION ALL FROM {others}"
+        if head in self._symmetric:  # or symmetry would give a new link for each pair
+            links = f"FROM ({links}) UNION SELECT n, p, s, t FROM ({links}) WHERE t = ''"
+        tables.fetch(f"CREATE OR REPLACE TEMP TABLE links AS {links}")
+        self._look_ahead(conclusions(tables, rule, ["links", "links"]))
+        limit = f"LIMIT {int(self._most) + 1} + (SELECT count(*) FROM links)" if self._most < math.inf else ""
+        tables.add(
+            f"""WITH RECURSIVE reached AS (
+                FROM links UNION
+                SELECT reached.s, links.p, links.n, links.t FROM reached JOIN links ON links.s = reached.n
+            ) FROM reached {limit}""",
+            head,
+        )
+        self._closing_steps[head].append(tables.step)
+
+    def _share_within_groups(self) -> None:
+        """Make each pair in a group equal, and say of each member whatever is said of any."""
+        tables, groups = self._tables, self._groups()
+        if sum(len(group) * (len(group) - 1) for group in groups) > self._most:
+            raise _Beyond
+        tables.load("listed", ("node", "first"), ((node, min(group)) for group in groups for node in group))
+        tables.fetch(
+            """CREATE OR REPLACE TEMP TABLE members AS
+            SELECT node::BIGINT AS node, first::BIGINT AS first FROM listed"""
+        )
+        tables.add(
+            f"""SELECT one.node AS s, {tables.id(EQUAL)}::BIGINT AS p, other.node AS n, '' AS t
+            FROM members AS one JOIN members AS other USING (first) WHERE one.node <> other.node""",
+            _EQUAL,
+        )
+        hidden = ", ".join(str(tables.id(one)) for one in equality.HIDDEN_PROPERTIES)
+        tables.fetch(
+            f"""CREATE OR REPLACE TEMP TABLE of_groups AS
+            SELECT DISTINCT * FROM ({_replaced(tables.rows(None), "node", "first")})
+            WHERE p NOT IN ({hidden})"""
+        )
+        shared = f"""FROM ({_replaced("of_groups", "first", "node")})
+            WHERE p NOT IN (FROM blank_nodes) AND NOT (p = {tables.id(SAME_AS)} AND s = n)"""
+        self._look_ahead(shared)
+        tables.add(shared, None)
+        self._last_grouping = tables.step
+
+    def _groups(self) -> list[set[int]]:
+        new = self._tables.inferred(_EQUAL, f"step > {self._last_grouping}")
+        for one, other in self._tables.fetch(f"SELECT s, n FROM {new}"):
+            self._same[one].append(other)
+            self._same[other].append(one)
+        groups: list[set[int]] = []
+        seen: set[int] = set()
+        for node in list(self._same):
+            if node not in seen:
+                groups.append(reachable(node, self._same.__getitem__))
+                seen |= groups[-1]
+        return groups
+
+
+class _Beyond(Exception):
+    """The rule at hand would pass the limit."""
+
+
+def _replaced(rows: str, old: str, new: str) -> str:
+    """Write SQL for the rows that name a member, with one column of `members` in place of the other."""
+    columns = ", ".join(f"coalesce(of_{place}.{new}, {place}) AS {place}" for place in "spn")
+    joins = " ".join(f"LEFT JOIN members AS of_{place} ON of_{place}.{old} = {place}" for place in "spn")
+    is_named = "coalesce(of_s.node, of_p.node, of_n.node) IS NOT NULL"
+    return f"SELECT {columns}, t FROM {rows} AS given {joins} WHERE {is_named}"
 
 
 def _head(rule: Rule) -> Relation:
@@ -161,35 +222,12 @@ def _head(rule: Rule) -> Relation:
     return relation(rule.head)
 
 
-def _is_copy(rule: Rule) -> bool:
-    """Whether it makes one triple for each of another property, as a sub-property or an inverse does."""
-    if rule.head is None:
-        return False
-    ends = [{atom[0], atom[2]} for atom in (*rule.body, rule.head)]
-    return ends == [{X, Y}, {X, Y}] and _head(rule) is not None
-
-
-def _undoes(rule: Rule, applied: list[Rule]) -> bool:
-    """Whether it could only turn what the one applied rule has made back into its premises."""
-    if len(applied) > 1 or not (_is_copy(rule) and _is_copy(applied[0])):
-        return False
-    source, target, keeps_direction = _copying(applied[0])
-    return _copying(rule) == (target, source, keeps_direction)
-
-
-def _copying(rule: Rule) -> tuple[Term, Term, bool]:
-    """The properties that a copying rule reads and writes, and whether it keeps the subject as subject."""
-    assert rule.head
-    premise = rule.body[0]
-    return premise[1], rule.head[1], rule.head[0] == premise[0]
-
-
 def _depths(rules: list[Rule]) -> dict[Relation, float]:
-    """Rank each relation after those that it is made from, as far as cycles allow. Equality comes last."""
+    """Rank each relation after those that it is made from, as far as cycles allow. Aliases come first."""
     sources: defaultdict[Relation, list[Relation]] = defaultdict(list)
     for rule in rules:
         sources[_head(rule)] += map(relation, rule.body)
-    depth: dict[Relation, float] = {None: 0}
+    depth: dict[Relation, float] = {None: -1}
     for start in sorted(sources, key=str):
         path = [] if start in depth else [start]
         while path:
@@ -199,34 +237,4 @@ def _depths(rules: list[Rule]) -> dict[Relation, float]:
             else:
                 done = path.pop()
                 depth[done] = 1 + max((depth[one] for one in sources.get(done, ())), default=0)
-    return depth | {None: math.inf}
-
-
-def _branch(rule: Rule, body: list[Atom]) -> str:
-    """The rule's body, with its conclusion's terms as ?S, ?P and ?O."""
-    assert rule.head
-    head = relation(rule.head)
-    # The query itself spells out a relation's property, and its class if it has one.
-    if head is None:
-        selected = ["?S", "?P", "?O"]
-    elif head[1]:
-        selected = ["?S"]
-    else:
-        selected = ["?S", "?O"]
-    bound = ""
-    names: dict[Variable, str] = {}
-    for term, name in zip(rule.head, ("?S", "?P", "?O"), strict=True):
-        if isinstance(term, Variable) and term not in names:
-            names[term] = name
-        elif name in selected:
-            bound += f" BIND({names.get(term, term)} AS {name})"
-
-    def renamed(term: Any) -> Any:
-        return Variable(names[term][1:]) if term in names else term
-
-    different = None
-    if rule.different:
-        different = (renamed(rule.different[0]), renamed(rule.different[1]))
-    conditions = rule._replace(different=different, resources=tuple(map(renamed, rule.resources)))
-    text = where(conditions, [(renamed(s), renamed(p), renamed(o)) for s, p, o in body])
-    return f"{{ {text}{bound} }}"
+    return depth

@@ -12,6 +12,7 @@ from scholargraph.formats.rdf_files import numbered_blank_nodes
 from scholargraph.ontology import BUILT_IN
 from scholargraph.rdf.namespaces import named
 from scholargraph.reasoning.compiler import Compiler
+from scholargraph.reasoning.equality import OF_ALIASES
 from scholargraph.reasoning.rules import (
     EQUAL,
     Atom,
@@ -28,6 +29,13 @@ from scholargraph.reasoning.sizes import Sizes
 from scholargraph.sparql.datasets import REASONERS
 
 MOST_PER_AXIOM = 100
+_LEAST_LIMIT, _LIMIT_PER_TRIPLE = 5_000_000, 10
+
+
+def most_inferences(asserted: int, published: int) -> int:
+    """Return the limit on a store's inferences. One that an earlier release took past it may still grow."""
+    usual = max(_LEAST_LIMIT, _LIMIT_PER_TRIPLE * asserted)
+    return usual if published <= usual else 2 * published
 
 
 class Inconsistency(NamedTuple):
@@ -46,12 +54,18 @@ class Reasoner:
         given = list(ontologies)
         schema = Schema([*_built_in(), *given, *asserted])
         compiled = Compiler(schema)
-        self.facts = dict.fromkeys(given, "ontology") | _hierarchies(schema) | compiled.facts
+        lasting = dict.fromkeys(given, "ontology") | _hierarchies(schema) | compiled.facts
+        self.facts = lasting | compiled.equalities
         """Each triple that needs no premise, with where it comes from."""
+        self.equalities = compiled.equalities.keys()
         self.contradictions = [rule for rule in compiled.rules if not rule.head]
         self.rules = _useful([rule for rule in compiled.rules if rule.head], self.contradictions)
         self.unapplied = sorted(set(compiled.unapplied) - set(_built_in_unapplied()))
-        self.fingerprint = _fingerprint(self.rules, self.facts)
+        self.fingerprint = _fingerprint(self.rules, lasting)
+
+    def rules_for(self, *, has_own: bool) -> list[Rule]:
+        """List the rules that can apply. Only the user says anything of an alias."""
+        return [rule for rule in self.rules if has_own or rule not in OF_ALIASES]
 
     def inconsistencies(self, store: Store) -> list[Inconsistency]:
         """Find where the store contradicts an axiom, up to a hundred times for each."""

@@ -1,12 +1,12 @@
 """Rules over triples, and their form in SPARQL."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.rdf.namespaces import PREFIXES, compact, named
+from scholargraph.rdf.namespaces import INFERRED, PREFIXES, WORKING, compact, named
 
 Term: TypeAlias = Any
 """One of pyoxigraph's terms, or a variable."""
@@ -21,6 +21,10 @@ HIDDEN = "urn:x-scholargraph:"
 TYPE, SAME_AS = named("rdf:type"), named("owl:sameAs")
 EQUAL = NamedNode(HIDDEN + "equal")
 """Equality that is acted on. owl:sameAs cannot serve, or each entity would be copied onto its aliases."""
+STATED_SAME = NamedNode(HIDDEN + "stated-same")
+"""An owl:sameAs of the user's, which equality follows from."""
+HAS_ALIAS = NamedNode(HIDDEN + "has-alias")
+"""Any other asserted owl:sameAs: the records' link from an entity to an alias. It is never stored."""
 X, Y, Z = map(Variable, "xyz")
 
 
@@ -36,11 +40,20 @@ class Rule(NamedTuple):
     """Two terms that must differ: as terms, or in a contradiction as values."""
     resources: tuple[Variable, ...] = ()
     """Variables that must not be literals."""
+    but: tuple[NamedNode, ...] = ()
+    """The properties that a variable in the head's predicate may not stand for."""
 
 
 def is_hidden(term: Term) -> bool:
     """Whether a term is one of the names that the reasoner makes up."""
     return isinstance(term, NamedNode) and term.value.startswith(HIDDEN)
+
+
+def graph_for(triple: Atom, is_alias: Callable[[Term], bool]) -> NamedNode:
+    """The graph that an inferred triple belongs in. What holds of an alias is shown of its entity alone."""
+    subject, predicate, value = triple
+    is_of_alias = predicate != SAME_AS and (is_alias(subject) or is_alias(value))
+    return NamedNode(WORKING if is_of_alias or any(map(is_hidden, triple)) else INFERRED)
 
 
 def relation(atom: Atom) -> Relation:

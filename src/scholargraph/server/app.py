@@ -21,7 +21,7 @@ from scholargraph.server.http.addresses import ROUTES
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import editor, home, quality, questions, report, search, works
 from scholargraph.server.pages.rendering import STATIC, refusal_page
-from scholargraph.server.routes import dataset, linked_data, sparql
+from scholargraph.server.routes import dataset, graph_store, linked_data, sparql
 from scholargraph.server.site import Site, header
 from scholargraph.snapshots.snapshot import Superseded
 from scholargraph.sparql.messages import READ_ONLY
@@ -35,7 +35,7 @@ _WITHOUT_ORIGIN = [*_FOR_ALL, (b"vary", b"Origin")]
 HANDLERS: dict[str, Handler] = {
     "/sparql": sparql.query,
     "/sparql/": sparql.query,
-    "/store": sparql.graph_store,
+    "/store": graph_store.graph_store,
     "/id/{rest:path}": linked_data.minted,
     **{f"/{name}/{{rest:path}}": linked_data.public for name in ROUTES},
     "/describe": linked_data.any_iri,
@@ -65,6 +65,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
             on_ready()
             yield
         finally:
+            site.writer.stop()
             await site.upkeep.stop()
             await site.workers.stop()
 
@@ -74,7 +75,7 @@ def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
     for_other_origins = CORSMiddleware(
         router,
         allow_origins=site.options.cors_origin,
-        allow_methods=("GET", "HEAD", "POST"),
+        allow_methods=("GET", "HEAD", *(graph_store.WRITING if site.writer.is_on else ("POST",))),
         allow_headers=("*",),
         expose_headers=("ETag", "Retry-After", "X-Query-Engine", "X-Query-Note"),
     )
@@ -88,9 +89,11 @@ def _compressing(app: ASGIApp) -> ASGIApp:
 class _Endpoint:
     def __init__(self, site: Site, handler: Handler) -> None:
         self._site, self._handler = site, handler
-        self._methods = (
-            ("GET", "HEAD", "POST") if handler in (sparql.query, editor.editor) else ("GET", "HEAD")
-        )
+        self._methods: tuple[str, ...] = ("GET", "HEAD")
+        if handler in (sparql.query, editor.editor):
+            self._methods += ("POST",)
+        elif handler is graph_store.graph_store and site.writer.is_on:
+            self._methods += graph_store.WRITING
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import weakref
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import IO
 from urllib.parse import quote
 
@@ -20,9 +20,11 @@ from scholargraph.server.options import MEGABYTE, Options
 from scholargraph.server.served import Follower, Served
 from scholargraph.server.upkeep import Upkeep
 from scholargraph.server.workers.pool import Workers
+from scholargraph.server.writer import Writer
 from scholargraph.sparql import messages
 from scholargraph.sparql.messages import AUTO, Reply, ReplyKind
 from scholargraph.store.folder import StoreFolder
+from scholargraph.writes.requests import Limits
 
 Formats = tuple[str | None, str | None]
 Dataset = tuple[tuple[str, ...], tuple[str, ...]]
@@ -56,6 +58,7 @@ class Site:
         self._cache = Cache(options.cache_mb * MEGABYTE)
         self.follower = Follower(folder)
         self.upkeep = Upkeep(folder, self.follower, self.workers)
+        self.writer = Writer(folder.path, Limits(options.timeout, options.memory_mb * MEGABYTE, services))
 
     def current(self) -> Served:
         """Return the generation to answer from. One that is known to be damaged is refused."""
@@ -83,6 +86,7 @@ class Site:
         infer: bool = False,
         engine: str = AUTO,
         explain: bool = False,
+        profile: str = "",
     ) -> Reply:
         """Run a query, or take its reply from the cache if it has a tag and is there."""
         if tag and (cached := self._cache.get(tag)):
@@ -107,6 +111,7 @@ class Site:
             infer,
             engine,
             explain,
+            profile,
         )
         try:
             answer = await self.workers.run(asked, client_gone)
@@ -144,18 +149,25 @@ class Site:
         *,
         infer: bool = False,
         engine: str = AUTO,
+        profile: str = "",
     ) -> Reply:
-        tag = served.tag(query, formats, ((), ()), infer, engine) if is_repeatable(query) else None
-        return await self.ask(request, served, query, formats, tag=tag, infer=infer, engine=engine)
+        tag = served.tag(query, formats, ((), ()), infer, engine, profile) if is_repeatable(query) else None
+        return await self.ask(
+            request, served, query, formats, tag=tag, infer=infer, engine=engine, profile=profile
+        )
 
-    def is_cached(self, served: Served, query: str, formats: Formats, *, infer: bool, engine: str) -> bool:
-        return self._cache.get(served.tag(query, formats, ((), ()), infer, engine)) is not None
+    def is_cached(
+        self, served: Served, query: str, formats: Formats, *, infer: bool, engine: str, profile: str
+    ) -> bool:
+        return self._cache.get(served.tag(query, formats, ((), ()), infer, engine, profile)) is not None
 
-    async def ask_shared(self, served: Served, query: str, formats: Formats, *, infer: bool = False) -> Reply:
+    async def ask_shared(
+        self, served: Served, query: str, formats: Formats, *, infer: bool = False, profile: str = ""
+    ) -> Reply:
         """Run a panel's query. Once begun, it outlives its asker, and later askers join it."""
 
         async def whole() -> Reply:
-            answer = await self.ask_cached(None, served, query, formats, infer=infer)
+            answer = await self.ask_cached(None, served, query, formats, infer=infer, profile=profile)
             if answer.file is None:
                 return answer
             answer.file.close()
@@ -167,7 +179,7 @@ class Site:
             if not task.cancelled():
                 task.exception()  # or asyncio would log it, if nobody is waiting
 
-        tag = served.tag(query, formats, ((), ()), infer, AUTO)
+        tag = served.tag(query, formats, ((), ()), infer, AUTO, profile)
         if cached := self._cache.get(tag):
             return cached
         if tag not in self._shared:
@@ -189,20 +201,21 @@ class Site:
         infer: bool = False,
         accept: str = "",
         engine: str = AUTO,
+        profile: str = "",
     ) -> Response:
         """Reply a query in the format that the client prefers."""
         formats = negotiation.for_query(accept or header(request.scope, b"accept"))
-        tag = served.tag(query, formats, dataset, infer, engine) if is_repeatable(query) else None
+        tag = served.tag(query, formats, dataset, infer, engine, profile) if is_repeatable(query) else None
         headers = caching_headers(tag)
         if tag and is_unchanged(request, tag):
             return Response(status_code=304, headers=headers)
-        answer = await self.ask(request, served, query, formats, dataset, tag, infer, engine)
+        answer = await self.ask(request, served, query, formats, dataset, tag, infer, engine, profile=profile)
         solutions_format, triples_format = formats
         format = triples_format if answer.kind is ReplyKind.TRIPLES else solutions_format
         headers["content-type"] = negotiation.CONTENT_TYPES[format or ""]
         headers["x-query-engine"] = answer.engine
         if answer.notes:
-            headers["x-query-note"] = quote(" ".join(answer.notes), safe=" :/#<>.")[:_LONGEST_NOTE]
+            headers |= note_header(answer.notes)
         if answer.file is None:
             return Response(answer.body, headers=headers)
         headers["content-length"] = str(answer.file.tell())
@@ -220,6 +233,10 @@ class Site:
 def header(scope: Scope, name: bytes) -> str:
     """Return a header's value, several times as fast as Starlette does, which matters on a look-up."""
     return ",".join([value.decode("latin-1") for found, value in scope["headers"] if found == name])
+
+
+def note_header(notes: Sequence[str]) -> dict[str, str]:
+    return {"x-query-note": quote(" ".join(notes), safe=" :/#<>.")[:_LONGEST_NOTE]} if notes else {}
 
 
 def caching_headers(tag: str | None) -> dict[str, str]:

@@ -1,22 +1,24 @@
-"""What the user's own RDF, and no record, says of one thing in the default graph."""
+"""What the user's own RDF, and no record, says of one thing."""
 
-from itertools import islice
-
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import DefaultGraph, Quad, RdfFormat, parse
 
 from scholargraph.snapshots.snapshot import Snapshot
 
-_MOST = 2000
+MOST = 10_000
+"""How many of the user's statements from a thing are read, and how many to it."""
+
+
+def own_lines_about(snapshot: Snapshot, iri: str) -> tuple[list[str], bool]:
+    """List the user's N-Quads that have this subject or this object, and say whether there are more."""
+    if not snapshot.manifest.totals.get("own_triples"):
+        return [], False
+    own = snapshot.index.own_lines
+    outgoing, incoming = own.only_own_about(iri, MOST + 1), own.only_own_links_to(iri, MOST + 1)
+    lines = list(dict.fromkeys([*outgoing[:MOST], *incoming[:MOST]]))
+    return lines, max(len(outgoing), len(incoming)) > MOST
 
 
 def own_statements(snapshot: Snapshot, iri: str) -> list[Quad]:
-    """List the user's statements that have this subject, and those among the first links to it."""
-    if not snapshot.manifest.totals.get("own_triples"):
-        return []
-    own = snapshot.index.own_lines
-    links = islice(snapshot.store.quads_for_pattern(None, None, NamedNode(iri), DefaultGraph()), _MOST)
-    incoming = own.in_graph([f"{quad} .\n" for quad in links])
-    lines = own.only_own_about(iri, _MOST)
-    lines += [line for line, is_from_records in incoming.items() if not is_from_records]
-    quads = parse("".join(dict.fromkeys(lines)), RdfFormat.N_QUADS)
+    """List those of them that are in the default graph."""
+    quads = parse("".join(own_lines_about(snapshot, iri)[0]), RdfFormat.N_QUADS)
     return [quad for quad in quads if quad.graph_name == DefaultGraph()]

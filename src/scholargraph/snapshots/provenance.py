@@ -10,8 +10,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import msgspec
+from pyoxigraph import NamedNode
 
 from scholargraph.archive.records import Archive, Stored
+from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import NotFoundError
 from scholargraph.index.findings import Owner, identity_of
 from scholargraph.index.index import Index
@@ -21,15 +23,17 @@ from scholargraph.model import claims, descriptions, keys
 from scholargraph.model.descriptions import Description, Override
 from scholargraph.model.findings import Finding
 from scholargraph.model.links import linked_keys
-from scholargraph.rdf.iris import iri_of
+from scholargraph.rdf.iris import has_iri, iri_of
 from scholargraph.rdf.mapping import entity_nodes
 from scholargraph.rdf.namespaces import TERMS, compact
 from scholargraph.rdf.terms import Nodes
 from scholargraph.resolve.conflicts import Conflict
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import WorkEntity
+from scholargraph.search.results import label_of
 from scholargraph.snapshots.findings import with_origin
 from scholargraph.snapshots.identifiers import occurs
+from scholargraph.snapshots.own_values import Value, derived_values, own_values
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.snapshots.staff import Credit, StaffInGraph
 from scholargraph.staff.table import stored_tables
@@ -43,6 +47,7 @@ from scholargraph.validation.values import lexical
 _FROM_IDENTITY = {TERMS[name] for name in ("owl:sameAs", "kg:openalexId", "bibo:issn")}
 _OF_OTHERS = {TERMS["owl:sameAs"], TERMS["owl:differentFrom"]}  # all that a work states of a shared person
 _WHEN_ALONE = {TERMS["kg:unresolvedReference"]: TERMS["cito:cites"]}  # what one record by itself would give
+_OF_STAFF = ("unit", "membership", "credit", "staff")
 _EVIDENCE = {
     claims.OWN: "its own record",
     claims.STATED: "a record that gives both ids",
@@ -55,16 +60,6 @@ _EVIDENCE = {
     claims.PARTNER: "its usual partner on works and ISSNs, under the same name",
     claims.SAME: "correction",
 }
-
-
-class Value(NamedTuple):
-    """One value of an entity, with the sources that give it."""
-
-    node: str
-    """One of the entity's own nodes, such as "authorship 3", or empty for the entity itself."""
-    property: str
-    value: str
-    sources: tuple[str, ...]
 
 
 class Alias(NamedTuple):
@@ -104,22 +99,36 @@ class Trace:
 def show(snapshot: Snapshot, identifier: str) -> Trace:
     """Trace the entity that has an identifier."""
     index, archive = snapshot.with_archive()
-    key = snapshot.lookup.canonical_key(identifier)
-    if key is None:
+    key, base = snapshot.lookup.canonical_key(identifier), snapshot.manifest.base_iri
+    if key and snapshot.lookup.is_known(key):
+        trace = _trace(index, archive, key)
+        staff = StaffInGraph(stored_tables(archive), index, snapshot.store, base)
+        aliases = (iri_of(one.id, base) for one in trace.aliases if has_iri(one.id))
+        values = [*trace.values, *own_values(snapshot, archive, dict.fromkeys((trace.iri, *aliases)))]
+        return replace(trace, values=values, credits=list(staff.credits(trace.iri)))
+    written = identifier.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+    for iri in filter(is_iri, (written, iri_of(key, base) if key else "")):
+        if found := _trace_without_record(snapshot, archive, iri):
+            return found
+    if key is None and not is_iri(written):
         raise NotFoundError(
             f"{identifier!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI."
-        )
-    if snapshot.lookup.is_known(key):
-        trace = _trace(index, archive, key)
-        staff = StaffInGraph(stored_tables(archive), index, snapshot.store, snapshot.manifest.base_iri)
-        return replace(trace, credits=list(staff.credits(trace.iri)))
-    if occurs(snapshot.store, iri := iri_of(key, snapshot.manifest.base_iri)):
-        raise NotFoundError(
-            f"No record has {identifier}: only your own RDF does. Query it with DESCRIBE <{iri}>."
         )
     raise NotFoundError(
         f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
     )
+
+
+def _trace_without_record(snapshot: Snapshot, archive: Archive, iri: str) -> Trace | None:
+    """Trace a thing of the user's, or a node of a staff table or of a work."""
+    is_staff = iri.startswith(tuple(f"{snapshot.manifest.base_iri}id/{kind}/" for kind in _OF_STAFF))
+    values = derived_values(snapshot, iri, "staff table" if is_staff else "derived")
+    values += own_values(snapshot, archive, [iri])
+    if not (values or occurs(snapshot.store, iri)):
+        return None
+    is_described = any(snapshot.store.quads_for_pattern(NamedNode(iri), None, None))
+    state = "in the graph" if is_described else "only linked to"
+    return Trace(iri, label_of(snapshot.store, iri), state, values, [], [], [], [])
 
 
 def _trace(index: Index, archive: Archive, key: str) -> Trace:

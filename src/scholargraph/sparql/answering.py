@@ -3,12 +3,15 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, Store, serialize
 
+from scholargraph.algebra.tokens import tokens
 from scholargraph.planning import arithmetic
+from scholargraph.profiles.definitions import published
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import Datasets
@@ -16,6 +19,8 @@ from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Reply, ReplyKind, Re
 from scholargraph.sparql.plans import Plan, Planner
 from scholargraph.sparql.service_guard import guard_services
 from scholargraph.sparql.shapes import Shapes
+from scholargraph.sparql.unknown_terms import UnknownTerms
+from scholargraph.store.manifest import DERIVED_FOLDER
 
 if TYPE_CHECKING:
     from scholargraph.search.function import Matches
@@ -49,11 +54,16 @@ class Parts:
 
 
 class Answerer:
-    """One generation, as a worker holds it."""
+    """One of a generation's graphs, as a worker holds it."""
 
     def __init__(self, graph_path: str) -> None:
         self._store, self._folder = Store.read_only(graph_path), Path(graph_path).parent
-        self._datasets, self._planner = Datasets(self._store), Planner(self._store, self._folder)
+        is_derived = self._folder.name == DERIVED_FOLDER
+        self._generation = self._folder.parent if is_derived else self._folder
+        self._profiles = published(self._generation)
+        self._prefixes = cache(lambda name: self._profiles[name].prefixes())
+        self._datasets = Datasets(self._store, self._profiles, has_derived=is_derived)
+        self._planner = Planner(self._store, self._folder, UnknownTerms(self._store, self._generation))
         self._shapes = Shapes(self._planner.heavy_values)
         self._columns: ColumnEngine | None = None
 
@@ -61,21 +71,31 @@ class Answerer:
         if self._columns:
             self._columns.close()
 
+    def with_prefixes(self, request: Request) -> Request:
+        """Declare the prefixes of a request's profile, on the first line so that an error keeps its line."""
+        if request.profile not in self._profiles:
+            return request
+        used = {token.text.partition(":")[0] for token in tokens(request.query) if token.kind == "name"}
+        prefixes = self._prefixes(request.profile)
+        declared = "".join(f"PREFIX {name}: <{prefixes[name]}> " for name in prefixes if name in used)
+        return request._replace(query=declared + request.query)
+
     def answer(self, request: Request, parts: Parts) -> Reply:
         if "matches" not in request.query:
             return self._answer(request, None, parts)
         from scholargraph.search.function import Matches
 
-        reply = self._answer(request, matches := Matches(self._folder), parts)
+        reply = self._answer(request, matches := Matches(self._generation), parts)
         matches.check()
         return reply
 
     def _answer(self, request: Request, matches: "Matches | None", parts: Parts) -> Reply:
         text = _guarded(request.query, request.services, request.base_iri)
-        dataset = self._datasets.choose(text, request.default_graphs, request.named_graphs, request.infer)
+        dataset = self._datasets.choose(text, request)
         options = (
             request.engine,
             request.infer,
+            request.profile,
             request.default_graphs,
             request.named_graphs,
             request.base_iri,

@@ -4,6 +4,8 @@ import io
 import json
 import tempfile
 import threading
+from contextlib import nullcontext
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from scholargraph.columns.scratch import delete_abandoned
@@ -19,8 +21,10 @@ from scholargraph.sparql.messages import (
     timeout_message,
 )
 from scholargraph.sparql.results import Explanation, QueryResult
+from scholargraph.sparql.service_guard import ServiceRefused
 from scholargraph.sparql.starting import new_worker
 from scholargraph.store.generation import Generation
+from scholargraph.store.manifest import GRAPH_FOLDER
 from scholargraph.store.verifier import Verifier
 
 _IN_MEMORY = 1 << 22
@@ -33,11 +37,16 @@ class QueryOptions(NamedTuple):
     memory: int | None = None
     """In bytes. By default a query may take most of the machine's."""
     engine: str = AUTO
+    profile: str = ""
+    base_iri: str | None = None
+    default_graphs: tuple[str, ...] = ()
+    named_graphs: tuple[str, ...] = ()
+    services: dict[str, str] | None = None
 
 
-def _request(generation: Generation, query: str, options: QueryOptions) -> Request:
+def _request(graph: tuple[str, str], query: str, options: QueryOptions) -> Request:
     memory = options.memory or int(_SHARE_OF_MEMORY * (usable_memory() or 0)) or None
-    return Request(generation.for_worker, query, "tsv", "nt", **options._replace(memory=memory)._asdict())
+    return Request(graph, query, "tsv", "nt", **options._replace(memory=memory)._asdict())
 
 
 class QueryRunner:
@@ -53,9 +62,16 @@ class QueryRunner:
         delete_abandoned()
 
     def run(self, generation: Generation, query: str, options: QueryOptions) -> QueryResult:
+        return self._run(generation, _request(generation.for_worker, query, options))
+
+    def run_on_draft(self, folder: Path, query: str, options: QueryOptions) -> QueryResult:
+        """Run a query on the finished graph in a folder that has no manifest. Damage there is not noticed."""
+        return self._run(None, _request((str(folder / GRAPH_FOLDER), str(folder)), query, options))
+
+    def _run(self, generation: Generation | None, request: Request) -> QueryResult:
         spool = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115  # the result owns it
         try:
-            reply = self._answer(generation, _request(generation, query, options), spool)
+            reply = self._answer(generation, request, spool)
             spool.write(reply.body)
             return QueryResult(reply.kind.value, spool, reply.engine, reply.notes)
         except BaseException:
@@ -63,22 +79,28 @@ class QueryRunner:
             raise
 
     def explain(self, generation: Generation, query: str, options: QueryOptions) -> Explanation:
-        request = _request(generation, query, options)._replace(explain=True)
+        request = _request(generation.for_worker, query, options)._replace(explain=True)
         reply = self._answer(generation, request, io.BytesIO())
         return Explanation(reply.engine, *json.loads(reply.body))
 
-    def _answer(self, generation: Generation, request: Request, spool: IO[bytes]) -> Reply:
+    def _answer(self, generation: Generation | None, request: Request, spool: IO[bytes]) -> Reply:
         """Return a result's last part or a plan, and raise for any other reply."""
         reply = self._ask(generation, request, spool)
         if reply.kind in RESULTS or reply.kind is ReplyKind.PLAN:
             return reply
         message = reply.body.decode()
         if reply.kind is ReplyKind.DAMAGED:
-            raise DamagedError(f"The graph in {generation.path} is damaged ({message})")
+            raise DamagedError(f"The graph in {Path(request.graph[0]).parent} is damaged ({message})")
         if reply.kind is ReplyKind.FAILED:
-            self._verifier.verify_if_due(generation)
+            self._verify(generation)
             raise QueryError(f"The query failed: {message}")
+        if reply.kind is ReplyKind.SERVICE_REFUSED:
+            raise ServiceRefused(message)
         raise QuerySyntaxError(message) if reply.kind is ReplyKind.BAD_SYNTAX else QueryError(message)
+
+    def _verify(self, generation: Generation | None) -> None:
+        if generation:
+            self._verifier.verify_if_due(generation)
 
     def _worker(self) -> Process:
         try:
@@ -88,7 +110,7 @@ class QueryRunner:
             return new_worker()
         return process
 
-    def _ask(self, generation: Generation, request: Request, spool: IO[bytes]) -> Reply:
+    def _ask(self, generation: Generation | None, request: Request, spool: IO[bytes]) -> Reply:
         process = self._worker()
         expired = threading.Event()
 
@@ -100,7 +122,7 @@ class QueryRunner:
         try:
             if request.timeout:
                 deadline.start()
-            with self._verifier.watching(generation, on_damage=process.kill):
+            with self._verifier.watching(generation, process.kill) if generation else nullcontext():
                 message = process.call(tuple(request))
                 while isinstance(message, bytes):
                     if not spool.write(message):
@@ -111,7 +133,7 @@ class QueryRunner:
             delete_abandoned()
             if request.timeout and expired.is_set():
                 raise QueryTimeoutError(timeout_message(request.timeout)) from None
-            self._verifier.verify_if_due(generation)
+            self._verify(generation)
             raise QueryError(death_message(status)) from None
         except BaseException:  # Ctrl-C, above all
             process.stop()

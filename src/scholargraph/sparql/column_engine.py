@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,12 +14,11 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse, parse_query_
 from scholargraph.algebra.scope import fresh_variables
 from scholargraph.algebra.tree import Call, Query
 from scholargraph.algebra.walking import descendants
-from scholargraph.columns.change_log import ChangeLog
-from scholargraph.columns.files import COLUMN_FILES, FEWEST_TRIPLES, Job
+from scholargraph.columns.files import COLUMN_FILES, FEWEST_TRIPLES
 from scholargraph.columns.reader import Columns
 from scholargraph.columns.scratch import new_scratch
-from scholargraph.columns.statistics import read_statistics
-from scholargraph.columns.writer import write_columns
+from scholargraph.columns.statistics import Statistics
+from scholargraph.columns.writer import columns_for_now
 from scholargraph.compiler.query import compile_query
 from scholargraph.compiler.statement import DECLINED, Declined, Sql
 from scholargraph.planning.estimator import Estimator
@@ -28,7 +27,7 @@ from scholargraph.planning.samples import Sampler
 from scholargraph.sparql.datasets import graphs_of
 from scholargraph.sparql.messages import Request
 from scholargraph.sparql.plans import Planner
-from scholargraph.store.manifest import MANIFEST_FILE, read_manifest, verify_files
+from scholargraph.store.manifest import DERIVED_FOLDER, MANIFEST_FILE, read_manifest, verify_files
 
 _ROWS_AT_ONCE = 2048
 _DEFAULT_MEMORY = 4 << 30
@@ -111,28 +110,32 @@ class ColumnEngine:
             if is_declined:
                 raise CannotAnswer(f"it has {reason.splitlines()[0]}") from None
             self.close()
-            manifest = read_manifest((self._folder / MANIFEST_FILE).read_bytes())
-            verify_files(self._folder, manifest, manifest.checksums.keys() & COLUMN_FILES)
+            self._verify()
             raise CannotAnswer(f"DuckDB failed ({str(error).splitlines()[0]})") from error
+
+    def _verify(self) -> None:
+        generation = self._folder.parent if self._folder.name == DERIVED_FOLDER else self._folder
+        with suppress(FileNotFoundError):  # a draft has no manifest yet
+            manifest = read_manifest((generation / MANIFEST_FILE).read_bytes())
+            verify_files(
+                generation, manifest, [one for one in manifest.checksums if one.endswith(COLUMN_FILES)]
+            )
 
     def _open(self, memory: int) -> Columns:
         if self._columns is None or memory != self._memory:
             self.close()
             folder = self._folder
             if (statistics := self._planner.statistics) is None:
-                statistics = read_statistics(folder := self._write_for_now())
-            assert statistics
+                statistics = self._write_for_now(folder := _scratch() / "columns")
             self._columns, self._memory = Columns(folder, statistics, _scratch(), memory), memory
         return self._columns
 
-    def _write_for_now(self) -> Path:
+    def _write_for_now(self, folder: Path) -> Statistics:
         if next(islice(self._store, FEWEST_TRIPLES, None), None):
             raise CannotAnswer("this store has no columns yet, which its next update will write")
-        shutil.rmtree(folder := _scratch() / "columns", ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        (log := ChangeLog(folder)).add_all(self._store)
-        write_columns(Job(folder, log.files, log.longest_line, folder))
-        return folder
+        return columns_for_now(self._store, folder)
 
 
 class _Lines:

@@ -1,6 +1,6 @@
-"""Which graphs a query sees. The reasoner's are hidden unless it asks for inferences."""
+"""Which graphs a query sees. The reasoner's and the profiles' are hidden unless it asks for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ from scholargraph.algebra.tree import Dataset
 from scholargraph.columns.statistics import DEFAULT_GRAPH, OWN_GRAPHS
 from scholargraph.errors import QueryError
 from scholargraph.planning.graphs import Graphs, GraphSet
-from scholargraph.rdf.namespaces import INFERRED, WORKING
+from scholargraph.profiles.definitions import BUILT_IN
+from scholargraph.rdf.namespaces import INFERRED, WORKING, is_derived, profile_graphs
 from scholargraph.sparql.messages import Request
 
 Graph = NamedNode | BlankNode | DefaultGraph
@@ -20,7 +21,7 @@ REASONERS = (NamedNode(INFERRED), NamedNode(WORKING))
 
 
 class NoSuchDataset(QueryError):
-    """Inferences were asked for where there can be none."""
+    """Inferences or a profile were asked for where there can be none."""
 
 
 def has_inferences(store: Store) -> bool:
@@ -34,8 +35,18 @@ def inferred_graph(store: Store) -> NamedNode:
 
 
 def own_graphs(store: Store) -> Iterator[NamedNode | BlankNode]:
-    """Yield the user's named graphs, which are all but the reasoner's."""
-    return (name for name in store.named_graphs() if name not in REASONERS)
+    """Yield the user's named graphs, which are all but the reasoner's and the profiles'."""
+    return (name for name in store.named_graphs() if not is_derived(name.value))
+
+
+def may_need_derived(request: Request) -> bool:
+    """Say whether a query may see inferences or a profile: by asking for them, or by naming their graph."""
+    names_graphs = request.default_graphs or request.named_graphs or "from" in request.query.lower()
+    return bool(request.infer or request.profile or names_graphs)
+
+
+def _of_profile(request: Request) -> tuple[str, ...]:
+    return profile_graphs(request.profile)[: 1 if request.infer else 2] if request.profile else ()
 
 
 def graphs_of(request: Request, written: Dataset | None) -> Graphs:
@@ -45,34 +56,50 @@ def graphs_of(request: Request, written: Dataset | None) -> Graphs:
     if written:
         return Graphs(*(GraphSet(tuple(name.value for name in names)) for names in written))
     added = (INFERRED,) if request.infer else ()
-    return Graphs(GraphSet((DEFAULT_GRAPH, *added)), GraphSet((OWN_GRAPHS, *added)))
+    return Graphs(GraphSet((DEFAULT_GRAPH, *added, *_of_profile(request))), GraphSet((OWN_GRAPHS, *added)))
 
 
 class Datasets:
     """Chooses the default graph and the named graphs for each query on one store."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._has_inferences = has_inferences(store)
+    def __init__(self, store: Store, profiles: Collection[str], *, has_derived: bool) -> None:
+        self._store, self._profiles = store, profiles
+        self._has_hidden = has_derived or has_inferences(store)
 
     @cached_property
     def _own(self) -> list[NamedNode | BlankNode]:
         return list(own_graphs(self._store))
 
-    def choose(self, query: str, default: Sequence[str], named: Sequence[str], infer: bool) -> dict[str, Any]:
+    def choose(self, query: str, request: Request) -> dict[str, Any]:
         """Return the keyword arguments that give Oxigraph's `query` the right graphs."""
-        if not (default or named or infer or (self._has_inferences and "graph" in query.lower())):
+        default, named, adds = request.default_graphs, request.named_graphs, request.infer or request.profile
+        if not (default or named or adds or (self._has_hidden and "graph" in query.lower())):
             return {}
         if default or named or "FROM" in keywords(query):
-            if infer:
-                raise NoSuchDataset(
-                    "Inferences add to the default graph, so they cannot be combined with FROM or a graph "
-                    f"parameter. Name their graph instead: <{INFERRED}>."
-                )
+            if adds:
+                raise NoSuchDataset(_with_from(request))
             given = {
                 "default_graph": list(map(NamedNode, default)),
                 "named_graphs": list(map(NamedNode, named)),
             }
             return given if default or named else {}
-        added = [inferred_graph(self._store)] if infer else []
-        return {"default_graph": [DefaultGraph(), *added], "named_graphs": [*self._own, *added]}
+        if request.profile and request.profile not in self._profiles:
+            raise NoSuchDataset(self._missing(request.profile))
+        added = [inferred_graph(self._store)] if request.infer else []
+        return {
+            "default_graph": [DefaultGraph(), *added, *map(NamedNode, _of_profile(request))],
+            "named_graphs": [*self._own, *added],
+        }
+
+    def _missing(self, profile: str) -> str:
+        if profile in BUILT_IN:
+            return f"The profile {profile} is off. Turn it on with `scholargraph profile {profile}`."
+        others = f"It has {', '.join(self._profiles)}." if self._profiles else "It has none."
+        return f"This store has no profile {profile!r}. {others} `scholargraph profile` turns one on."
+
+
+def _with_from(request: Request) -> str:
+    cannot = "the default graph, so they cannot be combined with FROM or a graph parameter."
+    if request.infer:
+        return f"Inferences add to {cannot} Name their graph instead: <{INFERRED}>."
+    return f"A profile's triples add to {cannot} Leave the graph out."

@@ -8,7 +8,10 @@ ENGINES = AUTO, OXIGRAPH, COLUMNS = ("auto", "oxigraph", "columns")
 OUT_OF_MEMORY = (
     "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."
 )
-READ_ONLY = "The graph is read-only: it is derived from the archive. Change it with load, correct or remove."
+READ_ONLY = (
+    "The graph is read-only here: it is derived from the archive. Change it with load, correct or remove, "
+    "and your own triples with update."
+)
 
 
 class Request(NamedTuple):
@@ -31,6 +34,7 @@ class Request(NamedTuple):
     engine: str = AUTO
     explain: bool = False
     """Whether to answer with the plan, and not run the query."""
+    profile: str = ""
     expires: float = 0
     """The moment after which it is not to be started, on the monotonic clock that processes share."""
 

@@ -47,10 +47,10 @@ class Plan(NamedTuple):
 class Planner:
     """Plans the queries on one generation."""
 
-    def __init__(self, store: Store, folder: Path) -> None:
+    def __init__(self, store: Store, folder: Path, unknown: UnknownTerms) -> None:
         self._store, self._folder = store, folder
         self._empty = Store()
-        self._unknown = UnknownTerms(store)
+        self._unknown = unknown
 
     @cached_property
     def statistics(self) -> Statistics | None:
@@ -77,7 +77,8 @@ class Planner:
             if len(text) > _LONGEST_PLANNED:
                 raise Unreadable("it is too long for the parser")
             tree = parse_query(text, PREFIXES, request.base_iri)
-            plan = self._plan(request, text, tree, search)._replace(notes=self._unknown.notes(tree))
+            notes = self._unknown.notes(tree, request)
+            plan = self._plan(request, text, tree, search)._replace(notes=notes)
         except (Unreadable, RecursionError) as error:
             tree = None
             reason = (

@@ -1,11 +1,13 @@
 """A query's answer, as Python values or in a standard format."""
 
 import io
+import re
 import threading
 import weakref
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
-from itertools import chain
+from html import escape
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import pyoxigraph as ox
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     import pandas
 
 _TRIPLE = ["subject", "predicate", "object"]
+_ROWS_SHOWN = 50
 _BATCH_BYTES = 1 << 16
 _XSD = PREFIXES["xsd"]
 _CONVERTERS: dict[str, Callable[[str], object]] = {
@@ -81,6 +84,10 @@ class QueryResult:
                 for row in self._parsed(header + b"".join(lines))
             ]
 
+    def _terms(self) -> Iterator[Any]:
+        """Yield a SELECT's solutions as Oxigraph gives them, for use in one thread."""
+        yield from self._parse()  # type: ignore[misc]
+
     def __len__(self) -> int:
         parsed = self._parse()
         return 1 if isinstance(parsed, ox.QueryBoolean) else sum(1 for _ in parsed)
@@ -93,6 +100,18 @@ class QueryResult:
         if self.kind == "boolean":
             return f"<QueryResult: {bool(self)}>"
         return f"<QueryResult: {len(self)} rows of {self.columns}>"
+
+    def _repr_html_(self) -> str:
+        """Show the first rows as a table in a notebook."""
+        head = "".join(f"<th>{escape(name)}</th>" for name in self.columns)
+        rows = ["".join(map(_cell, row.values())) for row in islice(self, _ROWS_SHOWN)]
+        total, body = len(self), "".join(f"<tr>{row}</tr>" for row in rows)
+        count = f"{total:,} {'row' if total == 1 else 'rows'}"
+        said = [f"The first {len(rows)} of {count}." if total > len(rows) else f"{count}.", *self.notes]
+        paragraphs = "".join(f"<p>{escape(text)}</p>" for text in said)
+        # The class keeps a notebook from reading text between dollar signs as mathematics.
+        table = f'<table class="tex2jax_ignore mathjax_ignore"><thead><tr>{head}</tr></thead>'
+        return f"{table}<tbody>{body}</tbody></table>{paragraphs}"
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Return the rows as a data frame.
@@ -161,6 +180,15 @@ class _Reader(io.RawIOBase):
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
+
+
+def _cell(value: object) -> str:
+    text = escape("" if value is None else str(value))
+    if isinstance(value, str) and re.fullmatch(r"https?://\S+", value):
+        text = f'<a href="{text}">{text}</a>'
+    return (
+        f"<td>{text}</td>" if isinstance(value, int | float) else f'<td style="text-align: left">{text}</td>'
+    )
 
 
 def _align_dates(rows: list[dict[str, Any]], column: str) -> None:

@@ -9,6 +9,7 @@ import re
 
 from pyoxigraph import Store
 
+from scholargraph.errors import QueryError
 from scholargraph.rdf.namespaces import PREFIXES
 
 _WORD = re.compile("(servic)e", re.IGNORECASE)
@@ -17,7 +18,7 @@ _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U0000([0-9A-Fa-f]{4})")
 _MOST_CALLS = 32
 
 
-class ServiceRefused(Exception):
+class ServiceRefused(QueryError):
     """A query could call an endpoint that the operator has not allowed."""
 
 

@@ -1,13 +1,21 @@
 """Noticing a property or a class that occurs nowhere, which makes a query give nothing in silence."""
 
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 
-from pyoxigraph import NamedNode, Store, parse
+from pyoxigraph import DefaultGraph, NamedNode, Store, parse
 
 from scholargraph.algebra.tree import PathPattern, Query, Service, Triple
 from scholargraph.algebra.walking import descendants
+from scholargraph.model.types import VENUE_CLASSES, WORK_TYPES
 from scholargraph.ontology import BUILT_IN, SHAPES
-from scholargraph.rdf.namespaces import compact, named
+from scholargraph.planning.graphs import Graphs
+from scholargraph.profiles.definitions import BUILT_IN as BUILT_IN_PROFILES
+from scholargraph.profiles.definitions import built_in, published
+from scholargraph.rdf.namespaces import INFERRED, compact, named
+from scholargraph.sparql.datasets import Graph, graphs_of, own_graphs
+from scholargraph.sparql.messages import Request
+from scholargraph.store.manifest import DERIVED_FOLDER, GRAPH_FOLDER, INCONSISTENCIES_FILE, MANIFEST_FILE
 
 _TYPE = named("rdf:type")
 _MOST_NOTES = 5
@@ -16,21 +24,29 @@ _MOST_NOTES = 5
 class UnknownTerms:
     """Makes the notes for the queries on one store."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, generation: Path) -> None:
+        self._store, self._generation = store, generation
         self._note = lru_cache(2000)(self._find_note)
 
-    def notes(self, query: Query) -> tuple[str, ...]:
+    def notes(self, query: Query, request: Request) -> tuple[str, ...]:
         terms: list[NamedNode] = []
         for _, predicate, object in descendants(query.select, Triple, Service):
             term = object if predicate == _TYPE else predicate
             terms += [term] if isinstance(term, NamedNode) else []
         for pattern in descendants(query.select, PathPattern, Service):
             terms += descendants(pattern.path, NamedNode)
-        return tuple(filter(None, map(self._note, dict.fromkeys(terms))))[:_MOST_NOTES]
+        graphs = graphs_of(request, query.dataset)
+        notes = (self._note(term, graphs, request.profile) for term in dict.fromkeys(terms))
+        return tuple(filter(None, notes))[:_MOST_NOTES]
 
-    def _find_note(self, term: NamedNode) -> str | None:
-        if self._is_used(term) or term.value in _vocabulary():
+    def _find_note(self, term: NamedNode, graphs: Graphs, profile: str) -> str | None:
+        if self._is_seen(term, graphs) or term.value in _stated_terms() or self._is_in_own_graph(term):
+            return None
+        if having := [name for name, terms in self._profile_terms.items() if term.value in terms]:
+            return None if profile in having else self._profile_note(term, having)
+        if INFERRED not in graphs.default.names and self._is_inferred(term):
+            return f"{compact(term.value)} occurs only among the inferences. Ask with --infer, or infer=true."
+        if term.value in _vocabulary():
             return None
         from rapidfuzz.distance import OSA
 
@@ -42,13 +58,61 @@ class UnknownTerms:
         hint = f" The nearest term is {compact(nearest)}." if nearest and distance(nearest)[0] <= 0.5 else ""
         return f"{compact(term.value)} occurs nowhere in the graph.{hint}"
 
-    def _is_used(self, term: NamedNode) -> bool:
-        patterns = ((None, term, None), (None, _TYPE, term))
-        return any(next(self._store.quads_for_pattern(*pattern), None) for pattern in patterns)
+    def _profile_note(self, term: NamedNode, having: list[str]) -> str:
+        on = [name for name in having if name in published(self._generation)]
+        name = (on or having)[0]
+        ask = "Ask" if on else f"Run `scholargraph profile {name}`, and then ask"
+        return (
+            f"{compact(term.value)} is not in our own model, but in the profile {' and in '.join(having)}. "
+            f"{ask} with --profile {name}, or with profile={name} at the endpoint."
+        )
+
+    def _is_seen(self, term: NamedNode, graphs: Graphs) -> bool:
+        """Say whether a query's default graph has a term."""
+        named = (NamedNode(name) if name else DefaultGraph() for name in graphs.default.names)
+        return any(_has(self._store, term, graph) for graph in named)
+
+    def _is_in_own_graph(self, term: NamedNode) -> bool:
+        return any(_has(self._store, term, graph) for graph in own_graphs(self._store))
+
+    def _is_inferred(self, term: NamedNode) -> bool:
+        return bool(self._derived and _has(self._derived, term, NamedNode(INFERRED)))
+
+    @cached_property
+    def _derived(self) -> Store | None:
+        folder = self._generation / DERIVED_FOLDER
+        is_finished = (self._generation / MANIFEST_FILE).exists() and (folder / INCONSISTENCIES_FILE).exists()
+        return Store.read_only(str(folder / GRAPH_FOLDER)) if is_finished else None
+
+    @cached_property
+    def _profile_terms(self) -> dict[str, set[str]]:
+        own = {
+            name: one.terms()
+            for name, one in published(self._generation).items()
+            if name not in BUILT_IN_PROFILES
+        }
+        return {name: _terms_of(name) for name in BUILT_IN_PROFILES} | own
 
     @cached_property
     def _used_vocabulary(self) -> list[str]:
-        return [iri for iri in _vocabulary() if self._is_used(NamedNode(iri))]
+        return [iri for iri in _vocabulary() if _has(self._store, NamedNode(iri), DefaultGraph())]
+
+
+def _has(store: Store, term: NamedNode, graph: Graph) -> bool:
+    return any(any(store.quads_for_pattern(None, p, o, graph)) for p, o in ((term, None), (_TYPE, term)))
+
+
+@cache
+def _terms_of(profile: str) -> set[str]:
+    return built_in(profile).terms()
+
+
+@cache
+def _stated_terms() -> frozenset[str]:
+    """Return the properties and classes that records can give, although this graph may lack them."""
+    classes = (name for names in (*WORK_TYPES.values(), *VENUE_CLASSES.values()) for name in names[:2])
+    of_shapes = (quad.object.value for quad in parse(path=SHAPES) if isinstance(quad.object, NamedNode))
+    return frozenset((*of_shapes, *(named(name).value for name in classes)))
 
 
 @cache

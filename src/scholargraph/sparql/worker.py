@@ -9,21 +9,26 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from scholargraph.errors import DamagedError
 from scholargraph.processes import answer_requests
 from scholargraph.sparql.answering import Answerer, Parts
-from scholargraph.sparql.datasets import NoSuchDataset
+from scholargraph.sparql.datasets import NoSuchDataset, may_need_derived
 from scholargraph.sparql.messages import OUT_OF_MEMORY, READ_ONLY, Reply, ReplyKind, Request
 from scholargraph.sparql.service_guard import ServiceRefused
 from scholargraph.sparql.syntax_errors import is_update, syntax_message
 from scholargraph.store.errors import is_corruption
+from scholargraph.store.manifest import GRAPH_FOLDER, derived_folder
 
 
 class _Worker:
     def __init__(self) -> None:
         self._graph = ("", "")
-        self._answerer: Answerer | None = None
+        self._derived = ""
+        """The path of its derived graph, or of its only one."""
+        self._answerers: dict[str, Answerer] = {}
+        self._last: Answerer | None = None
         self._memory: int | None = None
 
     def answer(self, fields: tuple[object, ...], send: Callable[[object], None]) -> tuple[object, ...]:
@@ -35,12 +40,13 @@ class _Worker:
             return Reply(ReplyKind.EXPIRED)
         self._limit(request)
         try:
-            answerer = self._open(request.graph)
+            answerer = self._open(request)
         except RuntimeError as error:
             return Reply(ReplyKind.DAMAGED, str(error).encode(errors="replace"))
         except OSError as error:
             return Reply(ReplyKind.FAILED, str(error).encode(errors="replace"))
         try:
+            request = answerer.with_prefixes(request)
             return answerer.answer(request, Parts(send))
         except Exception as error:
             kind, message = _failure(request, error)
@@ -49,12 +55,17 @@ class _Worker:
             if hasattr(signal, "alarm"):
                 signal.alarm(0)
 
-    def _open(self, graph: tuple[str, str]) -> Answerer:
-        if graph != self._graph or self._answerer is None:
-            if self._answerer:
-                self._answerer.close()
-            self._answerer, self._graph = Answerer(graph[0]), graph
-        return self._answerer
+    def _open(self, request: Request) -> Answerer:
+        if request.graph != self._graph:
+            self._graph, self._answerers = request.graph, {}
+            self._derived = str(derived_folder(Path(request.graph[0]).parent) / GRAPH_FOLDER)
+        path = self._derived if may_need_derived(request) else request.graph[0]
+        if self._last and self._last is not self._answerers.get(path):
+            self._last.close()  # its columns, since the memory is enough for one set
+        if path not in self._answerers:
+            self._answerers[path] = Answerer(path)
+        self._last = self._answerers[path]
+        return self._last
 
     def _limit(self, request: Request) -> None:
         if request.timeout and hasattr(signal, "alarm"):

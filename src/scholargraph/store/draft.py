@@ -1,5 +1,6 @@
 """The Oxigraph store of the next generation, while it is being written."""
 
+import re
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -7,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store
+from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store, parse
 
 from scholargraph import disk
 from scholargraph.columns.change_log import ChangeLog, as_stored
@@ -18,10 +19,12 @@ from scholargraph.store.manifest import NEVER_READ, is_shared
 
 # One call to bulk_load holds all its triples in memory, and uses one core well.
 _CHUNK_LINES = 50_000
+_CHUNK_BYTES = 1 << 21
 _THREADS = 2
+_BLANK = re.compile(rb"^_:| _:", re.MULTILINE)
 # Fewer go through the log: a bulk load would make a set of files just for them.
 _FEW_LINES = 2000
-# Beyond this, the inferences are made afresh.
+# Beyond this, the derived graph is made afresh.
 _MOST_IN_JOURNAL = 1_000_000
 
 
@@ -48,7 +51,7 @@ class Draft:
         self._removals: list[str] = []
         self.changed = 0
         self.journal: list[str] | None = [] if journalled else None
-        """The lines by which the default graph may differ from the parent's; None if unwanted or too many."""
+        """The lines by which it may differ from the parent's; None if unwanted or too many."""
 
     @property
     def store(self) -> Store:
@@ -71,6 +74,18 @@ class Draft:
         if len(self._removals) >= _CHUNK_LINES:
             self.apply_removals()
 
+    def add_file(self, path: Path) -> int:
+        """Add the N-Quads of a file, keeping their blank nodes' labels, and return how many it has."""
+        total = 0
+        with path.open("rb") as file:
+            while lines := file.read(_CHUNK_BYTES) + file.readline():
+                total += (count := lines.count(b"\n"))
+                if b"_:" in lines and _BLANK.search(lines):
+                    self.add_quads(list(parse(lines, RdfFormat.N_QUADS, lenient=True)))
+                else:
+                    self.add(lines, count)
+        return total
+
     def add_quads(self, quads: list[Quad]) -> None:
         """Add quads now, keeping their blank nodes' labels, which loading text would change."""
         if len(quads) < _FEW_LINES:
@@ -79,7 +94,7 @@ class Draft:
             self.store.bulk_extend(quads)
         self.log.add(as_stored(quads))
         self.changed += len(quads)
-        self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
+        self._note(lambda: [f"{quad} .\n" for quad in quads])
 
     def remove_quads(self, quads: list[Quad]) -> None:
         """Remove quads now, one by one, since DELETE DATA cannot name a blank node."""
@@ -88,7 +103,7 @@ class Draft:
             self.store.remove(quad)
         self.log.remove(as_stored(quads))
         self.changed += len(quads)
-        self._note(lambda: [f"{quad} .\n" for quad in quads if quad.graph_name == DefaultGraph()])
+        self._note(lambda: [f"{quad} .\n" for quad in quads])
         for graph in {quad.graph_name for quad in quads} - {DefaultGraph()}:
             if next(self.store.quads_for_pattern(None, None, None, graph), None) is None:
                 self.store.remove_graph(graph)

@@ -15,17 +15,25 @@ from pathlib import Path
 from scholargraph import disk
 from scholargraph.archive.format import check_format
 from scholargraph.columns.files import COLUMN_FILES, WHILE_WRITTEN
-from scholargraph.errors import DamagedArchiveError, DamagedError, StoreError, UsageError
+from scholargraph.errors import BusyError, DamagedArchiveError, DamagedError, StoreError, UsageError
 from scholargraph.search.files import SEARCH_FILES
 from scholargraph.store.generation import Generation
-from scholargraph.store.manifest import GRAPH_FOLDER, MANIFEST_FILE, Manifest, read_manifest
+from scholargraph.store.manifest import DERIVED_FOLDER, GRAPH_FOLDER, MANIFEST_FILE, Manifest, read_manifest
 
 PATIENCE = 0.2
 """The seconds for which a writer waits for another."""
 
 # Nothing is ever deleted unless it has one of these names.
 _GENERATION = re.compile(r"[0-9]{6,}")
-_IN_GENERATION = {GRAPH_FOLDER, *SEARCH_FILES, *COLUMN_FILES, *WHILE_WRITTEN, MANIFEST_FILE, "generation.new"}
+_IN_GENERATION = {
+    GRAPH_FOLDER,
+    DERIVED_FOLDER,
+    *SEARCH_FILES,
+    *COLUMN_FILES,
+    *WHILE_WRITTEN,
+    MANIFEST_FILE,
+    "generation.new",
+}
 _INDEX = re.compile(r"([0-9]{6,})\.sqlite(-wal|-shm|-journal)?")
 # What a first load or a backup leaves, if it is killed before the archive has its name.
 _DEBRIS = re.compile(r"writer\.lock|archive\.(new|partial)(-wal|-shm|-journal)?")
@@ -172,7 +180,7 @@ class StoreFolder:
         try:
             lock.acquire(timeout=patience)
         except filelock.Timeout:
-            raise StoreError(
+            raise BusyError(
                 f"Another process is writing to {self.path}. Try again when it has finished."
             ) from None
         try:

@@ -11,6 +11,7 @@ from scholargraph.errors import DamagedError
 from scholargraph.store.manifest import (
     GRAPH_FOLDER,
     MANIFEST_FILE,
+    derived_folder,
     glance_over,
     only_triples,
     read_manifest,
@@ -33,6 +34,7 @@ class Generation:
         self.path = path
         self.graph_path = path / GRAPH_FOLDER
         self._store: Store | None = None
+        self._derived: Store | None = None
         self._pin = (path / MANIFEST_FILE).open("rb")
         try:
             disk.lock(self._pin, exclusive=False)
@@ -51,6 +53,15 @@ class Generation:
         if self._store is None:
             self._store = open_published(self.graph_path)
         return self._store
+
+    def open_derived(self) -> Store:
+        """Open its triples together with the graphs of any inferences and profiles, likewise."""
+        if self._derived is None:
+            folder = derived_folder(self.path)
+            self._derived = (
+                self.open_store() if folder == self.path else open_published(folder / GRAPH_FOLDER)
+            )
+        return self._derived
 
     def verify(self, stop: threading.Event | None = None) -> None:
         """Read every file, and raise DamagedError for one that does not match its checksum.
@@ -73,7 +84,7 @@ class Generation:
             raise DamagedError(f"The graph in {self.path} is damaged ({error})") from error
 
     def close(self) -> None:
-        self._store = None
+        self._store = self._derived = None
         self._pin.close()
 
     def __enter__(self) -> Self:

@@ -16,6 +16,14 @@ from scholargraph.errors import DamagedError
 from scholargraph.search.files import ADDED_FILE, SEARCH_FILE, SEARCH_FILES
 
 MANIFEST_FILE, GRAPH_FOLDER = "generation.json", "graph"
+DERIVED_FOLDER = "derived"
+"""While reasoning or a profile is on, a second graph with its columns: the first, and what follows from it.
+
+It shares the first's tables by hard links. Oxigraph deletes far more slowly than it loads, so a single graph
+would have to be made again whenever the inferences were.
+"""
+INCONSISTENCIES_FILE, PROFILES_FILE = "inconsistencies.json", "profiles.json"
+_BESIDE_GRAPH = (*SEARCH_FILES, *COLUMN_FILES, INCONSISTENCIES_FILE, PROFILES_FILE)
 BASES = {SEARCH_FILE: ADDED_FILE, BASE_FILE: CHANGES_FILE}
 """The files that a generation shares with its parent if it has the file of changes beside them."""
 NEVER_READ = ("LOG", "LOCK")
@@ -55,6 +63,8 @@ class Manifest(NamedTuple):
     """The numbers of the records that were damaged when it was made, and so are not in it."""
     revision_id: str = ""
     """Tells its revision from one of the same number in a backup that has since gone its own way."""
+    profiles: Mapping[str, int] = {}
+    """The profiles that are on, each with the number of triples that it adds."""
 
     @property
     def totals(self) -> dict[str, int]:
@@ -79,33 +89,70 @@ def only_triples(manifest: Manifest) -> Manifest:
     return manifest._replace(files=files, checksums=checksums)
 
 
-def seal(path: Path, manifest: Manifest, parent: Manifest | None) -> None:
+class _Sealed(NamedTuple):
+    """What a manifest says of one file."""
+
+    size: int
+    checksum: int
+    modified: int
+
+
+def seal(path: Path, manifest: Manifest, parent: Manifest | None, *, is_derived_afresh: bool = True) -> None:
     """Write the manifest of a finished generation, which marks it as whole.
 
-    A file that is shared with the parent keeps the parent's checksum. That saves reading it, and
-    keeps any damage that it has suffered from being taken for its content.
+    A file that is shared keeps the checksum that it had. That saves reading it, and keeps any damage that it
+    has suffered from being taken for its content. The derived graph shares those of the parent's; or if it
+    was made afresh, those of the graph beside it.
     """
-    sizes, checksums, modified = {}, {}, {}
-    beside = [path / name for name in (*SEARCH_FILES, *COLUMN_FILES) if (path / name).exists()]
-    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), *beside):
-        name = file.relative_to(path).as_posix()
-        is_inherited = is_shared(name) or (name in BASES and path / BASES[name] in beside)
-        if parent and is_inherited and name in parent.checksums:
-            sizes[name], checksums[name] = parent.files[name], parent.checksums[name]
-            modified[name] = parent.modified[name]
-        elif not file.name.startswith((*NEVER_READ, ".")):
-            found = file.stat()
-            sizes[name], checksums[name] = found.st_size, _checksum(file, None)
-            # Earlier than any later write can be, and an even second, which every file system can hold.
-            modified[name] = int(found.st_mtime) // 2 * 2 - 2
-            with suppress(OSError):
-                os.utime(file, (modified[name], modified[name]))
-            disk.sync_file(file)
-    disk.sync_folder(path / GRAPH_FOLDER)
-    fields = manifest._replace(files=sizes, checksums=checksums, modified=modified)._asdict()
+    sealed = _seal_folder(path, _files_in(parent, ""))
+    if (path / DERIVED_FOLDER).exists():
+        shared = sealed if is_derived_afresh else _files_in(parent, f"{DERIVED_FOLDER}/")
+        derived = _seal_folder(path / DERIVED_FOLDER, shared)
+        disk.sync_folder(path / DERIVED_FOLDER)
+        sealed |= {f"{DERIVED_FOLDER}/{name}": one for name, one in derived.items()}
+    fields = manifest._replace(
+        files={name: one.size for name, one in sealed.items()},
+        checksums={name: one.checksum for name, one in sealed.items()},
+        modified={name: one.modified for name, one in sealed.items()},
+    )._asdict()
     fields["checksum"] = crc32(json.dumps(fields).encode())
     disk.write_durably(path / MANIFEST_FILE, json.dumps(fields, indent=1))
     disk.sync_folder(path.parent)
+
+
+def _files_in(manifest: Manifest | None, folder: str) -> dict[str, _Sealed]:
+    if manifest is None:
+        return {}
+    return {
+        name.removeprefix(folder): _Sealed(manifest.files[name], checksum, manifest.modified[name])
+        for name, checksum in manifest.checksums.items()
+        if name.startswith(folder)
+    }
+
+
+def _seal_folder(path: Path, shared: Mapping[str, _Sealed]) -> dict[str, _Sealed]:
+    sealed = {}
+    beside = [path / name for name in _BESIDE_GRAPH if (path / name).exists()]
+    for file in (*sorted((path / GRAPH_FOLDER).iterdir()), *beside):
+        name = file.relative_to(path).as_posix()
+        is_inherited = is_shared(name) or (name in BASES and path / BASES[name] in beside)
+        if is_inherited and name in shared:
+            sealed[name] = shared[name]
+        elif not file.name.startswith((*NEVER_READ, ".")):
+            found = file.stat()
+            # Earlier than any later write can be, and an even second, which every file system can hold.
+            modified = int(found.st_mtime) // 2 * 2 - 2
+            sealed[name] = _Sealed(found.st_size, _checksum(file, None), modified)
+            with suppress(OSError):
+                os.utime(file, (modified, modified))
+            disk.sync_file(file)
+    disk.sync_folder(path / GRAPH_FOLDER)
+    return sealed
+
+
+def derived_folder(path: Path) -> Path:
+    """Return the folder of a generation's graph that has any inferences. The first release had but one."""
+    return path / DERIVED_FOLDER if (path / DERIVED_FOLDER).is_dir() else path
 
 
 def is_shared(name: str) -> bool:

@@ -1,6 +1,7 @@
-"""The user's own RDF as records. A file is one record, known by its path."""
+"""The user's own RDF as records. A file is one record, known by its path; what is written has others."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
@@ -9,9 +10,21 @@ from scholargraph.archive.records import Archive, Stored
 from scholargraph.errors import InputError
 from scholargraph.formats.items import RdfFile
 from scholargraph.formats.rdf_files import parse_rdf
-from scholargraph.rdf.namespaces import INFERRED, WORKING
+from scholargraph.rdf.namespaces import PROFILE_GRAPHS, is_derived
 
-SOURCE, KIND = "user", "RDF file"
+SOURCE, KIND, WRITTEN = "user", "RDF file", "written part"
+
+
+def line_of(quad: Quad) -> str:
+    return f"{quad} .\n"
+
+
+def file_of(archive: Archive, number: int, *, is_whole_path: bool = True) -> str | None:
+    """Name the file that one of the user's records is, or return None if it holds written triples."""
+    record = archive.record_id(number)
+    if record.kind == WRITTEN:
+        return None
+    return record.id if is_whole_path else Path(record.id).name
 
 
 def file_name(origin: str) -> str:
@@ -23,19 +36,25 @@ def file_name(origin: str) -> str:
 
 def as_record(file: RdfFile, name: str, graph: str | None, base_iri: str) -> tuple[bytes, list[str]]:
     """Return the file as sorted N-Quads, and the named graphs that it fills."""
-    quads = parse_rdf(file.data, file.syntax, base_iri, name)
-    if graph:
-        target = NamedNode(graph)
-        quads = [
-            Quad(quad.subject, quad.predicate, quad.object, target)
-            if quad.graph_name == DefaultGraph()
-            else quad
-            for quad in quads
-        ]
-    graphs = {str(quad.graph_name) for quad in quads if quad.graph_name != DefaultGraph()}
-    if reserved := graphs & {f"<{INFERRED}>", f"<{WORKING}>"}:
-        raise InputError(f"the graph {min(reserved)} is the reasoner's. Export without --infer, or rename it")
-    return canonical_lines(quads), sorted(graphs)
+    quads = moved_to(graph, parse_rdf(file.data, file.syntax, base_iri, name))
+    return canonical_lines(quads), named_graphs(quads)
+
+
+def moved_to(graph: str | None, quads: list[Quad]) -> list[Quad]:
+    """Put the quads of the default graph into a named one, if one is given."""
+    if not graph:
+        return quads
+    return [Quad(s, p, o, NamedNode(graph) if g == DefaultGraph() else g) for s, p, o, g in quads]
+
+
+def named_graphs(quads: Iterable[Quad]) -> list[str]:
+    """List the graphs that some quads are in. Raises InputError for one that is not the user's to fill."""
+    graphs = sorted(map(str, {quad.graph_name for quad in quads} - {DefaultGraph()}))
+    for graph in graphs:
+        if is_derived(graph[1:-1]):
+            whose = "a profile's" if graph.startswith(PROFILE_GRAPHS, 1) else "the reasoner's"
+            raise InputError(f"the graph {graph} is {whose}. Export without --infer, or rename it")
+    return graphs
 
 
 def canonical_lines(quads: list[Quad]) -> bytes:
@@ -55,4 +74,5 @@ def default_graph_lines(body: bytes) -> list[str]:
 def matching(archive: Archive, given: str) -> list[Stored]:
     """Find the loaded files with this path, or in this folder or archive. They need not exist any more."""
     path = "standard input" if given == "-" else file_name(given)
-    return [one for one in archive.of_source(SOURCE) if given and Path(one.record.id).is_relative_to(path)]
+    files = (one for one in archive.of_source(SOURCE) if one.record.kind == KIND)
+    return [one for one in files if given and Path(one.record.id).is_relative_to(path)]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from msgspec import Struct
 
@@ -10,12 +10,15 @@ from scholargraph.archive.records import Archive
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import UsageError
 from scholargraph.model.joins import KINDS, ORGANIZATIONS
+from scholargraph.profiles.definitions import BUILT_IN, Profile, built_in
 from scholargraph.rdf.iris import DEFAULT_BASE
 
 OMITTABLE = ("abstracts",)
 _LINKING = "linking"
 _JOINING = "joining"
 _REASONING = "reasoning"  # a JSON object of each ontology's path and N-Triples, or empty while it is off
+_PREFIXES = "ontology prefixes"  # a JSON object of each ontology's path and the prefixes that it declares
+_PROFILES = "profiles"  # a JSON object of each profile's name and queries, which are null for one of ours
 
 
 class Settings(Struct, frozen=True, array_like=True):
@@ -94,3 +97,30 @@ def set_ontologies(archive: Archive, given: dict[str, str] | None) -> None:
         archive.set_setting(_REASONING, json.dumps(given, sort_keys=True))
     elif archive.setting(_REASONING):
         archive.set_setting(_REASONING, "")
+
+
+def ontology_prefixes(archive: Archive) -> dict[str, dict[str, str]]:
+    """Return the prefixes that each of the user's ontologies declares, by its path."""
+    known = json.loads(archive.setting(_PREFIXES) or "{}")
+    return {path: known[path] for path in ontologies(archive) or () if path in known}
+
+
+def set_ontology_prefixes(archive: Archive, prefixes: Mapping[str, Mapping[str, str]]) -> None:
+    _set_object(archive, _PREFIXES, prefixes)
+
+
+def profiles(archive: Archive) -> dict[str, Profile]:
+    """Return the profiles that are on, by their names."""
+    kept = json.loads(archive.setting(_PROFILES) or "{}")
+    return {name: Profile(name, queries) if queries else built_in(name) for name, queries in kept.items()}
+
+
+def set_profiles(archive: Archive, given: Iterable[Profile]) -> None:
+    _set_object(
+        archive, _PROFILES, {one.name: None if one.name in BUILT_IN else one.queries for one in given}
+    )
+
+
+def _set_object(archive: Archive, name: str, value: Mapping[str, object]) -> None:
+    if value or archive.setting(name):
+        archive.set_setting(name, json.dumps(value, sort_keys=True))

@@ -12,19 +12,21 @@ from scholargraph.columns.files import BASE_FILE, FEWEST_TRIPLES, Job
 from scholargraph.columns.statistics import read_statistics
 from scholargraph.processes import Process
 from scholargraph.store.draft import Draft
-from scholargraph.store.generation import Generation
 
 # Each update writes all the changes since the base again, and each query on a changed predicate reads them.
 _SHARE_OF_CHANGES, _MOST_CHANGES = 0.05, 2_000_000
 
 
 @contextmanager
-def writing_columns(folder: Path, draft: Draft, parent: Generation | None, triples: int) -> Iterator[None]:
+def writing_columns(
+    folder: Path, draft: Draft, parent: Path | None, triples: int, *, only_adds: bool = False
+) -> Iterator[None]:
     """Write the columns of the generation in this folder while the body runs. The draft must be drained.
 
-    `triples` counts the asserted ones, so the store has at least as many.
+    `triples` counts the asserted ones, so the store has at least as many. `only_adds` says that the draft has
+    only added triples, none of which the parent has.
     """
-    if job := _job(folder, draft, parent, triples):
+    if job := _job(folder, draft, parent, triples, only_adds):
         process = Process("scholargraph.columns.writer", "serve_jobs")
         try:
             process.send(job)
@@ -38,13 +40,15 @@ def writing_columns(folder: Path, draft: Draft, parent: Generation | None, tripl
     shutil.rmtree(draft.log.folder)
 
 
-def _job(folder: Path, draft: Draft, parent: Generation | None, triples: int) -> Job | None:
+def _job(folder: Path, draft: Draft, parent: Path | None, triples: int, only_adds: bool) -> Job | None:
     log = draft.log
-    if parent and (before := read_statistics(parent.path)):
+    if parent and (before := read_statistics(parent)):
         most = min(_SHARE_OF_CHANGES * before.base_rows, _MOST_CHANGES)
         if before.changes + draft.changed <= most:
-            disk.link_or_copy(parent.path / BASE_FILE, folder / BASE_FILE)
-            return Job(folder, log.files, log.longest_line, log.folder, parent.path)
+            disk.link_or_copy(parent / BASE_FILE, folder / BASE_FILE)
+            return Job(folder, log.files, log.longest_line, log.folder, parent)
+        if only_adds:
+            return Job(folder, log.files, log.longest_line, log.folder, extends=parent)
     if triples <= FEWEST_TRIPLES and next(islice(draft.store, FEWEST_TRIPLES, None), None) is None:
         return None
     if parent:

@@ -6,6 +6,9 @@ from scholargraph.index.index import Index
 from scholargraph.index.work_lists import KeySet
 from scholargraph.rdf.terms import split_lines
 from scholargraph.store.draft import Draft
+from scholargraph.transform.own_rdf import line_of
+from scholargraph.validation.checker import Breach
+from scholargraph.validation.second_values import second_values, second_values_note, single_valued
 
 _BATCH = 50_000
 
@@ -25,6 +28,24 @@ def apply_own_rdf(index: Index, draft: Draft, changed: KeySet) -> int:
         draft.remove_quads(list(parse("".join(unwanted), RdfFormat.N_QUADS)))
         growth += len(new) - len(gone)
     return growth
+
+
+def notes_on_own_rdf(index: Index, draft: Draft, changed: KeySet) -> list[str]:
+    """Warn if a new line of the user's gives something a second value. The draft's triples must be final."""
+
+    def only_own(lines: list[str]) -> list[str]:
+        return [
+            line for line, is_from_records in index.own_lines.in_graph(lines).items() if not is_from_records
+        ]
+
+    found: list[Breach] = []
+    for lines in changed.batches(_BATCH):
+        if doubtful := only_own([line for line in lines if line.split(" ", 2)[1] in single_valued()]):
+            draft.apply_removals()
+            draft.drain()
+            stated = parse("".join(doubtful), RdfFormat.N_QUADS)
+            found += second_values(draft.store, stated, lambda quad: bool(only_own([line_of(quad)])))
+    return [second_values_note(found)] if found else []
 
 
 class SharedDraft:

@@ -1,5 +1,6 @@
 """The stages of an update, in the order in which they run, from changed records to a finished draft."""
 
+import math
 import tempfile
 from collections import Counter
 from contextlib import closing
@@ -12,22 +13,23 @@ from scholargraph.index.claims import ClaimChanges
 from scholargraph.index.index import Index
 from scholargraph.processes import Pool
 from scholargraph.progress import Progress
+from scholargraph.reasoning.reasoner import most_inferences
 from scholargraph.snapshots.axioms import stored_reasoner
 from scholargraph.store.draft import Draft
 from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import GRAPH_FOLDER
 from scholargraph.transform.report import MOST_LISTED, LoadReport
-from scholargraph.transform.settings import Settings, is_linking, joining
+from scholargraph.transform.settings import Settings, is_linking, joining, ontologies, profiles
 from scholargraph.transform.steps import make_entities, merge_entities
 from scholargraph.update import identity
 from scholargraph.update.citations import patch_citation_counts
 from scholargraph.update.columns import writing_columns
+from scholargraph.update.derived import Derived, Deriving
 from scholargraph.update.identity import Affected
-from scholargraph.update.inferences import keep_inferences
 from scholargraph.update.joining import join_people, join_twins, kept_apart, switch_joining
 from scholargraph.update.matching import corrected_texts, match_texts, switch_linking
 from scholargraph.update.merge import Merger, MergeResults, Remaining
-from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf
+from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf, notes_on_own_rdf
 from scholargraph.update.records import RecordChanges
 from scholargraph.update.search import SearchChanges
 from scholargraph.update.staff import keep_credits
@@ -42,6 +44,7 @@ class Drafted(NamedTuple):
     totals: Counter[str]
     unoptimized: int
     reasoning: str
+    derived: Derived
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,8 @@ class Stages:
     def run(self, records: RecordChanges, folder: Path, *, strict: bool) -> Drafted | None:
         """Write a generation's files in a new folder. With `strict`, return None if anything is held back."""
         parent = self.parent
-        has_inferences = bool(parent and parent.manifest.reasoning)
-        draft = Draft(folder / GRAPH_FOLDER, parent.graph_path if parent else None, journalled=has_inferences)
+        has_derived = bool(parent and (parent.manifest.reasoning or parent.manifest.profiles))
+        draft = Draft(folder / GRAPH_FOLDER, parent.graph_path if parent else None, journalled=has_derived)
         with closing(draft), tempfile.TemporaryFile() as spool:
             merged = MergeResults(self.index, SearchChanges(self.index, records.own_lines, spool))
             self._assert_triples(records, draft, merged)
@@ -106,6 +109,7 @@ class Stages:
 
         # 6. Units are credited with their members' works, now that every author is final.
         keep_credits(self.archive, index, draft, merged, records.own_lines)
+        self.report.notes += notes_on_own_rdf(index, draft, records.own_lines)
 
     def _join(self, steps: "_IndexSteps", merged: MergeResults) -> None:
         index = self.index
@@ -119,30 +123,50 @@ class Stages:
         merge_entities(steps, join_people(index, self.pool, merged.name_blocks, apart))
 
     def _finish(self, draft: Draft, merged: MergeResults, folder: Path) -> Drafted:
-        """Make what follows from the asserted triples, and put it all on disk."""
-        totals = Counter(self.parent.manifest.totals if self.parent else {})
+        """Put the asserted triples on disk, and make what follows from them."""
+        parent = self.parent
+        totals = Counter(parent.manifest.totals if parent else {})
         totals.update(merged.totals)
 
-        # 7. The inferences follow the triples that changed.
-        reasoner = stored_reasoner(self.archive, self.index)
-        totals["inferred"] += keep_inferences(reasoner, draft, self.parent, self.progress)
-        if reasoner and (found := len(reasoner.inconsistencies(draft.store))):
-            self.report.notes.append(
-                f"Inconsistencies with the ontology: {found:,}. `scholargraph reason` lists them."
-            )
-
-        # 8. The columns, the search files and the index are written while Oxigraph finishes its own files.
-        unoptimized = draft.changed + (self.parent.manifest.unoptimized if self.parent else 0)
-        compact = unoptimized > _COMPACT_AFTER * (totals["triples"] + totals["inferred"])
+        # 7. The columns, the search files and the index are written while Oxigraph finishes its own files.
+        unoptimized = draft.changed + (parent.manifest.unoptimized if parent else 0)
+        compact = unoptimized > _COMPACT_AFTER * totals["triples"]
         self.progress("Writing the graph", 0, None)
         with (
             draft.finishing(optimize=compact),
-            writing_columns(folder, draft, self.parent, totals["triples"]),
+            writing_columns(folder, draft, parent.path if parent else None, totals["triples"]),
         ):
-            merged.search.write(folder, draft.store, self.parent)
+            merged.search.write(folder, draft.store, parent)
             self.index.descriptions.tidy()
             self.index.write_ahead()
-        return Drafted(+totals, 0 if compact else unoptimized, reasoner.fingerprint if reasoner else "")
+
+        # 8. The inferences and the profiles are derived from those columns.
+        deriving = self._deriving(folder, totals)
+        derived = deriving.run(parent, draft.journal, compact=compact)
+        totals["inferred"] = derived.inferred
+        if derived.inconsistencies:
+            self.report.notes.append(
+                f"Inconsistencies with the ontology: {derived.inconsistencies:,}. "
+                "`scholargraph reason` lists them."
+            )
+        fingerprint = deriving.reasoner.fingerprint if deriving.reasoner else ""
+        return Drafted(+totals, 0 if compact else unoptimized, fingerprint, derived)
+
+    def _deriving(self, folder: Path, totals: Counter[str]) -> Deriving:
+        archive, before = self.archive, Counter(self.parent.manifest.totals if self.parent else {})
+        triples = totals["triples"] + totals["own_triples"]
+        # A mere rebuild is never refused, or a store could not be opened.
+        is_limited = self.parent or archive.has_changed
+        return Deriving(
+            folder,
+            triples,
+            Settings.of(archive).base_iri,
+            stored_reasoner(archive, self.index),
+            most_inferences(triples, before["inferred"]) if is_limited else math.inf,
+            bool(totals["own_triples"] or before["own_triples"] or ontologies(archive)),
+            profiles(archive),
+            self.progress,
+        )
 
     def _report_on(self, merged: MergeResults) -> None:
         index, report = self.index, self.report

@@ -33,11 +33,10 @@ from scholargraph.transform import own_rdf
 from scholargraph.transform.records import Contribution, decode_stored, describe_stored
 from scholargraph.transform.report import LoadReport, all_totals
 from scholargraph.transform.rules import rules_of
-from scholargraph.transform.settings import Settings, ontologies
-from scholargraph.update.inferences import StaleInferences
+from scholargraph.transform.settings import Settings
 from scholargraph.update.last_copy import LastCopy
 from scholargraph.update.records import RecordChanges
-from scholargraph.update.stages import Stages
+from scholargraph.update.stages import Drafted, Stages
 from scholargraph.update.writer import writing
 
 _PATIENCE_TO_REPAIR = 3  # seconds, in which a writer that has committed its archive will publish
@@ -55,16 +54,20 @@ def change_store(
     needs_all: bool = False,
     looks_up: bool = False,
     only_of: str | None = None,
+    patience: float = PATIENCE,
 ) -> LoadReport:
     """Let `change` put and remove records, and publish the result.
 
     `needs_all` refuses to leave a damaged record out. `looks_up` says that the change finds things
     by their identifiers. That takes a finished index, so without one it raises DamagedError.
     `only_of` is the lineage to repair: it waits a little for a writer, which may replace that.
+    Otherwise it waits for `patience` seconds.
     """
     started = time.monotonic()
-    patience = PATIENCE if only_of is None else _PATIENCE_TO_REPAIR
-    with writing(folder, patience) as archive, ExitStack() as stack:
+    with (
+        writing(folder, patience if only_of is None else _PATIENCE_TO_REPAIR) as archive,
+        ExitStack() as stack,
+    ):
         _finish_interrupted(folder)
         if only_of not in (None, folder.lineage()):
             return LoadReport()
@@ -107,6 +110,17 @@ class Update:
     def lookup(self) -> Lookup:
         """The identifiers of the published graph. Use it only while `looking_up`."""
         return Lookup(self.index, self.settings.base_iri)
+
+    @property
+    def current(self) -> Generation | None:
+        """The published generation, unless the archive has something that it lacks."""
+        is_current = self._parent and self._parent.manifest.revision == self.archive.revision
+        return self._parent if is_current else None
+
+    @property
+    def draft_path(self) -> Path:
+        """The next generation's folder. Until `finish` it is free for scratch work."""
+        return self.folder.generation_path(self._number)
 
     @contextmanager
     def looking_up(self) -> Iterator[None]:
@@ -166,7 +180,7 @@ class Update:
         report = self.report
         if self._published:
             report.totals, report.generation = all_totals(self._published.totals), self._published.number
-        if self._parent and self._parent.manifest.revision == self.archive.revision:
+        if self.current:
             return
         if report.problem_count and not (self._published or self.archive.counts()):
             return  # nothing could be read, and a mistake should not leave an empty store
@@ -175,10 +189,10 @@ class Update:
             if strict and not report.ok:
                 return
             with self._or_afresh():
-                manifest = self._draft(strict=strict)
+                drafted = self._draft(strict=strict)
                 break
-        if manifest:
-            self._commit(manifest)
+        if drafted:
+            self._commit(drafted)
 
     def _reindex(self, changed: Sequence[tuple[int, Contribution | None]]) -> None:
         self._last_copy.note_rewritten(number for number, _ in changed)
@@ -192,14 +206,12 @@ class Update:
         try:
             try:
                 yield
-            except (StaleInferences, DamagedError):
+            except DamagedError:
                 raise
             except Exception as error:
                 if self._parent:
                     explain_failure(self.folder, self._parent.manifest, error)
                 raise
-        except StaleInferences as stale:
-            self._begin_afresh(str(stale), announce=True)
         except DamagedError as damage:
             if not self._parent:
                 raise
@@ -246,20 +258,20 @@ class Update:
             self.progress("Reading the archive", done, total)
 
     def _verify_parent(self, parent: Generation) -> None:
-        """Verify what will be copied, whose damage would get a new checksum; and all, before reasoning."""
-        names = list(parent.manifest.checksums)
-        if ontologies(self.archive) is None:
-            names = [name for name in names if not is_shared(name)]
-        verify_files(parent.path, parent.manifest, [name for name in names if name not in BASES])
+        """Verify what will be copied, whose damage would get a new checksum."""
+        copied = [
+            name for name in parent.manifest.checksums if not (is_shared(name) or Path(name).name in BASES)
+        ]
+        verify_files(parent.path, parent.manifest, copied)
 
-    def _draft(self, *, strict: bool) -> Manifest | None:
-        """Write the next generation's files, and return its manifest, or None if `strict` refuses it."""
+    def _draft(self, *, strict: bool) -> Drafted | None:
+        """Write the next generation's files, or return None if `strict` refuses it."""
         if self._parent:
             self._verify_parent(self._parent)
         stages = Stages(self.archive, self.index, self.pool, self.progress, self.report, self._parent)
-        drafted = stages.run(self._records, self.folder.generation_path(self._number), strict=strict)
-        if drafted is None:
-            return None
+        return stages.run(self._records, self.draft_path, strict=strict)
+
+    def _manifest(self, drafted: Drafted) -> Manifest:
         return Manifest(
             self._number,
             archive=self.archive.setting("id") or "",
@@ -273,15 +285,18 @@ class Update:
             reasoning=drafted.reasoning,
             unread=self._last_copy.left_out(is_afresh=not self._parent),
             revision_id=self.archive.revision_id(self.archive.revision),
+            profiles=drafted.derived.profiles,
         )
 
-    def _commit(self, manifest: Manifest) -> None:
+    def _commit(self, drafted: Drafted) -> None:
+        manifest = self._manifest(drafted)
         if not self._parent:
             self._last_copy.keep_if_needed(self.report)
         seal(
             self.folder.generation_path(manifest.number),
             manifest,
             self._parent.manifest if self._parent else None,
+            is_derived_afresh=drafted.derived.is_afresh,
         )
         self.archive.commit()
         self.index.commit(manifest.number)

@@ -154,6 +154,11 @@ def _passes(plan: _Plan, focus: str, properties: Properties) -> bool:
     return True
 
 
+def default_message(constraint: str) -> str:
+    """The message for a shape that has none. It names no node, so that like results stand together."""
+    return f"The value breaks sh:{constraint[0].lower()}{constraint[1:]}."
+
+
 def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
     values = properties.get(shape.path, []) if shape.path else [focus]
     failed: list[tuple[str, str | None]] = [
@@ -170,7 +175,7 @@ def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
             value,
             TERMS[f"sh:{name[0].upper()}{name[1:]}ConstraintComponent"],
             shape.severity,
-            shape.message or f"The value breaks sh:{name}.",
+            shape.message or default_message(name),
             shape.id,
         )
         for name, value in failed

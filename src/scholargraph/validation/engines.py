@@ -2,14 +2,14 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from pyoxigraph import Quad, RdfFormat, parse
 
 from scholargraph.progress import Progress
 from scholargraph.rdf.iris import OWN_NODES
-from scholargraph.rdf.namespaces import compact, named
+from scholargraph.rdf.namespaces import named
 from scholargraph.rdf.terms import Properties
 from scholargraph.reachability import reachable
 from scholargraph.validation.built_in import built_in_shapes
@@ -18,6 +18,7 @@ from scholargraph.validation.data import Data, node_of, nodes
 from scholargraph.validation.report import ValidationReport
 from scholargraph.validation.shape_graph import ShapeGraph
 from scholargraph.validation.shapes import Shapes, compile_shapes
+from scholargraph.validation.targets import target_notes
 from scholargraph.validation.values import lexical
 
 _TYPE, _DOI = named("rdf:type"), named("bibo:doi")
@@ -25,27 +26,33 @@ _OWN_NODES = tuple(f"/id/{kind}/" for kind in OWN_NODES)
 
 
 def validate(
-    data: Data, shapes: list[Quad] | None, *, reference: bool, progress: Progress
+    data: Data,
+    shapes: list[Quad] | None,
+    *,
+    reference: bool,
+    progress: Progress,
+    inferred: Data | None = None,
+    warnings: Iterable[Breach] = (),
 ) -> ValidationReport:
     """Validate a graph against these shapes, or against the built-in ones if `shapes` is None.
 
-    With `reference`, pySHACL checks everything.
+    With `reference`, pySHACL checks everything. `inferred` is the same graph with its inferences, if it has
+    any. `warnings` are results that were found in another way.
     """
     graph = ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE) if shapes is None else shapes)
     if shapes is not None:
         graph.name_what_would_be_skipped()
-        for name in sorted({one for id in graph.targeted() for one in graph.values(id, "sh:targetClass")}):
-            if next(iter(data.quads(None, None, node_of(name) or _TYPE)), None) is None:
-                graph.notes.append(
-                    f"Nothing is a {compact(name)}, so its shapes checked nothing. Check the name."
-                )
+        graph.translate_patterns()
+        graph.notes += target_notes(data, graph, inferred)
     if data.is_stored:
         graph.fit_to_store()
     seconds: dict[str, float] = Counter()  # type: ignore[assignment]
     if reference:
         from scholargraph.validation.reference import check_all
 
-        return ValidationReport("pyshacl", check_all(data, graph), graph, _doi_of(data), seconds)
+        return ValidationReport(
+            "pyshacl", [*check_all(data, graph), *warnings], graph, _doi_of(data), seconds
+        )
     superclasses = _superclasses(data)
 
     @lru_cache(maxsize=100_000)
@@ -72,7 +79,7 @@ def validate(
         engine = "both"
     else:
         engine = "pyshacl"
-    return ValidationReport(engine, found, graph, _doi_of(data), dict(seconds))
+    return ValidationReport(engine, [*found, *warnings], graph, _doi_of(data), dict(seconds))
 
 
 def _compiled_checks(

@@ -15,7 +15,7 @@ from rdflib.plugins.sparql.algebra import traverse
 from scholargraph.errors import InputError
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
 from scholargraph.rdf.terms import Nodes
-from scholargraph.validation.checker import Breach
+from scholargraph.validation.checker import Breach, default_message
 from scholargraph.validation.data import Data
 from scholargraph.validation.rdflib_terms import from_rdflib, quiet_literals, to_rdflib, to_term
 from scholargraph.validation.shape_graph import SHACL, ShapeGraph, quads_of
@@ -101,14 +101,19 @@ def _run(data: Graph, shapes: ShapeGraph, nodes: Nodes, stood_for: str = "") -> 
         shape = to_term(report.value(result, SH.sourceShape)).replace(_PART, stood_for)
         # The report has a copy of a complex path, where the shapes have the original.
         paths = shapes.values(shape, "sh:path") if isinstance(path, rdflib.BNode) else []
+        component = to_term(report.value(result, SH.sourceConstraintComponent))
+        message = min(map(str, report.objects(result, SH.resultMessage)), default="")
+        is_core = component.startswith(SHACL) and "SPARQL" not in component
+        if is_core and not shapes.values(shape, "sh:message"):
+            message = default_message(component[len(SHACL) :].removesuffix("ConstraintComponent>"))
         found.append(
             Breach(
                 focus=to_term(report.value(result, SH.focusNode)),
                 path=None if path is None else next(iter(paths), to_term(path)),
                 value=None if value is None else to_term(value),
-                component=to_term(report.value(result, SH.sourceConstraintComponent)),
+                component=component,
                 severity=to_term(report.value(result, SH.resultSeverity)),
-                message=min(map(str, report.objects(result, SH.resultMessage)), default=""),
+                message=message,
                 shape=shape,
             )
         )

@@ -9,7 +9,8 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from scholargraph.errors import InputError
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
-from scholargraph.rdf.terms import Nodes, integer, lines
+from scholargraph.rdf.terms import Nodes, integer, lines, string
+from scholargraph.validation.patterns import python_pattern
 from scholargraph.validation.values import Unsupported, lexical
 
 SHACL = "<" + PREFIXES["sh"]
@@ -168,6 +169,13 @@ class ShapeGraph:
             self.notes.append(
                 "No shape has a target, so nothing was checked. Add one, such as sh:targetClass."
             )
+
+    def translate_patterns(self) -> None:
+        """Rewrite each sh:pattern, with its sh:flags, as Python reads it. Both engines use Python's."""
+        for id, properties in self.nodes.items():
+            if patterns := self.values(id, "sh:pattern"):
+                flags = "".join(map(lexical, properties.pop(TERMS["sh:flags"], ())))
+                patterns[:] = (string(python_pattern(lexical(one), flags)) for one in patterns)
 
     def fit_to_store(self) -> None:
         """Rewrite each constraint on a derived integer type as xsd:integer within that type's range.

@@ -28,7 +28,7 @@ _NOT_VALUE_TESTS = {
     "group",
     "defaultValue",
 }
-_ONLY_ONE = ("path", "minCount", "maxCount", "datatype", "nodeKind", "flags", "severity", "in")
+_ONLY_ONE = ("path", "minCount", "maxCount", "datatype", "nodeKind", "severity", "in")
 
 
 @dataclass(eq=False)
@@ -139,10 +139,10 @@ class _Compiler:
             max_count=_whole_number(given["maxCount"][0]) if "maxCount" in given else math.inf,
         )
         for name in sorted(given.keys() - _NOT_VALUE_TESTS):
-            shape.tests += [(name, self._test(name, argument, given)) for argument in given[name]]
+            shape.tests += [(name, self._test(name, argument)) for argument in given[name]]
         return shape
 
-    def _test(self, name: str, argument: str, given: dict[str, list[str]]) -> Test:
+    def _test(self, name: str, argument: str) -> Test:
         match name:
             case "nodeKind":
                 return values.node_kind(argument)
@@ -151,7 +151,7 @@ class _Compiler:
             case "class" if classes_of := self._classes_of:
                 return lambda term: argument in classes_of(term)
             case "pattern":
-                return values.pattern(lexical(argument), lexical(given.get("flags", ['""'])[0]))
+                return values.pattern(lexical(argument))
             case "minLength":
                 return values.length(_whole_number(argument), math.inf)
             case "maxLength":

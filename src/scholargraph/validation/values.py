@@ -84,14 +84,10 @@ def _is_day(text: str) -> bool:
     return True
 
 
-def pattern(expression: str, flags: str) -> Test:
-    """The test for sh:pattern with its sh:flags. A blank node fails it."""
-    if set(flags) - set("im"):
-        raise Unsupported(f"sh:flags {flags}")
+def pattern(expression: str) -> Test:
+    """The test for a sh:pattern that is in Python's form, with any flags. A blank node fails it."""
     try:
-        ignore_case = re.IGNORECASE if "i" in flags else re.NOFLAG
-        multiline = re.MULTILINE if "m" in flags else re.NOFLAG
-        search = re.compile(expression, ignore_case | multiline).search
+        search = re.compile(expression).search
     except re.error as error:
         raise Unsupported(f"sh:pattern {expression}") from error
     return lambda term: term[0] != "_" and search(lexical(term))

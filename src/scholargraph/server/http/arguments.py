@@ -7,11 +7,12 @@ from urllib.parse import unquote_to_bytes
 
 from starlette.requests import ClientDisconnect, Request
 
+from scholargraph.cleaning.urls import is_iri
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MAX_BODY_BYTES
 from scholargraph.sparql.messages import READ_ONLY
 
-_FORM, _QUERY, _UPDATE = (
+_FORM, _QUERY, UPDATE_TYPE = (
     "application/x-www-form-urlencoded",
     "application/sparql-query",
     "application/sparql-update",
@@ -29,12 +30,12 @@ class Arguments(dict[str, list[str]]):
         return _parsed(request.scope["query_string"])
 
     @classmethod
-    async def sent(cls, request: Request) -> "Arguments":
+    async def sent(cls, request: Request, most_bytes: int = MAX_BODY_BYTES) -> "Arguments":
         """Read the arguments in a request's address and, for a POST, in its body."""
         arguments = cls.of(request)
         if request.method == "POST":
             if not hasattr(request.state, "posted"):  # a handler may be run again, but a body is read once
-                request.state.posted = await _posted(request)
+                request.state.posted = await _posted(request, most_bytes)
             for name, values in request.state.posted.items():
                 arguments.setdefault(name, []).extend(values)
         return arguments
@@ -48,6 +49,15 @@ class Arguments(dict[str, list[str]]):
         """Return the remaining arguments that have a value, without the empty fields of a form."""
         kept = {name: [one for one in values if one.strip()] for name, values in self.items()}
         return {name: values for name, values in kept.items() if values and name not in reserved}
+
+    def graphs(self, name: str) -> tuple[str, ...]:
+        """Return the graphs that an argument names."""
+        if name not in self:
+            return ()
+        graphs = tuple(filter(None, self[name]))  # forms send the field even when it is empty
+        if not all(map(is_iri, graphs)):
+            raise Refusal(400, f"{name} must be an absolute IRI.")
+        return graphs
 
     def flag(self, name: str) -> bool:
         if name in self and self.one(name).lower() not in ("true", "false", "1", "0", ""):
@@ -84,25 +94,33 @@ def _text(data: bytes) -> str:
         raise Refusal(400, "The request is not valid UTF-8.") from None
 
 
-async def _posted(request: Request) -> Arguments:
+def media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+async def _posted(request: Request, most_bytes: int) -> Arguments:
     media, *options = (part.strip() for part in request.headers.get("content-type", "").lower().split(";"))
-    if media == _UPDATE:
+    if media == UPDATE_TYPE and most_bytes == MAX_BODY_BYTES:  # only a writer may send more
         raise Refusal(403, READ_ONLY)
     charset = next((one[8:].strip('"') for one in options if one.startswith("charset=")), "utf-8")
-    if media not in (_FORM, _QUERY) or (media == _QUERY and charset not in ("utf-8", "utf8", "us-ascii")):
+    if media != _FORM and (
+        media not in (_QUERY, UPDATE_TYPE) or charset not in ("utf-8", "utf8", "us-ascii")
+    ):
         raise Refusal(415, f"Post a query in UTF-8, with the Content-Type {_QUERY} or {_FORM}.")
-    body = await _body(request)
-    return _parsed(body) if media == _FORM else Arguments(query=[_text(body)])
+    body = await body_of(request, most_bytes)
+    if media == _FORM:
+        return _parsed(body)
+    return Arguments({"query" if media == _QUERY else "update": [_text(body)]})
 
 
-async def _body(request: Request) -> bytes:
+async def body_of(request: Request, most_bytes: int) -> bytes:
     body = bytearray()
     try:
         async with asyncio.timeout(_UPLOAD_SECONDS):
             async for part in request.stream():
                 body += part
-                if len(body) > MAX_BODY_BYTES:
-                    raise Refusal(413, f"A request may have up to {MAX_BODY_BYTES:,} bytes. Split the query.")
+                if len(body) > most_bytes:
+                    raise Refusal(413, f"A request may have up to {most_bytes:,} bytes. Split it.")
     except (TimeoutError, ClientDisconnect):
         raise Refusal(408, "The request did not arrive in full.", connection="close") from None
     return bytes(body)

@@ -24,6 +24,7 @@ class Asked(NamedTuple):
     terms: Mapping[str, list[str]]
     is_built_in: bool = False
     infer: bool = False
+    profile: str = ""
 
     @classmethod
     def of(
@@ -59,9 +60,8 @@ class Asked(NamedTuple):
         """Count the rows that it has with no limit, or return None if that cannot be done."""
         counting = f"SELECT (COUNT(*) AS ?rows) {{\n{self.with_limit(EVERY_ROW).sparql}\n}}"
         try:
-            return int(
-                plain_rows(await site.ask_shared(served, counting, FORMATS, infer=self.infer))[0]["rows"]
-            )
+            counted = await site.ask_shared(served, counting, FORMATS, infer=self.infer, profile=self.profile)
+            return int(plain_rows(counted)[0]["rows"])
         except Refusal:  # it takes too long, or has a PREFIX, which a sub-select cannot
             return None
 

@@ -7,6 +7,7 @@ from functools import cache
 from pyoxigraph import NamedNode, parse
 
 from scholargraph.ontology import BUILT_IN, ONTOLOGY
+from scholargraph.profiles.definitions import published
 from scholargraph.rdf.namespaces import PREFIXES, named
 from scholargraph.server.pages.tables import FORMATS, plain_rows
 from scholargraph.server.served import Served
@@ -25,14 +26,16 @@ _USES = [
 _DATATYPES = ("string", "integer", "decimal", "double", "boolean", "date", "dateTime", "gYear", "gYearMonth")
 
 
-async def completions(site: Site, served: Served) -> dict[str, object]:
+async def completions(site: Site, served: Served, profile: str) -> dict[str, object]:
     """List the prefixes, and each term's IRI with its number of uses and our definition if it is ours."""
     uses: Counter[str] = Counter()
-    for answer in await asyncio.gather(*(site.ask_shared(served, query, FORMATS) for query in _USES)):
+    asking = (site.ask_shared(served, query, FORMATS, profile=profile) for query in _USES)
+    for answer in await asyncio.gather(*asking):
         uses.update({row["term"]: int(row["uses"]) for row in plain_rows(answer)})
     known = _vocabulary()
     iris = [*(iri for iri, _ in uses.most_common()), *sorted(known.keys() - uses.keys())]
-    return {"prefixes": PREFIXES, "terms": [[iri, uses[iri], known.get(iri, "")] for iri in iris]}
+    prefixes = PREFIXES | (published(served.generation.path)[profile].prefixes() if profile else {})
+    return {"prefixes": prefixes, "terms": [[iri, uses[iri], known.get(iri, "")] for iri in iris]}
 
 
 @cache

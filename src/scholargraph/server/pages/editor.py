@@ -32,8 +32,9 @@ LIMIT 10
 async def editor(site: Site, request: Request) -> Response:
     """Serve the query editor, with the answer to its query or its plan if one was sent."""
     served, given = site.current(), await Arguments.sent(request)
+    profile = given.one("profile")
     if given.one("view") == "terms":
-        return JSONResponse(await completions(site, served), headers={"cache-control": "no-cache"})
+        return JSONResponse(await completions(site, served, profile), headers={"cache-control": "no-cache"})
     text, engine = given.one("query", strip=False).replace("\r\n", "\n"), given.one("engine") or AUTO
     if engine not in ENGINES:
         raise Refusal(400, f"engine must be one of {', '.join(ENGINES)}.")
@@ -41,6 +42,7 @@ async def editor(site: Site, request: Request) -> Response:
     if text.strip():
         try:
             asked = await run_in_threadpool(_asked, site, served, text, infer)
+            asked = asked._replace(profile=profile)
             if format := given.one("download"):
                 return await download(site, served, request, asked, format, "answer", engine)
             if given.flag("explain"):
@@ -53,7 +55,12 @@ async def editor(site: Site, request: Request) -> Response:
         "result": result,
         "plan": plan,
         "route": "editor",
-        "given": {"query": text, "infer": infer and "true", "engine": engine != AUTO and engine},
+        "given": {
+            "query": text,
+            "infer": infer and "true",
+            "engine": engine != AUTO and engine,
+            "profile": profile,
+        },
     }
     if given.one("view") == "result":
         return page(request, "result.html", result.status, **values)
@@ -66,6 +73,7 @@ async def editor(site: Site, request: Request) -> Response:
         result.status,
         text=text or _FIRST_QUERY,
         engines=ENGINES,
+        profiles=served.generation.manifest.profiles,
         examples=examples,
         **values,
     )
@@ -86,7 +94,14 @@ async def _plan(
 ) -> tuple[Explanation | None, Result]:
     try:
         reply = await site.ask(
-            request, served, asked.sparql, FORMATS, infer=asked.infer, engine=engine, explain=True
+            request,
+            served,
+            asked.sparql,
+            FORMATS,
+            infer=asked.infer,
+            engine=engine,
+            explain=True,
+            profile=asked.profile,
         )
     except Refusal as refusal:
         return None, Result(error=refusal.message, status=refusal.status)

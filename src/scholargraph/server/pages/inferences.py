@@ -27,11 +27,11 @@ def inferences(
     served: Served, linker: Linker, iri: str, start: int, most: int, *, explained: bool
 ) -> list[Inference]:
     """List some of a thing's inferences: its own properties, its classes, and then the links to it."""
-    thing, found = NamedNode(iri), []
-    for subject, predicate, value, _ in islice(_quads(linker.store, thing), start, start + most):
+    thing, found, store = NamedNode(iri), [], served.generation.open_derived()
+    for subject, predicate, value, _ in islice(_quads(store, thing), start, start + most):
         is_incoming = subject != thing
         reasoner = served.reasoner if explained else None
-        why = derive(reasoner, linker.store, (subject, predicate, value)) if reasoner else None
+        why = derive(reasoner, store, (subject, predicate, value)) if reasoner else None
         other = linker.term(subject if is_incoming else value)
         found.append(Inference(compact(predicate.value), other, is_incoming, why))
     return found

@@ -22,7 +22,6 @@ from scholargraph.server.pages.rendering import page
 from scholargraph.server.pages.results import VIEW_ARGUMENTS, Result, download, result_of, window_of
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
-from scholargraph.sparql.datasets import has_inferences
 
 _RESERVED = ("format", "download", "view", "infer")
 _OFFERS = (*negotiation.SOLUTIONS, *negotiation.DESCRIPTIONS)
@@ -83,7 +82,7 @@ async def _page(site: Site, served: Served, request: Request, query: Query, give
         result=result,
         route=f"queries/{query.name}",
         given={**params, "infer": infer and "true"},
-        can_infer=has_inferences(served.store),
+        can_infer=bool(served.generation.manifest.reasoning),
         chips=chips,
         names=names,
         offers=offers,

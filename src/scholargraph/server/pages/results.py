@@ -60,9 +60,13 @@ async def result_of(
 ) -> Result:
     """Run a query, and lay out one window of its answer."""
     sparql, started = asked.sparql, time.perf_counter()
-    is_cached = site.is_cached(served, sparql, FORMATS, infer=asked.infer, engine=engine)
+    is_cached = site.is_cached(
+        served, sparql, FORMATS, infer=asked.infer, engine=engine, profile=asked.profile
+    )
     try:
-        answer = await site.ask_cached(request, served, sparql, FORMATS, infer=asked.infer, engine=engine)
+        answer = await site.ask_cached(
+            request, served, sparql, FORMATS, infer=asked.infer, engine=engine, profile=asked.profile
+        )
     except Refusal as refusal:
         return Result(error=refusal.message, status=refusal.status)
     seconds = None if is_cached else time.perf_counter() - started
@@ -96,6 +100,8 @@ def _tables(answer: Reply, asked: Asked, linker: Linker, window: Window) -> list
 async def download(
     site: Site, served: Served, request: Request, asked: Asked, format: str, name: str, engine: str = AUTO
 ) -> Response:
-    answer = await site.ask_cached(request, served, asked.sparql, FORMATS, infer=asked.infer, engine=engine)
+    answer = await site.ask_cached(
+        request, served, asked.sparql, FORMATS, infer=asked.infer, engine=engine, profile=asked.profile
+    )
     async with site.exporting:
         return await run_in_threadpool(downloads.answer_file, served, answer, format, name)

@@ -61,7 +61,7 @@ async def service_description(site: Site, request: Request) -> Response:
     service = {
         is_a: [_sd("Service")],
         _sd("endpoint"): [endpoint],
-        _sd("supportedLanguage"): [_sd("SPARQL11Query")],
+        _sd("supportedLanguage"): [_sd("SPARQL11Query"), *[_sd("SPARQL11Update")] * site.writer.is_on],
         _sd("resultFormat"): [iri(name) for name in _FORMATS],
         _sd("feature"): [_sd("BasicFederatedQuery")] if site.options.allow_service else [],
         _sd("defaultDataset"): [dataset],

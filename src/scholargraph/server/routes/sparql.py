@@ -1,54 +1,55 @@
-"""The SPARQL 1.1 Protocol for queries, and reading by the Graph Store Protocol."""
+"""The SPARQL 1.1 Protocol: queries, and updates for whoever has the token."""
 
-from pyoxigraph import NamedNode
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scholargraph.cleaning.urls import is_iri
-from scholargraph.rdf.namespaces import WORKING
-from scholargraph.server.http import negotiation
-from scholargraph.server.http.arguments import Arguments
+from scholargraph.server.http.arguments import UPDATE_TYPE, Arguments, media_type
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.routes.dataset import service_description
-from scholargraph.server.site import Site
-from scholargraph.sparql.messages import AUTO, ENGINES, READ_ONLY
+from scholargraph.server.site import Site, header, note_header
+from scholargraph.sparql.messages import AUTO, ENGINES
+from scholargraph.writes.requests import MOST_BYTES, SparqlUpdate
 
 
 async def query(site: Site, request: Request) -> Response:
-    """Answer a SPARQL query, or describe the service if a GET has none."""
+    """Answer a SPARQL query or make an update; or describe the service, if a GET has neither."""
+    if request.method == "POST":
+        authorization = header(request.scope, b"authorization")
+        if media_type(request) == UPDATE_TYPE:
+            site.writer.require_token(authorization)
+        if site.writer.accepts(authorization):
+            await Arguments.sent(request, MOST_BYTES)
     parameters = await Arguments.sent(request)
     if "update" in parameters:
-        raise Refusal(403, READ_ONLY)
+        return await _update(site, request, parameters)
     queries = parameters.get("query", ())
     if not queries and request.method != "POST":
         return await service_description(site, request)
     if len(queries) != 1:
         raise Refusal(400, "Send exactly one query parameter.")
-    dataset = _graphs(parameters, "default-graph-uri"), _graphs(parameters, "named-graph-uri")
+    dataset = parameters.graphs("default-graph-uri"), parameters.graphs("named-graph-uri")
     infer, engine = parameters.flag("infer"), parameters.one("engine") or AUTO
     if engine not in ENGINES:
         raise Refusal(400, f"engine must be one of {', '.join(ENGINES)}.")
-    return await site.respond(request, site.current(), queries[0], dataset, infer=infer, engine=engine)
-
-
-async def graph_store(site: Site, request: Request) -> Response:
-    """Send every triple of the default graph, or of one named graph."""
-    parameters = Arguments.of(request)
-    graphs, served = _graphs(parameters, "graph"), site.current()
-    if len(graphs) + ("default" in parameters) != 1:
-        raise Refusal(400, "Ask for /store?default, or for /store?graph= and one IRI.")
-    negotiation.require(request.headers.get("accept", ""), negotiation.TRIPLES)
-    if graphs and (graphs[0] == WORKING or not served.store.contains_named_graph(NamedNode(graphs[0]))):
-        raise Refusal(404, "The store has no graph of that name.")
     return await site.respond(
-        request, served, "CONSTRUCT WHERE { ?s ?p ?o }", (graphs, ()), infer=parameters.flag("infer")
+        request,
+        site.current(),
+        queries[0],
+        dataset,
+        infer=infer,
+        engine=engine,
+        profile=parameters.one("profile"),
     )
 
 
-def _graphs(parameters: Arguments, name: str) -> tuple[str, ...]:
-    if name not in parameters:
-        return ()
-    graphs = tuple(filter(None, parameters[name]))  # forms send the field even when it is empty
-    if not all(map(is_iri, graphs)):
-        raise Refusal(400, f"{name} must be an absolute IRI.")
-    return graphs
+async def _update(site: Site, request: Request, parameters: Arguments) -> Response:
+    site.writer.require_token(header(request.scope, b"authorization"))
+    if request.method != "POST":
+        raise Refusal(405, "Send an update by POST.", allow="POST")
+    if len(parameters["update"]) != 1 or parameters.keys() & {"query", "profile"}:
+        raise Refusal(400, "Send exactly one update parameter, and no query or profile.")
+    graphs = parameters.graphs("using-graph-uri"), parameters.graphs("using-named-graph-uri")
+    asked = SparqlUpdate(parameters["update"][0], parameters.flag("infer"), *graphs)
+    with site.writer.place_in_queue():
+        report, _ = await site.writer.write(asked)
+    return Response(status_code=204, headers=note_header(report.notes))

@@ -124,12 +124,16 @@ export function completeIn(input, copy, replace) {
   input.addEventListener("keydown", (event) => {
     if (event.key === " " && event.ctrlKey) complete();
   });
-  fetch(`${root}editor?view=terms`)
-    .then((response) => response.json())
-    .then((fetched) => {
-      vocabulary = fetched;
-      if (document.activeElement === input && input.value !== input.defaultValue) complete();
-    })
-    .catch(() => {}); // Keywords, variables and names are still completed.
+  const { profile } = input.form.elements;
+  const fetchTerms = () =>
+    fetch(`${root}editor?view=terms${profile?.value ? `&profile=${profile.value}` : ""}`)
+      .then((response) => response.json())
+      .then((fetched) => {
+        vocabulary = fetched;
+        if (document.activeElement === input && input.value !== input.defaultValue) complete();
+      })
+      .catch(() => {}); // Keywords, variables and names are still completed.
+  profile?.addEventListener("change", fetchTerms);
+  fetchTerms();
   return listbox;
 }

@@ -210,6 +210,7 @@ share.addEventListener("click", async () => {
 function setOptions(asked) {
   form.elements.infer.checked = asked.get("infer") === "true";
   form.elements.engine.value = asked.get("engine") || "auto";
+  if (form.elements.profile) form.elements.profile.value = asked.get("profile") ?? "";
 }
 
 addEventListener("popstate", () => {

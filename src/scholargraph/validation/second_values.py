@@ -1,0 +1,49 @@
+"""Noticing that the user has given one of our things a second value where it may have but one.
+
+The graph then has both, so a query counts the thing twice. A correction replaces the value instead.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store, parse
+
+from scholargraph.rdf.namespaces import TERMS, compact, named
+from scholargraph.validation.built_in import built_in_shapes
+from scholargraph.validation.checker import Breach
+from scholargraph.validation.shape_graph import ShapeGraph
+from scholargraph.validation.values import lexical
+
+_SHAPE = "<https://w3id.org/scholargraph/shapes#OwnStatement>"
+MESSAGE = (
+    "Your own statement is a second value here, so a query counts both. To replace a value, take your "
+    "statement out and use `scholargraph correct`."
+)
+
+
+@cache
+def single_valued() -> frozenset[str]:
+    """Return the properties of which some built-in shape allows one value at most."""
+    shapes = ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE))
+    limited = (
+        id for id in list(shapes.nodes) if list(map(lexical, shapes.values(id, "sh:maxCount"))) == ["1"]
+    )
+    return frozenset(path for id in limited for path in shapes.values(id, "sh:path"))
+
+
+def second_values(store: Store, stated: Iterable[Quad], is_own: Callable[[Quad], bool]) -> Iterator[Breach]:
+    """Yield a warning for each of these statements of the user's that is a second value."""
+    for subject, predicate, value, graph in stated:
+        if graph == DefaultGraph() and str(predicate) in single_valued():
+            others = store.quads_for_pattern(subject, predicate, None, graph)
+            classes = store.quads_for_pattern(subject, named("rdf:type"), None, graph)
+            if any(other.object != value for other in others) and not all(map(is_own, classes)):
+                component, severity = TERMS["sh:MaxCountConstraintComponent"], TERMS["sh:Warning"]
+                yield Breach(str(subject), str(predicate), str(value), component, severity, MESSAGE, _SHAPE)
+
+
+def second_values_note(found: list[Breach]) -> str:
+    first = min(found)
+    more = f" `scholargraph validate` lists this and {len(found) - 1:,} more." if len(found) > 1 else ""
+    statement = f"{lexical(first.focus)} {compact(first.path or '')} {lexical(first.value or '')[:80]}"
+    return f"{statement}: {MESSAGE}{more}"

@@ -1,0 +1,128 @@
+"""What a write comes to: the quads that it adds to a generation and takes from it, each of them allowed."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
+
+from scholargraph.archive.records import Archive
+from scholargraph.index.own_lines import OwnLines
+from scholargraph.rdf.namespaces import INFERRED, is_derived
+from scholargraph.reasoning.rules import shown
+from scholargraph.sparql.datasets import Graph, own_graphs
+from scholargraph.store.generation import Generation
+from scholargraph.transform import own_rdf
+from scholargraph.writes.requests import MOST_TRIPLES, Protected, TooLarge
+
+_BATCH = 5000
+_UNCHANGED = "Nothing was changed."
+
+
+def too_large(what: str) -> TooLarge:
+    return TooLarge(
+        f"The write has more than {MOST_TRIPLES:,} {what}, which is the limit. {_UNCHANGED} Split it, or "
+        "use `scholargraph load` for a file."
+    )
+
+
+class Outcome:
+    """A generation's graphs as the operations so far have left them. Nothing is written to the store."""
+
+    def __init__(self, generation: Generation, own: OwnLines, archive: Archive, *, gives_paths: bool) -> None:
+        """`gives_paths` says whether a refusal may give a file's whole path, and not only its name."""
+        self._generation, self._store = generation, generation.open_store()
+        self._own, self._archive, self._gives_paths = own, archive, gives_paths
+        self.added: set[Quad] = set()
+        """What the user has stated, which may include quads that the graph already has."""
+        self.removed: set[Quad] = set()
+
+    def insert(self, quads: Iterable[Quad]) -> None:
+        for some in _as_stored(quads):
+            for graph in {quad.graph_name for quad in some}:
+                require_own(graph)
+            self.added.update(quad for quad in some if quad not in self.removed)
+            self.removed.difference_update(some)
+            self._require_room()
+
+    def delete(self, quads: Iterable[Quad], but: Iterable[Quad] = ()) -> None:
+        """Delete these quads, other than some that are about to be inserted. Raises Protected."""
+        staying = set(chain.from_iterable(_as_stored(but)))
+        for listed in _as_stored(quads):
+            some = [quad for quad in listed if quad not in staying and quad not in self.removed]
+            stored = [quad for quad in some if quad in self._store]
+            self._require_written(stored)
+            self._refuse_derived(set(some).difference(stored, self.added))
+            self.added.difference_update(some)
+            self.removed.update(stored)
+            self._require_room()
+
+    def quads_in(self, graph: Graph) -> Iterator[Quad]:
+        """Yield a graph's quads. Deleting them meanwhile is harmless."""
+        is_inferred = graph == NamedNode(INFERRED)
+        store = self._generation.open_derived() if is_inferred else self._store
+        new = [quad for quad in self.added if quad.graph_name == graph and quad not in store]
+        stored = store.quads_for_pattern(None, None, None, graph)
+        return chain(new, (quad for quad in stored if quad not in self.removed))
+
+    def has(self, graph: Graph) -> bool:
+        return graph == DefaultGraph() or any(self.quads_in(graph))
+
+    def named_graphs(self) -> list[NamedNode | BlankNode]:
+        """List the user's graphs, of which some may now be empty."""
+        new = (quad.graph_name for quad in self.added if not isinstance(quad.graph_name, DefaultGraph))
+        return list({*own_graphs(self._store), *new})
+
+    def _require_room(self) -> None:
+        if len(self.added) + len(self.removed) > MOST_TRIPLES:
+            raise too_large("triples to insert and delete")
+
+    def _require_written(self, quads: list[Quad]) -> None:
+        """Refuse to delete a triple that a file or the records would bring back."""
+        lines = [own_rdf.line_of(quad) for quad in quads]
+        stated, holders = self._own.in_graph(lines), self._own.holders(lines)
+        files = {number: self._file(number) for number in set(chain.from_iterable(holders.values()))}
+        for quad, line in zip(quads, lines, strict=True):
+            if stated.get(line, True):
+                raise Protected(
+                    f"The write would delete {_shown(quad)}, which is merged from the records or a staff "
+                    f"table. {_UNCHANGED} Change such a value with `scholargraph correct`."
+                )
+            if file := next(filter(None, (files[number] for number in holders.get(line, ()))), None):
+                raise Protected(
+                    f"The write would delete {_shown(quad)}, which comes from the file {file}. {_UNCHANGED} "
+                    "Edit that file and load it again, or take it out with `scholargraph remove`."
+                )
+
+    def _file(self, number: int) -> str | None:
+        return own_rdf.file_of(self._archive, number, is_whole_path=self._gives_paths)
+
+    def _refuse_derived(self, absent: set[Quad]) -> None:
+        for quad in absent:
+            require_own(quad.graph_name)
+            is_default = self._generation.manifest.reasoning and quad.graph_name == DefaultGraph()
+            if is_default and Quad(*quad.triple, NamedNode(INFERRED)) in self._generation.open_derived():  # type: ignore[call-arg]
+                raise Protected(
+                    f"The write would delete {_shown(quad)}, which is inferred. {_UNCHANGED} `scholargraph "
+                    "reason --explain` shows what it follows from, and `scholargraph correct` changes a "
+                    "merged value."
+                )
+
+
+def require_own(graph: Graph) -> None:
+    if isinstance(graph, NamedNode) and is_derived(graph.value):
+        raise Protected(
+            f"The graph {graph} is inferred or derived from the others, so it cannot be written to. "
+            f"{_UNCHANGED} Change the ontology, or a merged value with `scholargraph correct`."
+        )
+
+
+def _as_stored(quads: Iterable[Quad]) -> Iterator[list[Quad]]:
+    """Yield batches of the quads with each literal in Oxigraph's form, such as 1 for 01."""
+    rest = iter(quads)
+    while some := list(islice(rest, _BATCH)):
+        (store := Store()).extend(some)
+        yield list(store)
+
+
+def _shown(quad: Quad) -> str:
+    return " ".join(shown(term)[:200] for term in quad.triple)
