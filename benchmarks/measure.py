@@ -136,10 +136,13 @@ def resident_mb(pid):
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6 + sum(map(resident_mb, children))
 
 
-def with_peak(*arguments):
+def with_peak(*arguments, source=None):
     """Seconds, and the peak resident MB of all the command's processes together."""
+    environment = {**os.environ, "PYTHONPATH": str(source)} if source else None
     started = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], stderr=subprocess.PIPE, text=True, env=environment
+    )
     with highest(lambda: resident_mb(process.pid)) as peak:
         said = process.communicate()[1]
         seconds = time.perf_counter() - started

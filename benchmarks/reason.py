@@ -1,10 +1,11 @@
 """Reasoning and validation: beside other engines, beside the load, and as the graph grows.
 
-    python benchmarks/reason.py [engines|corpus|growth|shapes]
+    python benchmarks/reason.py [engines|corpus|growth|output|shapes]
 
 Each of our times is that of a whole process, with the inferences stored and published.
 """
 
+import json
 import shutil
 import subprocess
 import sys
@@ -15,11 +16,22 @@ from pathlib import Path
 import owlrl
 import rdflib
 import reasonable
+from rdflib import OWL
 
 from scholargraph.ontology import BUILT_IN
 
 from generate import write_file
-from measure import COMMAND, generated_store, judge, some_records, status, timed, with_peak
+from measure import (
+    COMMAND,
+    generated_store,
+    judge,
+    released_source,
+    released_store,
+    some_records,
+    status,
+    timed,
+    with_peak,
+)
 
 
 def seconds(function):
@@ -80,17 +92,50 @@ def growth(scratch):
         )
     write_file(scratch / "revision.jsonl.gz", range(0, 19_000, 19), version=1)
     update = timed("load", scratch / "revision.jsonl.gz", "--store", store)
+    print(f"Turning it off: {timed('reason', '--off', '--store', store):.1f} s", flush=True)
+    shutil.rmtree(store)
+    shutil.copytree(released_store(scratch, works), store)
+    then, peak_then = with_peak("reason", "--store", store, source=released_source(scratch))
+    print(f"The release: {then:.1f} s, {peak_then:,.0f} MB, {inferred_by_release(store):,} inferred")
     return all(
         [
+            judge("time at 200,000 works / the release's", took / then, at_most=0.333),
+            judge("memory there / the release's", peak / peak_then, at_most=1),
             judge("time at ten times the size", times[1] / times[0], at_most=12),
             judge("memory at 200,000 works, in GB", peak / 1000, at_most=2),
             judge(
                 f"a whole load of 1,000 revised works ({update:.1f} s) / reasoning",
-                update / times[1],
+                update / took,
                 at_most=0.1,
             ),
         ]
     )
+
+
+def inferred_by_release(store):
+    """Read from the manifest, since asking would rebuild the store."""
+    generation = store / "generations" / (store / "CURRENT").read_text().strip()
+    return json.loads((generation / "generation.json").read_text())["tally"]["inferred"]
+
+
+def output(scratch):
+    """Three times the size gives nine times the inferences, and may take nine times as long."""
+    met = []
+    for name, axiom, property, size in (
+        ("a group of the same", "", f"<{OWL}sameAs>", 200),
+        ("a transitive chain", f"<urn:p> a <{OWL}TransitiveProperty> .", "<urn:p>", 400),
+    ):
+        times = []
+        for nodes in (size, 3 * size):
+            store, file = scratch / f"output-{size}-{nodes}", scratch / "links.ttl"
+            file.write_text(
+                axiom + "".join(f"<urn:n{n}> {property} <urn:n{n + 1}> ." for n in range(nodes - 1))
+            )
+            timed("load", file, "--store", store)
+            times.append(timed("reason", "--store", store))
+            print(f"{name}, of {nodes}: {times[-1]:.1f} s, {status(store)['totals']['inferred']:,} inferred")
+        met.append(judge(f"{name}, time at three times the size", times[1] / times[0], at_most=9))
+    return all(met)
 
 
 def shapes(scratch):
@@ -102,7 +147,7 @@ def shapes(scratch):
 
 
 if __name__ == "__main__":
-    parts = {"engines": engines, "corpus": corpus, "growth": growth, "shapes": shapes}
+    parts = {"engines": engines, "corpus": corpus, "growth": growth, "output": output, "shapes": shapes}
     with tempfile.TemporaryDirectory() as name:
         met = [parts[part](Path(name)) for part in sys.argv[1:] or parts]
     sys.exit(not all(met))

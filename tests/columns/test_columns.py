@@ -14,7 +14,7 @@ from scholargraph.columns.reader import Columns
 from scholargraph.columns.statistics import read_statistics
 
 from generate import write_file
-from support import HEAD, Scratch, Server, crossref, run
+from support import DOI, HEAD, Scratch, Server, crossref, run
 
 pytestmark = pytest.mark.xdist_group("columns")
 
@@ -87,9 +87,13 @@ def test_added_nodes_keep_their_triples_and_order_when_later_ones_come_between(c
 
 def test_inferences_are_in_the_columns_and_many_changes_make_a_new_base(copy):
     copy.reason()
-    assert not (generation(copy) / CHANGES_FILE).exists()
+    assert not (generation(copy) / "derived" / CHANGES_FILE).exists()
     copy.add(crossref("a"))
-    assert (generation(copy) / CHANGES_FILE).exists()
+    assert (generation(copy) / "derived" / CHANGES_FILE).exists()
+    assert_same_quads(copy, infer=True)
+    copy.reason(copy.file(f"{HEAD} kg:Publication rdfs:subClassOf :Output ."))  # on columns that have changes
+    assert copy.query(f"ASK {{ <{DOI}a> a <urn:x:Output> }}", infer=True, engine="columns")
+    assert copy.check().ok
     assert_same_quads(copy, infer=True)
     hidden = "SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } }"
     assert list(copy.query(hidden, engine="columns")) == [{"n": 0}]

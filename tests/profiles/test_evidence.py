@@ -264,7 +264,8 @@ def test_what_a_vivo_site_imports(small):
         [("2017-01-01T00:00:00", "yearPrecision")],
     ]
     assert rows(
-        """SELECT ?work ?funder { ?grant vivo:sponsorAwardId "AB-12" ; vivo:supportedInformationResource ?work ;
+        """SELECT ?work ?funder { ?grant vivo:sponsorAwardId "AB-12" ;
+        vivo:supportedInformationResource ?work ;
         vivo:assignedBy [ a vivo:FundingOrganization ; rdfs:label ?funder ] }"""
     ) == [(DOI + "a", "Funder F1")]
     assert rows(

@@ -43,12 +43,13 @@ def on_line(frame, event, argument):
         os.kill(os.getpid(), signal.SIGKILL)
     return on_line
 names = "change_store create_archive begin _begin_afresh _draft _finish finish"
-names += " seal commit _commit write_durably _discard"
+names += " seal _seal_folder commit _commit write_durably _discard"
 def on_call(frame, event, argument):
     if frame.f_code.co_name in names.split() and "scholargraph" in frame.f_code.co_filename:
         return on_line
 sys.settrace(on_call)
 ScholarGraph(sys.argv[2]).load(sys.argv[3])
+print(-left)
 """
 
 
@@ -81,19 +82,24 @@ def test_a_kill_at_any_step_leaves_the_old_graph_or_the_new(graph, tmp_path, str
     )
     graph.load(path)
     new, seen = graph.lines(), set()
-    for line in range(1, 1000, stride * (1 + 2 * is_first)):
+
+    def load_until(line):
         shutil.rmtree(graph.path)
         if not is_first:
             shutil.copytree(tmp_path / "before", graph.path)
-        if subprocess.run([sys.executable, "-c", KILL_AT_LINE, str(line), graph.path, path]).returncode == 0:
-            break
+        command = [sys.executable, "-c", KILL_AT_LINE, str(line), graph.path, path]
+        return subprocess.run(command, capture_output=True)
+
+    lines = int(load_until(0).stdout)
+    for line in range(lines, 0, -stride * (1 + 2 * is_first)):
+        assert load_until(line).returncode == -signal.SIGKILL
         if not is_first:
             assert graph.lines() in (old, new)
             seen.add(graph.lines() == new)
         assert graph.load(path).ok
         assert graph.lines() == new
         assert_no_debris(graph.path)
-    assert line > 60
+    assert lines > 60
     assert is_first or seen == {False, True}
 
 

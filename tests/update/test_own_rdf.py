@@ -71,7 +71,7 @@ def test_the_built_in_shapes_check_only_our_entities(graph):
     text = f'<{DOI}a> <http://purl.org/dc/terms/title> "Mine" .'
     text += "<urn:w> a <https://w3id.org/scholargraph/ontology#Publication> ."
     assert graph.load(graph.file(text)).ok
-    assert graph.validate().results == []
+    assert [(one.severity, one.value) for one in graph.validate().results] == [("warning", "Mine")]
 
 
 @pytest.mark.parametrize(

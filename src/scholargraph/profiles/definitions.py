@@ -9,12 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from pyoxigraph import BlankNode, NamedNode
+from pyoxigraph import BlankNode, NamedNode, Variable
 
 from scholargraph.algebra.cursor import Unreadable
 from scholargraph.algebra.parser import parse_query
 from scholargraph.algebra.tokens import keywords, tokens
-from scholargraph.algebra.tree import Values
+from scholargraph.algebra.tree import PathPattern, Query, Triple, Values
 from scholargraph.algebra.walking import descendants
 from scholargraph.errors import InputError, UsageError
 from scholargraph.rdf.iris import DEFAULT_BASE
@@ -23,6 +23,7 @@ from scholargraph.store.manifest import DERIVED_FOLDER, PROFILES_FILE
 
 BUILT_IN = ("bibo", "opencitations", "vivo")
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
+_OF_EVERY_MODEL = (PREFIXES["rdf"], PREFIXES["rdfs"])
 _UNSTEADY = {"SERVICE", "NOW", "RAND", "UUID", "STRUUID", "BNODE"}
 
 
@@ -44,13 +45,31 @@ class Profile(NamedTuple):
         return {name: iri for name, iri in declared.items() if name not in PREFIXES and ":" in iri}
 
     def terms(self) -> set[str]:
-        """Return the IRIs that its templates and its VALUES name."""
-        found: set[str] = set()
-        for text in self.queries.values():
-            query = parse_query(text, PREFIXES, DEFAULT_BASE)
-            named = (query.template, *descendants(query.select, Values))
-            found.update(iri.value for iri in descendants(named, NamedNode))
-        return found
+        """Return the IRIs that its queries name, and that neither they nor ours look for in the graph."""
+        named = {iri.value for text in self.queries.values() for iri in descendants(_tree(text), NamedNode)}
+        read = (_read_by(text) for one in (self, *map(built_in, BUILT_IN)) for text in one.queries.values())
+        return {iri for iri in named.difference(*read) if not iri.startswith(_OF_EVERY_MODEL)}
+
+
+@cache
+def _tree(text: str) -> Query:
+    return parse_query(text, PREFIXES, DEFAULT_BASE)
+
+
+@cache
+def _read_by(text: str) -> set[str]:
+    """Find the IRIs that a query's patterns have, or take from VALUES."""
+    select = _tree(text).select
+    patterns = (*descendants(select, Triple), *descendants(select, PathPattern))
+    variables = set(descendants(patterns, Variable))
+    listed = [
+        row[place]
+        for values in descendants(select, Values)
+        for place, variable in enumerate(values.variables)
+        if variable in variables
+        for row in values.rows
+    ]
+    return {iri.value for iri in descendants((*patterns, *listed), NamedNode)}
 
 
 def _is_declaration(text: str, start: int) -> bool:
@@ -104,7 +123,7 @@ def _check(profile: Profile, folder: Path) -> None:
         raise InputError(f"{folder} has no .rq files. Put the profile's CONSTRUCT queries there.")
     for name, text in profile.queries.items():
         try:
-            query = parse_query(text, PREFIXES, DEFAULT_BASE)
+            query = _tree(text)
         except Unreadable as error:
             raise InputError(
                 f"{folder / name} cannot be used: {error}. Try it with `scholargraph query`, and mend it."

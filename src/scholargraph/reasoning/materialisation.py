@@ -152,13 +152,13 @@ class _Run:
         links = f"FROM {tables.asserted(head)} UNION ALL FROM {others}"
         if head in self._symmetric:  # or symmetry would give a new link for each pair
             links = f"FROM ({links}) UNION SELECT n, p, s, t FROM ({links}) WHERE t = ''"
-        tables.fetch(f"CREATE OR REPLACE TEMP TABLE links AS {links}")
-        self._look_ahead(conclusions(tables, rule, ["links", "links"]))
-        limit = f"LIMIT {int(self._most) + 1} + (SELECT count(*) FROM links)" if self._most < math.inf else ""
+        tables.fetch(f"CREATE OR REPLACE TEMP TABLE hops AS {links}")
+        self._look_ahead(conclusions(tables, rule, ["hops", "hops"]))
+        limit = f"LIMIT {int(self._most) + 1} + (SELECT count(*) FROM hops)" if self._most < math.inf else ""
         tables.add(
             f"""WITH RECURSIVE reached AS (
-                FROM links UNION
-                SELECT reached.s, links.p, links.n, links.t FROM reached JOIN links ON links.s = reached.n
+                FROM hops UNION
+                SELECT reached.s, hops.p, hops.n, hops.t FROM reached JOIN hops ON hops.s = reached.n
             ) FROM reached {limit}""",
             head,
         )

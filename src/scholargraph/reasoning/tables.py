@@ -53,7 +53,7 @@ class Tables:
         self._terms = self._number({TYPE, *(term for terms in (*facts, *named) for term in terms)})
         connection.execute(
             f"""CREATE TEMP TABLE inferred AS SELECT *, 0::INTEGER AS step FROM ({_NO_ROWS});
-            CREATE TEMP TABLE aliases AS {_NO_ROWS}"""
+            CREATE TEMP TABLE alias_links AS {_NO_ROWS}"""
         )
         self._grown: dict[tuple[int, int], int] = {}
         """The last step that added to each predicate's id, with the class's id if it is rdf:type."""
@@ -63,7 +63,8 @@ class Tables:
         )
         self.add("SELECT DISTINCT s::BIGINT AS s, p::BIGINT AS p, n::BIGINT AS n, t FROM facts", None)
         connection.execute(
-            f"""INSERT INTO aliases SELECT s, {self.id(HAS_ALIAS)}, n, t FROM {self.asserted((SAME_AS, None))}
+            f"""INSERT INTO alias_links
+            SELECT s, {self.id(HAS_ALIAS)}, n, t FROM {self.asserted((SAME_AS, None))}
             ANTI JOIN (FROM inferred WHERE p = {self.id(STATED_SAME)}) USING (s, n)
             WHERE t = '' AND s <> n AND n NOT IN (FROM blank_nodes)"""
         )
@@ -94,7 +95,7 @@ class Tables:
         if relation:
             predicate, _ = relation
             if predicate == HAS_ALIAS:
-                return "aliases"
+                return "alias_links"
             parts = [part for part in parts if part.predicate == predicate.value]
             condition += f" AND p = {self.id(predicate)}"
         reads = []
@@ -154,12 +155,12 @@ class Tables:
 
     def write(self, folder: Path) -> tuple[Path, Path]:
         """Write the inferred rows as N-Quads, and return the files of the inferred and the working graph."""
+        aliases = "SELECT n FROM alias_links"
         hidden = ", ".join(str(id) for term, (id, _) in self._terms.items() if is_hidden(term))
         self._connection.execute(
             f"""CREATE TEMP TABLE working AS SELECT rowid AS place FROM inferred
-                WHERE s IN ({hidden}) OR p IN ({hidden}) OR n IN ({hidden}) OR (
-                    p <> {self.id(SAME_AS)} AND (s IN (SELECT n FROM aliases) OR n IN (SELECT n FROM aliases))
-                );
+                WHERE s IN ({hidden}) OR p IN ({hidden}) OR n IN ({hidden})
+                    OR (p <> {self.id(SAME_AS)} AND (s IN ({aliases}) OR n IN ({aliases})));
             CREATE TEMP TABLE predicates AS FROM nodes WHERE id IN (SELECT p FROM inferred)"""
         )
         subject, predicate = written_node("subject.text"), written_node("predicate.text")

@@ -7,7 +7,6 @@ from pyoxigraph import DefaultGraph, NamedNode, Store, parse
 
 from scholargraph.algebra.tree import PathPattern, Query, Service, Triple
 from scholargraph.algebra.walking import descendants
-from scholargraph.model.types import VENUE_CLASSES, WORK_TYPES
 from scholargraph.ontology import BUILT_IN, SHAPES
 from scholargraph.planning.graphs import Graphs
 from scholargraph.profiles.definitions import BUILT_IN as BUILT_IN_PROFILES
@@ -40,7 +39,7 @@ class UnknownTerms:
         return tuple(filter(None, notes))[:_MOST_NOTES]
 
     def _find_note(self, term: NamedNode, graphs: Graphs, profile: str) -> str | None:
-        if self._is_seen(term, graphs) or term.value in _stated_terms() or self._is_in_own_graph(term):
+        if self._is_seen(term, graphs) or self._is_in_own_graph(term):
             return None
         if having := [name for name, terms in self._profile_terms.items() if term.value in terms]:
             return None if profile in having else self._profile_note(term, having)
@@ -63,7 +62,8 @@ class UnknownTerms:
         name = (on or having)[0]
         ask = "Ask" if on else f"Run `scholargraph profile {name}`, and then ask"
         return (
-            f"{compact(term.value)} is not in our own model, but in the profile {' and in '.join(having)}. "
+            f"{compact(term.value)} occurs nowhere in the graph, but is in the profile "
+            f"{' and in '.join(having)}. "
             f"{ask} with --profile {name}, or with profile={name} at the endpoint."
         )
 
@@ -86,12 +86,8 @@ class UnknownTerms:
 
     @cached_property
     def _profile_terms(self) -> dict[str, set[str]]:
-        own = {
-            name: one.terms()
-            for name, one in published(self._generation).items()
-            if name not in BUILT_IN_PROFILES
-        }
-        return {name: _terms_of(name) for name in BUILT_IN_PROFILES} | own
+        known = {name: built_in(name) for name in BUILT_IN_PROFILES} | published(self._generation)
+        return {name: profile.terms() for name, profile in known.items()}
 
     @cached_property
     def _used_vocabulary(self) -> list[str]:
@@ -100,19 +96,6 @@ class UnknownTerms:
 
 def _has(store: Store, term: NamedNode, graph: Graph) -> bool:
     return any(any(store.quads_for_pattern(None, p, o, graph)) for p, o in ((term, None), (_TYPE, term)))
-
-
-@cache
-def _terms_of(profile: str) -> set[str]:
-    return built_in(profile).terms()
-
-
-@cache
-def _stated_terms() -> frozenset[str]:
-    """Return the properties and classes that records can give, although this graph may lack them."""
-    classes = (name for names in (*WORK_TYPES.values(), *VENUE_CLASSES.values()) for name in names[:2])
-    of_shapes = (quad.object.value for quad in parse(path=SHAPES) if isinstance(quad.object, NamedNode))
-    return frozenset((*of_shapes, *(named(name).value for name in classes)))
 
 
 @cache
