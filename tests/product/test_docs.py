@@ -126,6 +126,7 @@ UNSHOWN = {
     "-o recent.bib": lambda _, at: (
         dois((at / "recent.bib").read_text()) == {doi for year, _, doi, _ in WORKS if year >= 2021}
     ),
+    "-o vivo.ttl": lambda _, at: dois((at / "vivo.ttl").read_text()) == {doi for _, _, doi, _ in WORKS},
     "-o graph.ttl": lambda _, at: has_every_triple(at),
     "-o coupling.json": lambda _, at: (
         len(json.loads((at / "coupling.json").read_text())["network"]["items"]) == len(WORKS)
