@@ -29,7 +29,7 @@ docs: $(VENV)/installed  ## Write the generated pages again.
 	$(BIN)/python docs/reference.py
 
 bench: $(VENV)/installed-dev  ## About three hours. Needs wrk, Virtuoso and 30 GB of temporary space.
-	status=0; for name in load update release serve soak catalogue engines reason link people growth convert; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+	status=0; for name in load update release serve soak catalogue engines reason write profiles link entries people growth convert; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

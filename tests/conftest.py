@@ -154,7 +154,7 @@ def services(monkeypatch):
     """The stand-in, with a key set. A test fails if the client broke any of the services' rules."""
     with StandIn() as stand_in:
         threading.Thread(target=stand_in.serve_forever, args=(0.02,), daemon=True).start()
-        for name in ("crossref", "openalex", "ror"):
+        for name in ("crossref", "openalex", "ror", "datacite"):
             monkeypatch.setenv(f"SCHOLARGRAPH_{name.upper()}_URL", f"{stand_in.url}/{name}")
         monkeypatch.setenv("OPENALEX_API_KEY", KEY)
         monkeypatch.setattr("scholargraph.harvest.client.FIRST_BACKOFF", 0.005)

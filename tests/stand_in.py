@@ -1,4 +1,4 @@
-"""Crossref, OpenAlex and ROR as one HTTP server on loopback.
+"""Crossref, DataCite, OpenAlex and ROR as one HTTP server on loopback.
 
 It keeps to the services' documented rules, notes each one that a client breaks, and can be told
 to fail. It shares no code with the product.
@@ -89,11 +89,33 @@ CROSSREF_TESTS = {
 }
 
 
+def fits_datacite(work, query):
+    """Unknown parameters are ignored, and affiliation-id and funder-id are alternatives."""
+    people, funding = (
+        work["creators"] + work.get("contributors", []),
+        json.dumps(work.get("fundingReferences")),
+    )
+    either = {"affiliation-id": json.dumps([one.get("affiliation") for one in people]), "funder-id": funding}
+    asked = [query[name] in text for name, text in either.items() if name in query]
+    tests = [any(asked) or not asked, work.get("source") != "levriero", query.get("funded-by", "") in funding]
+    tests.append("published" not in query or str(work["publicationYear"]) in query["published"].split(","))
+    for term in filter(None, query.get("query", "").split(" AND ")):
+        field, _, value = term.partition(":")
+        if field == "updated":
+            tests.append(work["updated"] >= value[1:11])
+        elif field == "creators.nameIdentifiers.nameIdentifier":
+            ids = [id["nameIdentifier"] for one in work["creators"] for id in one.get("nameIdentifiers", ())]
+            tests.append(any(f'"{id}"' in value for id in ids))
+        else:
+            raise Answer(400, {"errors": {"title": "failed to parse the query"}})
+    return all(tests)
+
+
 class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.records = {"crossref": {}, "openalex": {}, "ror": {}}
+        self.records = {"crossref": {}, "openalex": {}, "ror": {}, "datacite": {}}
         self.moved = {}
         """An aliased DOI or a merged id, with its successor."""
         self.files = {}
@@ -110,6 +132,8 @@ class StandIn(ThreadingHTTPServer):
         for record in records:
             if "DOI" in record:
                 self.records["crossref"][record["DOI"].lower()] = record
+            elif "attributes" in record:
+                self.records["datacite"][record["id"]] = record
             else:
                 self.records["ror" if "ror.org" in record["id"] else "openalex"][
                     record["id"].rpartition("/")[2]
@@ -145,6 +169,8 @@ class StandIn(ThreadingHTTPServer):
         rate = (
             self.crossref_rate
             if asked.service == "crossref"
+            else (3 if "mailto" in asked.headers["user-agent"] else 2)
+            if asked.service == "datacite"
             else 30
             if "authorization" in asked.headers
             else 10
@@ -225,11 +251,13 @@ class StandIn(ThreadingHTTPServer):
         if not id:
             return self._openalex_list(records, asked.query, key)
         wanted = self.moved.get(id, id).removeprefix("doi:").removeprefix("ror:")
+        wanted = wanted.replace("pmid:", "https://pubmed.ncbi.nlm.nih.gov/")
         for record in records:
             known = (
                 record["id"],
                 record.get("doi"),
                 record.get("ids", {}).get("doi"),
+                record.get("ids", {}).get("pmid"),
                 (record.get("ror") or "")[16:],
             )
             if wanted in map(short, known):
@@ -275,6 +303,25 @@ class StandIn(ThreadingHTTPServer):
             results = [{name: one.get(name) for name in query["select"].split(",")} for one in results]
         cursor = token(start + size) if "cursor" in query and len(results) == size else None
         return {"meta": {"count": len(found), "next_cursor": cursor}, "results": results}
+
+    def _datacite(self, asked):
+        records, query = self.records["datacite"], asked.query
+        if (query.get("affiliation"), query.get("publisher")) != ("true", "true"):
+            self.broken_rules.append("affiliations asked for without their ids")
+        if asked.path != "dois":
+            if found := records.get(asked.path.removeprefix("dois/").lower()):
+                return {"data": found}
+            raise Answer(404, {"errors": [{"status": "404", "title": "The resource doesn't exist."}]})
+        if "ids" in query:
+            found = [records[doi] for doi in query["ids"].lower().split(",") if doi in records]
+        else:
+            found = [one for one in records.values() if fits_datacite(one["attributes"], query)]
+        size, cursor = min(1000, int(query.get("page[size]", 25))), query.get("page[cursor]", "1")
+        start = 0 if cursor == "1" else offset_of(cursor)
+        page, links = found[start : start + size], {}
+        if len(page) == size:  # and with none of the selection's parameters
+            links["next"] = f"{self.url}/datacite/dois?page%5Bcursor%5D={quote(token(start + size), safe='')}"
+        return {"data": page, "meta": {"total": len(found) + self.overstated}, "links": links}
 
     def _ror(self, asked):
         if "client-id" not in asked.headers and self.count("ror") > self.ror_allowance:

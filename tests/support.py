@@ -153,6 +153,43 @@ def entity(id, name, year=2025, **fields):
     }
 
 
+def datacite(name, year=2025, related=(), **fields):
+    """A DataCite dataset with the DOI 10.5555/NAME. `related` has pairs of a relation and a name or a DOI."""
+    links = [
+        {"relationType": relation, "relatedIdentifier": doi if "/" in doi else f"10.5555/{doi}"}
+        for relation, doi in related
+    ]
+    attributes = {
+        "doi": (doi := name if "/" in name else f"10.5555/{name}"),
+        "creators": [{"name": "Varnholt, Ilse"}],
+        "titles": [{"title": f"Study {name}"}],
+        "publicationYear": 2021,
+        "types": {"resourceTypeGeneral": "Dataset"},
+        "relatedIdentifiers": [{**link, "relatedIdentifierType": "DOI"} for link in links],
+        "updated": f"{year}-01-01T00:00:00Z",
+        **fields,
+    }
+    return {"id": doi, "type": "dois", "attributes": attributes}
+
+
+def pubmed_xml(pmid, doi=None, year=2025, article="", citation="", references=(), title=None):
+    """A PubmedArticle. `article` and `citation` are more XML. A reference is a PMID and a DOI's name."""
+
+    def ids(pmid, doi):
+        listed = f'<ArticleId IdType="pubmed">{pmid}</ArticleId>' * bool(pmid)
+        listed += f'<ArticleId IdType="doi">10.5555/{doi}</ArticleId>' * bool(doi)
+        return f"<ArticleIdList>{listed}</ArticleIdList>"
+
+    cited = "".join(f"<Reference><Citation>A work</Citation>{ids(*one)}</Reference>" for one in references)
+    return f"""<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID>
+<DateRevised><Year>{year}</Year><Month>01</Month><Day>01</Day></DateRevised>
+<Article><Journal><JournalIssue><PubDate><Year>2021</Year><Month>Mar</Month></PubDate></JournalIssue>
+</Journal><ArticleTitle>{title or f"Study {doi or pmid}"}.</ArticleTitle>{article}</Article>
+{citation}</MedlineCitation>
+<PubmedData><ReferenceList>{cited}</ReferenceList>{ids(pmid, doi)}</PubmedData></PubmedArticle>
+"""
+
+
 def ror(id, name, funder_ids=(), preferred=None, **fields):
     return {
         "id": ROR + id,

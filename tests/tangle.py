@@ -8,7 +8,19 @@ from itertools import compress
 
 from hypothesis import strategies as st
 
-from support import OA, ORCIDS, authorship, cites, crossref, entity, openalex, person, ror
+from support import (
+    OA,
+    ORCIDS,
+    authorship,
+    cites,
+    crossref,
+    datacite,
+    entity,
+    openalex,
+    person,
+    pubmed_xml,
+    ror,
+)
 
 # Few identifiers, so that they collide.
 DOIS, NUMBERS, NAMES = "abcd", (1, 2, 3, 4), ("Ann Moe", "A. Moe", "Bo Quenby")
@@ -153,6 +165,42 @@ def record(pick, year):
             ),
         )
 
+    def datacite_work():
+        relations = ("IsVersionOf", "HasVersion", "IsNewVersionOf", "References")
+        return datacite(
+            pick(DOIS),
+            year,
+            [(pick(relations), doi) for doi in some(DOIS)],
+            titles=[{"title": pick(TITLES)}],
+            creators=[{"name": name, "affiliation": some(AFFILIATIONS, 1)} for name in some(NAMES)],
+            publicationYear=pick((2021, 2020)),
+            **filled(source=pick([None] * 3 + ["levriero"])),
+        )
+
+    def pubmed_work():
+        cited = [(maybe("123"), maybe(DOIS)) for _ in range(pick((0, 1, 2)))]
+        return {
+            "pubmed_xml": pubmed_xml(pick("123"), maybe(DOIS), year, references=cited, title=pick(TITLES))
+        }
+
+    def entry():
+        names = some(NAMES)
+        common = {"title": pick(TITLES), "year": pick(("2021", "2020"))}
+        common |= filled(doi=maybe([f"10.5555/{doi}" for doi in DOIS]) or "", issn="; ".join(some(ISSNS)))
+        if pick((False, True)):
+            fields = {
+                "@type": "article",
+                "author": " and ".join(names),
+                "affiliation": "; ".join(some(AFFILIATIONS)),
+            }
+            return {"entry_format": "bibtex", "fields": common | fields | filled(pmid=maybe("12") or "")}
+        fields = {
+            "eid": f"2-s2.0-8500000000{pick('12')}",
+            "author_full_names": "; ".join(f"{name} (5500000000{pick('12')})" for name in names),
+            "references": "; ".join(some(REFERENCES)),
+        }
+        return {"entry_format": "scopus-csv", "fields": common | fields}
+
     others = [
         lambda: {"id": f"{OA}W{pick(NUMBERS)}", "doi": f"10.5555/{pick(DOIS)}", "display_name": "Partial"},
         lambda: ror(
@@ -172,4 +220,6 @@ def record(pick, year):
         lambda: {**entity("S1", "", year), **source()},
     ]
     keeps_empty = pick((False, False, True))
-    return pick([crossref_work] * 7 + [openalex_work] * 7 + others)()
+    return pick(
+        [crossref_work] * 7 + [openalex_work] * 7 + others + [datacite_work, pubmed_work, entry] * 2
+    )()

@@ -3,7 +3,7 @@
 import pytest
 
 from scholargraph import InputError
-from scholargraph.formats.doi_lists import read_dois
+from scholargraph.loaders.wanted import read_wanted
 
 OLD = "10.5555/(sici)1:2<3::aid-x>3.0.co;2-#"
 IN_TEX = OLD.replace("<", "{\\textless}")
@@ -52,7 +52,7 @@ FILES = {
 def test_each_entrys_own_doi_is_found(tmp_path, name, encoding):
     text, without = FILES[name]
     (tmp_path / "list").write_text(text, encoding, newline="\r\n" if encoding != "utf-8" else "\n")
-    assert read_dois(tmp_path / "list") == (EXPECTED, without)
+    assert read_wanted(tmp_path / "list") == (EXPECTED, without, [])
 
 
 @pytest.mark.parametrize(
@@ -61,4 +61,4 @@ def test_each_entrys_own_doi_is_found(tmp_path, name, encoding):
 def test_a_file_without_dois_says_so(tmp_path, content, message):
     (tmp_path / "list").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        read_dois(tmp_path / "list")
+        read_wanted(tmp_path / "list")

@@ -274,7 +274,6 @@ NOT_RECORDS = {
     "crossref-error-500": "an error response from Crossref",
     "crossref-error-504": "an HTML page ('504 Gateway Time-out')",
     "crossref-works-list-facets": "a Crossref facet response",
-    "datacite": "DataCite",
     "openalex-error-400": "an error response from OpenAlex",
     "openalex-error-401": "an error response from OpenAlex",
     "openalex-error-404": "an HTML page",

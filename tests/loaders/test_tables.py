@@ -67,7 +67,8 @@ def test_another_databases_table_is_not_taken_for_openalex(graph):
         "Authors,Title,Year,Source title,Volume,Cited by,DOI,Link,Open Access,EID\n"
         "Moe A.,A,2021,M,1,5,10.5555/a,,,2\n"
     )
-    assert "no known format" in graph.load(graph.file(table)).problems[0]
+    assert graph.load(graph.file(table)).read == {"scopus work": 1}
+    assert "no known format" in graph.load(graph.file(table.replace("Title", "Name"))).problems[0]
 
 
 @pytest.mark.parametrize("frame", [pandas.DataFrame, pandas.json_normalize])

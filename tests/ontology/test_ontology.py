@@ -11,13 +11,49 @@ from scholargraph.ontology import ONTOLOGY, SHAPES
 from scholargraph.rdf.namespaces import PREFIXES
 
 from generate import records
-from support import CASES, EXAMPLES, OA, ORCIDS, ROOT, ROR, Scratch, crossref, entity, openalex, person, ror
+from support import (
+    CASES,
+    EXAMPLES,
+    OA,
+    ORCIDS,
+    ROOT,
+    ROR,
+    Scratch,
+    crossref,
+    datacite,
+    entity,
+    openalex,
+    person,
+    pubmed_xml,
+    ror,
+)
 
 KG = Namespace(PREFIXES["kg"])
 RELATIONS = (
     "is-preprint-of is-version-of is-review-of is-supplement-to is-translation-of is-part-of is-comment-on "
     "is-reply-to is-identical-to"
 )
+
+
+def other_sources():
+    """The shapes that DataCite, PubMed and the user's files add."""
+    links = ("IsVersionOf", "IsSupplementTo", "IsPartOf", "HasPart", "Reviews", "Documents", "References")
+    helper = {"name": "Li, Wei", "contributorType": "DataCurator"}
+    hosted = {"name": "Fen Archive", "publisherIdentifier": ROR + "02mhbdp94"}
+    yield datacite(
+        "data", related=[(link, "book") for link in links], contributors=[helper], publisher=hosted
+    )
+    yield {"pubmed_xml": pubmed_xml(7, "pubmed", references=[(8, None)])}
+    yield {"pubmed_medline": "PMID- 9\nTI  - Peat.\nMH  - Soil\nCIN - J Ex. PMID: 7\n"}
+    row = {"title": "Peat", "eid": "2-s2.0-85000000001", "author_full_names": "Moe, Ann (55000000001)"}
+    yield {
+        "entry_format": "scopus-csv",
+        "fields": row | {"author_keywords": "bogs", "index_keywords": "fens"},
+    }
+    yield {"entry_format": "wos-table", "fields": {"ti": "Moss", "c1": "Fjell", "ut": "WOS:000000000000001"}}
+    for kind in ("inproceedings", "incollection", "book", "proceedings", "software", "misc"):
+        fields = {"@type": kind, "title": kind, "booktitle": f"In {kind}", "series": "Mires", "pages": "1--2"}
+        yield {"entry_format": "bibtex", "fields": fields}
 
 
 def rich_records():
@@ -45,6 +81,7 @@ def rich_records():
     }
     for kind in [*WORK_TYPES, *SERIAL_TYPES]:
         yield crossref(kind, type=kind, **fields)
+    yield from other_sources()
     yield crossref(
         "links", relation={name: [{"id-type": "doi", "id": "10.5555/book"}] for name in RELATIONS.split()}
     )

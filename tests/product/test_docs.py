@@ -64,6 +64,7 @@ def test_no_example_goes_unnoticed():
         "querying": ["turtle", "sparql", "sparql", "sparql"],
         "questions": ["rq"],
         "reasoning": ["turtle"],
+        "sources": ["bibtex"],
         "staff": ["csv"],
         "tutorial": ["csv", "turtle", "turtle"],
     }
@@ -170,7 +171,7 @@ def test_the_console_examples_print_what_they_show(page, tmp_path):
     if steps[0][0] != "scholargraph load examples":  # the page takes that as done
         ScholarGraph(tmp_path / "scholargraph-data").load(EXAMPLES)
     for name, text in re.findall(
-        r"`(\w+\.(?:ttl|csv))`[^`]*```(?:turtle|csv)\n(.*?)```", page.read_text(), re.S
+        r"`(\w+\.(?:ttl|csv|bib))`[^`]*```(?:turtle|csv|bibtex)\n(.*?)```", page.read_text(), re.S
     ):
         (tmp_path / name).write_text(text)
     for command, shown in steps:

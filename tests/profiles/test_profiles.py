@@ -161,3 +161,12 @@ def test_the_linkset_to_wikidata(graph):
         (OA + "I2", "closeMatch", item + "2"),
         (OA + "I3", "closeMatch", item + "2"),
     ]
+
+
+def test_counts_that_would_mislead_get_a_note(graph):
+    graph.add(crossref("a"))
+    graph.profile("opencitations")
+    assert "counts twice" in graph.query("ASK { ?w frbr:partOf ?j }", profile="opencitations").notes[-1]
+    assert "--infer" in graph.query("ASK { ?w a bibo:Document }").notes[-1]
+    with pytest.raises(QueryError, match="except in the profile vivo"):
+        graph.query("ASK { ?w vivo:rank ?r }")

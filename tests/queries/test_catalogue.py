@@ -174,6 +174,11 @@ ANSWERS = [
     ("conflicts field=title", "work", []),
     ("conflict-counts", "field works", ["year 1"]),
     (
+        "source-overlap",
+        "source works only_here other in_both",
+        ["crossref 6 2 openalex 4", "openalex 6 2 crossref 4"],
+    ),
+    (
         "identifiers id=W1",
         "scheme identifier",
         ["IRI a", "DOI 10.5555/a", "OpenAlex W1", "Alias https://openalex.org/W1"],
@@ -270,7 +275,7 @@ def test_an_identifier_is_taken_in_any_form(graph):
         ({"person": "A1", "type": "retraction"}, UsageError, "Add include=all"),
         ({"person": "A1", "access": "free"}, UsageError, "not a value for access"),
         ({"person": "A1", "country": "UK"}, UsageError, "such as GB"),
-        ({"person": "A1", "source": "scopus"}, UsageError, "not a value for source"),
+        ({"person": "A1", "source": "dimensions"}, UsageError, "not a value for source"),
         ({"person": "A1", "unit": "Soil"}, UsageError, "scholargraph staff"),
         ({"person": "A1", "year": [2019, 2021]}, UsageError, "year takes one value"),
         ({"person": "A1", "decade": 2020}, UsageError, "has no parameter decade"),

@@ -125,7 +125,7 @@ def test_void_has_real_counts_and_credits_like_the_pages(server, examples):
         for source in void.objects(dataset, DCTERMS.source)
         if void.value(source, DCTERMS.rights)
     }
-    assert credited == {"Crossref", "OpenAlex", "ROR"}
+    assert credited == {"Crossref", "OpenAlex"}
     assert all(name in get(server, path, "text/html") for name in (*credited, "CC0") for path in ("", NEK))
     assert len(get(server, "ontology", "application/rdf+xml")) == len(get(server, "ontology")) > 300
     assert len(get(server, "shapes", "application/ld+json")) == len(get(server, "shapes")) > 300

@@ -39,6 +39,7 @@ NOT_WORKS = {
     *("year", "since", "until", "latest", "percent", "fractional", "growth", "distance", "paths", "score"),
     *("mean", "mean_fwci", "median_fwci", "openalex_mean", "top_tenth_percent", "h_index", "list_usd"),
     *("paid_usd", "members", "matched", "authorships", "open_percent", "citations", "shared", "left_out"),
+    "only_here",  # which no selection can express
 }
 
 

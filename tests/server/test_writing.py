@@ -177,3 +177,18 @@ def test_a_write_has_the_deadline(site):
         f"{INSERT} ; INSERT {{ <a:> <a:> ?n }} WHERE {{ SELECT (COUNT(*) AS ?n) {{ {endless} }} }}"
     )
     assert (late.status_code, holds(site, ":a :b :c")) == (504, False)
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"content-type": "application/json"}, 415),
+        ({"content-type": "application/ld+json"}, 400),
+        ({"content-type": "text/turtle", "if-match": '"1"'}, 400),
+    ],
+)
+def test_a_put_that_is_not_what_it_seems_leaves_the_graph(site, headers, status):
+    site.write("INSERT DATA { GRAPH <urn:x:kept> { <urn:x:a> <urn:x:p> 1 } }")
+    body = "" if "if-match" in headers else '{"name": "no context"}'
+    assert site.http.put("store?graph=urn:x:kept", content=body, headers=headers).status_code == status
+    assert holds(site, "GRAPH :kept { :a :p 1 }")

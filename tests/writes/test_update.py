@@ -12,7 +12,7 @@ import pytest
 from scholargraph import QueryError, QuerySyntaxError, QueryTimeoutError
 from scholargraph.rdf.namespaces import INFERRED
 
-from support import DOI, HEAD, Scratch, cites, crossref, run
+from support import DOI, HEAD, Scratch, cites, crossref, openalex, run
 
 X = "PREFIX : <urn:x:> "
 A = f"<{DOI}a>"
@@ -175,3 +175,11 @@ def test_random_updates_give_what_oxigraph_gives(tmp_path):
             graph.update(update)
             assert set(ox.parse(b"\n".join(graph.lines()), ox.RdfFormat.N_QUADS)) == set(oracle), update
         assert len(oracle) > 10
+
+
+def test_a_second_value_on_an_alias_and_a_misspelt_doi_get_notes(graph):
+    graph.add(openalex(1, "a"))
+    (note,) = graph.update("INSERT DATA { <https://openalex.org/W1> kg:year 1900 }").notes
+    assert "scholargraph correct" in note
+    (note,) = graph.update("INSERT DATA { <http://dx.doi.org/10.5555/A> <urn:x:tag> 1 }").notes
+    assert "as https://doi.org/10.5555/a." in note

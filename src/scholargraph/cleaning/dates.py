@@ -10,6 +10,11 @@ _NUMERIC = re.compile(r"([0-9]{1,2})([./-])([0-9]{1,2})\2([0-9]{4})(?: .*)?")
 _DAY_FIRST = re.compile(r"(?:([0-9]{1,2})[ -])?([A-Za-z]{3})[A-Za-z]*\.?,?[ -]([0-9]{4})(?:,? .*)?")
 _MONTH_FIRST = re.compile(r"([A-Za-z]{3})[A-Za-z]*\.? ([0-9]{1,2}),? ([0-9]{4})")
 
+_YEAR_FIRST = re.compile(r"([12][0-9]{3})[/ ]([01]?[0-9])(?:[/ ]([0-3]?[0-9]))?(?![0-9-])")
+_COMPACT = re.compile(r"([12][0-9]{3})([01][0-9])([0-3][0-9])")
+_YEAR = re.compile(r"(?<![0-9])[12][0-9]{3}(?![0-9])")
+_MONTH = re.compile(rf"\b({'|'.join(MONTHS)})[a-z]*")
+
 
 def from_parts(parts: Sequence[int | None]) -> str | None:
     """The longest start of year, month and day that is a real date: 30 February 2021 is "2021-02"."""
@@ -49,6 +54,27 @@ def parts_of(text: str) -> list[int]:
     if day:
         parts.append(int(day))
     return parts
+
+
+def parts_in(text: str) -> list[int]:
+    """Find a date in looser text, such as "2017 Nov 15", "2024/02//", "20180330" or "Winter 1998-1999".
+
+    A range of months, and a day and month that cannot be told apart, give only the year.
+    """
+    if parts := parts_of(text):
+        return parts
+    if found := _YEAR_FIRST.match(text) or _COMPACT.fullmatch(text):
+        return [int(part) for part in found.groups() if part]
+    if not (year := _YEAR.search(text)):
+        return []
+    rest = text.replace(year[0], " ", 1).lower()
+    months = [MONTHS.index(name) + 1 for name in _MONTH.findall(rest)]
+    days = re.findall(r"[0-9]+", rest)
+    return (
+        [int(year[0]), *months, *map(int, days if len(days) == 1 else ())]
+        if len(months) == 1
+        else [int(year[0])]
+    )
 
 
 def stamp(moment: object) -> str:

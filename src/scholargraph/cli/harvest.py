@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from scholargraph.commands.harvest import HarvestReport
     from scholargraph.harvest.report import Estimate, Outcome
 
-_TITLES = {"crossref": "Crossref", "openalex": "OpenAlex"}
+_TITLES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite"}
 _MOST_NAMED = 50
 _resolve_option = click.option(
     "--no-resolve-references",
@@ -40,7 +40,7 @@ _resolve_option = click.option(
     type=Path,
     multiple=True,
     metavar="FILE",
-    help="The DOIs in a text list, BibTeX, RIS or a CSV.",
+    help="The works in a list of DOIs or PubMed ids, a bibliography or an export.",
 )
 @click.option("--orcid", multiple=True, metavar="ID", help="A researcher's works.")
 @click.option("--ror", multiple=True, metavar="ID", help="An institution's works, with its sub-units'.")
@@ -58,7 +58,10 @@ _resolve_option = click.option(
 @click.option("--to-year", type=int, metavar="YYYY", help="Only works of this year or earlier.")
 @click.option("--limit", type=int, metavar="N", help="At most this many works.")
 @click.option(
-    "--source", default="both", metavar="crossref|openalex|both", help="Where to fetch each work from."
+    "--source",
+    default="both",
+    metavar="NAME",
+    help="Where to fetch each work from: crossref, openalex, datacite, both (the first two) or all.",
 )
 @click.option(
     "--expand",
@@ -79,7 +82,7 @@ _resolve_option = click.option(
 @click.option("--dry-run", is_flag=True, help="Only say what it would take.")
 @report_format_option
 def harvest(store: Path | None, dry_run: bool, format: str, **options: Any) -> None:
-    """Fetch works from Crossref and OpenAlex, and load them.
+    """Fetch works from Crossref, OpenAlex and DataCite, and load them.
 
     Different options must all hold, and a repeated option gives alternatives.
     """

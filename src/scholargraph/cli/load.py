@@ -82,7 +82,7 @@ def load(
 def remove(identifiers: Sequence[str], store: Path | None, source: str | None) -> None:
     """Remove records from the archive, and so from the graph.
 
-    ID: Identifiers, or paths of RDF files that were loaded.
+    ID: Identifiers, or paths of the RDF files and bibliographies that were loaded.
     """
     with opened(store) as graph:
         report = graph.remove(*identifiers, source=source)

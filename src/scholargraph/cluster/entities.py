@@ -15,6 +15,7 @@ from scholargraph.cluster.output import Output, Written
 from scholargraph.cluster.tables import Rows, Table, Tables, by_key, pairs, rows
 from scholargraph.model.descriptions import WATCH, Work
 from scholargraph.model.findings import Finding
+from scholargraph.model.keys import MAY_HIDE_DOI
 from scholargraph.model.links import linked_keys
 from scholargraph.rdf.iris import term_of
 from scholargraph.rdf.works import citation_count_line
@@ -147,7 +148,7 @@ def _links(entities: Iterable[_Entity]) -> Iterator[str]:
 
 def _ask_for_works(entities: Rows) -> Rows:
     links = set(_links(_works(entities)))
-    return questions(chain(links, (_NO_DOI + key for key in links if key.startswith("openalex:W"))), entities)
+    return questions(chain(links, (_NO_DOI + key for key in links if key.startswith(MAY_HIDE_DOI))), entities)
 
 
 def _ask_for_things(entities: Rows, mentions: Rows) -> Rows:

@@ -13,7 +13,6 @@ from scholargraph.archive.harvests import HarvestLedger, remembered, selected_wo
 from scholargraph.archive.records import Archive
 from scholargraph.commands.load import load_inputs
 from scholargraph.errors import DamagedError, NotFoundError, ServiceError
-from scholargraph.formats.doi_lists import read_dois
 from scholargraph.harvest.cited_ids import resolve_cited_ids
 from scholargraph.harvest.client import FetchError
 from scholargraph.harvest.estimate import estimate
@@ -22,8 +21,9 @@ from scholargraph.harvest.plan import Services
 from scholargraph.harvest.report import Estimate, Outcome
 from scholargraph.harvest.ror import RorDump
 from scholargraph.harvest.run import Run
-from scholargraph.harvest.selection import Selection, select, several
+from scholargraph.harvest.selection import REGISTRARS, Selection, select, several
 from scholargraph.keywords import HarvestOptions, Paths, flat
+from scholargraph.loaders.wanted import read_wanted
 from scholargraph.model import keys
 from scholargraph.progress import Progress
 from scholargraph.snapshots.retractions import Flagged, flagged
@@ -70,16 +70,21 @@ class Asked(NamedTuple):
 
 
 def read_selection(files: Paths, options: HarvestOptions) -> Asked:
-    dois, notes = several(options.get("doi", ())), []
+    dois, pmids, notes = several(options.get("doi", ())), [], []
+    takes_pmids = options.get("source", "").strip().lower() not in REGISTRARS
     for path in map(Path, flat([files])):
-        found = read_dois(path)
-        dois += found.dois
+        found = read_wanted(path, takes_pmids=takes_pmids)
+        dois += [key for key in found.keys if key.startswith("doi:")]
+        pmids += [key for key in found.keys if key.startswith("pmid:")]
         if found.without:
             lines = ", ".join(
                 map(str, found.without if len(found.without) <= 20 else [*found.without[:20], "…"])
             )
             notes.append(f"{path}: entries with no DOI: {len(found.without):,}, at line {lines}.")
-    return Asked(select(**(options | {"doi": dois})), notes)
+        notes += map(str, found.problems[:20])
+        if len(found.problems) > 20:
+            notes.append(f"{path}: {len(found.problems) - 20:,} more entries could not be read.")
+    return Asked(select(pmid=pmids, **(options | {"doi": dois})), notes)
 
 
 def dry_run(asked: Asked) -> Estimate:
@@ -119,8 +124,8 @@ def harvest(
                 outcomes.append(run.run(changes_only=changes_only))
                 if run.is_drained and one.resolve_references and "openalex" in one.services:
                     citing.append((HarvestLedger(archive.connection, one.as_json()), outcomes[-1]))
-                for name in requests:
-                    requests[name] += services[name].requests
+                for name in one.services:
+                    requests[name] = requests.get(name, 0) + services[name].requests
         if citing and resolve_references:
             with closing(OpenAlex()) as openalex:
                 resolve_cited_ids(

@@ -7,12 +7,13 @@ from typing import Any
 
 from pyoxigraph import RdfFormat, parse
 
-from scholargraph.archive.records import pack
+from scholargraph.archive.records import Packed, pack
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import InputError, UsageError
 from scholargraph.formats.folders import list_files
 from scholargraph.formats.items import MEGABYTE, Item, Problem, RdfFile
 from scholargraph.keywords import StrPath
+from scholargraph.loaders import registry
 from scholargraph.loaders.files import read_file
 from scholargraph.loaders.objects import Given, Statements
 from scholargraph.model.records import RecordId
@@ -30,13 +31,22 @@ def load_inputs(update: Update, given: Iterable[Given], graph: str | None) -> No
     """Put every record in these files, folders and objects. `graph` is the named graph for RDF."""
     for encoded in update.pool.map(describe_items, _batches(update, given, graph)):
         arrivals = decode_arrivals(encoded)
-        update.put(arrivals.records)
+        update.put([(_with_full_path(packed), contributed) for packed, contributed in arrivals.records])
         for problem in arrivals.problems:
             add_problem(update.report, problem)
     if graph and not any(kind.startswith(f"{own_rdf.SOURCE} ") for kind in update.report.read):
         update.report.notes.append(
             "--graph applies to RDF files, and none was read. Records go to the default graph."
         )
+
+
+def _with_full_path(packed: Packed) -> Packed:
+    """Give an entry its file's full path, by which `remove` tells two files of one name apart."""
+    if not registry.only_fills_gaps(packed.record.source) or packed.origin.startswith(
+        ("standard input", "item ")
+    ):
+        return packed
+    return packed._replace(origin=own_rdf.file_name(packed.origin))
 
 
 def checked_graph(graph: str | None) -> str | None:

@@ -107,6 +107,7 @@ def _meanings(snapshot: Snapshot, text: str, own_prefixes: list[tuple[str, str]]
     prefix, _, local = text.partition(":")
     for form in (
         *(f"<{iri}{local}>" for name, iri in own_prefixes if name == prefix),
+        entity and "://" in text and f"<{entity}>",  # an alias stands for its entity
         "rdf:type" if text == "a" else text,
         f"<{text}>",
         entity and f"<{entity}>",

@@ -1,10 +1,11 @@
-"""`remove`: taking records, files of RDF and ontologies out of a store."""
+"""`remove`: taking records, files and ontologies out of a store."""
 
 from collections.abc import Sequence
 
 from scholargraph.archive.records import Archive
 from scholargraph.errors import NotFoundError
 from scholargraph.index.merge_inputs import own_records
+from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.transform import own_rdf
 from scholargraph.transform.settings import ontologies, set_ontologies
@@ -12,11 +13,14 @@ from scholargraph.update.transaction import Update
 
 
 def remove_entities(update: Update, identifiers: Sequence[str], source: str | None) -> None:
-    """Remove the entities' own records, or files of RDF. What other records say of them stays."""
+    """Remove the entities' own records, or what came from files. What other records say of them stays."""
     numbers: set[int] = set()
     for identifier in identifiers:
         if files := own_rdf.matching(update.archive, identifier):
             numbers.update(one.number for one in files)
+            continue
+        if entries := _entries_from(update.archive, identifier):
+            numbers.update(entries)
             continue
         if _forget_ontology(update.archive, identifier):
             update.report.outcomes["removed"] += 1
@@ -36,6 +40,12 @@ def remove_entities(update: Update, identifiers: Sequence[str], source: str | No
             )
         numbers.update(found)
     update.remove(sorted(numbers))
+
+
+def _entries_from(archive: Archive, path: str) -> list[int]:
+    """List the entries that came from the bibliography or the export with this path."""
+    sources = list(filter(registry.only_fills_gaps, registry.BY_NAME))
+    return archive.from_file(sources, own_rdf.file_name(path))
 
 
 def _forget_ontology(archive: Archive, path: str) -> bool:

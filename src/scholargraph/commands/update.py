@@ -61,7 +61,10 @@ def write_graph(access: StoreAccess, asked: GraphWrite, limits: Limits) -> tuple
         for data, media_type in asked.documents:
             syntax = RdfFormat.from_media_type(media_type)
             assert syntax
-            for subject, predicate, value, named in parse_rdf(data, syntax, base_iri, uuid.uuid4().hex):
+            parsed = parse_rdf(data, syntax, base_iri, uuid.uuid4().hex)
+            if not parsed and syntax == RdfFormat.JSON_LD and re.search(rb'"[^@"][^"]*"\s*:', data):
+                raise UsageError("The JSON has no triples, so nothing was changed. Give it an @context.")
+            for subject, predicate, value, named in parsed:
                 if named not in (graph, DefaultGraph()):
                     raise UsageError(f"The document has the graph {named}. Send each graph by itself.")
                 yield Quad(subject, predicate, value, graph)

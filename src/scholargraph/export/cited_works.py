@@ -60,10 +60,15 @@ def from_references(
 
 
 def _references_of(work: str, store: Store, archive: Archive) -> Iterator[Reference]:
-    for source in registry.SOURCES:
+    ids = [
+        one.removeprefix("WOS:")
+        for name in ("bibo:doi", "kg:wosId")
+        for one in stored.texts(store, work, name)
+    ]
+    for source in registry.BY_NAME.values():
         if source.references:
-            for doi in sorted(stored.texts(store, work, "bibo:doi")):
-                for one in archive.find(source.name, doi):
+            for id in sorted(ids):
+                for one in archive.find(source.name, id):
                     if one.record.kind == "work":
                         yield from source.references(one.body, Reading(one.record, ""))
 

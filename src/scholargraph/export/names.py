@@ -1,17 +1,10 @@
 """People's names in the parts that a bibliography needs."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from scholargraph.cleaning.names import GENERATION, is_group, split_initials
 from scholargraph.cleaning.text import fold
-
-# PubMed's style, such as "Brownell KA" or "van Dijk J.-P.".
-_INITIALS_LAST = re.compile(r"(.*[a-zß-ÿ].*?) ((?:[A-Z]\.?[ -]?){1,3})")
-_GROUP = re.compile(
-    r"(?i) (?:team|group|consortium|collaboration|committee|investigators|network|initiative)\b"
-)
-_GENERATION = re.compile(r",? (Jr\.?|Sr\.?|II|III|IV|2nd|3rd|[4-9]th)$")
 
 
 class Name(NamedTuple):
@@ -33,16 +26,16 @@ def split_name(printed: str, family: str | None, label: str | None) -> Name:
 
     The `family` name that other works give the person, and their `label`, show which part is which.
     """
-    if not family and _GROUP.search(printed):
+    if not family and is_group(printed):
         return Name(printed, is_group=True)
     suffix = ""
-    if found := _GENERATION.search(printed):
+    if found := GENERATION.search(printed):
         printed, suffix = printed[: found.start()], found[1]
     if family and f" {printed}".endswith(f" {family}"):
         return Name(family, printed.removesuffix(family).strip(), suffix=suffix)
-    found = None if "," in printed else _INITIALS_LAST.fullmatch(printed)
-    if found and not _is_family_name(found[2], family or label or "", printed):
-        return Name(found[1], found[2], suffix=suffix)
+    parts = split_initials(printed)
+    if parts and not _is_family_name(parts[1], family or label or "", printed):
+        return Name(*parts, suffix=suffix)
     name = _parsed(printed)
     return name._replace(suffix=", ".join(filter(None, (name.suffix, suffix))))
 

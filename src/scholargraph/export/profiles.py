@@ -12,7 +12,8 @@ from scholargraph.columns.connection import WRITERS_MEMORY, connect
 from scholargraph.columns.lines import write_lines
 from scholargraph.columns.tables import lines_in
 from scholargraph.errors import InputError, QueryError
-from scholargraph.profiles.definitions import Profile
+from scholargraph.notices import warn
+from scholargraph.profiles.definitions import BUILT_IN, Profile
 from scholargraph.progress import Progress
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.results import QueryResult
@@ -28,6 +29,8 @@ def construct(
             result = run(text)
         except QueryError as error:
             raise InputError(f"In {name} of the profile {profile.name}: {error}") from error
+        if profile.name not in BUILT_IN and not len(result):
+            warn(" ".join((f"{name} of the profile {profile.name} gives no triples.", *result.notes)))
         with log.taking() as file:
             result.write(file, "nt")
 

@@ -28,6 +28,14 @@ class Item(NamedTuple):
     stamp: str = ""
 
 
+class Piece(NamedTuple):
+    """The text of one record in a file, with its first line and what is wrong with it, if anything."""
+
+    line: int
+    text: str
+    fault: str | None = None
+
+
 class RdfFile(NamedTuple):
     """A whole file of the user's own RDF, not yet parsed."""
 
@@ -41,6 +49,12 @@ class Problem(NamedTuple):
 
     origin: str
     message: str
+    text: str = ""
+    """The entry that could not be read, in which a harvest may still find its DOI."""
 
     def __str__(self) -> str:
         return f"{self.origin}: {self.message}."
+
+
+def left_out(origin: str, fault: str, text: str = "") -> Problem:
+    return Problem(origin, f"{fault}. This entry was left out. Mend it, or export it again", text)

@@ -14,8 +14,8 @@ from scholargraph.formats.items import MAX_NESTING, MEGABYTE, Item, Problem
 from scholargraph.formats.json_text import TOO_DEEP, JsonText, Malformed
 from scholargraph.model import keys
 
-_LISTS = ("items", "results", "works", "records")
-_WRAPPERS = ("message", "_source")
+_LISTS = ("items", "results", "works", "records", "data")
+_WRAPPERS = ("message", "_source", "data")
 _NEXT_TOP_LEVEL = re.compile(r"\n(?=[{\[])")
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"', re.DOTALL)
 _BRACKETS = bytes.maketrans(b"[]{}", b"()()")
@@ -25,6 +25,7 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 class _Identified(msgspec.Struct):
     id: msgspec.Raw = msgspec.Raw()
     DOI: msgspec.Raw = msgspec.Raw()
+    doi: msgspec.Raw = msgspec.Raw()
 
 
 _identified = msgspec.json.Decoder(_Identified)
@@ -61,7 +62,7 @@ def _is_record(body: bytes) -> bool:
         found = _identified.decode(body)
     except (ValueError, RecursionError):
         return False
-    return bool(len(found.id) or len(found.DOI))
+    return bool(len(found.id) or len(found.DOI) or len(found.doi))
 
 
 class _Walk:

@@ -11,6 +11,7 @@ from scholargraph.formats.items import MAX_RECORD_BYTES
 from scholargraph.formats.text import text_lines
 
 _LINES_ABOVE_HEADER = 20
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _PAST_THE_END = "\uffff"
 
 
@@ -46,6 +47,22 @@ def read_table(
     headings, more_lines = _whole_header(line, lines, delimiter)
     columns = list(map(column_name, headings))
     return Table(columns, _rows(lines, delimiter, columns, number + more_lines, column_name))
+
+
+def unquoted_rows(source: TextIO, column_name: Callable[[str], str]) -> Iterator[Row]:
+    """Read a table with tabs. A quotation mark is text, unless a spreadsheet has put it round a cell."""
+    columns: list[str] = []
+    for number, line in enumerate(text_lines(source), 1):
+        cells = [cell.strip() for cell in line.split("\t")]
+        cells = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+        if not any(cells):
+            continue
+        if not columns or cells[:3] == [name.upper() for name in columns[:3]]:  # as where files were joined
+            columns = list(map(column_name, cells))
+        elif any(cells[len(columns) :]) or (len(cells) < len(columns) - 1 and not line.endswith("\n")):
+            yield Row(number, {}, f"{len(cells)} cells under {len(columns)} headings")
+        else:
+            yield Row(number, {name: cell for name, cell in zip(columns, cells, strict=False) if name}, None)
 
 
 def find_header(
@@ -97,7 +114,12 @@ def _rows(
         except csv.Error as error:
             yield Row(line, {}, f"not valid CSV ({error})")
             continue
-        if not any(cells) or list(map(column_name, cells)) == columns:
+        if not any(cells):
+            continue
+        names = list(map(column_name, cells))
+        shared = len(set(filter(None, names)).intersection(columns))
+        if names == columns or (shared > 3 and 2 * shared > len(columns)):  # as where two exports were joined
+            columns = names
             continue
         fault = None
         if ended:

@@ -20,6 +20,8 @@ from scholargraph.formats.containers import Stream
 from scholargraph.formats.folders import STANDARD_INPUT
 from scholargraph.formats.items import MAX_RECORD_BYTES, MEGABYTE
 
+NOT_TEXT = (b"PK", b"%PDF", b"\xd0\xcf")
+"""How a spreadsheet or a document begins."""
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -45,9 +47,14 @@ def text_lines(source: TextIO) -> Iterator[str]:
             raise InputError(
                 "has a line far longer than any real record, so the rest was not read. Check the file"
             )
-        if _STRAY_BYTE.search(line):
-            line = line.encode(errors="surrogateescape").decode("cp1252", errors="replace")
-        yield line.removeprefix("\ufeff")
+        yield without_stray_bytes(line).removeprefix("\ufeff")
+
+
+def without_stray_bytes(text: str) -> str:
+    """Read a line or a record again as Windows-1252, if it was not UTF-8."""
+    if _STRAY_BYTE.search(text):
+        return text.encode(errors="surrogateescape").decode("cp1252", errors="replace")
+    return text
 
 
 def read_text(path: Path) -> str:
@@ -55,7 +62,7 @@ def read_text(path: Path) -> str:
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == STANDARD_INPUT else path.open("rb") as file:
             stream = Stream(file)
-            if stream.head(4).startswith((b"PK", b"%PDF", b"\xd0\xcf")):
+            if stream.head(4).startswith(NOT_TEXT):
                 raise InputError(
                     f"{path} is a spreadsheet or a document, not text. Save it as CSV or plain text."
                 )

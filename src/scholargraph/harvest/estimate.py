@@ -18,10 +18,10 @@ _USUAL_CITED_IDS = 30.0
 
 def estimate(selection: Selection, services: Services) -> Estimate:
     """Estimate a harvest's works, requests and OpenAlex credits, without fetching its records."""
-    listings, unknown = plan(selection, services)
+    listings, unknown, notes = plan(selection, services)
     requests: Counter[str] = Counter({name: services[name].requests for name in selection.services})
     announced: Counter[str] = Counter()
-    notes = [f"OpenAlex does not know {keys.value(key)}." for key in unknown]
+    notes += [f"OpenAlex does not know {keys.value(key)}." for key in unknown]
     credits, cited_by_each = 0, _USUAL_CITED_IDS
     for listing in listings:
         service = services[listing.service]
@@ -37,27 +37,31 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         requests[service.name] += pages
         if service is services.openalex:
             credits += pages * (SEARCH_CREDITS if listing.search or is_search(listing.filter) else 1)
-    longest_list = max(announced.values(), default=0)
+    # OpenAlex's lists lack most of what DataCite has.
+    longest_list = max(announced["openalex"], announced["crossref"]) + announced["datacite"]
     works = min(longest_list, selection.limit or longest_list)
     expanded = selection.cap if selection.expand else 0
     for name in selection.services:
         service = services[name]
         batches, singles = _look_ups(service, selection.dois)
+        singles += len(selection.pmids) * (name == "openalex")
         batches += ceil((max(0, works - announced[name]) + expanded) / service.batch_size)
         requests[name] += batches + singles
         if service is services.openalex:
             credits += batches
     if expanded:
         notes.append(f"Expansion is counted at its cap of {expanded:,} works.")
-    if len(announced) > 1:
-        notes.append("The two lists are taken to overlap as far as they can; there may be more works.")
+    if announced.keys() >= {"openalex", "crossref"}:
+        notes.append(
+            "Crossref's list is taken to overlap OpenAlex's as far as it can; there may be more works."
+        )
     if selection.related:
         notes.append(
             "Related records add about one request for each 100, which cannot be counted beforehand."
         )
     if "openalex" in selection.services:
         services.openalex.ask_budget()
-    works += len(selection.dois) + expanded
+    works += len(selection.dois) + len(selection.pmids) + expanded
     if "openalex" in selection.services and selection.resolve_references:
         batches = _cited_id_batches(services.openalex, round(works * cited_by_each), credits, notes)
         requests["openalex"] += batches and batches + 1  # The first asks for the budget, and is free.

@@ -1,4 +1,4 @@
-"""Making the ledger's pending requests, to both services side by side.
+"""Making the ledger's pending requests, to the services side by side.
 
 Threads only wait for HTTP. The calling thread alone reads their answers, and commits each with the position
 that follows it.
@@ -19,7 +19,7 @@ from scholargraph.archive.records import Archive
 from scholargraph.errors import InputError
 from scholargraph.harvest.client import BadCursor, FetchError, NotFound, PlanRequired, Rejected, Stopped
 from scholargraph.harvest.intake import Fetched, Intake, read
-from scholargraph.harvest.plan import Services, has_role
+from scholargraph.harvest.plan import Services, belongs_in
 from scholargraph.harvest.selection import Selection
 from scholargraph.harvest.service import Listing, Page
 
@@ -171,7 +171,7 @@ class Fetcher:
         del self._repeats[open_list.number]
         room, is_limited = self.room(open_list.depth), False
         for record in new:
-            if listing.only and not has_role(record.fields, listing.only):
+            if not belongs_in(listing, record.fields):
                 continue
             if room is not None and not ledger.has_work(record.work):
                 if room <= 0:

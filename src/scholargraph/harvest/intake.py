@@ -10,7 +10,7 @@ from scholargraph.archive.harvests import HarvestLedger
 from scholargraph.archive.records import Archive, pack
 from scholargraph.errors import InputError
 from scholargraph.formats.json_records import is_too_deep
-from scholargraph.harvest.selection import Selection
+from scholargraph.harvest.selection import REGISTRARS, Selection
 from scholargraph.loaders.openalex.works import LIST_CUT
 from scholargraph.loaders.recognition import recognise
 from scholargraph.model import keys
@@ -42,6 +42,8 @@ def read(body: bytes) -> Fetched:
         fields = json.loads(body.decode())
     except (ValueError, RecursionError) as error:
         raise InputError("a record that is not valid JSON, or is nested too deeply") from error
+    if isinstance(fields.get("attributes"), dict):  # DataCite's wrapper
+        fields = fields["attributes"]
     is_openalex = record.source == "openalex"
     key = ("openalex:" if is_openalex else "doi:") + record.id
     if record.kind != "work":
@@ -64,7 +66,7 @@ class Intake:
     def take(
         self, service: str, fetched: Fetched, depth: int, *, is_listed: bool = False, is_single: bool = False
     ) -> None:
-        """Archive a record and mark it as found. If it has a DOI, ask the other service for it too.
+        """Archive a record and mark it as found. If it has a DOI, ask the other services for it too.
 
         `is_listed` says that it came in a list of the selection itself, and `is_single` that it came from a
         request of its own, which never has a truncated author list.
@@ -99,10 +101,10 @@ class Intake:
             return
         if service == "openalex":
             ledger.mark(service, fetched.doi, harvests.FOUND, depth)
-        indexes = fetched.fields.get("indexed_in")
-        is_not_in_crossref = isinstance(indexes, list) and "datacite" in indexes and "crossref" not in indexes
-        if len(self._services) > 1 and not is_not_in_crossref:
-            ledger.want("crossref" if service == "openalex" else "openalex", [fetched.doi], depth)
+        is_registered = any(ledger.state(name, fetched.doi) == harvests.FOUND for name in REGISTRARS)
+        for other in self._services:
+            if _may_have(other, service, fetched.fields) and not (is_registered and other in REGISTRARS):
+                ledger.want(other, [fetched.doi], depth)
 
     def alias(self, service: str, asked: str, found: Fetched, depth: int) -> None:
         """Archive a merge record, because the service answered for one id with the record of another."""
@@ -114,6 +116,15 @@ class Intake:
             self._ledger.note("merged", f"{keys.value(asked)}\n{found.record.id}")
         self._ledger.drop(service, asked)
         self._ledger.mark(service, asked, harvests.FOUND, depth)
+
+
+def _may_have(other: str, service: str, work: dict[str, Any]) -> bool:
+    """Say whether another service may have a work that one has sent. A DOI has only one registrar."""
+    if service != "openalex":
+        return other == "openalex"
+    indexes = work.get("indexed_in")
+    registrars = [name for name in REGISTRARS if isinstance(indexes, list) and name in indexes]
+    return other in (registrars or REGISTRARS)
 
 
 def _may_be_truncated(work: dict[str, Any]) -> bool:

@@ -155,7 +155,7 @@ class OpenAlex(Service):
         return self.get(path, {}, "any", _record)
 
     def can_batch(self, key: str) -> bool:
-        return not _FILTER_SYNTAX.search(keys.value(key))
+        return not key.startswith("pmid:") and not _FILTER_SYNTAX.search(keys.value(key))
 
     def may_hide(self, key: str) -> bool:
         return key.startswith("openalex:")

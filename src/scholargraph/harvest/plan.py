@@ -1,11 +1,16 @@
 """Turning a selection into the listings to ask each service for."""
 
 import json
+import re
+from collections.abc import Sequence
 from contextlib import closing
+from datetime import date
 from typing import Any, NamedTuple, Self
+from urllib.parse import urlencode
 
-from scholargraph.harvest.client import NotFound
+from scholargraph.harvest.client import FetchError, NotFound
 from scholargraph.harvest.crossref import Crossref
+from scholargraph.harvest.datacite import DataCite
 from scholargraph.harvest.openalex import OpenAlex
 from scholargraph.harvest.ror import Ror
 from scholargraph.harvest.selection import Selection, topic_kind
@@ -20,23 +25,29 @@ _TOPIC_FILTERS = {
     "domains": "topics.domain.id",
 }
 _RORS_IN_FILTER = 50
+_MOST_YEARS = 150
+_ROLE_FIELDS = {
+    "funder": ("funder",),
+    "author": ("author", "editor", "chair", "translator", "institution", "creators"),
+}
 
 
 class Services:
-    """The clients for Crossref and OpenAlex, by name. As a context manager, it closes both."""
+    """The clients for the services that have works, by name. As a context manager, it closes them."""
 
     def __init__(self) -> None:
-        self.crossref, self.openalex = Crossref(), OpenAlex()
+        self.openalex = OpenAlex()
+        self._by_name: dict[str, Service] = {one.name: one for one in (self.openalex, Crossref(), DataCite())}
 
     def __getitem__(self, name: str) -> Service:
-        return self.crossref if name == "crossref" else self.openalex
+        return self._by_name[name]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.crossref.close()
-        self.openalex.close()
+        for service in self._by_name.values():
+            service.close()
 
 
 class Plan(NamedTuple):
@@ -45,14 +56,15 @@ class Plan(NamedTuple):
     listings: list[Listing]
     unknown: list[str]
     """Institutions and funders that OpenAlex does not know."""
+    notes: list[str]
 
 
 def plan(selection: Selection, services: Services) -> Plan:
     """Work out the listings for a selection.
 
-    A service is asked only if it can apply every criterion. The other fills in by DOI.
+    A service is asked only if it can apply every criterion. The others fill in by DOI.
     """
-    found = Plan([], [])
+    found = Plan([], [], [])
     if not selection.has_criteria:
         return found
     asks_openalex = "openalex" in selection.services and selection.filter_service != "crossref"
@@ -71,6 +83,8 @@ def plan(selection: Selection, services: Services) -> Plan:
             found.listings.append(_openalex_listing(selection, institutions, funders))
     if "crossref" in selection.services and not is_openalex_only:
         found.listings.extend(_crossref_listings(selection, funders, with_sub_units=not asks_openalex))
+    if "datacite" in selection.services and not selection.is_beyond_datacite:
+        found.listings.extend(_datacite_listings(selection, funders, found.notes))
     return found
 
 
@@ -108,6 +122,63 @@ def _openalex_listing(selection: Selection, institutions: dict[str, Any], funder
     return Listing("openalex", ",".join(filters), selection.search)
 
 
+def _funder_ids(selection: Selection, funders: dict[str, Any]) -> list[str]:
+    """List the Funder IDs that were given, and those that OpenAlex knows for the other funders."""
+    found = {key for key in selection.funders if key.startswith("doi:")}
+    for key, record in funders.items():
+        known = record["ids"].get("doi") if isinstance(record.get("ids"), dict) else None
+        if not key.startswith("doi:") and isinstance(known, str) and (funder_id := keys.funder_id(known)):
+            found.add(funder_id)
+    return sorted(found)
+
+
+def _datacite_listings(selection: Selection, funders: dict[str, Any], notes: list[str]) -> list[Listing]:
+    """Make a listing for each pair of an institution and a funder, since DataCite takes one of each."""
+    by_person = [_creators("https://orcid.org/", selection.orcids)] if selection.orcids else []
+    years = (selection.from_year or 0, selection.to_year or 9999)
+    common = {}
+    if selection.from_year and (last := min(years[1], date.today().year + 5)) - years[0] in range(
+        _MOST_YEARS
+    ):
+        common["published"] = ",".join(map(str, range(years[0], last + 1)))
+    rors = list(selection.rors)
+    with closing(Ror()) as registry:
+        try:
+            rors = registry.with_sub_units(rors)
+        except FetchError as error:
+            notes.append(f"DataCite is asked for the institution alone, without its sub-units ({error}).")
+    # An institution may be a creator's affiliation, or a creator itself.
+    places: list[tuple[dict[str, str], list[str], list[str]]] = [
+        ({"affiliation-id": "ror.org/" + keys.value(ror)}, [], [ror]) for ror in rors
+    ]
+    for start in range(0, len(rors), _RORS_IN_FILTER // 2):
+        group = rors[start : start + _RORS_IN_FILTER // 2]
+        places.append(({}, [_creators("https://ror.org/", group)], group))
+    by_funder = [
+        {"funded-by": "https://ror.org/" + keys.value(key)}
+        for key in selection.funders
+        if key.startswith("ror:")
+    ]
+    by_funder += [{"funder-id": keys.value(key)} for key in _funder_ids(selection, funders)]
+    listings = []
+    for place, query, group in places or [({}, [], [])]:
+        for funder in by_funder if selection.funders else [{}]:
+            # Sent together, these two would give the works that fit either.
+            checked = (funder["funder-id"],) if place and "funder-id" in funder else ()
+            parameters = common | place | ({} if checked else funder)
+            if by_person or query:
+                parameters["query"] = " AND ".join(by_person + query)
+            only = ("author", *group) if group else ()
+            listings.append(Listing("datacite", urlencode(parameters), "", only, checked, years))
+    return listings
+
+
+def _creators(address: str, ids: Sequence[str]) -> str:
+    """Write a query for the creators with one of these ids, with its address or without."""
+    forms = " OR ".join(f'"{start}{keys.value(key)}"' for key in ids for start in (address, ""))
+    return f"creators.nameIdentifiers.nameIdentifier:({forms})"
+
+
 def _crossref_listings(
     selection: Selection, funders: dict[str, Any], *, with_sub_units: bool
 ) -> list[Listing]:
@@ -118,12 +189,7 @@ def _crossref_listings(
         common.append(f"until-pub-date:{selection.to_year}-12-31")
     if selection.filter:
         common.append(selection.filter)
-    funder_ids = {key for key in selection.funders if key.startswith("doi:")}
-    for key, record in funders.items():
-        known = record["ids"].get("doi") if isinstance(record.get("ids"), dict) else None
-        if not key.startswith("doi:") and isinstance(known, str) and (funder_id := keys.funder_id(known)):
-            funder_ids.add(funder_id)
-    by_funder = ["funder:" + keys.value(key) for key in sorted(funder_ids)]
+    by_funder = ["funder:" + keys.value(key) for key in _funder_ids(selection, funders)]
 
     def by_ror(role: str, rors: list[str], others: list[str]) -> list[Listing]:
         listings = []
@@ -149,9 +215,19 @@ def _crossref_listings(
     return listings + by_ror("funder", funder_rors, [])
 
 
-def has_role(record: dict[str, Any], only: tuple[str, ...]) -> bool:
-    """Whether a Crossref work names one of these ROR ids in this role."""
-    role, *rors = only
-    fields = ("funder",) if role == "funder" else ("author", "editor", "chair", "translator", "institution")
-    text = json.dumps([record.get(field) for field in fields]).lower()
+def belongs_in(listing: Listing, record: dict[str, Any]) -> bool:
+    """Apply to a listed record the criteria that its service could not."""
+    year = str(record.get("publicationYear"))
+    if listing.years not in ((), (0, 9999)) and not (
+        year.isdigit() and listing.years[0] <= int(year) <= listing.years[1]
+    ):
+        return False
+    if listing.funders:
+        named = re.findall(r"10\.13039/[0-9]+", json.dumps(record.get("fundingReferences")))
+        if set(named).isdisjoint(listing.funders):
+            return False
+    if not listing.only:
+        return True
+    role, *rors = listing.only
+    text = json.dumps([record.get(field) for field in _ROLE_FIELDS[role]]).lower()
     return any(keys.value(key) in text for key in rors)

@@ -39,6 +39,8 @@ def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tupl
             for key in funder.keys
             if key.startswith(keys.FUNDER_ID)
         }
+    if service != "openalex":
+        return set()
     prefixes = tuple("openalex:" + RELATED[kind] for kind in kinds)
     return {
         key

@@ -13,7 +13,7 @@ from scholargraph.harvest.fetching import Fetcher, decode_listing
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY
 from scholargraph.harvest.plan import Services, plan
 from scholargraph.harvest.report import Listed, Outcome
-from scholargraph.harvest.selection import Selection, filter_faults
+from scholargraph.harvest.selection import REGISTRARS, SERVICES, Selection, filter_faults
 from scholargraph.harvest.service import Listing
 from scholargraph.model import keys
 from scholargraph.progress import Progress
@@ -80,8 +80,10 @@ class Run:
         ledger, selection, openalex = self._ledger, self._selection, self._services.openalex
         for service in selection.services:
             ledger.want(service, selection.dois, 0)
+        ledger.want("openalex", selection.pmids, 0)
         if not ledger.lists():
-            listings, unknown = plan(selection, self._services)
+            listings, unknown, notes = plan(selection, self._services)
+            self._outcome.notes += notes
             for key in unknown:
                 ledger.note("unknown", key)
             for listing in listings:
@@ -94,7 +96,7 @@ class Run:
 
     def _add_list(self, listing: Listing, depth: int) -> None:
         # OpenAlex's filter for changes is a paid one. With a key it is worth a try; a refusal costs nothing.
-        can_filter = listing.service == "crossref" or self._services.openalex.has_key
+        can_filter = listing.service != "openalex" or self._services.openalex.has_key
         self._ledger.add_list(
             msgspec.json.encode(listing).decode(), depth, self._ledger.harvest.since if can_filter else None
         )
@@ -133,14 +135,15 @@ class Run:
         ledger = self._ledger
         for service in self._selection.services:
             cited = related.references(self._archive, ledger, service, depth)
+            cited = [key for key in cited if not key.startswith("pmid:")]
             while cited := [
                 key for key in cited if not ledger.state(service, key) and not ledger.has_work(key)
             ]:
                 if not (room := self._fetcher.room(depth + 1)):
                     self._note_cap()
                     return True
-                # Crossref's references are DOIs, which both services know.
-                services_to_ask = self._selection.services if service == "crossref" else (service,)
+                # A registrar's references are DOIs, which any service may know.
+                services_to_ask = self._selection.services if service in REGISTRARS else (service,)
                 for other in services_to_ask:
                     ledger.want(other, cited[:room], depth + 1)
                 if not self._fetcher.drain():
@@ -216,11 +219,19 @@ class Run:
         outcome.merged = dict(pair.split("\n") for pair in ledger.noted("merged"))
         missing = {service: ledger.in_state(service, harvests.MISSING) for service in services}
         nowhere = {key for key in self._selection.dois if all(key in one for one in missing.values())}
+        if nowhere and services == SERVICES:
+            outcome.notes.append(
+                "DataCite may know the DOIs that were not found. `--source all` asks it too."
+            )
+        nowhere.update(key for key in self._selection.pmids if key in missing["openalex"])
         if not outcome.works:
             nowhere.update(ledger.noted("unknown"))
         outcome.not_found = sorted(map(keys.value, nowhere))
         missing["openalex"] = {**missing.get("openalex", {}), **dict.fromkeys(ledger.noted("unknown"), 0)}
         nowhere.update(key for key in missing["openalex"] if keys.value(key) in outcome.merged)
+        for one, other in (REGISTRARS, REGISTRARS[::-1]) if set(REGISTRARS) <= set(services) else ():
+            # A DOI has one registrar, so the other does not lack it.
+            missing[one] = {key: 0 for key in missing[one] if ledger.state(other, key) != harvests.FOUND}
         outcome.lacking = {}
         for service, missing_keys in missing.items():
             if lacking := missing_keys.keys() - nowhere:

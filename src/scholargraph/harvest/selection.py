@@ -11,6 +11,9 @@ from scholargraph.keywords import Several
 from scholargraph.model import keys
 
 SERVICES = ("openalex", "crossref")
+"""Those that are asked by default."""
+REGISTRARS = ("crossref", "datacite")
+_SOURCES = {"both": SERVICES, "all": (*SERVICES, "datacite")}
 RELATED = {
     "institutions": "I",
     "funders": "F",
@@ -48,6 +51,7 @@ class Selection(Struct, frozen=True):
     related: Strings = ()
     ror_dump: bool = False
     resolve_references: bool = True
+    pmids: Strings = ()
 
     def as_json(self) -> str:
         """The JSON text that identifies this harvest in the archive.
@@ -64,6 +68,11 @@ class Selection(Struct, frozen=True):
         return any((self.orcids, self.rors, self.issns, self.funders, self.topics, self.search, self.filter))
 
     @property
+    def is_beyond_datacite(self) -> bool:
+        """Whether it has a criterion that DataCite cannot apply."""
+        return any((self.issns, self.topics, self.search, self.filter))
+
+    @property
     def filter_service(self) -> str | None:
         """The service whose syntax the raw filter is in, or None if there is no filter."""
         if not self.filter:
@@ -77,6 +86,8 @@ class Selection(Struct, frozen=True):
         if self.dois:
             noun = "DOIs" if len(self.dois) > 1 else "DOI"
             parts.append(f"{len(self.dois):,} {noun}")
+        if self.pmids:
+            parts.append(f"{len(self.pmids):,} PubMed id{'s' * (len(self.pmids) > 1)}")
         for name in ("orcids", "rors", "issns", "funders", "topics"):
             parts += [f"{name[:-1]} {keys.value(key)}" for key in getattr(self, name)]
         for name in ("search", "filter", "from_year", "to_year", "limit"):
@@ -84,6 +95,8 @@ class Selection(Struct, frozen=True):
                 parts.append(f"{name.replace('_', ' ')} {value!r}")
         if len(self.services) == 1:
             parts.append(f"source {self.services[0]}")
+        elif self.services != SERVICES:
+            parts.append("source all")
         parts += [f"with {way}" for way in self.expand]
         if self.ror_dump:
             parts.append("the ROR registry")
@@ -95,6 +108,7 @@ class Selection(Struct, frozen=True):
 def select(
     *,
     doi: Several = (),
+    pmid: Several = (),
     orcid: Several = (),
     ror: Several = (),
     issn: Several = (),
@@ -117,12 +131,14 @@ def select(
     """Make a selection from a harvest's options. Raises UsageError if they are wrong or do not agree."""
     if year and (from_year or to_year):
         raise UsageError("Give --year, or --from-year and --to-year, but not both.")
-    (source,) = _choices("source", source, ("both", *SERVICES))
+    (source,) = _choices("source", source, (*_SOURCES, "openalex", *REGISTRARS))
     kinds = _choices("related", related, (*RELATED, "all"))
     if "all" in kinds:
         kinds = ("funders",) if source == "crossref" else tuple(sorted(RELATED))
+    dois = _keys(doi, _doi, "a DOI", sort=False)[:limit]
     selection = Selection(
-        dois=tuple(sorted(_keys(doi, _doi, "a DOI", sort=False)[:limit])),
+        dois=tuple(sorted(dois)),
+        pmids=tuple(sorted(_keys(pmid, keys.pmid, "a PubMed id", sort=False)[: limit and limit - len(dois)])),
         orcids=_keys(orcid, keys.orcid, "an ORCID iD; its last character may be mistyped"),
         rors=_keys(ror, keys.ror, "a ROR id, such as 05htk5m33"),
         issns=_keys(issn, keys.issn, "an ISSN; its last character may be mistyped"),
@@ -137,13 +153,13 @@ def select(
         from_year=year or from_year,
         to_year=year or to_year,
         limit=limit,
-        services=SERVICES if source == "both" else (source,),
+        services=_SOURCES.get(source, (source,)),
         expand=_choices("expand", expand, ("references", "citations")),
         depth=depth,
         cap=cap,
         related=kinds,
         ror_dump=ror_dump,
-        resolve_references=resolve_references or source == "crossref",  # where it makes no difference
+        resolve_references=resolve_references or source in REGISTRARS,  # where it makes no difference
     )
     _check(selection)
     return selection
@@ -156,7 +172,7 @@ def _check(selection: Selection) -> None:
 
 def _faults(selection: Selection) -> Iterator[str]:
     years = [year for year in (selection.from_year, selection.to_year) if year is not None]
-    if not (selection.dois or selection.has_criteria or selection.ror_dump):
+    if not (selection.dois or selection.pmids or selection.has_criteria or selection.ror_dump):
         yield "Say what to harvest, with --doi, --from-file, --orcid, --ror or another option from --help."
     if years and not selection.has_criteria:
         yield "Years narrow a selection such as --ror. They do not apply to DOIs."
@@ -182,10 +198,12 @@ def _faults(selection: Selection) -> Iterator[str]:
             > 100
         ):
             yield "OpenAlex takes up to 100 values of one kind. Split the harvest."
+    elif selection.services == ("datacite",) and (selection.is_beyond_datacite or selection.related):
+        yield "DataCite selects only by DOI, ORCID iD, ROR id, funder and year. Use --source all."
     elif selection.topics or "citations" in selection.expand or set(selection.related) - {"funders"}:
         yield "Only OpenAlex has topics, citing works and most related records. Leave out --source."
     elif any(key.startswith("openalex:") for key in selection.funders):
-        yield "Crossref does not know OpenAlex's funder ids. Give a Funder ID or a ROR id."
+        yield "Only OpenAlex knows its own funder ids. Give a Funder ID or a ROR id."
 
 
 def filter_faults(selection: Selection) -> Iterator[str]:

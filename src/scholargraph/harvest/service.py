@@ -42,6 +42,10 @@ class Listing(NamedTuple):
 
     Crossref's filter cannot tell an affiliation from a funder, so we must.
     """
+    funders: tuple[str, ...] = ()
+    """Funder IDs, one of which a record must name. DataCite cannot ask for an affiliation and a funder."""
+    years: tuple[int, ...] = ()
+    """The first and the last year that a record may have. DataCite cannot ask for an open range."""
 
 
 class Service(Client, ABC):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from scholargraph.index.database import EACH, Database, as_json
+from scholargraph.model.keys import MAY_HIDE_DOI
 from scholargraph.transform.encoding import short_hash, unpack_hashes
 
 SCHEMA = """
@@ -40,10 +41,10 @@ class Aliases:
 
     def exchange_without_doi(self, among: set[str], now: set[str]) -> set[str]:
         """Record which of some keys are known to have no DOI, and return those for which that has changed."""
-        works = [short_hash(key) for key in among if key.startswith("openalex:W")]
+        works = [short_hash(key) for key in among if key.startswith(MAY_HIDE_DOI)]
         sql = f"SELECT key FROM without_doi WHERE hash IN {EACH}"
         before = among.intersection(self._db.column(sql, as_json(works)))
-        now = {key for key in now if key.startswith("openalex:W")}
+        now = {key for key in now if key.startswith(MAY_HIDE_DOI)}
         for change, keys in (
             ("DELETE FROM without_doi WHERE hash = ? AND key = ?", before - now),
             ("INSERT INTO without_doi VALUES (?, ?)", now - before),

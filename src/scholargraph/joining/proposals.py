@@ -30,13 +30,13 @@ def traits_of(
 def proposed_in(block: int, members: Iterable[AnyTraits]) -> list[Join]:
     """Propose joins among the members of one block, who are all of one kind."""
     namesakes = sorted(members, key=lambda one: (keys.strength(one.key), one.key))
-    if not 1 < len(namesakes) <= _MOST_NAMESAKES:
+    if len(namesakes) < 2 or (len(namesakes) > _MOST_NAMESAKES and not isinstance(namesakes[0], WorkTraits)):
         return []
     if isinstance(namesakes[0], OrganisationTraits):
         return list(organisation_twins(block, cast("list[OrganisationTraits]", namesakes)))
     if isinstance(namesakes[0], VenueTraits):
         return list(venue_twins(block, cast("list[VenueTraits]", namesakes)))
-    return list(work_twins(cast("list[WorkTraits]", namesakes)))
+    return list(work_twins(block, cast("list[WorkTraits]", namesakes)))
 
 
 def accepted(
@@ -49,8 +49,10 @@ def accepted(
     """
     groups: dict[str, list[str]] = {}  # each begins with its leader
     kept = []
-    for join in sorted(proposed, key=lambda join: (-join.score, join.follower)):
+    for join in sorted(proposed, key=lambda join: (-join.score, join.follower, join.leader)):
         ours, theirs = (groups.setdefault(key, [key]) for key in (join.follower, join.leader))
+        if ours is theirs or ours[0] != join.follower:  # an entry may be proposed in two blocks
+            continue
         taken = {scheme for key in theirs for scheme in schemes[key]}
         # ROR itself says that a Funder ID which it lists is the organisation's, beside any other.
         is_listed = join.method == LISTED

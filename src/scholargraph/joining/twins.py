@@ -19,7 +19,8 @@ class Traits(Struct, frozen=True, array_like=True, tag=True, gc=False):
     key: str
     name: str
     blocks: tuple[int, ...]
-    """One for each of its names. It is compared with all that share one, and follows only in the first."""
+    """One for each of its names. It is compared with all that share one, and follows in the first,
+    unless it is an entry."""
     schemes: tuple[str, ...]
     """Its `exclusive_schemes`."""
 
@@ -53,7 +54,14 @@ class WorkTraits(Traits, frozen=True):
     """The key of the venue that published it, which a repository does not."""
     is_in_repository: bool
     place: tuple[str | None, ...]
-    """Its volume, issue, first page and PubMed id."""
+    """Its volume, issue and first page, and its ids in PubMed, Scopus and Web of Science."""
+    title: str
+    number: str | None
+    venue_names: tuple[str, ...]
+    strict_block: int | None
+    """The block in which it meets the services' records that may be it. In the others it meets entries."""
+    is_entry: bool
+    """Whether it has no DOI, and only the user's files or PubMed describe it."""
 
 
 AnyTraits: TypeAlias = OrganisationTraits | VenueTraits | WorkTraits

@@ -4,10 +4,13 @@ Only a work without a DOI follows another. Two DOIs with one title are as often 
 two editions or a letter and its reply.
 """
 
+import re
 from collections.abc import Iterator
 
 from scholargraph.cleaning.text import fold
+from scholargraph.joining.entries import entry_blocks, entry_twins
 from scholargraph.joining.twins import WorkTraits, block_of, exclusive_schemes
+from scholargraph.loaders import registry
 from scholargraph.model.joins import Join
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.context import Context
@@ -15,6 +18,8 @@ from scholargraph.resolve.entities import Author, WorkEntity
 
 _LONG_TITLE = 25  # characters, once it is folded
 _COMPARED_AUTHORS = 20
+_GENERATIONS = ("jr", "sr", "junior", "filho", "ii", "iii")
+_PREPRINT_SERVER = re.compile(r"(?i)rxiv\b|\bpreprints?\b|^ssrn|^corr$|^research square")
 _MOST_NAMESAKES = 20  # More works than this with one title and first author are a column or a series.
 # Sources call one paper by any of these.
 _PAPERS = ("bibo:AcademicArticle", "bibo:Article", "bibo:Manuscript")
@@ -22,33 +27,60 @@ _PAPERS = ("bibo:AcademicArticle", "bibo:Article", "bibo:Manuscript")
 
 def work_traits(entity: WorkEntity, context: Context) -> WorkTraits | None:
     work, title = entity.work, fold(entity.work.title or "")
-    if len(title) < _LONG_TITLE or not (entity.is_loaded and work.issued and entity.authors):
+    if not (title and entity.is_loaded and work.issued):
         return None
     surnames = [_surname(author) for author in entity.authors[:_COMPARED_AUTHORS]]
     type = WORK_TYPES[work.type or "other"]
     form = "paper" if type.bibo in _PAPERS else type.fabio
     is_in_repository = bool(work.venue and work.venue.kind == "repository")
+    schemes = exclusive_schemes(entity.key, entity.aliases)
+    is_entry = not schemes and all(map(registry.standing_of, entity.sources))
+    if is_entry and (
+        work.type == "preprint" or _PREPRINT_SERVER.search((work.venue and work.venue.name) or "")
+    ):
+        is_in_repository = True
+    is_in_repository |= work.type == "posted-content" and not work.venue
+    is_strict = len(title) >= _LONG_TITLE and surnames and not is_entry
+    strict_block = block_of("work", title, surnames[0]) if is_strict else None
+    blocks = entry_blocks(work, surnames[0] if surnames else "")
+    known = (entity.key, *entity.aliases)
+    ids = (
+        min((key for key in known if key.startswith(start)), default=None) for start in ("scopus:", "wos:")
+    )
+    first_page = work.first_page or (work.number if is_entry else None)
+    venues = [one for one in (work.venue, work.venue and work.venue.series) if one]
     return WorkTraits(
         entity.key,
         work.title or "",
-        (block_of("work", title, surnames[0]),),
-        exclusive_schemes(entity.key, entity.aliases),
+        blocks if strict_block is None else (strict_block, *blocks),
+        schemes,
         form=None if (work.type or "other") == "other" else form,
         authors=tuple(sorted(surnames)),
         year=int(work.issued[:4]),
         venue=context.of(work.venue) if work.venue and not is_in_repository else None,
         is_in_repository=is_in_repository,
-        place=tuple(part and fold(part) for part in (work.volume, work.issue, work.first_page, work.pmid)),
+        place=(*(part and fold(part) for part in (work.volume, work.issue, first_page, work.pmid)), *ids),
+        title=title,
+        number=work.number and fold(work.number),
+        venue_names=tuple(
+            sorted({fold(name) for one in venues for name in (one.name, *one.other_names) if name})
+        ),
+        strict_block=strict_block,
+        is_entry=is_entry,
     )
 
 
 def _surname(author: Author) -> str:
     name = (author.printed and author.printed.family) or author.byline or ""
-    return fold(name.partition(",")[0]).rpartition(" ")[2]
+    words = fold(name.partition(",")[0]).split()
+    return next((word for word in reversed(words) if word not in _GENERATIONS), "")
 
 
-def work_twins(namesakes: list[WorkTraits]) -> Iterator[Join]:
+def work_twins(block: int, namesakes: list[WorkTraits]) -> Iterator[Join]:
     """Propose a leader for each work that only one of its namesakes could be."""
+    if block != namesakes[0].strict_block:
+        yield from entry_twins(namesakes)
+        return
     if len(namesakes) > _MOST_NAMESAKES:
         return
     leaders: list[WorkTraits] = []

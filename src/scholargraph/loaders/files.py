@@ -6,37 +6,39 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, TextIO
 
 from pyoxigraph import Quad, RdfFormat
 
 from scholargraph.errors import InputError
+from scholargraph.formats import parquet
+from scholargraph.formats.bibtex import ENTRY_START
 from scholargraph.formats.containers import Meter, Stream, unwrap
 from scholargraph.formats.folders import STANDARD_INPUT
 from scholargraph.formats.items import MAX_RDF_BYTES, MEGABYTE, Item, Problem, RdfFile
 from scholargraph.formats.json_records import json_records
 from scholargraph.formats.rdf_files import other_owl_syntax, parse_rdf, rdf_syntax
 from scholargraph.formats.tables import find_header, read_table
-from scholargraph.formats.text import as_text, head_of, text_lines
+from scholargraph.formats.text import NOT_TEXT, as_text, head_of, text_lines
 from scholargraph.loaders import registry
 from scholargraph.loaders.source import TableFormat
 
 _HEAD_BYTES = MEGABYTE // 4
+_START = 100
 
-_WE_READ = "scholargraph reads Crossref, OpenAlex and ROR records as JSON, OpenAlex's CSV files, and RDF"
+_WE_READ = (
+    "scholargraph reads the records of Crossref, DataCite, OpenAlex, PubMed and ROR, exports from Scopus, "
+    "Web of Science and reference managers, and RDF"
+)
 _SIGNS = (
     (r"(?is)<!doctype html|<html|<head|<body", "an HTML page{title}, not records. Repeat the request"),
     (r"Resource not found", 'Crossref\'s "Resource not found" answer, not a record. Check the DOI'),
-    (r"<", "XML. " + _WE_READ),
+    (r"<[?!A-Za-z]", "XML. " + _WE_READ),
     (r"(?i)action\W+subject\b", "a file of corrections. Apply it with `scholargraph correct`"),
     (r"10\.[0-9]{4,9}/|https?://(dx\.)?doi\.org/", "a list of DOIs. Fetch them with `harvest --from-file`"),
-    (r"PAR1", "a Parquet file. Load the JSON Lines form of the snapshot instead"),
     (r"%PDF", "a PDF. " + _WE_READ),
-    (
-        r"(?:%.*\n\s*)*@\w+\s*\{|TY  - ",
-        "a BibTeX or RIS bibliography. Fetch its works with `harvest --from-file`",
-    ),
 )
 # An XML declaration that is no longer true, once the text is UTF-8.
 _WIDE_DECLARATION = re.compile(rb"(?i)\A<\?xml[^>]*(?:utf-?16|utf-?32|ucs|unicode)[^>]*\?>")
@@ -101,6 +103,36 @@ def read_rdf(path: Path, prefixes: dict[str, str] | None = None) -> list[Quad]:
     return quads
 
 
+def read_list(path: Path) -> Iterator[Item | Problem | str]:
+    """Yield the records in a file that lists works, or its whole text if it is in no source's format."""
+    name = str(path)
+    try:
+        with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else path.open("rb") as file:
+            stream = Stream(file)
+            if stream.head(4).startswith(NOT_TEXT):
+                raise InputError("a spreadsheet or a document, not text. Save it as CSV or plain text")
+            meter = Meter(lambda size: None)
+            for found in unwrap(name, stream, meter):
+                if isinstance(found, Problem):
+                    yield found
+                    continue
+                head, text = _head(found[1]), as_text(found[1])
+                if re.match(r'\[?\s*\{\s*"', head):
+                    yield from json_records(name, text)
+                elif records := _reader_of(head):
+                    yield from records(name, text)
+                else:
+                    yield "".join(text_lines(text))
+    except InputError as error:
+        yield Problem(name, str(error))
+    except OSError as error:
+        yield Problem(name, f"cannot be read ({error.strerror or error}). Check the path")
+
+
+def _head(stream: Stream) -> str:
+    return head_of(stream, _HEAD_BYTES).lstrip(" \t\r\n\ufeff\x1e")
+
+
 def _read_rdf(name: str, stream: Stream, syntax: RdfFormat, most: float) -> Iterator[RdfFile | Problem]:
     source, parts, size = as_text(stream), [], 0
     source.reconfigure(newline="")  # a line break inside a literal stays as it was written
@@ -114,9 +146,15 @@ def _read_rdf(name: str, stream: Stream, syntax: RdfFormat, most: float) -> Iter
 
 
 def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | RdfFile | Problem]:
-    head = head_of(stream, _HEAD_BYTES).lstrip(" \t\r\n\ufeff\x1e")
+    head = _head(stream)
     if advice := other_owl_syntax(head):
         yield Problem(name, advice)
+        return
+    if not rdf_only and stream.head(len(parquet.MAGIC)) == parquet.MAGIC:
+        yield from parquet.parquet_records(name, stream)
+        return
+    if stream.head(4) == b"\xd0\xcf\x11\xe0":
+        yield Problem(name, "an old Excel workbook or Word document. Save it as CSV")
         return
     if syntax := rdf_syntax(name, head):
         yield from _read_rdf(name, stream, syntax, math.inf if rdf_only else MAX_RDF_BYTES)
@@ -137,15 +175,13 @@ def _read_stream(name: str, stream: Stream, rdf_only: bool) -> Iterator[Item | R
         return
     sign = next((message for pattern, message in _SIGNS if re.match(pattern, head)), None)
     # JSON Lines whose first line is damaged still has whole records on the others.
-    if not sign and (head[:1] in "{[" or '\n{"' in head):
+    if not sign and (head[:1] in "{[" or '\n{"' in head) and not ENTRY_START.search(head):
         yield from json_records(name, as_text(stream))
+    elif records := _reader_of(head):
+        yield from records(name, as_text(stream))
     elif sign:
         title = re.search(r"(?i)<title>([^<]{1,100})<", head)
         yield Problem(name, sign.format(title=f" ({title[1].strip()!a})" if title else ""))
-    elif (format := _table_format(head)) and (
-        table := read_table(as_text(stream), format.is_header, format.column_name)
-    ):
-        yield from format.records(name, table)
     elif find_header(text_lines(io.StringIO(head)), _is_staff_header, str.lower):
         yield Problem(name, "a staff table, it seems. Load it with `scholargraph staff`")
     else:
@@ -157,13 +193,29 @@ def _is_staff_header(headings: list[str]) -> bool:
     return len(headings) > 1 and all(any(re.search(kind, one) for one in headings) for kind in kinds)
 
 
-def _table_format(head: str) -> TableFormat | None:
-    """Find the source whose table has its header in these first lines."""
-    if "\x00" in head:
+def _reader_of(head: str) -> Callable[[str, TextIO], Iterator[Item | Problem]] | None:
+    """Find the source's reader for a file that starts so, if it is neither JSON nor RDF.
+
+    A table's cells may hold anything, such as BibTeX. So a header counts for more than all but
+    the file's very start.
+    """
+    if "\x00" in head[:1000]:
         return None
+    first = next(
+        (one for source in registry.SOURCES for one in source.files if one.fits(head[:_START])), None
+    )
+    if first:
+        return first.records
     for source in registry.SOURCES:
-        if source.table and find_header(
-            text_lines(io.StringIO(head)), source.table.is_header, source.table.column_name
+        if (table := source.table) and find_header(
+            text_lines(io.StringIO(head)), table.is_header, table.column_name
         ):
-            return source.table
-    return None
+            return partial(_table_records, table)
+    return next((one.records for source in registry.SOURCES for one in source.files if one.fits(head)), None)
+
+
+def _table_records(format: TableFormat, name: str, source: TextIO) -> Iterator[Item | Problem]:
+    if table := read_table(source, format.is_header, format.column_name):
+        yield from format.records(name, table)
+    else:
+        yield Problem(name, "a table whose header comes too late to be read. Delete the lines above it")

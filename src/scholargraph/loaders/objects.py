@@ -33,7 +33,7 @@ def read_objects(given: Sequence[object]) -> Iterator[Given]:
     """Yield each path, record and graph in some arguments. An iterator is read only as it is needed."""
     for one in given:
         if not (isinstance(one, str | os.PathLike) or _holds_inputs(one)):
-            raise UsageError(f"`load` cannot take a {type(one).__name__}. {_ACCEPTED}.")
+            raise UsageError(f"`load` cannot take the type {type(one).__name__}. {_ACCEPTED}.")
     return _walk(given, count(1))
 
 
@@ -65,7 +65,9 @@ def _walk(given: Iterable[Any], numbers: Iterator[int]) -> Iterator[Given]:
         elif _holds_inputs(one):
             yield from _walk(one, numbers)
         else:
-            yield Problem(f"item {next(numbers):,}", f"a {type(one).__name__}, not a record. {_ACCEPTED}")
+            yield Problem(
+                f"item {next(numbers):,}", f"of the type {type(one).__name__}, not a record. {_ACCEPTED}"
+            )
 
 
 def _records(origin: str, value: Mapping[Any, Any]) -> Iterator[Item | Problem]:

@@ -16,6 +16,7 @@ class RawRecord:
     """A JSON object whose members are parsed only when asked for."""
 
     def __init__(self, body: bytes) -> None:
+        self.body = body
         self._members: Mapping[str, Any]
         try:
             self._members = _top_level.decode(body)
@@ -37,6 +38,11 @@ class RawRecord:
             value = value.get(name) if isinstance(value, dict) else None
         return value
 
+    def member(self, name: str) -> "RawRecord":
+        """Return a member that is an object. Raises InputError if it is none."""
+        value = self._members[name]
+        return RawRecord(bytes(value) if isinstance(value, msgspec.Raw) else json.dumps(value).encode())
+
     def text(self, *path: str) -> str:
         """Return the string or integer at a path as text, or "" for anything else."""
         value = self.get(*path)
@@ -49,6 +55,4 @@ class RawRecord:
 
 def not_loaded(what: str) -> str:
     """Word the refusal of something that is no source's record."""
-    return (
-        f"{what}, which scholargraph does not load. It reads records such as Crossref's, OpenAlex's and ROR's"
-    )
+    return f"{what}, which scholargraph does not load. It reads records such as Crossref's and DataCite's"

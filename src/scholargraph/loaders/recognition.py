@@ -23,11 +23,6 @@ def _known_stranger(raw: RawRecord) -> str | None:
         return "JSON-LD whose @context comes too late to be seen. Give the file the ending .jsonld"
     if "errors" in raw.names:
         return f"an error response ({raw.get('errors')!a:.160}), not records. Repeat the request"
-    data = raw.get("data")
-    first = data[0] if isinstance(data, list) and data else data
-    is_datacite = isinstance(first, dict) and first.get("type") == "dois"
-    if is_datacite or raw.text("type") == "dois" or raw.names >= {"doi", "creators"}:
-        return not_loaded("DataCite metadata") + "; OpenAlex has records for most DataCite DOIs"
     if raw.names & {"orcid-identifier", "last-modified-date", "expanded-result"}:
         return not_loaded("an ORCID record") + "; both services can select works by ORCID iD"
     return None

@@ -1,5 +1,6 @@
 """The sources. To add one, write its folder and name it here."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 
@@ -7,6 +8,9 @@ from scholargraph.loaders.source import Credit, Role, Source
 
 # A record belongs to the first source that recognises it.
 _FOLDERS = (
+    "bibliographies",
+    "pubmed",
+    "datacite",
     "csl",
     "crossref",
     "openalex",
@@ -14,7 +18,12 @@ _FOLDERS = (
     "corrections",
 )
 
-SOURCES: tuple[Source, ...] = tuple(import_module(f"scholargraph.loaders.{name}").SOURCE for name in _FOLDERS)
+SOURCES: tuple[Source, ...] = tuple(
+    exported
+    for name in _FOLDERS
+    for exported in vars(import_module(f"scholargraph.loaders.{name}")).values()
+    if isinstance(exported, Source)
+)
 BY_NAME = {source.name: source for source in sorted(SOURCES, key=lambda source: source.rank)}
 """The sources by name, best first."""
 _UNRANKED = 1 + max(source.rank for source in SOURCES)
@@ -36,14 +45,32 @@ def is_aggregator(name: str) -> bool:
     return name in BY_NAME and BY_NAME[name].role is Role.AGGREGATOR
 
 
+@cache
+def only_fills_gaps(name: str) -> bool:
+    """Say whether a source's works come from the user's files, or are copies."""
+    source = BY_NAME.get(name)
+    return source is not None and source.role in (Role.USER_FILE, Role.COPY) and "work" in source.loaders
+
+
+@cache
+def is_copy(name: str) -> bool:
+    return name in BY_NAME and BY_NAME[name].role is Role.COPY
+
+
+@cache
+def standing_of(name: str) -> int:
+    """Return how far a source's mentions are believed: 0, 1 or 2. None outvotes one with a lower number."""
+    return 2 if only_fills_gaps(name) else int(name in BY_NAME and BY_NAME[name].role is Role.INDEX)
+
+
 def title_of(name: str) -> str:
     """Return a source's name for people. One that is not registered has only its name."""
     return BY_NAME[name].title if name in BY_NAME else name
 
 
-def credited() -> list[Credit]:
-    """List the credit of each source that asks for one."""
-    return sorted(source.credit for source in SOURCES if source.credit)
+def credited(names: Collection[str]) -> list[Credit]:
+    """List the credit of each of these sources that asks for one."""
+    return sorted({source.credit for source in SOURCES if source.credit and source.name in names})
 
 
 def sources_of_works() -> list[str]:

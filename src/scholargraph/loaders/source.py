@@ -1,9 +1,9 @@
-"""What a source declares about itself. Each source's folder exports one `Source`."""
+"""What a source declares about itself. Each source's folder exports its `Source`."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from scholargraph.formats.items import Item, Problem
 from scholargraph.formats.tables import Table
@@ -25,8 +25,12 @@ class Role(Enum):
     """It gathers works from many places, gives authors profiles of its own, and counts citations widely."""
     REGISTRY = auto()
     """It curates the records of organisations or the like."""
+    INDEX = auto()
+    """It catalogues the works of one field, and writes the names of things in its own style."""
     USER_FILE = auto()
     """It is something that the user wrote or exported."""
+    COPY = auto()
+    """It repeats part of what another has, and has no word of its own."""
 
 
 class Credit(NamedTuple):
@@ -36,6 +40,8 @@ class Credit(NamedTuple):
     url: str
     terms: str
     license: str | None = None
+    is_licensed: bool = False
+    """Whether its data is sold under a licence that may forbid publishing it."""
 
 
 CC0 = "https://creativecommons.org/publicdomain/zero/1.0/"
@@ -55,6 +61,14 @@ class TableFormat(NamedTuple):
     is_header: Callable[[list[str]], bool]
     column_name: Callable[[str], str]
     records: Callable[[str, Table], Iterator[Item | Problem]]
+
+
+class FileFormat(NamedTuple):
+    """How to read a kind of file that is neither JSON nor a table."""
+
+    fits: Callable[[str], bool]
+    """Says whether a file that starts with this text is of this kind."""
+    records: Callable[[str, TextIO], Iterator[Item | Problem]]
 
 
 class Reference(NamedTuple):
@@ -86,8 +100,9 @@ class Source:
     explain: Callable[[RawRecord], str | None] = lambda raw: None
     """Says what is wrong with an object that no source recognises, if that looks like one of its own."""
     table: TableFormat | None = None
+    files: tuple[FileFormat, ...] = ()
     credit: Credit | None = None
     references: Callable[[bytes, Reading], Iterator[Reference]] | None = None
-    """Reads the references of a work whose record's id is its DOI, which maps take their labels from."""
+    """Reads the references of a work whose record's id is its DOI or kg:wosId, to label maps."""
     ranks_by_id: Mapping[str, int] = field(default_factory=dict)
     """Other ranks, for the records whose ids begin with these texts."""

@@ -10,8 +10,8 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Struct
 
-from scholargraph.model.fields import LINK, STATED_WHOLE, Link, Merge
-from scholargraph.model.keys import named
+from scholargraph.model.fields import GAP_ONLY, LINK, STATED_WHOLE, Link, Merge
+from scholargraph.model.keys import deposit, named
 
 # The levels of a description: how much it knows, best first.
 CORRECTED = 0
@@ -38,6 +38,10 @@ def _relation_keys(relations: tuple[tuple[str, str], ...]) -> list[str]:
     return [key for _, key in relations] + [WATCH + key for key in _watched(relations)]
 
 
+def _keys_of_originals(originals: Strings) -> list[str]:
+    return [form for key in originals for form in (key, WATCH + key, deposit(key))]
+
+
 def _watched(relations: tuple[tuple[str, str], ...]) -> list[str]:
     return [key for property, key in relations if property == "kg:preprintOf"]
 
@@ -45,9 +49,9 @@ def _watched(relations: tuple[tuple[str, str], ...]) -> list[str]:
 def watched_keys(work: "Work") -> list[str]:
     """List the works whose loading changes this one.
 
-    A preprint stops being an output when its article comes.
+    A preprint stops being an output when its article comes, and so does a copy when its original does.
     """
-    return _watched(work.relations)
+    return [*_watched(work.relations), *work.originals]
 
 
 class Part(Struct, frozen=True, array_like=True, gc=False):
@@ -167,7 +171,7 @@ class Authorship(Part, frozen=True):
 
 
 class Contributor(Part, frozen=True):
-    """An editor, translator or chair of a work."""
+    """An editor, translator, chair or other contributor of a work."""
 
     role: str
     person: Person
@@ -217,7 +221,7 @@ class Work(Described, frozen=True):
     publisher: Organization | None = None
     event: Event | None = None
     landing_page: str | None = None
-    licenses: Annotated[Strings, Merge.UNION] = ()
+    licenses: Annotated[Strings, Merge.UNION, GAP_ONLY] = ()
     tdm_licenses: Annotated[Strings, Merge.UNION] = ()
     full_texts: Annotated[Strings, Merge.UNION] = ()
     locations: tuple[Location, ...] = ()
@@ -229,17 +233,17 @@ class Work(Described, frozen=True):
     fwci: float | None = None
     percentile: float | None = None
     yearly_citations: tuple[tuple[int, int], ...] = ()
-    cites: Annotated[Strings, Merge.UNION, STATED_WHOLE, LINK] = ()
+    cites: Annotated[Strings, Merge.UNION, STATED_WHOLE, GAP_ONLY, LINK] = ()
     reference_texts: Annotated[Strings, Merge.BEST_CURRENT, STATED_WHOLE] = ()
     authors: tuple[Authorship, ...] = ()
     authors_cut: bool = False
     contributors: tuple[Contributor, ...] = ()
     institutions: tuple[Organization, ...] = ()
-    funders: Annotated[tuple[Organization, ...], Merge.UNION] = ()
-    grants: Annotated[tuple[Grant, ...], Merge.UNION] = ()
+    funders: Annotated[tuple[Organization, ...], Merge.UNION, GAP_ONLY] = ()
+    grants: Annotated[tuple[Grant, ...], Merge.UNION, GAP_ONLY] = ()
     taggings: tuple[Tagging, ...] = ()
     primary_topic: Subject | None = None
-    terms: tuple[Subject, ...] = ()
+    terms: Annotated[tuple[Subject, ...], Merge.UNION_OF_BEST] = ()
     keywords: Annotated[Strings, Merge.UNION_OF_BEST] = ()
     retracted: Annotated[bool | None, Merge.ANY, STATED_WHOLE] = None
     """Whether it is retracted, or None where the source does not say."""
@@ -252,6 +256,14 @@ class Work(Described, frozen=True):
     """Pairs of a licence and the date from which it applies."""
     reference_count: int | None = None
     """How many references it has. A loader gives this only where the record lacks the list itself."""
+    author_keywords: Annotated[Strings, Merge.UNION_OF_BEST] = ()
+    index_keywords: Annotated[Strings, Merge.UNION_OF_BEST] = ()
+    addresses: Annotated[Strings, Link(_text_keys)] = ()
+    """The authors' addresses, where the record does not say whose each is."""
+    versions: Annotated[Strings, Merge.UNION, LINK] = ()
+    """Its `keys.version`. If that is an alias, another version of it counts as the output."""
+    originals: Annotated[Strings, Merge.UNION, Link(_keys_of_originals)] = ()
+    """The works that count in its place if they are loaded, such as the dataset of which it is a version."""
 
 
 class Override(Described, frozen=True):

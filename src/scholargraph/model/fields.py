@@ -33,6 +33,10 @@ STATED_WHOLE = "stated whole"
 """Marks a field that a record has all of or none of, so that an empty value in a full record is no gap."""
 
 
+GAP_ONLY = "gap only"
+"""Marks a field to which the user's files add nothing if a service gives it. They would only repeat it."""
+
+
 class Link(NamedTuple):
     """Marks a field whose value names other entities. `keys_in` gives their keys."""
 
@@ -49,6 +53,7 @@ class Field(NamedTuple):
     name: str
     merge: Merge
     is_stated_whole: bool
+    is_gap_only: bool
     link: Link | None
     types: frozenset[type]
     """Every class that its annotation names."""
@@ -64,6 +69,7 @@ def fields_of(kind: type) -> dict[str, Field]:
             name,
             merge=next((mark for mark in marks if isinstance(mark, Merge)), Merge.BEST),
             is_stated_whole=STATED_WHOLE in marks,
+            is_gap_only=GAP_ONLY in marks,
             link=next((mark for mark in marks if isinstance(mark, Link)), None),
             types=_classes_in(annotation),
         )

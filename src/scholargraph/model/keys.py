@@ -22,22 +22,30 @@ SCHEMES = (
     "award",
     "openalex",
     "pmid",
+    "scopus",
+    "wos",
+    "entry",
+    "scopus-author",
     "member",
     "funder",
     "publisher",
     "title",
     "event",
     "mesh",
+    "heading",
     "sdg",
     "url",
     "person",
     "text",
+    "version",
 )
 _STRENGTH = {name: rank for rank, name in enumerate(SCHEMES)}
 
 FUNDER_ID = "doi:10.13039/"
-OF_WORKS = ("doi:", "openalex:W")
+OF_WORKS = ("doi:", "openalex:W", "pmid:", "scopus:", "wos:", "entry:")
 """How the keys that can name a work begin."""
+MAY_HIDE_DOI = ("pmid:", "openalex:W")
+"""How the keys begin by which a source cites a work that may have a DOI too."""
 
 # OpenAlex's "Deleted Work", its catch-all author and its two deleted-author markers.
 PLACEHOLDERS = frozenset(
@@ -68,6 +76,14 @@ _OPENALEX = re.compile(
 _ISSN = re.compile(r"(?:.*/issn/|(?:urn:)?issn:? ?)?([0-9]{4})[- ]?([0-9]{3}[0-9X])", re.IGNORECASE)
 _ISBN = re.compile(r"(?:.*/isbn/|(?:urn:)?isbn:?)?(97[89][0-9]{10}|[0-9]{9}[0-9X])", re.IGNORECASE)
 _PMID = re.compile(r"(?:pmid:\s*|https?://[a-z.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)?)?([0-9]+)/?", re.IGNORECASE)
+_SCOPUS = re.compile(r"(?:scopus:|https?://.*[?&]eid=)?(2-s2\.0-[0-9]{6,13})(?:&.*)?", re.IGNORECASE)
+_SCOPUS_PAGE = re.compile(r"^https?://[^/]*scopus[^/]*/pages/publications/([0-9]+).*")
+_WOS = re.compile(r"(?:https?://.*/|UT )?(?:WOS:|ISI:|<Go to ISI>://(?:WOS:)?)([A-Z0-9]{15})", re.IGNORECASE)
+# Its databases other than the Core Collection have numbers of their own.
+_WOS_OTHERS = re.compile(
+    r"(?:wos:)?((?:MEDLINE|BCI|BIOSIS|BIOABS|ZOOREC|CABI|CCC|CSCD|DIIDW|DRCI|FSTA|INSPEC|KJD|PPRN|PQDT|RSCI"
+    r"|SCIELO):[A-Z0-9-]{4,30})"
+)
 _MEMBER = re.compile(r"(?:.*/members?/|member:)?([0-9]+)")
 _WIKIDATA = re.compile(r"(?:https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/)?(Q[0-9]+)", re.IGNORECASE)
 
@@ -187,7 +203,19 @@ def _isbn13(stem: str) -> str | None:
 
 def pmid(raw: str) -> str | None:
     match = _PMID.fullmatch(raw.strip())
-    return "pmid:" + match[1] if match else None
+    return "pmid:" + match[1] if match and match[1].strip("0") else None
+
+
+def scopus(raw: str) -> str | None:
+    """Parse a Scopus EID, or the address of its record."""
+    match = _SCOPUS.fullmatch(_SCOPUS_PAGE.sub(r"2-s2.0-\1", raw.strip()))
+    return "scopus:" + match[1].lower() if match else None
+
+
+def wos(raw: str) -> str | None:
+    """Parse a Web of Science accession number, or the address of its record."""
+    match = _WOS.fullmatch(raw.strip()) or _WOS_OTHERS.fullmatch(raw.strip())
+    return "wos:" + match[1].upper() if match else None
 
 
 def member(raw: str) -> str | None:
@@ -219,6 +247,16 @@ def author_parts(key: str) -> tuple[str, int]:
     return work, int(position)
 
 
+def version(work: str) -> str:
+    """Make the key under which a work stands among its versions. The keys of one family are aliases."""
+    return "version:" + value(work)
+
+
+def deposit(work: str) -> str:
+    """Make a key that is an alias of a work's `version` only while DataCite's record of it is loaded."""
+    return "version:deposit of " + value(work)
+
+
 def award(funder: str, number: str) -> str:
     """Make a grant's key from its funder's key and its number.
 
@@ -243,7 +281,7 @@ def parse(raw: str) -> str | None:
         text = unquote(text)
     if text.isdigit() and len(text) <= 8:
         return pmid(text)
-    for parser in (doi, openalex, orcid, ror, issn, isbn):
+    for parser in (doi, openalex, orcid, ror, issn, isbn, scopus, wos):
         if key := parser(text):
             return key
     return None if text.isdigit() else pmid(text) or member(text)

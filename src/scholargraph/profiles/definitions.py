@@ -108,7 +108,9 @@ def published(generation: Path) -> dict[str, Profile]:
 def _read_folder(folder: Path) -> Profile:
     from scholargraph.formats.text import read_text  # which a query's worker need not import
 
-    files = sorted(path for path in folder.glob("*.rq") if not path.name.startswith("."))
+    files = sorted(
+        path for path in folder.iterdir() if path.suffix in (".rq", ".sparql") and path.name[0] != "."
+    )
     return Profile(folder.name, {path.name: read_text(path) for path in files})
 
 

@@ -96,6 +96,10 @@ _NARROWINGS: dict[str, dict[str, str]] = {
             "placed": "author-at={institution}",
         }.items()
     },
+    "source-overlap": {
+        "works": "include=all source={source}",
+        "in_both": "include=all source={source} source={other}",
+    },
     "sub-units": {"works": "names={unit}"},
     "subject-pairs": {"works": "subject={subject} subject={other}"},
     "top-authors": {"works": "person={person}", "counted": "person={person} has=citations"},

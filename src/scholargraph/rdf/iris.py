@@ -26,6 +26,11 @@ _MINTED = {
     "funder": "organization/funder/",
     "publisher": "organization/publisher/",
     "event": "event/",
+    "scopus": "work/scopus/",
+    "wos": "work/wos/",
+    "entry": "work/entry/",
+    "scopus-author": "scopus-author/",
+    "heading": "heading/",
     "person": "author/",  # a node that several authors share, and so not the `unjoined_term` of any
 }
 OWN_NODES = (
@@ -40,7 +45,7 @@ OWN_NODES = (
     "match",
 )
 """The kinds of node that belong to one entity, as their IRIs name them."""
-# An alias in one of these is an owl:sameAs. ISSNs and PubMed ids are literals instead.
+# An alias in one of these is an owl:sameAs. ISSNs, and PubMed ids from OpenAlex, are literals instead.
 SAME_AS_SCHEMES = (
     "doi:",
     "orcid:",
@@ -51,9 +56,14 @@ SAME_AS_SCHEMES = (
     "publisher:",
     "title:",
     "url:",
+    "scopus:",
+    "wos:",
+    "entry:",
+    "scopus-author:",
 )
 _MINTED_PATH = re.compile(
     r"organization/(member)/([0-9]+)|(?:organization/|venue/)(funder|publisher|title)/([0-9a-f]{20})"
+    r"|work/(scopus|wos|entry)/([A-Za-z0-9.:-]{8,40})|(scopus-author)/([0-9]+)"
     r"|(person|author)/([0-9a-f]{20}/[1-9][0-9]{0,5})"
 )
 _PLAIN_WORK_KEYS = re.compile(r"(?:\n(?:doi|openalex):[A-Za-z0-9._()/:;-]++)++")  # which need no escapes
@@ -100,9 +110,9 @@ def iri_of(key: str, base: str) -> str:
 
 
 def minted_key(iri: str, base: str) -> str | None:
-    """Return the key of an IRI that is made from a name, a member's number or an authorship."""
+    """Return the key of an IRI that is made from a name, a source's number or an authorship."""
     found = iri.startswith(base + "id/") and _MINTED_PATH.fullmatch(iri, len(base + "id/"))
-    return ":".join(filter(None, found.groups())).replace("author:", "person:") if found else None
+    return re.sub("^author:", "person:", ":".join(filter(None, found.groups()))) if found else None
 
 
 class OwnNodes:

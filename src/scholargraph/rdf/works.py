@@ -15,7 +15,12 @@ from scholargraph.resolve.licenses import embargoes
 
 # OpenAlex's own threshold for showing a concept. Every concept keeps its tagging whatever it scores.
 _SUBJECT_SCORE = 0.3
-_ROLES = {"editor": "bibo:editor", "translator": "bibo:translator", "chair": "dcterms:contributor"}
+_ROLES = {
+    "editor": "bibo:editor",
+    "translator": "bibo:translator",
+    "chair": "dcterms:contributor",
+    "contributor": "dcterms:contributor",
+}
 # bibo:volume and the pages belong to documents.
 _COLLECTIONS = ("bibo:Collection", "bibo:MultiVolumeBook")
 
@@ -24,12 +29,13 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
     properties = _relations(entity.work, writer)
     if entity.is_loaded:
         properties |= _bibliographic(entity, writer)
-        properties |= writer.identifiers()
+        properties |= _identifiers(entity, writer)
         properties |= _authors(entity, writer)
         properties |= _access(entity.work, writer)
         properties |= _citations(entity, writer)
-        if entity.work.taggings or entity.work.terms or entity.work.keywords:
-            properties |= _subjects(entity.work, writer)
+        work = entity.work
+        if work.taggings or work.terms or work.keywords or work.author_keywords or work.index_keywords:
+            properties |= _subjects(work, writer)
     else:
         properties |= writer.same_as()
     return properties
@@ -38,6 +44,20 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
 def citation_count_line(subject: str, count: int) -> str:
     """Write the one triple of a work that other works decide, which is kept up apart from the rest."""
     return f"{subject} {TERMS['kg:localCitationCount']} {integer(count)} .\n"
+
+
+def _identifiers(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    properties = writer.identifiers()
+    for key in (entity.key, *entity.aliases):
+        if key.startswith(("scopus:", "wos:")):
+            is_scopus = key.startswith("scopus:")
+            written = keys.value(key) if is_scopus or ":" in keys.value(key) else key.upper()
+            properties.setdefault(TERMS["kg:scopusId" if is_scopus else "kg:wosId"], []).append(
+                string(written)
+            )
+        elif entity.has_pubmed_iri and key.startswith("pmid:") and key != entity.key:
+            properties.setdefault(TERMS["owl:sameAs"], []).append(writer.canonical(key))
+    return properties
 
 
 def _relations(work: Work, writer: EntityWriter) -> Properties:
@@ -144,6 +164,8 @@ def _authors(entity: WorkEntity, writer: EntityWriter) -> Properties:
         if person:
             links["dcterms:creator"].append(person)
     links["kg:institution"] += map(writer.link, entity.work.institutions)
+    if entity.work.addresses:
+        links["kg:addressText"] += map(string, entity.work.addresses)
     for position, contribution in enumerate(entity.work.contributors, 1):
         if person := writer.agent(contribution.person, f"{contribution.role}-{position}"):
             links[_ROLES[contribution.role]].append(person)
@@ -276,7 +298,9 @@ def _subjects(work: Work, writer: EntityWriter) -> Properties:
             "fabio:hasSubjectTerm": terms,
             "kg:tagging": taggings,
             "kg:keywordTerm": keywords,
-            "prism:keyword": map(string, work.keywords),
+            "prism:keyword": map(string, work.keywords + work.author_keywords),
+            "kg:authorKeyword": work.author_keywords and map(string, work.author_keywords),
+            "kg:indexKeyword": work.index_keywords and map(string, work.index_keywords),
         },
     )
 

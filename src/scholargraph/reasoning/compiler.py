@@ -305,7 +305,9 @@ class Compiler:
                 self.facts[member, TYPE, _term(kind)] = axiom
                 if not self._is_enforced(kind):
                     self._skip(axiom, "not all of it is in OWL 2 RL")
-        for _, _, axiom in self._axioms("owl:imports"):
-            self._skip(axiom, "imports are never fetched; add the file with --ontology")
+        given = set(schema.instances("owl:Ontology"))
+        for _, imported, axiom in self._axioms("owl:imports"):
+            if imported not in given:
+                self._skip(axiom, "imports are never fetched; add the file with --ontology")
         for node, _ in schema.pairs("http://www.w3.org/2003/11/swrl#head"):
             self._skip(f"The SWRL rule {self._words(node)}", "not in OWL 2 RL")

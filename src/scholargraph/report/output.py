@@ -45,7 +45,8 @@ def by_year(works: list[Work], with_earlier: list[Work], period: Period) -> Figu
     )
     return Figure(
         "Works by year",
-        "A work counts in the year in which it first appeared, online or in print. The open share is of the "
+        "A work counts in its year of publication. Crossref gives the year in which it first appeared, "
+        "online or in print, and other sources mostly that of its issue. The open share is of the "
         "works whose access is known.",
         base_text(len(works), len(works), ""),
         (Column("Year", "text"), _WORKS, Column("Open access", "percent"), Column("Access known")),

@@ -61,6 +61,9 @@ def _author(group: list[Authorship], context: Context, findings: list[Finding]) 
     if len(group) > 1:
         _choose_person(author, [one.person for one in group], context, findings)
         named = next((one for one in group if one.byline), own)
+        if registry.only_fills_gaps(own.person.source):  # one export may have initials, and the next names
+            named = max(group, key=lambda one: len(fold(one.byline or "")))
+            author.person = author.person if author.person.keys else named.person
         author.byline, author.printed = named.byline, named.person
         author.institutions = tuple(institution for one in group for institution in one.institutions)
         texts = {fold(text): text for one in reversed(group) for text in one.affiliations}
@@ -73,8 +76,10 @@ def _author(group: list[Authorship], context: Context, findings: list[Finding]) 
 
 
 def _choose_person(author: Author, people: list[Person], context: Context, findings: list[Finding]) -> None:
-    """Set who an author is. An id that came with the work outranks one from an aggregator's profiles."""
-    author.person, *others = sorted(people, key=lambda person: registry.is_aggregator(person.source))
+    """Set who an author is. An id that came with the work outranks an aggregator's, and that a file's."""
+    author.person, *others = sorted(
+        people, key=lambda one: (registry.only_fills_gaps(one.source), registry.is_aggregator(one.source))
+    )
     for other in others:
         chosen = author.person
         if chosen.is_group or not other.keys:

@@ -6,6 +6,7 @@ from scholargraph.cleaning.text import fold
 from scholargraph.loaders import registry
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Work
+from scholargraph.model.findings import Finding
 from scholargraph.resolve.versions import retraction_evidence
 
 
@@ -30,6 +31,7 @@ class Conflict(_Promised):
 def find_conflicts(ranked: list[Work]) -> list[Conflict]:
     """Compare each source's best record of a work with the others'."""
     best = {work.source: work for work in reversed(ranked) if work.level <= descriptions.PARTIAL}
+    best = {name: work for name, work in best.items() if not registry.is_copy(name)}
     works = [best[source] for source in sorted(best, key=registry.rank_of)]
     found = []
     verdicts = _retraction_verdicts(ranked)
@@ -47,6 +49,19 @@ def find_conflicts(ranked: list[Work]) -> list[Conflict]:
     if _author_counts_differ(with_authors):
         found.append(_conflict("authorCount", {work.source: str(len(work.authors)) for work in with_authors}))
     return found
+
+
+def shared_identifiers(own: list[Work]) -> list[Finding]:
+    """Note each entry that has another's identifier and a different title, as a mistyped DOI makes it."""
+    first: dict[str, Work] = {}
+    findings = []
+    for work in own:
+        if work.title and registry.standing_of(work.source):
+            best = first.setdefault(work.source, work).title or ""
+            if not (_is_same_title(best, work.title) or _is_same_title(work.title, best)):
+                reason = f"has the same identifier as {best!r:.80}, so they are one work. Check both entries"
+                findings.append(Finding("noted", "title", work.title, reason, work.record))
+    return findings
 
 
 def _conflict(field: str, values: dict[str, str]) -> Conflict:

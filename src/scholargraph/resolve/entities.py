@@ -73,9 +73,11 @@ class WorkEntity(Entity):
     unlinked: list[tuple[str, str]] = []
     """The kind and text of each thing that could be matched. It is empty while linking is off."""
     unresolved_references: tuple[str, ...] = ()
-    """The OpenAlex ids that it cites, and that may be the same works as some of its `cites`."""
+    """The OpenAlex and PubMed ids that it cites, and that may be the same works as some of its `cites`."""
     reference_count: int = 0
     """The length of its list of references, or 0 if no source has one."""
+    has_pubmed_iri: bool = False
+    """Whether it has a record that would give it PubMed's IRI, if nothing stronger were known."""
 
 
 class ThingEntity(Entity):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from scholargraph.loaders import registry
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described
 from scholargraph.model.fields import Field, Merge, fields_of
@@ -27,6 +28,9 @@ def gather(field: Field, ranked: Sequence[Described]) -> Any:
         best = {one.source: one for one in reversed(ranked) if one.level <= descriptions.PARTIAL}
         return _union(name, best.values()) or _first(name, ranked)
     current = current_on(field, ranked)
+    if field.is_gap_only and any(registry.only_fills_gaps(one.source) for one in current):
+        from_services = [one for one in current if not registry.only_fills_gaps(one.source)]
+        return _union(name, from_services) or _first(name, current)
     if field.merge is Merge.ANY:
         return any(getattr(one, name) for one in current)
     if field.merge is Merge.UNION:

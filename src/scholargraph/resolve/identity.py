@@ -80,6 +80,10 @@ class _Resolver:
         for grade in (claims.OWN, claims.STATED, claims.IMPLIED):
             for claim in self._by_grade[grade]:
                 rounds[keys.strength(claim.weak), grade].append(claim)
+        without_doi = {claim.weak for claim in self._by_grade[claims.NO_DOI]}
+        for claim in self._by_grade[claims.CITED]:
+            if claim.weak not in without_doi:  # a work never takes its DOI from a reference to it
+                rounds[keys.strength(claim.weak), claims.CITED].append(claim)
         # A merge log outranks mentions, but cannot undo what each record says of itself.
         merges = (_OPENALEX, claims.OWN + 0.5)
         for step in sorted({*rounds, merges}):
@@ -89,7 +93,7 @@ class _Resolver:
                 self._weigh(rounds[step])
         self._place_listed()
         self._join_partners()
-        marked = {self._group(claim.weak) for claim in self._by_grade[claims.NO_DOI]}
+        marked = set(map(self._group, without_doi))
         without_doi = {key for group in marked if not group.has("doi:") for key in group.members}
         return Identity(self._aliases(), self._findings, without_doi)
 
@@ -135,7 +139,9 @@ class _Resolver:
             targets.pop(group, None)
             if not targets:
                 continue
-            if len(targets) == 1 and not group.is_decided:
+            # A PubMed id may bring together a record that has the DOI and one that lacks it.
+            is_bridge = weak.startswith("pmid:") and made[0].grade != claims.CITED
+            if len(targets) == 1 and (is_bridge or not group.is_decided):
                 self._join(weak, *targets.values())
             else:
                 others = " and ".join(sorted(map(keys.value, targets.values())))
@@ -201,9 +207,18 @@ class _Resolver:
         }
         linking = {claim.weak for claim in self._by_grade[claims.ISSN_L]}
 
-        def rank(key: str) -> tuple[int, bool, bool, int, str]:
+        deposited = {claim.weak: claim.label for claim in reversed(self._by_grade[claims.DEPOSITED])}
+
+        def rank(key: str) -> tuple[int, bool, bool, int, str, str]:
             funder = keys.strength(keys.value(key)) if key.startswith("award:") else 0
-            return keys.strength(key), key in retired, key not in linking, funder, key
+            return (
+                keys.strength(key),
+                key in retired,
+                key not in linking,
+                funder,
+                deposited.get(key, "~"),
+                key,
+            )
 
         aliases = {}
         for group in set(self._groups.values()):

@@ -4,12 +4,14 @@ If Crossref has an ORCID iD for the third author and OpenAlex has only an author
 one person. Without the claim, that person would be two nodes as soon as Crossref was loaded.
 """
 
+from collections.abc import Iterator
 from itertools import permutations
 
 from scholargraph.cleaning.text import fold, same_person_name
+from scholargraph.loaders import registry
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
-from scholargraph.model.descriptions import Description, Work
+from scholargraph.model.descriptions import Authorship, Description, Work
 from scholargraph.resolve.authors import aligned, author_lists
 from scholargraph.resolve.publishers import partners_on_work
 from scholargraph.resolve.ranking import ranked_works
@@ -17,9 +19,7 @@ from scholargraph.resolve.ranking import ranked_works
 
 def may_imply(work: Work) -> bool:
     """Test cheaply whether a record could take part in a claim. It takes two that can."""
-    return bool(work.funders or work.publisher) or any(
-        len(author.person.keys) == 1 for author in work.authors
-    )
+    return bool(work.funders or work.publisher) or any(author.person.keys for author in work.authors)
 
 
 def implied_claims(described: list[Description]) -> set[Claim]:
@@ -43,7 +43,18 @@ def _people(works: list[Work]) -> set[Claim]:
             is_pair = keys.scheme(ids[0]) != "orcid" and keys.scheme(ids[1]) == "orcid"
             if is_pair and same_person_name(strong.byline or "", weak.byline or ""):
                 found.add(Claim(*ids, claims.IMPLIED))
+        if len(group) > 1 and any(registry.only_fills_gaps(one.person.source) for one in with_one_id):
+            found.update(_scopus_author(group))
     return found
+
+
+def _scopus_author(group: list[Authorship]) -> Iterator[Claim]:
+    """Join an author's Scopus id to the id that a service gives them, if the names agree."""
+    for weak, strong in permutations([author for author in group if author.person.keys], 2):
+        is_pair = weak.person.keys[0].startswith("scopus-author:")
+        if is_pair and same_person_name(strong.byline or "", weak.byline or ""):
+            yield Claim(weak.person.keys[0], strong.person.keys[0], claims.IMPLIED)
+            return
 
 
 def _funders(works: list[Work]) -> set[Claim]:

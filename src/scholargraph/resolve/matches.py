@@ -16,6 +16,7 @@ SOURCE = "link"
 def unlinked_texts(entity: WorkEntity, context: Context) -> list[tuple[str, str]]:
     """List the kind and text of each thing that a match could help with. Ask before `apply_matches`."""
     found = [(AFFILIATION, text) for author in entity.authors for text in _open_affiliations(author, context)]
+    found += [(AFFILIATION, text) for text in _open_addresses(entity, context)]
     found += [
         (FUNDER, funder.name) for funder in entity.work.funders if funder.name and _is_open(funder, context)
     ]
@@ -33,6 +34,10 @@ def _open_affiliations(author: Author, context: Context) -> list[str]:
     if any(institution.source != "correction" for institution in author.institutions):
         return []
     return [text for text in author.affiliations if keys.named("text", text) not in context.aliases]
+
+
+def _open_addresses(entity: WorkEntity, context: Context) -> list[str]:
+    return [text for text in entity.work.addresses if keys.named("text", text) not in context.aliases]
 
 
 def _is_open(funder: Organization, context: Context) -> bool:
@@ -55,6 +60,13 @@ def _match_affiliations(entity: WorkEntity, context: Context) -> None:
                     entity.matched_links.append(
                         MatchedLink("kg:institution", text, match, position, match.target not in asserted)
                     )
+    for text in _open_addresses(entity, context):
+        for match in _matches(context, AFFILIATION, text):
+            if match.target not in asserted:
+                asserted.add(match.target)
+                institutions = (*entity.work.institutions, Organization((match.target,), SOURCE))
+                entity.work = replace(entity.work, institutions=institutions)
+                entity.matched_links.append(MatchedLink("kg:institution", text, match))
 
 
 def _match_funders(entity: WorkEntity, context: Context) -> None:

@@ -14,12 +14,19 @@ def ranked(described: Iterable[D]) -> list[D]:
     """Sort descriptions best first: by level, then by source, then the newest, then the lowest id."""
     found = list(described)
     if len(found) > 1:
-        # The text of a description is the last resort, for two projections of one undated record.
+        # The text of a description is the last resort, for two forms of one undated record.
         is_tied = len({(one.level, one.record) for one in found}) < len(found)
-        found.sort(key=lambda one: (len(one.record), one.record, repr(one) if is_tied else ""))
+        if is_tied:
+            found.sort(key=_fullest_first)
+        found.sort(key=lambda one: (len(one.record), one.record))
         found.sort(key=lambda one: one.stamp, reverse=True)
         found.sort(key=lambda one: (one.level, registry.rank_of(one.source, one.record)))
     return found
+
+
+def _fullest_first(described: Described) -> tuple[int, str]:
+    text = repr(described)
+    return -len(text) if registry.only_fills_gaps(described.source) else 0, text
 
 
 def ranked_works(described: Iterable[Description]) -> list[Work]:

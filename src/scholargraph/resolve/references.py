@@ -1,11 +1,12 @@
 """Making one list of references from sources that name the cited works by different identifiers.
 
-Crossref lists DOIs and OpenAlex its own ids. Until something says which DOI an id has, the two lists cannot
-be united without counting most references twice.
+Crossref lists DOIs, and OpenAlex and PubMed their own ids. Until something says which DOI an id has, two such
+lists cannot be united without counting most references twice.
 """
 
 from msgspec.structs import replace
 
+from scholargraph.loaders import registry
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Strings, Work
 from scholargraph.model.fields import fields_of
@@ -14,7 +15,7 @@ from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import WorkEntity
 from scholargraph.resolve.versions import current_on
 
-_OPENALEX = "openalex:"
+_CITING_BY_ID = {"pubmed": "pmid:", "openalex": "openalex:"}
 
 
 def cited_works(key: str, listed: Strings, context: Context, findings: list[Finding]) -> Strings:
@@ -31,31 +32,57 @@ def cited_works(key: str, listed: Strings, context: Context, findings: list[Find
 def longest_list(key: str, own: list[Work], context: Context) -> int:
     """Count the references in the longest list that a work's records give, or state the length of."""
     aliases = context.aliases
+    current = current_on(fields_of(Work)["cites"], own)
+    current += [one for one in own if one.reference_texts and registry.only_fills_gaps(one.source)]
     lengths = [
         len({aliases.get(cited, cited) for cited in work.cites} - {key}) + len(work.reference_texts)
-        for work in current_on(fields_of(Work)["cites"], own)
+        for work in current
     ]
     return max(lengths, default=0) or next((work.reference_count for work in own if work.reference_count), 0)
 
 
-def set_aside_unresolved(entity: WorkEntity, listed: Strings, context: Context) -> None:
-    """Move the OpenAlex ids that may repeat one of the work's DOIs out of its citations.
+def reference_texts(ranked: list[Work]) -> Strings:
+    """Choose the texts of a work's references, from one record alone so that none is there twice.
+
+    That is the best record with a list, other than an aggregator's, which has only ids. Of the user's files,
+    one that has DOIs goes first.
+    """
+    listing = [
+        work
+        for work in current_on(fields_of(Work)["reference_texts"], ranked)
+        if work.reference_texts or (work.cites and not registry.is_aggregator(work.source))
+    ]
+    from_services = [work for work in listing if not registry.only_fills_gaps(work.source)]
+    best = from_services or sorted(listing, key=lambda work: not work.cites)
+    return best[0].reference_texts if best else ()
+
+
+def set_aside_unresolved(entity: WorkEntity, listed: Strings, own: list[Work], context: Context) -> None:
+    """Move the PubMed and OpenAlex ids that may repeat another of the work's citations out of them.
 
     `listed` has the keys as the sources give them. An id stays if its work is known to have no DOI, or if
-    OpenAlex's list is known to hold every work that is cited in another way.
+    its source's list is known to hold every work that is cited in another way.
     """
-    work, aliases = entity.work, context.aliases
-    by_id = {aliases.get(cited, cited): cited for cited in listed if cited.startswith(_OPENALEX)}
-    if not by_id or all(cited in by_id for cited in work.cites):
-        return
+    aliases, current = context.aliases, set(listed)
     matched = {link.match.target for link in entity.matched_links}
-    unresolved = {
-        cited: None
-        for cited in work.cites
-        if cited.startswith(_OPENALEX)
-        and cited in by_id
-        and by_id[cited] not in context.without_doi
-        and cited not in matched
-    }
-    entity.unresolved_references = tuple(unresolved)
-    entity.work = replace(work, cites=tuple(cited for cited in work.cites if cited not in unresolved))
+    for source, start in _CITING_BY_ID.items():
+        work = entity.work
+        theirs = {
+            aliases.get(cited, cited): cited
+            for one in own
+            if one.source == source
+            for cited in one.cites
+            if cited in current
+        }
+        if not theirs or all(cited in theirs for cited in work.cites):
+            continue
+        unresolved = {
+            cited: None
+            for cited in work.cites
+            if cited.startswith(start)
+            and cited in theirs
+            and theirs[cited] not in context.without_doi
+            and cited not in matched
+        }
+        entity.unresolved_references += tuple(unresolved)
+        entity.work = replace(work, cites=tuple(cited for cited in work.cites if cited not in unresolved))

@@ -1,6 +1,5 @@
 """Merging the descriptions of a person, organisation, venue, grant, subject, event or licence."""
 
-from collections import Counter
 from typing import Any
 
 from msgspec.structs import replace
@@ -117,12 +116,12 @@ def _best(name: str, own: list[Thing], mentions: list[tuple[Thing, int]]) -> Any
     values = [value for one in own if _is_given(value := getattr(one, name))]
     if values and not _is_unidentified(values[0]):
         return values[0]
-    votes: Counter[Any] = Counter()
+    votes: dict[Any, list[int]] = {}  # negative, and apart for each standing of a source
     for one, count in mentions:
         if _is_given(value := getattr(one, name)):
-            votes[value] += count
+            votes.setdefault(value, [0, 0, 0])[registry.standing_of(one.source)] -= count
     values += sorted(
-        votes, key=lambda value: (-votes[value], value if isinstance(value, str) else repr(value))
+        votes, key=lambda value: (votes[value], value if isinstance(value, str) else repr(value))
     )
     return next((value for value in values if not _is_unidentified(value)), values[0] if values else fallback)
 
@@ -139,8 +138,10 @@ def _person_names(name: str | None, counted: list[tuple[Thing, int]]) -> dict[st
     """Take the given and family name from one description, and the other forms of the name from all."""
     people = [(one, count) for one, count in counted if isinstance(one, Person)]
     split = [
-        (one.name != name, -count, one.family or "", one.given or "") for one, count in people if one.family
+        (one.name != name, registry.standing_of(one.source), -count, one.family or "", one.given or "")
+        for one, count in people
+        if one.family
     ]
-    _, _, family, given = min(split, default=(False, 0, "", ""))
+    *_, family, given = min(split, default=(False, 0, 0, "", ""))
     others = {other for one, _ in people for other in (one.name, *one.other_names) if other}
     return {"given": given or None, "family": family or None, "other_names": tuple(others)}

@@ -6,13 +6,22 @@ from msgspec.structs import astuple, replace
 
 from scholargraph.cleaning.text import fold
 from scholargraph.loaders import registry
-from scholargraph.model import descriptions
-from scholargraph.model.descriptions import Grant, Organization, Override, Thing, Venue, Work, watched_keys
+from scholargraph.model import descriptions, keys
+from scholargraph.model.descriptions import (
+    Grant,
+    Organization,
+    Override,
+    Subject,
+    Thing,
+    Venue,
+    Work,
+    watched_keys,
+)
 from scholargraph.model.findings import Finding
 from scholargraph.model.links import things_in
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.authors import author_lists, merge_authors
-from scholargraph.resolve.conflicts import find_conflicts
+from scholargraph.resolve.conflicts import find_conflicts, shared_identifiers
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.corrections import add_links, applicable, remove_links, set_fields
 from scholargraph.resolve.entities import Author, WorkEntity
@@ -21,7 +30,7 @@ from scholargraph.resolve.front_matter import has_stock_title
 from scholargraph.resolve.licenses import mentioned_licenses
 from scholargraph.resolve.matches import apply_matches, unlinked_texts
 from scholargraph.resolve.ranking import ranked
-from scholargraph.resolve.references import cited_works, longest_list, set_aside_unresolved
+from scholargraph.resolve.references import cited_works, longest_list, reference_texts, set_aside_unresolved
 from scholargraph.resolve.versions import retraction_evidence
 
 _FIELDS = Work.__struct_fields__
@@ -54,10 +63,19 @@ def merge_work(
         authors_cut=bool(lists) and lists[0].authors_cut,
         funders=_funders(work),
     )
+    if work.addresses:
+        work = _with_addresses(work, authors, context)
+    if len(own) > 1:
+        findings += shared_identifiers(own)
     if corrected:
         work = set_fields(work, authors, corrected, findings)
         other_venues = [] if "venue" in corrected else other_venues
     cited_by = {one.source: one.cited_by for one in reversed(own) if one.cited_by is not None}
+    for one in own[1:]:  # exports have no sure date, but counts only grow
+        if one.cited_by is not None and registry.only_fills_gaps(one.source):
+            cited_by[one.source] = max(cited_by[one.source], one.cited_by)
+    if len(own) > 1 and cited_by and "cited_by" not in corrected:
+        work = replace(work, cited_by=next(cited_by[one.source] for one in own if one.cited_by is not None))
     # A registrar counts only the citations from its own members, so an aggregator's count comes first.
     aggregators = [source for source in cited_by if registry.is_aggregator(source)]
     if aggregators and "cited_by" not in corrected:
@@ -65,7 +83,7 @@ def merge_work(
     is_output = WORK_TYPES[work.type or "other"].is_output
     if is_output and "type" not in corrected:
         is_output = not work.not_output and not (own and not authors and _is_front_matter(work, findings))
-    is_superseded = not context.loaded.isdisjoint(watched_keys(work))
+    is_superseded = _is_superseded(key, work, context)
     entity = WorkEntity(
         key,
         aliases,
@@ -78,6 +96,7 @@ def merge_work(
         is_output=is_output and not is_superseded,
         conflicts=find_conflicts(works) if len(works) > 1 else [],
         mentions=[],
+        has_pubmed_iri=any(one.pmid and not registry.is_aggregator(one.source) for one in own),
     )
     if edits := edits and applicable(len(authors), edits, findings):
         add_links(entity, edits)
@@ -86,10 +105,31 @@ def merge_work(
         apply_matches(entity, context)
     remove_links(entity, edits, context)
     if len(own) > 1:
-        set_aside_unresolved(entity, listed, context)
+        set_aside_unresolved(entity, listed, own, context)
     entity.reference_count = max(longest_list(key, own, context), len(entity.work.cites))
     entity.mentions = [*_mentions(entity.work, authors), *other_venues]
     return entity
+
+
+def _is_superseded(key: str, work: Work, context: Context) -> bool:
+    """Say whether another loaded work counts in this one's place: its article, or another version of it."""
+    if any(one in context.aliases for one in work.versions):
+        return True
+    watched = watched_keys(work)
+    # Among DataCite's own records the test above has chosen one, even if each names another as its original.
+    watched = [
+        one for one in watched if one not in work.originals or keys.deposit(one) not in context.aliases
+    ]
+    return not context.loaded.isdisjoint(set(map(context.canonical, watched)) - {key})
+
+
+def _with_addresses(work: Work, authors: list[Author], context: Context) -> Work:
+    """Keep the addresses that are nobody's only if no record says whose they are, and apply corrections."""
+    if any(author.affiliations for author in authors):
+        return replace(work, addresses=())
+    meant = (context.aliases.get(keys.named("text", text)) for text in work.addresses)
+    corrected = tuple(Organization((key,), "correction") for key in meant if key)
+    return replace(work, institutions=work.institutions + corrected)
 
 
 def _is_front_matter(work: Work, findings: list[Finding]) -> bool:
@@ -110,8 +150,18 @@ def _combine(works: list[Work], findings: list[Finding]) -> Work:
     if paged and not paged.last_page:
         # Another record's last page belongs with its own first page.
         values["last_page"] = _first(tuple(w.last_page for w in works if w.first_page == paged.first_page))
+    if values["reference_texts"]:
+        values["reference_texts"] = reference_texts(works)
+    if values["terms"] and any(work.source == "pubmed" for work in works):
+        values["terms"] = _without_repeated_headings(values["terms"])
     values["retracted_on"] = _retraction_date(works, findings)
     return Work(**values)
+
+
+def _without_repeated_headings(terms: tuple[Subject, ...]) -> tuple[Subject, ...]:
+    """Drop each MeSH heading that is known by name alone, if another record gives its id."""
+    identified = {one.name for one in terms if one.keys[0].startswith("mesh:")}
+    return tuple(one for one in terms if not one.keys[0].startswith("heading:") or one.name not in identified)
 
 
 def _retraction_date(works: list[Work], findings: list[Finding]) -> str | None:

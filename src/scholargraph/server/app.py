@@ -96,6 +96,7 @@ class _Endpoint:
             self._methods += graph_store.WRITING
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["site"] = self._site
         try:
             if scope["method"] in self._methods:
                 response = await self._handle(Request(scope, receive))

@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 from pyoxigraph import Store
 
 from scholargraph.errors import StoreError
+from scholargraph.loaders import registry
+from scholargraph.notices import warn
 from scholargraph.queries.header import Parameter
 from scholargraph.snapshots.identifiers import identify
 from scholargraph.snapshots.snapshot import Snapshot
@@ -73,14 +75,27 @@ class Follower:
         self._folder = folder
         self._pointer = str(folder.path / "CURRENT")
         self._seen = (0, 0)
-        self._served = Served(folder, folder.open_current())
+        self._licensed: set[str] = set()
+        self._follow(folder.open_current())
+
+    def _follow(self, generation: Generation) -> None:
+        """Serve a generation from now on, and say so if it is the first with some licensed data."""
+        self._served = Served(self._folder, generation)
+        licensed = {one.name for one in registry.credited(generation.manifest.sources) if one.is_licensed}
+        if new := sorted(licensed - self._licensed):
+            warn(
+                f"This store holds licensed data from {' and '.join(new)}. Check that your licence lets you "
+                "share it with whoever can reach this server."
+            )
+        self._licensed |= licensed
 
     def newest(self) -> Served:
         """Return the newest generation; or the last good one, if the newest cannot be opened."""
         try:
             found = os.stat(self._pointer)
             if (seen := (found.st_ino, found.st_mtime_ns)) != self._seen:
-                self._served, self._seen = Served(self._folder, self._folder.open_current()), seen
+                self._follow(self._folder.open_current())
+                self._seen = seen
         except (OSError, StoreError):
             pass
         return self._served
@@ -88,4 +103,4 @@ class Follower:
     def advance_to(self, number: int) -> None:
         """Move on to a generation that the index has reached, although CURRENT may not name it yet."""
         if self.newest().generation.manifest.number < number:
-            self._served = Served(self._folder, self._folder.open_current(at_least=number))
+            self._follow(self._folder.open_current(at_least=number))

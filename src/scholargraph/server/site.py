@@ -67,6 +67,11 @@ class Site:
             raise self.upkeep.refusal()
         return served
 
+    @property
+    def sources(self) -> Sequence[str]:
+        """The sources of the newest generation's records, which every page credits."""
+        return self.follower.newest().generation.manifest.sources
+
     def address(self, request: Request) -> str:
         """Return the public address: the base IRI if one was set, or else where this request came to."""
         base = self.follower.newest().base

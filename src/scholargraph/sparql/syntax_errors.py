@@ -13,6 +13,7 @@ from scholargraph.algebra.scope import is_grouped
 from scholargraph.algebra.tokens import Token, keywords, tokens
 from scholargraph.algebra.tree import Aggregate, Exists, Select
 from scholargraph.algebra.walking import descendants
+from scholargraph.profiles.definitions import BUILT_IN, built_in
 from scholargraph.rdf.namespaces import PREFIXES
 
 _ERROR = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
@@ -92,7 +93,11 @@ def _reworded(
     if unknown := _undeclared(query):
         before = query[: unknown.start].split("\n")
         line, place, text = len(before), len(before[-1]) + 1, lines[len(before) - 1]
-        expected = f"the prefix {unknown.text.partition(':')[0]}: is not declared"
+        prefix = unknown.text.partition(":")[0]
+        having = next((name for name in BUILT_IN if prefix in built_in(name).prefixes()), None)
+        expected = f"the prefix {prefix}: is not declared" + f", except in the profile {having}" * bool(
+            having
+        )
     elif variable := _ungrouped(query, base_iri):
         fix = f"Add it to GROUP BY, or select SAMPLE({variable})"
         return f"Syntax error: {variable} is selected but not grouped. {fix}."

@@ -1,5 +1,6 @@
 """Noticing a property or a class that occurs nowhere, which makes a query give nothing in silence."""
 
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from scholargraph.store.manifest import DERIVED_FOLDER, GRAPH_FOLDER, INCONSISTE
 
 _TYPE = named("rdf:type")
 _MOST_NOTES = 5
+_ABOVE_ALL_WORKS = {"bibo:Document": "bibo", "fabio:Expression": "opencitations"}
 
 
 class UnknownTerms:
@@ -36,7 +38,7 @@ class UnknownTerms:
             terms += descendants(pattern.path, NamedNode)
         graphs = graphs_of(request, query.dataset)
         notes = (self._note(term, graphs, request.profile) for term in dict.fromkeys(terms))
-        return tuple(filter(None, notes))[:_MOST_NOTES]
+        return (*filter(None, notes), *_cautions(query, request))[:_MOST_NOTES]
 
     def _find_note(self, term: NamedNode, graphs: Graphs, profile: str) -> str | None:
         if self._is_seen(term, graphs) or self._is_in_own_graph(term):
@@ -92,6 +94,20 @@ class UnknownTerms:
     @cached_property
     def _used_vocabulary(self) -> list[str]:
         return [iri for iri in _vocabulary() if _has(self._store, NamedNode(iri), DefaultGraph())]
+
+
+def _cautions(query: Query, request: Request) -> Iterator[str]:
+    """Warn of the terms that do occur, but would give a misleading count."""
+    patterns = list(descendants(query.select, Triple, Service))
+    if request.profile == "opencitations" and any(one.predicate == named("frbr:partOf") for one in patterns):
+        yield (
+            "An article is frbr:partOf its issue in this profile, and of its journal in ours. Give the "
+            "container's class, or it counts twice."
+        )
+    for name, profile in _ABOVE_ALL_WORKS.items():
+        is_asked = any((one.predicate, one.object) == (_TYPE, named(name)) for one in patterns)
+        if is_asked and not request.infer and request.profile != profile:
+            yield f"Most works are a {name} only with --infer or the profile {profile}. Try kg:Publication."
 
 
 def _has(store: Store, term: NamedNode, graph: Graph) -> bool:

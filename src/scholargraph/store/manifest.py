@@ -65,6 +65,8 @@ class Manifest(NamedTuple):
     """Tells its revision from one of the same number in a backup that has since gone its own way."""
     profiles: Mapping[str, int] = {}
     """The profiles that are on, each with the number of triples that it adds."""
+    sources: Sequence[str] = ()
+    """The sources that its archive has records of."""
 
     @property
     def totals(self) -> dict[str, int]:

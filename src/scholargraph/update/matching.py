@@ -14,6 +14,7 @@ from scholargraph.linking.directory import Directory
 from scholargraph.linking.funders import FunderMatcher
 from scholargraph.linking.references import ReferenceMatcher, blocks_of_reference
 from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.model.keys import OF_WORKS
 from scholargraph.model.matches import AFFILIATION, CORRECTION, FUNDER, REFERENCE, Match, MatchResult
 from scholargraph.progress import Progress
 from scholargraph.update.identity import Affected
@@ -23,7 +24,7 @@ from scholargraph.update.merge import MergeResults
 _MANY = 5000
 # Looking up one reference's blocks takes about as long as reading this many works.
 _WORKS_FOR_A_REFERENCE = 20
-_KEYS_OF_CANDIDATES = ("doi:", "ror:", "openalex:W", "openalex:I", "openalex:F")
+_KEYS_OF_CANDIDATES = (*OF_WORKS, "ror:", "openalex:I", "openalex:F")
 
 
 def corrected_texts(archive: Archive) -> dict[str, str | None]:

@@ -1,9 +1,14 @@
 """Sharing the default graph with the user's own RDF, so that neither side deletes the other's triples."""
 
+import re
+
 from pyoxigraph import RdfFormat, parse
 
 from scholargraph.index.index import Index
 from scholargraph.index.work_lists import KeySet
+from scholargraph.model import keys
+from scholargraph.rdf.iris import iri_of
+from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import split_lines
 from scholargraph.store.draft import Draft
 from scholargraph.transform.own_rdf import line_of
@@ -11,6 +16,7 @@ from scholargraph.validation.checker import Breach
 from scholargraph.validation.second_values import second_values, second_values_note, single_valued
 
 _BATCH = 50_000
+_DOI_IRI = re.compile(r"<(https?://(?:dx\.|www\.)?doi\.org/10\.[^>]*)>")
 
 
 def apply_own_rdf(index: Index, draft: Draft, changed: KeySet) -> int:
@@ -31,7 +37,7 @@ def apply_own_rdf(index: Index, draft: Draft, changed: KeySet) -> int:
 
 
 def notes_on_own_rdf(index: Index, draft: Draft, changed: KeySet) -> list[str]:
-    """Warn if a new line of the user's gives something a second value. The draft's triples must be final."""
+    """Warn if a new line of the user's gives a second value or misspells a DOI. The triples must be final."""
 
     def only_own(lines: list[str]) -> list[str]:
         return [
@@ -39,13 +45,31 @@ def notes_on_own_rdf(index: Index, draft: Draft, changed: KeySet) -> list[str]:
         ]
 
     found: list[Breach] = []
+    misspelt: dict[str, str] = {}
     for lines in changed.batches(_BATCH):
+        for line in only_own([line for line in lines if _misspelt_dois(line)]):
+            misspelt |= _misspelt_dois(line)
         if doubtful := only_own([line for line in lines if line.split(" ", 2)[1] in single_valued()]):
             draft.apply_removals()
             draft.drain()
             stated = parse("".join(doubtful), RdfFormat.N_QUADS)
             found += second_values(draft.store, stated, lambda quad: bool(only_own([line_of(quad)])))
-    return [second_values_note(found)] if found else []
+    notes = [second_values_note(found)] if found else []
+    if misspelt:
+        written, ours = min(misspelt.items())
+        more = f" {len(misspelt) - 1:,} more DOIs are spelt in such a way." * (len(misspelt) > 1)
+        notes.append(
+            f"{written} joins no work, since the graph writes that DOI as {ours}. Write it so.{more}"
+        )
+    return notes
+
+
+def _misspelt_dois(line: str) -> dict[str, str]:
+    """Find the DOIs that a line does not write as the graph does, each with the graph's IRI for it."""
+    if "doi.org/" not in line or TERMS["owl:sameAs"] in line:
+        return {}
+    written = {iri: keys.parse(iri) for iri in _DOI_IRI.findall(line)}
+    return {iri: iri_of(key, "") for iri, key in written.items() if key and iri != iri_of(key, "")}
 
 
 class SharedDraft:

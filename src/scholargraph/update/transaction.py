@@ -286,6 +286,7 @@ class Update:
             unread=self._last_copy.left_out(is_afresh=not self._parent),
             revision_id=self.archive.revision_id(self.archive.revision),
             profiles=drafted.derived.profiles,
+            sources=sorted(self.archive.sources()),
         )
 
     def _commit(self, drafted: Drafted) -> None:

@@ -35,8 +35,10 @@ def second_values(store: Store, stated: Iterable[Quad], is_own: Callable[[Quad],
     """Yield a warning for each of these statements of the user's that is a second value."""
     for subject, predicate, value, graph in stated:
         if graph == DefaultGraph() and str(predicate) in single_valued():
-            others = store.quads_for_pattern(subject, predicate, None, graph)
-            classes = store.quads_for_pattern(subject, named("rdf:type"), None, graph)
+            aliasing = store.quads_for_pattern(None, named("owl:sameAs"), subject, graph)
+            entity = next((one.subject for one in aliasing if not is_own(one)), subject)
+            others = store.quads_for_pattern(entity, predicate, None, graph)
+            classes = store.quads_for_pattern(entity, named("rdf:type"), None, graph)
             if any(other.object != value for other in others) and not all(map(is_own, classes)):
                 component, severity = TERMS["sh:MaxCountConstraintComponent"], TERMS["sh:Warning"]
                 yield Breach(str(subject), str(predicate), str(value), component, severity, MESSAGE, _SHAPE)

@@ -1,5 +1,6 @@
 """Carrying out the operations of a SPARQL update, each on what those before it have left."""
 
+import re
 import shutil
 import time
 from collections import defaultdict
@@ -39,6 +40,7 @@ from scholargraph.writes.outcome import Outcome, require_own, too_large
 from scholargraph.writes.requests import MOST_TRIPLES, Forbidden, Limits, SparqlUpdate
 
 _NO_LOAD = "LOAD never fetches or reads anything. Use `scholargraph load`, or send the triples to /store."
+_FOR_QUERIES = re.compile(r" (?:Ask|Run `scholargraph profile).* with --profile .*")
 _MOST_COMPARED = 100_000  # pairs of a pattern and a changed quad, beyond which a copy is quicker
 
 
@@ -115,7 +117,9 @@ class Operations:
 
     def _modify(self, operation: Modify) -> None:
         result = self._solutions(operation)
-        self.notes.update(dict.fromkeys(result.notes))
+        self.notes.update(
+            {_FOR_QUERIES.sub(" An update cannot see a profile.", note): None for note in result.notes}
+        )
         if len(result) > MOST_TRIPLES:
             raise too_large("solutions of one WHERE clause")
         inserted: set[Quad] = set()

@@ -85,7 +85,8 @@ class Outcome:
             if stated.get(line, True):
                 raise Protected(
                     f"The write would delete {_shown(quad)}, which is merged from the records or a staff "
-                    f"table. {_UNCHANGED} Change such a value with `scholargraph correct`."
+                    f"table. {_UNCHANGED} Change such a value with `scholargraph correct`. To clear "
+                    "only your own triples, delete them by their properties, or keep them in a named graph."
                 )
             if file := next(filter(None, (files[number] for number in holders.get(line, ()))), None):
                 raise Protected(

@@ -60,6 +60,8 @@ _FIELDS = {
 _SYNONYMS = {"year": "issued", "date": "issued", "label": "name"}
 _LINKS = {"venue": "venue", "publisher": "organisation"}
 _KINDS = {
+    **{scheme: {"work"} for scheme in ("scopus", "wos", "entry")},
+    "scopus-author": {"person"},
     "orcid": {"person"},
     "openalex:A": {"person"},
     "person": {"person"},

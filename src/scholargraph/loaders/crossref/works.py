@@ -25,6 +25,7 @@ CSL_TYPES = {
     "periodical": "journal",
     "review": "peer-review",
     "manuscript": "posted-content",
+    "document": "other",
 }
 _PAGE_RANGE = re.compile(r"([^-–—,\s]+) ?[-–—]+ ?([^-–—,\s]+)")
 

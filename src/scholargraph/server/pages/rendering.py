@@ -49,14 +49,15 @@ _templates.globals.update(
     rarer_filters=FILTERS,
     engine_names={OXIGRAPH: "Oxigraph", COLUMNS: "the columns"},
     address=address,
-    credits=registry.credited(),
     title_of=registry.title_of,
 )
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
     """Render a template as a response, with the security headers that every page has."""
-    html = _templates.get_template(template).render({"root": root_from(request), "typed": "", **values})
+    credits = registry.credited(request.scope["site"].sources)
+    common = {"root": root_from(request), "typed": "", "credits": credits}
+    html = _templates.get_template(template).render(common | values)
     headers = {
         "content-security-policy": _POLICY,
         "cache-control": "no-cache",

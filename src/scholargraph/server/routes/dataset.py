@@ -113,7 +113,7 @@ async def void(site: Site, request: Request) -> Response:
                 "dcterms:license": credit.license and iri(credit.license),
             }
         )
-        for credit in registry.credited()
+        for credit in registry.credited(manifest.sources)
     }
     dataset = node(
         {

@@ -43,6 +43,8 @@ async def graph_store(site: Site, request: Request) -> Response:
 
 async def _write(site: Site, request: Request, parameters: Arguments) -> Response:
     site.writer.require_token(header(request.scope, b"authorization"))
+    if "if-match" in request.headers or "if-none-match" in request.headers:
+        raise Refusal(400, "A write cannot be conditional, so nothing was changed. Use an update with WHERE.")
     graphs, headers = parameters.graphs("graph"), {}
     if request.method == "POST" and not parameters:  # the store is to name a new graph
         graphs = (f"{site.current().base}id/graph/{uuid.uuid4()}",)
@@ -61,7 +63,8 @@ async def _write(site: Site, request: Request, parameters: Arguments) -> Respons
 async def _documents(request: Request) -> tuple[tuple[bytes, str], ...]:
     """Read the RDF of a request's body, or of each file in it, with its media type."""
     if media_type(request) != _MULTIPART:
-        syntax = _known(RdfFormat.from_media_type(media_type(request)))
+        is_plain = media_type(request) == "application/json"  # which Oxigraph would take for JSON-LD
+        syntax = _known(None if is_plain else RdfFormat.from_media_type(media_type(request)))
         return ((await body_of(request, MOST_BYTES), syntax),)
     head = f"content-type: {request.headers['content-type']}\r\n\r\n".encode("latin-1")
     form = message_from_bytes(head + await body_of(request, MOST_BYTES), policy=policy.HTTP)
