@@ -392,8 +392,15 @@ RIS = "TY  - JOUR\nTI  - Peat\n{}\nER  -\n"
             "?w kg:retracted true ; kg:oaStatus 'hybrid'",
         ),
         ("Title,EID\nPeat [Torf im hohen Norden],2-s2.0-85100000005\n", "?w dcterms:title 'Peat'"),
+        ("TY  - JOUR\nTI\xa0 –\xa0Peat\nER  -\n", "?w dcterms:title 'Peat'"),
+        ("@book{a, title={Peat},\nread this\nyear=2020}", "?w kg:year 2020"),
+        (
+            'PT\tAU\tTI\tSO\tVL\nJ\tMoe, A\t"Peat\nbogs"\tJ\t1.20E+01\n',
+            "?w dcterms:title 'Peat bogs' ; bibo:volume '12'",
+        ),
+        ('Title,EID,ISSN\nPeat,2-s2.0-85100000005,"20,452,322"\n', "?w frbr:partOf/bibo:issn '2045-2322'"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_each_programs_habits(graph, text, pattern):
     load(graph, text)

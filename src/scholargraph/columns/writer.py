@@ -10,7 +10,7 @@ from scholargraph.columns.change_log import ChangeLog
 from scholargraph.columns.changes import write_changes
 from scholargraph.columns.connection import WRITERS_MEMORY, attach, attach_columns, connect
 from scholargraph.columns.counting import count_parts
-from scholargraph.columns.files import BASE_FILE, Job
+from scholargraph.columns.files import BASE_FILE, CHANGES_FILE, Job
 from scholargraph.columns.nodes import BOUNDARY, FENCE_EVERY, dictionary
 from scholargraph.columns.statistics import Statistics, read_statistics
 from scholargraph.columns.tables import TABLES, current_rows, encode_log, list_nodes
@@ -19,12 +19,23 @@ from scholargraph.processes import answer_requests
 
 
 def write_columns(job: Job) -> Statistics:
-    with connect(job.scratch, WRITERS_MEMORY) as connection:
-        statistics = (
-            write_changes(connection, job, job.parent) if job.parent else _write_base(connection, job)
-        )
+    try:
+        statistics = _write(job, WRITERS_MEMORY)
+    except duckdb.OutOfMemoryException:
+        # DuckDB spills most of its work to disk. On tens of millions of rows its threads still, now and
+        # then, need more at one moment than the limit allows.
+        for file in job.folder.glob((CHANGES_FILE if job.parent else BASE_FILE) + "*"):
+            file.unlink()
+        statistics = _write(job, 2 * WRITERS_MEMORY, threads=1)
     statistics.write(job.folder)
     return statistics
+
+
+def _write(job: Job, memory: int, threads: int | None = None) -> Statistics:
+    with connect(job.scratch, memory) as connection:
+        if threads:
+            connection.execute(f"SET threads = {threads}")
+        return write_changes(connection, job, job.parent) if job.parent else _write_base(connection, job)
 
 
 def serve_jobs() -> None:

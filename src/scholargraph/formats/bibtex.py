@@ -109,7 +109,8 @@ def _entries(source: TextIO) -> Iterator[BibtexEntry]:
             elif isinstance(block, model.Entry):
                 fields: dict[str, str] = {}
                 for field in block.fields:
-                    name, value = " ".join(field.key.lower().split()), _value(field.value, strings)
+                    name = " ".join(field.key.rpartition("\n")[2].lower().split())  # after any stray line
+                    value = _value(field.value, strings)
                     fields[name] = f"{fields[name]}{REPEATED}{value}" if name in fields else value
                 yield BibtexEntry(line, block.entry_type.lower(), block.key, fields)
             elif isinstance(block, model.ParsingFailedBlock) and re.match(r"(?i)@(?!comment)\w", whole):

@@ -12,6 +12,7 @@ from scholargraph.formats.text import text_lines
 
 _LINES_ABOVE_HEADER = 20
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_OPEN_QUOTE = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+\Z')
 _PAST_THE_END = "\uffff"
 
 
@@ -52,7 +53,12 @@ def read_table(
 def unquoted_rows(source: TextIO, column_name: Callable[[str], str]) -> Iterator[Row]:
     """Read a table with tabs. A quotation mark is text, unless a spreadsheet has put it round a cell."""
     columns: list[str] = []
-    for number, line in enumerate(text_lines(source), 1):
+    lines = enumerate(text_lines(source), 1)
+    for number, line in lines:
+        while (
+            line.count("\t") < len(columns) - 1 and _OPEN_QUOTE.search(line) and (more := next(lines, None))
+        ):
+            line += more[1]
         cells = [cell.strip() for cell in line.split("\t")]
         cells = [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
         if not any(cells):

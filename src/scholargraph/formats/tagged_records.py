@@ -9,13 +9,14 @@ from scholargraph.formats.items import MAX_RECORD_BYTES, Piece
 from scholargraph.formats.text import text_lines
 
 ANY_FIRST_LINE = re.compile(r"^(?:TY  - |PT [A-Z]$|PMID- |%0 |@[A-Za-z]+\{)", re.MULTILINE)
+_TYPESET_TAG = re.compile(r"[A-Z][A-Z0-9]{1,3}[ \xa0]*[-–][ \xa0]?|(?:%\S|[A-Z][A-Z0-9])?\xa0[ \xa0]*")
 OTHER_FORMAT = "an entry in another format than the file began with, so it needs a file of its own"
 
 
 def delimited_records(source: TextIO, first: re.Pattern[str], last: re.Pattern[str]) -> Iterator[Piece]:
     """Yield each run of lines from a `first` to a `last`. What stands between two records is passed over."""
     record, is_foreign = _Lines(), False
-    for number, line in enumerate(text_lines(source), 1):
+    for number, line in enumerate(_lines(source), 1):
         if first.match(line):
             is_foreign = False
             if record.lines:
@@ -42,7 +43,7 @@ def spaced_records(source: TextIO, tag: re.Pattern[str], once: tuple[str, ...]) 
     """
     record, follows_blank = _Lines(), False
     seen: set[str] = set()
-    for number, line in enumerate(text_lines(source), 1):
+    for number, line in enumerate(_lines(source), 1):
         if line.isspace():
             follows_blank = True
             continue
@@ -60,6 +61,13 @@ def spaced_records(source: TextIO, tag: re.Pattern[str], once: tuple[str, ...]) 
         follows_blank = False
     if record.lines:
         yield record.take()
+
+
+def _lines(source: TextIO) -> Iterator[str]:
+    """Yield the lines, with the spaces and the hyphen of each tag as they were before a word processor."""
+    for line in text_lines(source):
+        typeset = not line[:6].isascii() and _TYPESET_TAG.match(line)
+        yield typeset[0].replace("\xa0", " ").replace("–", "-") + line[typeset.end() :] if typeset else line
 
 
 class _Lines:

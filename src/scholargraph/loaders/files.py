@@ -199,7 +199,7 @@ def _reader_of(head: str) -> Callable[[str, TextIO], Iterator[Item | Problem]] |
     A table's cells may hold anything, such as BibTeX. So a header counts for more than all but
     the file's very start.
     """
-    if "\x00" in head[:1000]:
+    if head[:1000].count("\x00") > 1:
         return None
     first = next(
         (one for source in registry.SOURCES for one in source.files if one.fits(head[:_START])), None

@@ -67,10 +67,9 @@ def recognise(raw: RawRecord) -> Recognised | None:
         return None
     format, entry = read_entry(raw.body)
     key, ids = _key(entry), identifiers(entry)
-    if key.startswith("entry:") and not (
-        entry.title or entry.authors or entry.container or entry.links or entry.notes
-    ):
-        raise InputError("an entry with no title, author or identifier, so it was left out. Give it a title")
+    says_something = entry.title or entry.links or entry.notes or (entry.authors and entry.container)
+    if key.startswith("entry:") and not says_something:
+        raise InputError("an entry with no title and no identifier, so it was left out. Give it a title")
     if ids.database:
         record = RecordId(keys.scheme(key), "work", keys.value(key), format)
     else:  # Two entries may have one DOI or one title, rightly or not, and the archive must keep both.

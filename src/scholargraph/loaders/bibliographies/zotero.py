@@ -18,6 +18,7 @@ _TYPES = {
     "dataset": "dataset",
     "computerProgram": "software",
 }
+_BY_LOWER_CASE = {name.lower(): type for name, type in _TYPES.items()}
 
 
 def is_header(columns: list[str]) -> bool:
@@ -34,7 +35,7 @@ def read_row(cells: dict[str, str]) -> Entry:
         return [name if "," in name else f"{name}," for name in listed(one(column))]
 
     return Entry(
-        type=_TYPES.get(one("item_type") or "", "other"),
+        type=_BY_LOWER_CASE.get((one("item_type") or "").lower(), "other"),
         source_types=listed(one("item_type")),
         title=one("title"),
         abstract=one("abstract_note"),

@@ -1,5 +1,7 @@
 """A DataCite record as descriptions."""
 
+import re
+
 from scholargraph.cleaning import dates
 from scholargraph.cleaning.languages import code_of_language
 from scholargraph.cleaning.text import fold, join_title
@@ -108,7 +110,9 @@ def _type(types: schema.Types) -> str:
 def _date(raw: schema.Attributes, kind: str, reading: Reading) -> str | None:
     """Read the first date of one kind. A range counts from its start."""
     written = next((str(one.date) for one in raw.dates or () if one.date_type == kind and one.date), None)
-    return reading.written_date(f"dates.{kind}", written and written.partition("/")[0])
+    return reading.written_date(
+        f"dates.{kind}", written and re.sub(r"^([0-9]{4}[^/]*)/(?:[0-9]{4}.*)?$", r"\1", written)
+    )
 
 
 def _issued(raw: schema.Attributes, reading: Reading) -> str | None:

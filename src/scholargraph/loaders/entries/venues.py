@@ -3,6 +3,7 @@
 import re
 
 from scholargraph.loaders.entries.entry import Entry
+from scholargraph.loaders.entries.identifiers import whole_number
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Organization, Strings, Venue
@@ -66,7 +67,7 @@ def venue_and_isbns(
 
 def _standard_numbers(texts: list[str], reading: Reading) -> tuple[Strings, Strings]:
     """Sort the ISSNs from the ISBNs, by their lengths. A spreadsheet drops the zeros that begin one."""
-    found = [one for text in texts for one in _STANDARD_NUMBER.findall(text)]
+    found = [one for text in texts for one in _STANDARD_NUMBER.findall(whole_number(text))]
     short = [one.zfill(8) for one in found if len(re.sub(r"\W", "", one)) <= 8 and "E+" not in one]
     long = [one.zfill(10) for one in found if len(re.sub(r"\W", "", one)) > 8 or "E+" in one]
     return reading.keys("ISSN", short, keys.issn, "ISSN"), reading.keys("ISBN", long, keys.isbn, "ISBN")

@@ -129,6 +129,7 @@ def _addresses(written: list[str], reading: Reading) -> Strings:
 def _numbering(field: str, raw: str | None, reading: Reading) -> str | None:
     """Clean a volume, an issue or the like, unless a spreadsheet has ruined it."""
     text = reading.text(field, raw)
+    text = whole_number(text) if text and "E+" in text else text
     if text and (_MADE_A_DATE.fullmatch(text) or re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", text)):
         reading.note("dropped", field, raw, "a spreadsheet has made a date or a rounded number of it")
         return None

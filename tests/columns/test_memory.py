@@ -1,0 +1,22 @@
+"""The columns are written again, with more room, if DuckDB runs out of memory."""
+
+import duckdb
+from pyoxigraph import Literal, NamedNode, Quad, Store
+
+from scholargraph.columns import writer
+
+
+def test_a_half_written_file_gives_way_to_a_second_attempt(tmp_path, monkeypatch):
+    store = Store()
+    store.extend(Quad(NamedNode(f"urn:x:{n}"), NamedNode("urn:x:p"), Literal(n)) for n in range(100))
+    count_parts, limits = writer.count_parts, []
+
+    def failing_once(connection, *arguments):
+        limits.append(connection.execute("SELECT current_setting('memory_limit')").fetchone()[0])
+        if len(limits) == 1:
+            raise duckdb.OutOfMemoryException("Out of Memory Error")
+        return count_parts(connection, *arguments)
+
+    monkeypatch.setattr(writer, "count_parts", failing_once)
+    assert writer.columns_for_now(store, tmp_path).base_rows == 100
+    assert limits == ["640.0 MiB", "1.2 GiB"]
