@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import msgspec
 
@@ -43,6 +44,7 @@ class Kept(msgspec.Struct, omit_defaults=True):
     fields: dict[str, str] = {}
 
 
+@lru_cache(maxsize=1)  # each is read to recognise it, and at once again to load it
 def read_entry(body: bytes) -> tuple[str, Entry]:
     """Return the format of an archived entry, and its values. Raises InputError."""
     value = json.loads(body)
