@@ -43,6 +43,9 @@ FILES = {
         f'Export\n\nTitle;DOI;References\n"Tørv\nand moss";10.5555/a_1;10.5555/cited\nNone;;\nOld;"{OLD}";',
         [6],
     ),
+    "CSV with an id of its own": (f'id,doi,title\n1,10.5555/a_1,Peat\n2,"{OLD}",Moss', []),
+    "JSON of no source": (f'[{{"doi": "10.5555/a_1"}},\n{{"link": "{OLD}"}}]', []),
+    "numbers that are no PubMed ids": (f"10.5555/a_1\n2020\n{OLD}", [2]),
     "CSV with other headings": (f'paper,year\n10.5555/a_1,2020\n"{OLD}",1999', [1]),
 }
 

@@ -40,6 +40,8 @@ def listed_keys(text: str) -> Iterator[tuple[int, list[str]]]:
             yield line, next(filter(None, found), find_dois(" ".join(cells.values()))[:1] if fault else [])
     else:
         delimiter = _delimiter(text)
+        # Among other text, a short number is rather a year or a page.
+        fewest_digits = 1 if re.fullmatch(r"(?i)(?:[\s\d,;:\"]|pmids?|#.*|http\S+ncbi\S+)*+", text) else 7
         for number, row in enumerate(text.split("\n"), 1):
             if (
                 row.strip(' \t,;"')
@@ -47,17 +49,20 @@ def listed_keys(text: str) -> Iterator[tuple[int, list[str]]]:
                 and not _is_header([row.strip(' \t,;"').lower()])
             ):
                 cells_of_row = row.split(delimiter) if delimiter else [row]
-                yield number, [doi for cell in cells_of_row for doi in find_dois(cell)] or _pmids(row)
+                yield (
+                    number,
+                    [doi for cell in cells_of_row for doi in find_dois(cell)] or _pmids(row, fewest_digits),
+                )
 
 
-def _pmids(text: str) -> list[str]:
+def _pmids(text: str, fewest_digits: int = 1) -> list[str]:
     """Read a cell or a line that is a PubMed id, or several with commas between them."""
     found = [
         keys.pmid(re.sub(r"(?i)^pmid\W*", "", one.strip(' \t"')))
         for one in re.split("[,;]", text)
         if one.strip()
     ]
-    is_list = all(found) and all(len(one or "") <= len("pmid:") + 9 for one in found)
+    is_list = all(found) and all(fewest_digits <= len(one or "") - len("pmid:") <= 9 for one in found)
     return list(filter(None, found)) if is_list else []
 
 

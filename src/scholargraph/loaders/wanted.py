@@ -64,8 +64,8 @@ def _entries(path: Path, problems: list[Problem]) -> Iterator[tuple[int, list[st
         try:
             if (own := _own_keys(found)) is not None:
                 yield line, own
-        except (InputError, ValueError, RecursionError):  # such as an entry with nothing in it
-            yield line, []
+        except (InputError, ValueError, RecursionError):  # an empty entry, or JSON of the user's own
+            yield line, find_dois(found.body.decode(errors="replace"))
 
 
 def _own_keys(item: Item) -> list[str] | None:
