@@ -339,13 +339,9 @@ class Archive:
     def of_source(self, source: str) -> list[Stored]:
         return list(self._select("source = ? AND digest NOT NULL ORDER BY number", source))
 
-    def from_file(self, sources: list[str], path: str) -> list[int]:
-        """The numbers of these sources' records that came from a file."""
-        sql = """
-            SELECT number FROM records
-            WHERE source IN (SELECT value FROM json_each(?)) AND digest NOT NULL AND instr(origin, ?) = 1
-        """
-        return [number for (number,) in self._rows(sql, json.dumps(sources), f"{path}, line ")]
+    def origins(self, source: str) -> list[tuple[int, str]]:
+        """The number of each of a source's records, with where it came from."""
+        return self._rows("SELECT number, origin FROM records WHERE source = ? AND digest NOT NULL", source)
 
     def is_whole(self, number: int) -> bool:
         return all(one.is_whole for one in self._select("number = ?", number))

@@ -15,11 +15,12 @@ from scholargraph.update.transaction import Update
 def remove_entities(update: Update, identifiers: Sequence[str], source: str | None) -> None:
     """Remove the entities' own records, or what came from files. What other records say of them stays."""
     numbers: set[int] = set()
+    by_file = _entries_by_file(update.archive)
     for identifier in identifiers:
         if files := own_rdf.matching(update.archive, identifier):
             numbers.update(one.number for one in files)
             continue
-        if entries := _entries_from(update.archive, identifier):
+        if entries := by_file.get(own_rdf.file_name(identifier)):
             numbers.update(entries)
             continue
         if _forget_ontology(update.archive, identifier):
@@ -42,10 +43,13 @@ def remove_entities(update: Update, identifiers: Sequence[str], source: str | No
     update.remove(sorted(numbers))
 
 
-def _entries_from(archive: Archive, path: str) -> list[int]:
-    """List the entries that came from the bibliography or the export with this path."""
-    sources = list(filter(registry.only_fills_gaps, registry.BY_NAME))
-    return archive.from_file(sources, own_rdf.file_name(path))
+def _entries_by_file(archive: Archive) -> dict[str, list[int]]:
+    """List the entries that came from each bibliography or export, by its full path."""
+    found: dict[str, list[int]] = {}
+    for source in filter(registry.only_fills_gaps, registry.BY_NAME):
+        for number, origin in archive.origins(source):
+            found.setdefault(origin.rpartition(", line ")[0], []).append(number)
+    return found
 
 
 def _forget_ontology(archive: Archive, path: str) -> bool:

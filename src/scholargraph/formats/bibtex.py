@@ -45,7 +45,7 @@ class BibtexEntry(NamedTuple):
 
 
 def bibtex_entries(source: TextIO) -> Iterator[BibtexEntry]:
-    """Yield the entries of a file. Those whose parent comes later in it are held back until the end."""
+    """Yield the entries of a file. Those with a parent wait until the end, since it may come later."""
     parents: dict[str, BibtexEntry] = {}
     waiting: list[BibtexEntry] = []
     wanted: set[str] = set()

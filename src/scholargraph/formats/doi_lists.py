@@ -98,9 +98,10 @@ def find_dois(text: str) -> list[str]:
     for match in _DOI.finditer(text):
         doi = html.unescape(match[0]) if re.search("&(lt|gt|amp);", match[0]) else match[0]
         doi = _trimmed(doi.partition("](")[0])  # a Markdown link has it twice
-        if _IN_URL.search(text[max(0, match.start() - 200) : match.start()]):
+        before = text[max(0, match.start() - 200) : match.start()]
+        if _IN_URL.search(before):
             doi = unquote(_PAGE_OF_ARTICLE.sub("", doi))
-            if "rxiv.org/" in text[max(0, match.start() - 200) : match.start()]:
+            if "rxiv.org/" in before:
                 doi = _PAGE_OF_PREPRINT.sub("", doi)
         if key := keys.cited_doi(doi):
             found.append(key)

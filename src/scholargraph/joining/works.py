@@ -11,6 +11,7 @@ from scholargraph.cleaning.text import fold
 from scholargraph.joining.entries import entry_blocks, entry_twins
 from scholargraph.joining.twins import WorkTraits, block_of, exclusive_schemes
 from scholargraph.loaders import registry
+from scholargraph.model.descriptions import Work
 from scholargraph.model.joins import Join
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.context import Context
@@ -32,14 +33,9 @@ def work_traits(entity: WorkEntity, context: Context) -> WorkTraits | None:
     surnames = [_surname(author) for author in entity.authors[:_COMPARED_AUTHORS]]
     type = WORK_TYPES[work.type or "other"]
     form = "paper" if type.bibo in _PAPERS else type.fabio
-    is_in_repository = bool(work.venue and work.venue.kind == "repository")
     schemes = exclusive_schemes(entity.key, entity.aliases)
     is_entry = not schemes and all(map(registry.standing_of, entity.sources))
-    if is_entry and (
-        work.type == "preprint" or _PREPRINT_SERVER.search((work.venue and work.venue.name) or "")
-    ):
-        is_in_repository = True
-    is_in_repository |= work.type == "posted-content" and not work.venue
+    is_in_repository = _is_in_repository(work, is_entry=is_entry)
     is_strict = len(title) >= _LONG_TITLE and surnames and not is_entry
     strict_block = block_of("work", title, surnames[0]) if is_strict else None
     blocks = entry_blocks(work, surnames[0] if surnames else "")
@@ -67,6 +63,17 @@ def work_traits(entity: WorkEntity, context: Context) -> WorkTraits | None:
         ),
         strict_block=strict_block,
         is_entry=is_entry,
+    )
+
+
+def _is_in_repository(work: Work, *, is_entry: bool) -> bool:
+    """Say whether a work is a preprint or a repository's copy. An entry may give its server as a journal."""
+    if is_entry and work.type == "preprint":
+        return True
+    if not work.venue:
+        return work.type == "posted-content"
+    return work.venue.kind == "repository" or (
+        is_entry and bool(_PREPRINT_SERVER.search(work.venue.name or ""))
     )
 
 

@@ -132,6 +132,11 @@ def cited_doi(raw: str) -> str | None:
     return doi(text)
 
 
+def doi_of_arxiv(id: str) -> str:
+    """Write the DOI that DataCite has for an arXiv id, which is the same for all its versions."""
+    return "10.48550/arxiv." + re.sub(r"(?i)^arxiv:|v[0-9]+$", "", id)
+
+
 @lru_cache(maxsize=4096)
 def funder_id(raw: str) -> str | None:
     """Parse a Funder ID, given as its number or as a DOI. Any other DOI is accepted too."""

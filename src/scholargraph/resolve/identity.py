@@ -80,9 +80,9 @@ class _Resolver:
         for grade in (claims.OWN, claims.STATED, claims.IMPLIED):
             for claim in self._by_grade[grade]:
                 rounds[keys.strength(claim.weak), grade].append(claim)
-        without_doi = {claim.weak for claim in self._by_grade[claims.NO_DOI]}
+        giving_no_doi = {claim.weak for claim in self._by_grade[claims.NO_DOI]}
         for claim in self._by_grade[claims.CITED]:
-            if claim.weak not in without_doi:  # a work never takes its DOI from a reference to it
+            if claim.weak not in giving_no_doi:  # a work never takes its DOI from a reference to it
                 rounds[keys.strength(claim.weak), claims.CITED].append(claim)
         # A merge log outranks mentions, but cannot undo what each record says of itself.
         merges = (_OPENALEX, claims.OWN + 0.5)
@@ -93,7 +93,7 @@ class _Resolver:
                 self._weigh(rounds[step])
         self._place_listed()
         self._join_partners()
-        marked = set(map(self._group, without_doi))
+        marked = set(map(self._group, giving_no_doi))
         without_doi = {key for group in marked if not group.has("doi:") for key in group.members}
         return Identity(self._aliases(), self._findings, without_doi)
 

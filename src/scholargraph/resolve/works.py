@@ -70,16 +70,9 @@ def merge_work(
     if corrected:
         work = set_fields(work, authors, corrected, findings)
         other_venues = [] if "venue" in corrected else other_venues
-    cited_by = {one.source: one.cited_by for one in reversed(own) if one.cited_by is not None}
-    for one in own[1:]:  # exports have no sure date, but counts only grow
-        if one.cited_by is not None and registry.only_fills_gaps(one.source):
-            cited_by[one.source] = max(cited_by[one.source], one.cited_by)
+    cited_by = _citation_counts(own)
     if len(own) > 1 and cited_by and "cited_by" not in corrected:
-        work = replace(work, cited_by=next(cited_by[one.source] for one in own if one.cited_by is not None))
-    # A registrar counts only the citations from its own members, so an aggregator's count comes first.
-    aggregators = [source for source in cited_by if registry.is_aggregator(source)]
-    if aggregators and "cited_by" not in corrected:
-        work = replace(work, cited_by=cited_by[min(aggregators, key=registry.rank_of)])
+        work = replace(work, cited_by=cited_by[_counting_source(own)])
     is_output = WORK_TYPES[work.type or "other"].is_output
     if is_output and "type" not in corrected:
         is_output = not work.not_output and not (own and not authors and _is_front_matter(work, findings))
@@ -109,6 +102,22 @@ def merge_work(
     entity.reference_count = max(longest_list(key, own, context), len(entity.work.cites))
     entity.mentions = [*_mentions(entity.work, authors), *other_venues]
     return entity
+
+
+def _citation_counts(own: list[Work]) -> dict[str, int]:
+    """Take each source's count from its best record. Exports have no sure date, but counts only grow."""
+    counts: dict[str, int] = {}
+    for one in reversed(own):
+        if one.cited_by is not None:
+            keeps_highest = registry.only_fills_gaps(one.source) and one.source in counts
+            counts[one.source] = max(counts[one.source], one.cited_by) if keeps_highest else one.cited_by
+    return counts
+
+
+def _counting_source(own: list[Work]) -> str:
+    """Choose whose count is the work's. A registrar counts only the citations from its own members."""
+    counting = [one.source for one in own if one.cited_by is not None]
+    return min(filter(registry.is_aggregator, counting), key=registry.rank_of, default=counting[0])
 
 
 def _is_superseded(key: str, work: Work, context: Context) -> bool:
@@ -152,7 +161,7 @@ def _combine(works: list[Work], findings: list[Finding]) -> Work:
         values["last_page"] = _first(tuple(w.last_page for w in works if w.first_page == paged.first_page))
     if values["reference_texts"]:
         values["reference_texts"] = reference_texts(works)
-    if values["terms"] and any(work.source == "pubmed" for work in works):
+    if values["terms"]:
         values["terms"] = _without_repeated_headings(values["terms"])
     values["retracted_on"] = _retraction_date(works, findings)
     return Work(**values)

@@ -95,9 +95,9 @@ def _reworded(
         line, place, text = len(before), len(before[-1]) + 1, lines[len(before) - 1]
         prefix = unknown.text.partition(":")[0]
         having = next((name for name in BUILT_IN if prefix in built_in(name).prefixes()), None)
-        expected = f"the prefix {prefix}: is not declared" + f", except in the profile {having}" * bool(
-            having
-        )
+        expected = f"the prefix {prefix}: is not declared"
+        if having:
+            expected += f", except in the profile {having}"
     elif variable := _ungrouped(query, base_iri):
         fix = f"Add it to GROUP BY, or select SAMPLE({variable})"
         return f"Syntax error: {variable} is selected but not grouped. {fix}."

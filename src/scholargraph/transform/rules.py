@@ -17,8 +17,16 @@ tests/transform/test_rules.py fails if they change while it does not.
 """
 
 # The libraries that decide values, each with the number of parts of its version that count.
-_LIBRARIES = {"ftfy": 3, "msgspec": 2, "pycountry": 3, "pyoxigraph": 2, "rapidfuzz": 3}
-_LIBRARIES |= {"bibtexparser": 2, "pylatexenc": 2, "rispy": 2}
+_LIBRARIES = {
+    "ftfy": 3,
+    "msgspec": 2,
+    "pycountry": 3,
+    "pyoxigraph": 2,
+    "rapidfuzz": 3,
+    "bibtexparser": 2,
+    "pylatexenc": 2,
+    "rispy": 2,
+}
 _ONLY_FOR_LINKING = "rapidfuzz"
 _VERSION = "the version of scholargraph's rules"
 

@@ -11,7 +11,7 @@ from scholargraph.cleaning import dates
 from scholargraph.errors import InputError
 from scholargraph.loaders.bibliographies import bibtex, csl, endnote, ris, scopus, web_of_science, zotero
 from scholargraph.loaders.entries.entry import Entry
-from scholargraph.loaders.entries.identifiers import fingerprint, identifiers
+from scholargraph.loaders.entries.identifiers import Identifiers, fingerprint, identifiers
 from scholargraph.loaders.entries.names import settle_authors
 from scholargraph.loaders.entries.works import cited_key, describe_entry
 from scholargraph.loaders.raw_record import RawRecord
@@ -68,7 +68,8 @@ def recognise(raw: RawRecord) -> Recognised | None:
     if "entry_format" not in raw.names and not csl.is_item_without_doi(raw):
         return None
     format, entry = read_entry(raw.body)
-    key, ids = _key(entry), identifiers(entry)
+    ids = identifiers(entry)
+    key = _key(entry, ids)
     says_something = entry.title or entry.links or entry.notes or (entry.authors and entry.container)
     if key.startswith("entry:") and not says_something:
         raise InputError("an entry with no title and no identifier, so it was left out. Give it a title")
@@ -80,8 +81,7 @@ def recognise(raw: RawRecord) -> Recognised | None:
     return Recognised(record, dates.stamp(entry.exported))
 
 
-def _key(entry: Entry) -> str:
-    ids = identifiers(entry)
+def _key(entry: Entry, ids: Identifiers) -> str:
     return ids.database or ids.doi or ids.exported or ids.pmid or fingerprint(entry)
 
 
@@ -98,4 +98,4 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
     ids = identifiers(entry)
     reading.alias(ids.database, ids.doi or ids.pmid)
     reading.alias(ids.pmid, ids.doi, claims.IMPLIED)  # which any service's word outranks
-    return [describe_entry(entry, _key(entry), reading)]
+    return [describe_entry(entry, ids, _key(entry, ids), reading)]

@@ -175,7 +175,7 @@ def _related(field: str, target: schema.Identifier, reading: Reading) -> str | N
     if kind == "doi":
         return _cited(field, raw, reading)
     if kind == "arxiv" and not raw.startswith("http"):
-        return _cited(field, "10.48550/arxiv." + re.sub(r"(?i)^arxiv:|v[0-9]+$", "", raw), reading)
+        return _cited(field, keys.doi_of_arxiv(raw), reading)
     if kind in ("pmid", "issn", "isbn"):
         return reading.key(field, raw, getattr(keys, kind), kind.upper())
     url = reading.url(field, raw)

@@ -101,7 +101,7 @@ def _target(raw: schema.Related, reading: Reading) -> str | None:
     if kind == "doi":
         return reading.key("relatedIdentifiers", id, keys.cited_doi, "DOI")
     if kind == "arxiv":
-        return keys.cited_doi("10.48550/arxiv." + re.sub(r"(?i)^arxiv:|^.*/abs/|v[0-9]+$", "", id))
+        return keys.cited_doi(keys.doi_of_arxiv(id.rpartition("/abs/")[2]))
     if kind == "pmid":
         return reading.key("relatedIdentifiers", id, keys.pmid, "PubMed id")
     if not id.lower().startswith("http"):

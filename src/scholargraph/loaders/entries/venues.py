@@ -7,7 +7,6 @@ from scholargraph.loaders.entries.identifiers import whole_number
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Organization, Strings, Venue
-from scholargraph.model.types import WORK_TYPES
 
 _WITH_OWN_ISBN = ("book", "edited-book", "proceedings", "report", "dissertation", "standard")
 _KINDS = {
@@ -18,7 +17,6 @@ _KINDS = {
     "dataset": "repository",
     "software": "repository",
 }
-_NOT_IN_JOURNALS = ("bibo:Webpage", "bibo:Collection")
 _STANDARD_NUMBER = re.compile(r"[0-9][0-9Xx‐–-]{4,}(?:[.,][0-9]+E\+[0-9]+)?|[0-9][.,][0-9]+E\+[0-9]+")
 
 
@@ -59,9 +57,7 @@ def venue_and_isbns(
             return venue(issns, name or short, series_kind), ()
         part_of = venue(issns, series, series_kind) if series else None
         return venue(isbns, name or short, kind, part_of) or part_of, ()
-    is_known = issns or (
-        entry.type not in (None, "other") and WORK_TYPES[entry.type or ""].bibo not in _NOT_IN_JOURNALS
-    )
+    is_known = issns or entry.type not in (None, "other")
     return venue(issns, name or short, kind if is_known else None), ()
 
 

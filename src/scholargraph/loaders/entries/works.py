@@ -11,7 +11,7 @@ from scholargraph.loaders import awards
 from scholargraph.loaders.bylines import without_shared_ids
 from scholargraph.loaders.entries import venues
 from scholargraph.loaders.entries.entry import Cited, Entry, Name
-from scholargraph.loaders.entries.identifiers import date_parts, identifiers, whole_number
+from scholargraph.loaders.entries.identifiers import Identifiers, date_parts, whole_number
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import (
@@ -36,9 +36,8 @@ _NO_PAGE = re.compile(
 )
 
 
-def describe_entry(entry: Entry, key: str, reading: Reading) -> Work:
+def describe_entry(entry: Entry, ids: Identifiers, key: str, reading: Reading) -> Work:
     """Describe the work that an entry stands for, under this key. The caller claims its other keys."""
-    ids = identifiers(entry)
     if entry.doi and not own_doi(entry.doi):
         reading.note("dropped", "doi", entry.doi, "not a valid DOI")
     if entry.pmid and not ids.pmid:
@@ -163,7 +162,7 @@ def _count(field: str, raw: str | None, reading: Reading) -> int | None:
 
 def cited_key(cited: Cited, reading: Reading) -> str | None:
     """Return the key of a work that a reference or a notice names, and claim any other that it gives."""
-    written = (re.sub(r"(?i)^arxiv:(.*?)(?:v[0-9]+)?$", r"10.48550/arxiv.\1", one) for one in cited.dois)
+    written = (keys.doi_of_arxiv(one) if one.lower().startswith("arxiv:") else one for one in cited.dois)
     dois = list(dict.fromkeys(filter(None, map(own_doi, written))))
     if len(dois) > 1:
         reading.note("noted", "reference", cited.text or "", "a reference with several DOIs cites the first")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from scholargraph.cleaning.dates import parts_in
 from scholargraph.formats.doi_lists import own_doi
 from scholargraph.loaders.entries.entry import Cited, Entry
+from scholargraph.loaders.entries.identifiers import identifiers
 from scholargraph.loaders.entries.works import cited_key, describe_entry
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import claims, keys
@@ -79,7 +80,7 @@ def describe_article(article: Article, reading: Reading) -> list[Description]:
         name: reading.date(name, parts) for name, text in article.dates.items() if (parts := parts_in(text))
     }
     work = replace(
-        describe_entry(entry, key, reading),
+        describe_entry(entry, identifiers(entry), key, reading),
         online_date=dates.get("online"),
         received_date=dates.get("received"),
         accepted_date=dates.get("accepted"),
