@@ -32,6 +32,7 @@ from scholargraph.snapshots.own_values import Value
 from scholargraph.snapshots.provenance import Alias, Record, Trace
 from scholargraph.snapshots.staff import Credit
 from scholargraph.snapshots.status import Status
+from scholargraph.sparql.results import Explanation
 from scholargraph.validation.report import ValidationReport, ValidationResult
 from scholargraph.writes.requests import UpdateReport
 
@@ -41,7 +42,7 @@ RESULTS = (
     *(scholargraph.QueryResult, scholargraph.LoadReport, Finding, Status, Hit, Query, Parameter),
     *(Trace, Value, Alias, Conflict, Record, UpdateReport, ValidationReport, ValidationResult),
     *(HarvestReport, Outcome, Listed, Estimate, Harvest, LinkReport, Linked),
-    *(ReasoningReport, Inconsistency, Derivation, CheckReport, BackgroundServer),
+    *(ReasoningReport, Inconsistency, Derivation, CheckReport, BackgroundServer, Explanation),
     *(StaffReport, Unmatched, Credit),
 )
 

@@ -135,12 +135,13 @@ def pytest_sessionfinish(session):
 def no_real_services():
     """Whatever the developer's environment says, no test may reach a real service or use a real key."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("CROSSREF", "OPENALEX", "ROR", "ROR_DUMP"):
+        for name in ("CROSSREF", "OPENALEX", "DATACITE", "ROR", "ROR_DUMP"):
             patch.setenv(f"SCHOLARGRAPH_{name}_URL", "not set for this test")
         for name in (
             "OPENALEX_API_KEY",
             "CROSSREF_PLUS_TOKEN",
             "CROSSREF_MAILTO",
+            "DATACITE_MAILTO",
             "ROR_CLIENT_ID",
             "SCHOLARGRAPH_STORE",
             "SCHOLARGRAPH_WRITE_TOKEN",

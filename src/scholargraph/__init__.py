@@ -1,4 +1,4 @@
-"""Crossref and OpenAlex records as one merged, validated RDF graph."""
+"""Scholarly records from Crossref, OpenAlex and more, as one merged, validated RDF graph."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

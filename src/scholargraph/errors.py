@@ -4,7 +4,7 @@ ScholarGraphError
 ├── UsageError          an argument makes no sense
 ├── InputError          a file or record cannot be used
 ├── NotFoundError       no entity has that identifier
-├── ServiceError        Crossref, OpenAlex, ROR or a Dask cluster gave no usable answer
+├── ServiceError        a service such as Crossref, or a Dask cluster, gave no usable answer
 ├── StoreError          the store is missing, busy, damaged, too new or unwritable
 └── QueryError          a query failed
     ├── QuerySyntaxError
@@ -29,7 +29,7 @@ class NotFoundError(ScholarGraphError, LookupError):
 
 
 class ServiceError(ScholarGraphError):
-    """Crossref, OpenAlex, ROR or a Dask cluster gave no usable answer."""
+    """A service such as Crossref, or a Dask cluster, gave no usable answer."""
 
 
 class StoreError(ScholarGraphError):

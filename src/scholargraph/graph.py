@@ -184,7 +184,7 @@ class ScholarGraph:
         harvest.forget(self._folder, number)
 
     def remove(self, *identifiers: Paths, source: str | None = None) -> LoadReport:
-        """Remove the records of these entities, from one source or all; or RDF files, by their paths."""
+        """Remove the records of these entities, from one source or all; or what a file gave, by its path."""
         from scholargraph.commands.remove import remove_entities
 
         given = [os.fspath(one) for one in flat(identifiers)]
@@ -318,10 +318,8 @@ class ScholarGraph:
         from scholargraph.commands.update import run_update, update_text
         from scholargraph.writes.requests import Limits, SparqlUpdate
 
-        asked, limits = (
-            SparqlUpdate(update_text(update), infer),
-            Limits(checked_options(infer, timeout).timeout),
-        )
+        asked = SparqlUpdate(update_text(update), infer)
+        limits = Limits(checked_options(infer, timeout).timeout)
         return run_update(self._access, asked, limits, is_local=True)
 
     def rebuild(self) -> LoadReport:
@@ -367,10 +365,8 @@ class ScholarGraph:
         `engine` is auto, oxigraph or columns. The last raises QueryError for a query that it cannot run.
         With `profile` it also sees the triples of that profile, which must be on.
         """
-        found, options = (
-            self._catalogue.find(query),
-            checked_options(infer, timeout, memory_mb, engine, profile),
-        )
+        found = self._catalogue.find(query)
+        options = checked_options(infer, timeout, memory_mb, engine, profile)
         return self._access.read(lambda snapshot: answer(self._runner, snapshot, found, params, options))
 
     def explain_query(
@@ -410,7 +406,6 @@ class ScholarGraph:
 
     def show(self, identifier: str) -> Trace:
         """Trace one entity, by any of its identifiers, with the source of each value."""
-
         from scholargraph.snapshots.provenance import show
 
         return self._access.read(lambda snapshot: show(snapshot, identifier))

@@ -57,4 +57,5 @@ class ServeOptions(TypedDict, total=False):
 
 
 def flat(paths: Iterable[Paths]) -> list[StrPath]:
+    """List the paths in arguments of which each is one path or several."""
     return [path for given in paths for path in ([given] if isinstance(given, str | os.PathLike) else given)]

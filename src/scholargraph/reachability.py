@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 def reachable(start: T, links: Callable[[T], Iterable[T]]) -> set[T]:
-    """The start included. The links may go round in circles."""
+    """Return the start and all that its links lead to. The links may go round in circles."""
     found, waiting = {start}, [start]
     while waiting:
         new = set(links(waiting.pop())) - found

@@ -52,7 +52,7 @@ def command_line():
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.py"))
     yield from (
         f"variable {name}"
-        for name in re.findall(r'"((?:SCHOLARGRAPH|OPENALEX|CROSSREF|ROR)_[A-Z_]+)"', source)
+        for name in re.findall(r'"((?:SCHOLARGRAPH|OPENALEX|CROSSREF|DATACITE|ROR)_[A-Z_]+)"', source)
     )
 
 

@@ -110,6 +110,23 @@ def test_the_command_the_endpoint_and_the_editor(copy):
         assert terms["prefixes"]["vivo"] + "rank" in [term for term, _, _ in terms["terms"]]
 
 
+def test_a_named_query_of_the_users_takes_a_profile_and_an_engine_over_http(copy, tmp_path):
+    copy.profile("vivo")
+    (folder := tmp_path / "queries").mkdir()
+    pattern = f"?a vivo:relates <{iri('b')}>, <{iri('Bo')}> ; vivo:rank ?rank"
+    (folder / "rank.rq").write_text(f"# Which rank?\nSELECT ?rank {{ {pattern} }}")
+    (folder / "own.rq").write_text("# Its own?\n# param engine: text\nSELECT ($engine AS ?said) {}")
+    with Server(copy.path, "--queries", folder) as server:
+        for engine in ("oxigraph", "columns"):
+            answer = server.http.get(f"queries/rank?profile=vivo&engine={engine}&format=csv")
+            assert (answer.text.split(), answer.headers["x-query-engine"]) == (["rank", "3"], engine)
+        page = server.http.get("queries/rank?profile=vivo&format=html").text
+        assert '<input type="hidden" name="profile" value="vivo">' in page
+        assert "profile=vivo&amp;download=csv" in page
+        assert server.http.get("queries/rank?engine=steam&format=csv").status_code == 400
+        assert server.http.get("queries/own?engine=steam&format=csv").text.split() == ["said", "steam"]
+
+
 def test_an_export_of_some_works_needs_no_profile_to_be_on(staffed):
     some, everything = exported(staffed, "vivo", params={"unit": "Water"}), exported(staffed, "vivo")
     assert some < everything

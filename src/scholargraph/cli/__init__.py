@@ -22,6 +22,7 @@ from scholargraph.cli import (
     serve,
     show,
     staff,
+    status,
     update,
     validate,
 )
@@ -49,7 +50,7 @@ class _InOrder(click.Group):
         search.search,
         show.show,
         validate.validate,
-        validate.findings,
+        status.findings,
         reason.reason,
         profile.profile,
         update.update,
@@ -57,7 +58,7 @@ class _InOrder(click.Group):
         correct.correct,
         export.export,
         serve.serve,
-        validate.status,
+        status.status,
         load.remove,
         load.rebuild,
         check.check,
@@ -68,7 +69,7 @@ class _InOrder(click.Group):
 )
 @click.version_option(scholargraph.__version__, message="scholargraph %(version)s", help="Print the version.")
 def app() -> None:
-    """Crossref and OpenAlex records as one merged, validated RDF graph."""
+    """Scholarly records from Crossref, OpenAlex and more, as one merged, validated RDF graph."""
 
 
 def run() -> None:

@@ -14,14 +14,13 @@ from scholargraph.cli.options import (
     store_option,
 )
 from scholargraph.cli.output import print_report, print_rows, printable, say
-from scholargraph.cli.summaries import counted, say_report
+from scholargraph.cli.summaries import counted, say_report, source_title
 from scholargraph.errors import UsageError
 
 if TYPE_CHECKING:
     from scholargraph.commands.harvest import HarvestReport
     from scholargraph.harvest.report import Estimate, Outcome
 
-_TITLES = {"crossref": "Crossref", "openalex": "OpenAlex", "datacite": "DataCite"}
 _MOST_NAMED = 50
 _resolve_option = click.option(
     "--no-resolve-references",
@@ -158,14 +157,14 @@ def _some(names: Sequence[str], most: int = _MOST_NAMED) -> str:
 
 
 def _by_service(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} to {_TITLES[name]}" for name, count in counts.items() if count)
+    return ", ".join(f"{count:,} to {source_title(name)}" for name, count in counts.items() if count)
 
 
 def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
     resumed = ", resumed" if outcome.was_resumed else ""
     yield f"Harvest {outcome.number} ({outcome.label}){resumed}: {counted(outcome.works, 'works')}."
     for service, announced, received in outcome.listed:
-        yield f"  {_TITLES[service]} announced {announced:,}, and {received:,} arrived."
+        yield f"  {source_title(service)} announced {announced:,}, and {received:,} arrived."
     if not outcome.is_first:
         yield (
             f"  {len(outcome.new):,} new, {len(outcome.changed):,} changed, {len(outcome.merged):,} merged, "
@@ -178,7 +177,7 @@ def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
         "Changed": [] if outcome.is_first else outcome.changed,
         "Merged": [f"{old} into {new}" for old, new in outcome.merged.items()],
         "Gone, but kept until you `remove` them": outcome.gone,
-        **{f"Not in {_TITLES[name]} ({len(found):,})": found for name, found in outcome.lacking.items()},
+        **{f"Not in {source_title(name)} ({len(found):,})": found for name, found in outcome.lacking.items()},
     }
     yield from (f"  {title}: {_some(found, 10)}" for title, found in named.items() if found)
     to_check = {
@@ -195,7 +194,7 @@ def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
 
 def _estimate_lines(estimate: "Estimate") -> Iterator[str]:
     announced = ", ".join(
-        f"{_TITLES[name]} announces {count:,}" for name, count in estimate.announced.items()
+        f"{source_title(name)} announces {count:,}" for name, count in estimate.announced.items()
     )
     yield f"Works: about {estimate.works:,}" + (f" ({announced})" if announced else "")
     yield f"Requests: about {sum(estimate.requests.values()):,} ({_by_service(estimate.requests) or 'none'})"

@@ -34,10 +34,8 @@ def link(store: Path | None, off: bool, kinds: tuple[str, ...], review: Path | N
         return
     for name in ("affiliations", "funders", "references"):
         texts, matched, uncertain = getattr(report, name)
-        say(
-            f"{name.capitalize():13} {matched:,} of {texts:,} distinct texts matched; {uncertain:,} "
-            "uncertain."
-        )
+        outcome = f"{matched:,} of {texts:,} distinct texts matched; {uncertain:,} uncertain"
+        say(f"{name.capitalize():13} {outcome}.")
     for kind, count in report.joined.items():
         joined = "authorships with no identifier joined" if kind == "people" else "joined to a twin"
         say(f"{kind.capitalize():13} {count:,} {joined}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,9 +14,6 @@ from scholargraph.cli.options import (
 from scholargraph.cli.output import print_report
 from scholargraph.cli.summaries import report_and_exit
 from scholargraph.errors import UsageError
-
-if TYPE_CHECKING:
-    pass
 
 
 class _SourceChoice(click.Choice[str]):

@@ -1,9 +1,9 @@
-"""The commands that report on a store's quality and contents: validate, findings and status."""
+"""The command that checks a store, or RDF files, against SHACL shapes."""
 
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,20 +13,15 @@ from scholargraph.cli.options import (
     format_option,
     infer_option,
     opened,
-    report_format_option,
-    rows_format_option,
     store_option,
 )
 from scholargraph.cli.output import (
-    default_format,
     print_json,
-    print_report,
     print_rows,
-    print_table,
     printable,
     say,
 )
-from scholargraph.cli.summaries import counted, status_lines
+from scholargraph.cli.summaries import counted
 from scholargraph.rdf.formats import RDF_FORMATS
 
 if TYPE_CHECKING:
@@ -119,37 +114,3 @@ def _under_headings(results: Sequence["ValidationResult"]) -> dict[str, list[tup
         else:
             grouped.setdefault(one.message, []).append(row)
     return grouped
-
-
-@click.command()
-@store_option
-@click.option(
-    "--action",
-    metavar="WHAT",
-    help="Only held-back, dropped, repaired, warning or noted.",
-)
-@rows_format_option
-def findings(store: Path | None, action: str | None, format: str | None) -> None:
-    """List what was dropped, repaired or held back, and why."""
-    with opened(store) as graph:
-        found = graph.iter_findings(action)
-        found = chain(list(islice(found, 1)), found)  # so that an error or a repair comes before any output
-        if (format or default_format()) == "table":
-            rows = ((one.action, one.record or one.entity, one.field, one.value, one.reason) for one in found)
-            print_table(("action", "about", "field", "value", "reason"), rows)
-        else:
-            columns = ("action", "record", "entity", "field", "value", "reason", "origin")
-            print_rows(columns, ([getattr(one, name) for name in columns] for one in found), format)
-
-
-@click.command()
-@store_option
-@report_format_option
-def status(store: Path | None, format: str) -> None:
-    """Say what the store holds."""
-    with opened(store) as graph:
-        found = graph.status()
-    if format == "json":
-        print_report(found)
-    else:
-        print(printable("\n".join(status_lines(found))))

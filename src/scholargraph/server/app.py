@@ -18,11 +18,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from scholargraph.errors import NotFoundError, UsageError
 from scholargraph.server.http.access_log import AccessLog
 from scholargraph.server.http.addresses import ROUTES
+from scholargraph.server.http.headers import header
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import editor, home, quality, questions, report, search, works
 from scholargraph.server.pages.rendering import STATIC, refusal_page
 from scholargraph.server.routes import dataset, graph_store, linked_data, sparql
-from scholargraph.server.site import Site, header
+from scholargraph.server.site import Site
 from scholargraph.snapshots.snapshot import Superseded
 from scholargraph.sparql.messages import READ_ONLY
 
@@ -57,6 +58,8 @@ HANDLERS: dict[str, Handler] = {
 
 
 def make_app(site: Site, on_ready: Callable[[], None]) -> ASGIApp:
+    """Make the ASGI application, which calls `on_ready` once its workers have started."""
+
     @asynccontextmanager
     async def lifespan(app: object) -> AsyncIterator[None]:
         try:
@@ -87,6 +90,8 @@ def _compressing(app: ASGIApp) -> ASGIApp:
 
 
 class _Endpoint:
+    """One route as an ASGI application. It checks the method, and turns errors into responses."""
+
     def __init__(self, site: Site, handler: Handler) -> None:
         self._site, self._handler = site, handler
         self._methods: tuple[str, ...] = ("GET", "HEAD")
@@ -116,7 +121,7 @@ class _Endpoint:
             if (explained := await self._site.upkeep.explain(error)) is None:
                 raise
             response = self._refuse(scope, explained)
-        is_short = len(getattr(response, "body", b"")) in range(1, _LEAST_COMPRESSED)
+        is_short = 0 < len(getattr(response, "body", b"")) < _LEAST_COMPRESSED  # a stream has no body
         await (response if is_short else _compressing(response))(scope, receive, send)
 
     async def _handle(self, request: Request) -> Response:
@@ -156,7 +161,9 @@ class _Front:
 
         has_origin = bool(header(scope, b"origin"))
         added = _FOR_ALL if has_origin else _WITHOUT_ORIGIN
-        app = self._for_other_origins if has_origin else self._sparql if asked == b"/sparql" else self._app
+        app = self._sparql if asked == b"/sparql" else self._app
+        if has_origin:
+            app = self._for_other_origins
 
         async def noting(message: Message) -> None:
             nonlocal status, size

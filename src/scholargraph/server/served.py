@@ -10,7 +10,9 @@ from urllib.parse import urlsplit
 from pyoxigraph import Store
 
 from scholargraph.errors import StoreError
+from scholargraph.invented import is_invented
 from scholargraph.loaders import registry
+from scholargraph.loaders.source import Credit
 from scholargraph.notices import warn
 from scholargraph.queries.header import Parameter
 from scholargraph.snapshots.identifiers import identify
@@ -40,6 +42,21 @@ class Served:
     def store(self) -> Store:
         """Its triples, for bounded look-ups only. Queries go to the workers."""
         return self.generation.open_store()
+
+    @cached_property
+    def is_invented(self) -> bool:
+        """Whether its records are marked as invented. An error page asks too, so damage must not raise."""
+        if not self.generation.manifest.totals.get("own_triples"):
+            return False
+        try:
+            return is_invented(self.store)
+        except (StoreError, OSError, RuntimeError):
+            return False
+
+    @property
+    def credits(self) -> list[Credit]:
+        """The sources to credit for its records. Invented records only borrow their formats."""
+        return [] if self.is_invented else registry.credited(self.generation.manifest.sources)
 
     def snapshot(self) -> Snapshot:
         """Open it with its index, for part of one request.

@@ -20,6 +20,7 @@ from scholargraph.errors import (
 )
 from scholargraph.notices import warn
 from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.http.relay import without_relays
 from scholargraph.sparql.messages import READ_ONLY
 from scholargraph.sparql.service_guard import ServiceRefused
 from scholargraph.writes.requests import (
@@ -47,6 +48,10 @@ _BUSY = "Other writes are ahead of this one, and nothing was changed. Try again 
 
 Written = tuple[UpdateReport, bool]
 """A write's report, and whether it made a new graph."""
+
+
+def _busy() -> Refusal:
+    return Refusal(503, _BUSY, retry_after="2")
 
 
 def token_digest() -> bytes | None:
@@ -86,8 +91,9 @@ class Writer:
 
     @contextmanager
     def place_in_queue(self) -> Iterator[None]:
+        """Hold a place among the waiting writes, from before the body is read. A full queue is refused."""
         if self._admitted > MOST_WAITING:
-            raise Refusal(503, _BUSY, retry_after="2")
+            raise _busy()
         self._admitted += 1
         try:
             yield
@@ -95,11 +101,12 @@ class Writer:
             self._admitted -= 1
 
     async def write(self, asked: SparqlUpdate | GraphWrite) -> Written:
+        """Wait for this write's turn, and make it. Any failure is raised as a Refusal."""
         try:
             async with asyncio.timeout(self._limits.timeout):
                 await self._turn.acquire()
         except TimeoutError:
-            raise Refusal(503, _BUSY, retry_after="2") from None
+            raise _busy() from None
         try:
             if not (self._process and self._process.is_alive()):
                 self.stop()
@@ -108,14 +115,15 @@ class Writer:
         except processes.WorkerDied:
             self.stop()
             raise Refusal(
-                500, "The write's process was killed. It was made whole or not at all: ask which."
+                500,
+                "The write's process was killed. The write was made whole or not at all. Query to see which.",
             ) from None
         finally:
             self._turn.release()
         if isinstance(answer, str):
-            for endpoint, relay in (self._limits.services or {}).items():
-                answer = answer.replace(relay, endpoint)
-            raise Refusal(status, answer, **({"retry_after": "2"} if status == 503 else {}))
+            if status == 503:
+                raise _busy()
+            raise Refusal(status, without_relays(answer, self._limits.services or {}))
         return answer  # type: ignore[no-any-return]
 
     def stop(self) -> None:

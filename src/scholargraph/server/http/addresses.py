@@ -17,7 +17,7 @@ _FRAGILE = re.compile(r"//|(?:^|/)\.\.?(?:/|$)|[?#\\]|%2f|%5c", re.IGNORECASE)
 
 
 def root_from(request: Request) -> str:
-    """The relative path from this request back to the site's root."""
+    """Return the relative path from this request back to the site's root."""
     return "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from binascii import a2b_qp
+from collections.abc import Collection
 from urllib.parse import unquote_to_bytes
 
 from starlette.requests import ClientDisconnect, Request
@@ -10,13 +11,11 @@ from starlette.requests import ClientDisconnect, Request
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import MAX_BODY_BYTES
-from scholargraph.sparql.messages import READ_ONLY
+from scholargraph.sparql.messages import AUTO, ENGINES, READ_ONLY
 
-_FORM, _QUERY, UPDATE_TYPE = (
-    "application/x-www-form-urlencoded",
-    "application/sparql-query",
-    "application/sparql-update",
-)
+_FORM = "application/x-www-form-urlencoded"
+_QUERY = "application/sparql-query"
+UPDATE_TYPE = "application/sparql-update"
 _STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
 _UPLOAD_SECONDS = 30
 
@@ -45,10 +44,25 @@ class Arguments(dict[str, list[str]]):
         value = self.get(name, [""])[-1]
         return value.strip() if strip else value
 
+    def one_of(self, name: str, allowed: Collection[str]) -> str:
+        """Return an argument that must have one of these values, or "" if it has none."""
+        value = self.one(name)
+        if value and value not in allowed:
+            raise Refusal(400, f"{name} must be one of {', '.join(dict.fromkeys(allowed))}.")
+        return value
+
+    def engine(self) -> str:
+        """Return the query engine that is asked for."""
+        return self.one_of("engine", ENGINES) or AUTO
+
     def other_than(self, *reserved: str) -> dict[str, list[str]]:
         """Return the remaining arguments that have a value, without the empty fields of a form."""
         kept = {name: [one for one in values if one.strip()] for name, values in self.items()}
         return {name: values for name, values in kept.items() if values and name not in reserved}
+
+    def without(self, names: Collection[str]) -> "Arguments":
+        """Return the arguments that have none of these names."""
+        return Arguments({name: values for name, values in self.items() if name not in names})
 
     def graphs(self, name: str) -> tuple[str, ...]:
         """Return the graphs that an argument names."""
@@ -60,6 +74,7 @@ class Arguments(dict[str, list[str]]):
         return graphs
 
     def flag(self, name: str) -> bool:
+        """Read an argument that is true or false, and false if it is absent."""
         if name in self and self.one(name).lower() not in ("true", "false", "1", "0", ""):
             raise Refusal(400, f"{name} must be true or false.")
         return name in self and self.one(name).lower() in ("true", "1")
@@ -107,13 +122,14 @@ async def _posted(request: Request, most_bytes: int) -> Arguments:
         media not in (_QUERY, UPDATE_TYPE) or charset not in ("utf-8", "utf8", "us-ascii")
     ):
         raise Refusal(415, f"Post a query in UTF-8, with the Content-Type {_QUERY} or {_FORM}.")
-    body = await body_of(request, most_bytes)
+    body = await read_body(request, most_bytes)
     if media == _FORM:
         return _parsed(body)
     return Arguments({"query" if media == _QUERY else "update": [_text(body)]})
 
 
-async def body_of(request: Request, most_bytes: int) -> bytes:
+async def read_body(request: Request, most_bytes: int) -> bytes:
+    """Read a request's body, and refuse one that is too long or too slow."""
     body = bytearray()
     try:
         async with asyncio.timeout(_UPLOAD_SECONDS):

@@ -20,6 +20,7 @@ TRIPLES = (
     ("trig", ("application/trig",)),
 )
 DESCRIPTIONS = (*TRIPLES, ("html", ("text/html", "application/xhtml+xml")))
+_PAGE_OR_JSON = (("html", ("text/html",)), ("json", ("application/json",)))
 
 Offers = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -56,7 +57,15 @@ def require(accept: str, offers: Offers) -> str:
     raise not_acceptable(offers)
 
 
+def page_or_json(named: str, accept: str) -> str:
+    """Choose "html" or "json": the one that a request's `format` has named, or else the preferred one."""
+    if named and named not in dict(_PAGE_OR_JSON):
+        raise Refusal(400, "format must be html or json.")
+    return named or require(accept, _PAGE_OR_JSON)
+
+
 def not_acceptable(offers: Offers) -> Refusal:
+    """Make the 406 Refusal that lists the formats on offer."""
     return Refusal(
         406, f"This answer is available as {', '.join(types[0] for _, types in offers)}. Accept one of them."
     )

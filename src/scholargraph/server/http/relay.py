@@ -6,7 +6,7 @@ of this relay instead, which forwards to exactly that endpoint and follows nothi
 
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -15,6 +15,13 @@ from socksio import SOCKSError
 
 from scholargraph.harvest.connections import http_client
 from scholargraph.version import VERSION
+
+
+def without_relays(message: str, services: Mapping[str, str]) -> str:
+    """Put each endpoint back in place of its relay's address, which is secret and means nothing to a user."""
+    for endpoint, relay in services.items():
+        message = message.replace(relay, endpoint)
+    return message
 
 
 @contextmanager

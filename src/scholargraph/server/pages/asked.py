@@ -12,7 +12,9 @@ from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
 from scholargraph.server.pages.count_links import with_count_links
 from scholargraph.server.pages.links import Linker
-from scholargraph.server.pages.tables import FORMATS, Table, plain_rows
+from scholargraph.server.pages.tables import Table
+from scholargraph.server.querying import USUAL, Mode
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
@@ -23,8 +25,7 @@ class Asked(NamedTuple):
     query: Query
     terms: Mapping[str, list[str]]
     is_built_in: bool = False
-    infer: bool = False
-    profile: str = ""
+    mode: Mode = USUAL
 
     @classmethod
     def of(
@@ -33,10 +34,10 @@ class Asked(NamedTuple):
         query: Query,
         params: Mapping[str, object],
         identify: Identify,
-        *,
-        infer: bool = False,
+        mode: Mode = USUAL,
     ) -> "Asked":
-        return cls(query, terms_of(query, params, identify), site.catalogue.is_built_in(query), infer)
+        """Check a query's parameters, and find the things that they name."""
+        return cls(query, terms_of(query, params, identify), site.catalogue.is_built_in(query), mode)
 
     @property
     def sparql(self) -> str:
@@ -60,15 +61,16 @@ class Asked(NamedTuple):
         """Count the rows that it has with no limit, or return None if that cannot be done."""
         counting = f"SELECT (COUNT(*) AS ?rows) {{\n{self.with_limit(EVERY_ROW).sparql}\n}}"
         try:
-            counted = await site.ask_shared(served, counting, FORMATS, infer=self.infer, profile=self.profile)
+            counted = await site.querier.ask_shared(served, counting, self.mode)
             return int(plain_rows(counted)[0]["rows"])
         except Refusal:  # it takes too long, or has a PREFIX, which a sub-select cannot
             return None
 
     def linked(self, table: Table, linker: Linker) -> Table:
+        """Link each count to its works, which is possible only for a built-in query."""
         if not self.is_built_in:
             return table
-        return with_count_links(table, self.query, self.given, linker, infer=self.infer)
+        return with_count_links(table, self.query, self.given, linker, infer=self.mode.infer)
 
     def chart(self, table: Table, whole: int | None) -> charts.Chart:
         """Draw its chart, or guess one if it asks for none. `whole` is its number of rows with no limit."""

@@ -1,13 +1,14 @@
 """The geometry of bar and column charts. Templates draw them as SVG, with no script and no inline style."""
 
 import math
-import re
 from itertools import accumulate
 from typing import NamedTuple
+from urllib.parse import parse_qs
 
 from scholargraph.queries.header import CHARTS
 from scholargraph.server.pages.links import Shown
 from scholargraph.server.pages.networks import Network, laid_out
+from scholargraph.server.pages.rendering import address
 from scholargraph.server.pages.tables import Table
 from scholargraph.server.pages.words import counted
 
@@ -103,6 +104,7 @@ def _steps(labels: list[Shown]) -> range | None:
 
 
 def _columns(chart: Chart, cells: list[list[Shown]], total: int, *, may_trim: bool) -> Chart:
+    """Lay out a column for each row, and for each year or other step that lies between two rows."""
     slots = [_Slot(label.text, value, base) for label, value, base in cells]
     is_count, start = chart.value in _COUNTS, 0
     if steps := _steps([label for label, *_ in cells]):
@@ -116,10 +118,8 @@ def _columns(chart: Chart, cells: list[list[Shown]], total: int, *, may_trim: bo
     if any(slot.value.number is None for slot in drawn):
         captions.append("A gap has no value, and a line on the axis is zero.")
     step = next(step for step in (1, 2, 5, 10, 20, 50) if len(drawn) / step <= 8)
-    top, width = (
-        _axis_top(max(slot.value.number or 0 for slot in drawn) or chart.top),
-        100 / max(len(drawn), 6),
-    )
+    top = _axis_top(max(slot.value.number or 0 for slot in drawn) or chart.top)
+    width = 100 / max(len(drawn), 6)
     columns = (
         Column(
             x=round((place + 0.1) * width, 3),
@@ -146,15 +146,22 @@ def _first_drawn(slots: list[_Slot], has_counts: bool) -> int:
 
 
 def _skipped(slots: list[_Slot], name: str) -> Shown:
+    """Say what the columns that are not drawn add up to, with a link to their works if they count works."""
     values = [slot.value for slot in slots if slot.value.number is not None]
     if name not in _COUNTS:
         return Shown(counted(len(values), "value"))
     words = counted(int(sum(one.number or 0 for one in values)), _COUNTS[name])
-    # One year's link, widened to all of them.
     one_year = next((one.works for one in values if one.works and name == "works"), "")
-    period = f"from={slots[0].label}&to={slots[-1].label}"
-    works, changes = re.subn(r"(?<=[?&])from=(\d+)&to=\1\b", period, one_year)
-    return Shown(words, works=works if changes else "")
+    return Shown(words, works=_widened(one_year, slots[0].label, slots[-1].label))
+
+
+def _widened(link: str, first: str, last: str) -> str:
+    """Turn the link to one year's works into the link to a period's. Any other link gives ""."""
+    route, _, query_string = link.partition("?")
+    params = parse_qs(query_string)
+    if "from" not in params or params["from"] != params.get("to"):
+        return ""
+    return address(route, {**params, "from": first, "to": last})
 
 
 def _height(slot: _Slot, top: float, is_count: bool) -> float | None:
@@ -170,7 +177,7 @@ def _title(slot: _Slot, chart: Chart) -> str:
 
 
 def _axis_top(highest: float) -> float:
-    """The least round number that is not below the highest value."""
+    """Return the least round number that is not below the highest value."""
     scale: float = 10 ** math.floor(math.log10(highest))
     return next(
         factor * scale

@@ -47,10 +47,8 @@ def chips(query: Query, given: Chosen, linker: Linker) -> Iterator[Chip]:
             elif name == "include":
                 title, shown = "Including", Shown("works that are not research outputs")
             elif parameter.type in THINGS:
-                shown, detail = (
-                    linker.thing(value),
-                    stored.text(linker.store, value, "frapo:hasCountryCode") or "",
-                )
+                shown = linker.thing(value)
+                detail = stored.text(linker.store, value, "frapo:hasCountryCode") or ""
             elif name == "to" and given.get("from") == values:
                 continue
             elif name == "from" and given.get("to") == values:
@@ -70,13 +68,11 @@ def offers(error: Exception, params: Mapping[str, list[str]]) -> list[tuple[Cand
     """For a name that is unclear, list what it may mean, each with the parameters that would choose that."""
     if not isinstance(error, UnclearName):
         return []
-    return [
-        (
-            one,
-            {
-                name: [one.iri if value.strip() == error.name else value for value in values]
-                for name, values in params.items()
-            },
-        )
-        for one in error.candidates[:_MOST_OFFERED]
-    ]
+
+    def choosing(iri: str) -> Chosen:
+        return {
+            name: [iri if value.strip() == error.name else value for value in values]
+            for name, values in params.items()
+        }
+
+    return [(one, choosing(one.iri)) for one in error.candidates[:_MOST_OFFERED]]

@@ -9,7 +9,8 @@ from pyoxigraph import NamedNode, parse
 from scholargraph.ontology import BUILT_IN, ONTOLOGY
 from scholargraph.profiles.definitions import published
 from scholargraph.rdf.namespaces import PREFIXES, named
-from scholargraph.server.pages.tables import FORMATS, plain_rows
+from scholargraph.server.querying import Mode
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
@@ -29,7 +30,7 @@ _DATATYPES = ("string", "integer", "decimal", "double", "boolean", "date", "date
 async def completions(site: Site, served: Served, profile: str) -> dict[str, object]:
     """List the prefixes, and each term's IRI with its number of uses and our definition if it is ours."""
     uses: Counter[str] = Counter()
-    asking = (site.ask_shared(served, query, FORMATS, profile=profile) for query in _USES)
+    asking = (site.querier.ask_shared(served, query, Mode(profile=profile)) for query in _USES)
     for answer in await asyncio.gather(*asking):
         uses.update({row["term"]: int(row["uses"]) for row in plain_rows(answer)})
     known = _vocabulary()

@@ -17,11 +17,8 @@ _LISTS_OF_FIELD = {"completeness": "missing", "conflict-counts": "conflicts"}
 
 def _address(root: str, listing: Listing, infer: bool) -> str:
     params = {name: values for name, values in listing.params.items() if values != _DEFAULTS.get(name)}
-    # The years stand together, so that a chart can widen them.
-    params |= {name: params.pop(name) for name in ("from", "to") if name in params}
-    return address(
-        root + (f"queries/{listing.query}" if listing.query else "works"), params, infer=infer and "true"
-    )
+    route = f"queries/{listing.query}" if listing.query else "works"
+    return address(root + route, params, infer=infer and "true")
 
 
 def with_count_links(

@@ -17,7 +17,7 @@ from scholargraph.rdf.formats import RDF_FORMATS
 from scholargraph.search.results import label_of
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.pages.tables import body_of
+from scholargraph.server.replies import body_of
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 from scholargraph.sparql.messages import Reply

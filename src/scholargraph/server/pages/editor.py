@@ -13,11 +13,11 @@ from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.completions import completions
 from scholargraph.server.pages.rendering import page
-from scholargraph.server.pages.results import Result, download, result_of, window_of
-from scholargraph.server.pages.tables import FORMATS
+from scholargraph.server.pages.results import Result, download, mode_in_address, result_of, window_of
+from scholargraph.server.querying import Mode
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
-from scholargraph.sparql.messages import AUTO, ENGINES
+from scholargraph.sparql.messages import ENGINES
 from scholargraph.sparql.results import Explanation
 
 _FIRST_QUERY = """SELECT ?work ?year ?citations {
@@ -35,32 +35,25 @@ async def editor(site: Site, request: Request) -> Response:
     profile = given.one("profile")
     if given.one("view") == "terms":
         return JSONResponse(await completions(site, served, profile), headers={"cache-control": "no-cache"})
-    text, engine = given.one("query", strip=False).replace("\r\n", "\n"), given.one("engine") or AUTO
-    if engine not in ENGINES:
-        raise Refusal(400, f"engine must be one of {', '.join(ENGINES)}.")
-    result, plan, infer = Result(), None, given.flag("infer")
+    text = given.one("query", strip=False).replace("\r\n", "\n")
+    mode = Mode(given.flag("infer"), given.engine(), profile)
+    result, plan = Result(), None
     if text.strip():
         try:
-            asked = await run_in_threadpool(_asked, site, served, text, infer)
-            asked = asked._replace(profile=profile)
+            asked = await run_in_threadpool(_asked, site, served, text, mode)
             if format := given.one("download"):
-                return await download(site, served, request, asked, format, "answer", engine)
+                return await download(site, served, request, asked, format, "answer")
             if given.flag("explain"):
-                plan, result = await _plan(site, served, request, asked, engine)
+                plan, result = await _plan(site, served, request, asked)
             else:
-                result = await result_of(site, served, request, asked, window_of(given, asked), engine)
+                result = await result_of(site, served, request, asked, window_of(given, asked))
         except (UsageError, NotFoundError) as error:
             result = Result(error=str(error), status=400)
     values = {
         "result": result,
         "plan": plan,
         "route": "editor",
-        "given": {
-            "query": text,
-            "infer": infer and "true",
-            "engine": engine != AUTO and engine,
-            "profile": profile,
-        },
+        "given": {"query": text, **mode_in_address(mode)},
     }
     if given.one("view") == "result":
         return page(request, "result.html", result.status, **values)
@@ -79,30 +72,21 @@ async def editor(site: Site, request: Request) -> Response:
     )
 
 
-def _asked(site: Site, served: Served, text: str, infer: bool) -> Asked:
+def _asked(site: Site, served: Served, text: str, mode: Mode) -> Asked:
     """Read the query's header. Comments that only look like one do not stop a query with no parameters."""
     try:
-        return Asked.of(site, read_header("The query", text), {}, served.identify, infer=infer)
+        return Asked.of(site, read_header("The query", text), {}, served.identify, mode)
     except UsageError:
         if "$" in text:
             raise
-        return Asked(read_header("The query", "")._replace(text=text), {}, infer=infer)
+        return Asked(read_header("The query", "")._replace(text=text), {}, mode=mode)
 
 
 async def _plan(
-    site: Site, served: Served, request: Request, asked: Asked, engine: str
+    site: Site, served: Served, request: Request, asked: Asked
 ) -> tuple[Explanation | None, Result]:
     try:
-        reply = await site.ask(
-            request,
-            served,
-            asked.sparql,
-            FORMATS,
-            infer=asked.infer,
-            engine=engine,
-            explain=True,
-            profile=asked.profile,
-        )
+        reply = await site.querier.ask(request, served, asked.sparql, asked.mode._replace(explain=True))
     except Refusal as refusal:
         return None, Result(error=refusal.message, status=refusal.status)
     return Explanation(reply.engine, *json.loads(reply.body)), Result()

@@ -13,7 +13,7 @@ from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.choices import differing
 from scholargraph.server.pages.links import Linker
-from scholargraph.server.pages.tables import FORMATS, plain_rows
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
@@ -47,14 +47,14 @@ class FacetPage(NamedTuple):
         return {"error": self.error} if self.error else {"values": values, "has_more": self.has_more}
 
 
-async def counted(
+async def count_with_facets(
     site: Site, served: Served, linker: Linker, asked: Asked, only: str, number: int
 ) -> tuple[int, list[FacetPage]]:
     """Count the works, and the first values of every facet that has any, or one page of `only` one facet."""
     start, size = ((number - 1) * WHOLE_SIZE, WHOLE_SIZE) if only else (0, _SHORT_SIZE)
 
     async def rows(sparql: str) -> list[dict[str, str]]:
-        return plain_rows(await site.ask_shared(served, sparql, FORMATS, infer=asked.infer))
+        return plain_rows(await site.querier.ask_shared(served, sparql, asked.mode))
 
     async def page(name: str) -> FacetPage:
         window = "" if name in _READ_WHOLE else f" LIMIT {size + 1} OFFSET {start}"
@@ -73,13 +73,11 @@ async def counted(
         return int((await rows(total(asked.terms)))[0]["works"])
 
     works = asyncio.ensure_future(count_works())
-    names = (
-        [only] if only else sorted(FACETS, key=lambda name: not FACETS[name].may_repeat)
-    )  # the slowest first
+    slowest_first = sorted(FACETS, key=lambda name: not FACETS[name].may_repeat)
+    names = [only] if only else slowest_first
     pages = dict(zip(names, await asyncio.gather(*map(page, names)), strict=True))
-    return await works, [
-        one for name in FACETS if (one := pages.get(name)) and (one.values or one.error or only)
-    ]
+    in_order = [pages[name] for name in FACETS if name in pages]
+    return await works, [one for one in in_order if one.values or one.error or only]
 
 
 def _values(

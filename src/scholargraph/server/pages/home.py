@@ -23,6 +23,7 @@ _PANELS = (
 
 
 async def home(site: Site, request: Request) -> Response:
+    """Serve the graph's totals, its leading things and the list of questions."""
     served = site.current()
     manifest = served.generation.manifest
     panels = _PANELS if manifest.totals.get("publications") else ()

@@ -40,6 +40,7 @@ class Linker:
 
     def __init__(self, served: Served, root: str) -> None:
         self.store, self.base, self.root = served.store, served.base, root
+        self._links_out = not served.is_invented
 
     def term(self, term: object) -> Shown:
         """Show any term. None, which is an unbound value, is shown as empty text."""
@@ -51,7 +52,8 @@ class Linker:
             number = float(term.value) if term.datatype.value in _NUMBERS else None
         except ValueError:
             number = None
-        number = number if number is not None and abs(number) < 1e300 else None
+        if number is not None and not abs(number) < 1e300:  # infinity and NaN cannot be drawn
+            number = None
         return Shown(term.value, number=number, value=term.value)
 
     def as_it_is(self, term: object) -> Shown:
@@ -60,9 +62,9 @@ class Linker:
             return self.thing(term.value)._replace(text=str(term))
         text = "" if term is None else str(term)
         if isinstance(term, Literal) and text.endswith(datatype := str(term.datatype)):
-            text = text.removesuffix(datatype) + (
-                short if (short := compact(datatype)) != datatype[1:-1] else datatype
-            )
+            short = compact(datatype)
+            if short != datatype[1:-1]:  # a prefix is known for it
+                text = text.removesuffix(datatype) + short
         return self.term(term)._replace(text=text)
 
     def thing(self, iri: str) -> Shown:
@@ -73,7 +75,12 @@ class Linker:
             text = label or unquote(short)
             link = self.root + route_of(iri, self.base)
             return Shown(text, link, iri=iri, value=iri, warning=self.warning(iri))
-        return outside(iri)
+        return self.outside(iri)
+
+    def outside(self, iri: str, text: str | None = None) -> Shown:
+        """Show an IRI that has no page here, as a link if it is on the web and is not invented."""
+        short = compact(iri).removeprefix("https://").removeprefix("http://")
+        return Shown(text or short, iri if is_web(iri) and self._links_out else None, iri=iri, value=iri)
 
     def name(self, iri: str) -> str:
         return self.thing(iri).text
@@ -83,9 +90,3 @@ class Linker:
         if stored.has(self.store, iri, "kg:retracted"):
             return "Retracted"
         return "Expression of concern" if stored.is_linked_to(self.store, "kg:concernAbout", iri) else ""
-
-
-def outside(iri: str, text: str | None = None) -> Shown:
-    """Show an IRI that has no page here, as a link if it is on the web."""
-    short = compact(iri).removeprefix("https://").removeprefix("http://")
-    return Shown(text or short, iri if is_web(iri) else None, iri=iri, value=iri)

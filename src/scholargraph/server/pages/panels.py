@@ -12,7 +12,7 @@ from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
 from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.links import Linker
-from scholargraph.server.pages.tables import FORMATS, Table, Window, read_tables
+from scholargraph.server.pages.tables import Table, Window, read_tables
 from scholargraph.server.pages.words import in_words
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
@@ -64,7 +64,7 @@ async def fill(
         query = asked.query
         is_list = query.chart[0] in ("table", "bars") and query.name not in _SHOWN_WHOLE
         short = asked.with_limit(_LISTED_ROWS + 1) if is_list and "limit" in query.parameters else asked
-        answer = await site.ask_shared(served, short.sparql, FORMATS)
+        answer = await site.querier.ask_shared(served, short.sparql)
     except (UsageError, Refusal) as error:
         return Filled(panel, error=error.message if isinstance(error, Refusal) else str(error))
     window = Window(_LISTED_ROWS if is_list else charts.MOST_ROWS, is_built_in=asked.is_built_in)

@@ -1,5 +1,6 @@
 """The quality page, and the findings behind each of its counts."""
 
+import math
 import re
 from typing import get_args
 
@@ -60,7 +61,7 @@ def _findings(
         index, _ = snapshot.with_archive()
         found = index.findings.like(**like, start=(number - 1) * _PER_PAGE, most=_PER_PAGE)
         rows = [(one, _concerned(snapshot, linker, one)) for one in found]
-    last = -(-total // _PER_PAGE)
+    last = math.ceil(total / _PER_PAGE)
     return page(request, "findings.html", like=like, rows=rows, total=total, number=number, last=last)
 
 

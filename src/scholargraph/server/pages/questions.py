@@ -19,7 +19,15 @@ from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.panels import Panel, fill
 from scholargraph.server.pages.rendering import page
-from scholargraph.server.pages.results import VIEW_ARGUMENTS, Result, download, result_of, window_of
+from scholargraph.server.pages.results import (
+    VIEW_ARGUMENTS,
+    Result,
+    download,
+    mode_in_address,
+    result_of,
+    window_of,
+)
+from scholargraph.server.querying import Mode
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
@@ -42,7 +50,7 @@ async def named(site: Site, request: Request) -> Response:
     query = site.catalogue.named(request.path_params["name"])
     if not query:
         raise Refusal(404, "No query has that name. /queries lists them.")
-    params, view, format = given.other_than(*_RESERVED), given.one("view"), given.one("format")
+    params, view, format = _parameters(query, given), given.one("view"), given.one("format")
     if view == "panel":
         return await _panel(site, served, request, query, params)
     if format and format not in negotiation.CONTENT_TYPES:
@@ -50,21 +58,32 @@ async def named(site: Site, request: Request) -> Response:
     accept = negotiation.CONTENT_TYPES[format] if format else request.headers.get("accept", "")
     if view != "sparql" and not given.one("download") and negotiation.require(accept, _OFFERS) == "html":
         return await _page(site, served, request, query, given)
-    asked = await run_in_threadpool(Asked.of, site, query, params, served.identify, infer=given.flag("infer"))
+    asked = await run_in_threadpool(Asked.of, site, query, params, served.identify, _mode(query, given))
     if view == "sparql":
         return Response(asked.sparql, media_type="text/plain")
     if format := given.one("download"):
         return await download(site, served, request, asked, format, query.name)
-    return await site.respond(request, served, asked.sparql, infer=asked.infer, accept=accept)
+    return await site.querier.respond(request, served, asked.sparql, asked.mode, accept)
+
+
+def _parameters(query: Query, given: Arguments, *for_the_page: str) -> dict[str, list[str]]:
+    """Return the arguments that are meant for the query, whose parameters may have any unreserved name."""
+    for_the_route = {"engine", "profile", *for_the_page} - query.parameters.keys()
+    return given.other_than(*_RESERVED, *for_the_route)
+
+
+def _mode(query: Query, given: Arguments) -> Mode:
+    given = given.without(query.parameters.keys() - _RESERVED)
+    return Mode(given.flag("infer"), given.engine(), given.one("profile"))
 
 
 async def _page(site: Site, served: Served, request: Request, query: Query, given: Arguments) -> Response:
-    params = given.other_than(*_RESERVED, *(name for name in VIEW_ARGUMENTS if name not in query.parameters))
-    linker, infer = Linker(served, root_from(request)), given.flag("infer")
+    params = _parameters(query, given, *VIEW_ARGUMENTS)
+    linker, mode = Linker(served, root_from(request)), _mode(query, given)
     sparql, result, chips, names, offers = "", Result(), [], {}, []
     if all(name in params for name, one in query.parameters.items() if one.is_required):
         try:
-            asked = await run_in_threadpool(Asked.of, site, query, params, served.identify, infer=infer)
+            asked = await run_in_threadpool(Asked.of, site, query, params, served.identify, mode)
             sparql, params = asked.sparql, _resolved(asked, params)
             chips, names = list(choices.chips(query, params, linker)), choices.names_in(query, params, linker)
             result = await result_of(site, served, request, asked, window_of(given, asked))
@@ -81,7 +100,8 @@ async def _page(site: Site, served: Served, request: Request, query: Query, give
         sparql=sparql,
         result=result,
         route=f"queries/{query.name}",
-        given={**params, "infer": infer and "true"},
+        given={**mode_in_address(mode), **params},
+        kept=mode_in_address(mode),
         can_infer=bool(served.generation.manifest.reasoning),
         chips=chips,
         names=names,

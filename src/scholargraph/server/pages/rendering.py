@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from scholargraph.invented import NOTICE
 from scholargraph.loaders import registry
 from scholargraph.queries.header import FILTERS, THINGS
 from scholargraph.server.http.addresses import root_from
@@ -24,7 +25,7 @@ _POLICY = (
 
 
 def address(route: str, parameters: Mapping[str, object], **more: object) -> str:
-    """A route with a query string made of those parameters that have a value."""
+    """Return a route with a query string made of those parameters that have a value."""
     given = {name: value for name, value in {**parameters, **more}.items() if value}
     if not given:
         return route
@@ -55,8 +56,13 @@ _templates.globals.update(
 
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
     """Render a template as a response, with the security headers that every page has."""
-    credits = registry.credited(request.scope["site"].sources)
-    common = {"root": root_from(request), "typed": "", "credits": credits}
+    served = request.scope["site"].follower.newest()
+    common = {
+        "root": root_from(request),
+        "typed": "",
+        "credits": served.credits,
+        "invented": NOTICE if served.is_invented else "",
+    }
     html = _templates.get_template(template).render(common | values)
     headers = {
         "content-security-policy": _POLICY,

@@ -13,17 +13,16 @@ from scholargraph.report.workbook import write_workbook
 from scholargraph.server.http.arguments import Arguments
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.downloads import attachment
-from scholargraph.server.pages.tables import FORMATS, body_of
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.site import Site
 
 _MOST_WORKS = 50_000  # which are read in the server's own process
 
 
 async def report(site: Site, request: Request) -> Response:
+    """Serve the report on the works that the arguments select."""
     served, given = site.current(), Arguments.of(request)
-    format, title = given.one("format") or "html", given.one("title")
-    if format not in ("html", "xlsx"):
-        raise Refusal(400, "format must be html or xlsx.")
+    format, title = given.one_of("format", ("html", "xlsx")) or "html", given.one("title")
     params = given.other_than("format", "title")
 
     def resolve() -> Scope:
@@ -43,9 +42,8 @@ async def report(site: Site, request: Request) -> Response:
         return attachment(file, format, "report")
 
     scope = await run_in_threadpool(resolve)
-    answer = await site.ask_cached(request, served, f"{scope.sparql} LIMIT {_MOST_WORKS + 1}", FORMATS)
-    with body_of(answer) as rows:
-        works = [line.decode().strip()[1:-1] for line in rows if line.startswith(b"<")]
+    answer = await site.querier.ask(request, served, f"{scope.sparql} LIMIT {_MOST_WORKS + 1}")
+    works = [row["work"] for row in await run_in_threadpool(plain_rows, answer)]
     if len(works) > _MOST_WORKS:
         raise Refusal(
             413,

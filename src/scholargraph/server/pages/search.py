@@ -21,7 +21,7 @@ from scholargraph.server.pages.asked import Asked
 from scholargraph.server.pages.kinds import kind_in_words
 from scholargraph.server.pages.links import Linker, Shown
 from scholargraph.server.pages.rendering import address, page
-from scholargraph.server.pages.tables import FORMATS, plain_rows
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 from scholargraph.snapshots.searching import ROLES, Counts, Search, counts_in, start_search
@@ -29,7 +29,6 @@ from scholargraph.snapshots.searching import ROLES, Counts, Search, counts_in, s
 _HITS = 25
 _MOST_HITS = 100
 _MOST_PAGES = 40
-_OFFERS = (("html", ("text/html",)), ("json", ("application/json",)))
 _KIND_OF = {role: kind for kind, roles in ROLES.items() for role in roles}
 
 
@@ -45,14 +44,13 @@ class Found(NamedTuple):
     """Each role in which it has research outputs, with their number and their selection."""
 
     def as_json(self, base: str) -> dict[str, object]:
+        most_works = max((count for _, count, _ in self.works), default=0)
         return {
             **self.hit._asdict(),
             "type": self.kind,
             "country": self.country,
             "detail": " · ".join(filter(None, (self.shown.warning, self.detail))),
-            "works": None
-            if self.hit.kind == "work"
-            else max((count for _, count, _ in self.works), default=0),
+            "works": None if self.hit.kind == "work" else most_works,
             "page": route_of(self.hit.iri, base),
         }
 
@@ -60,13 +58,9 @@ class Found(NamedTuple):
 async def search(site: Site, request: Request) -> Response:
     """Serve search hits as a page or as JSON. An identifier leads to its thing, and works to their list."""
     served, given = site.current(), Arguments.of(request)
-    text, role = given.one("q"), given.one("role")
-    if role and role not in _KIND_OF:
-        raise Refusal(400, f"role must be one of {', '.join(_KIND_OF)}.")
+    text, role = given.one("q"), given.one_of("role", _KIND_OF)
     kind, number = _KIND_OF.get(role) or given.one("kind") or None, given.integer("page", 1, _MOST_PAGES)
-    format = given.one("format") or negotiation.require(request.headers.get("accept", ""), _OFFERS)
-    if format not in dict(_OFFERS):
-        raise Refusal(400, "format must be html or json.")
+    format = negotiation.page_or_json(given.one("format"), request.headers.get("accept", ""))
     size = given.integer("limit", 1, _MOST_HITS) if given.one("limit") and format == "json" else _HITS
     linker = Linker(served, root_from(request))
     selection = {name: values for name, values in given.other_than().items() if name in (*SELECTION, "year")}
@@ -90,10 +84,8 @@ async def search(site: Site, request: Request) -> Response:
         return RedirectResponse(
             address(linker.root + "works", selection or {"search": text, "include": "all"}), 303
         )
-    counting = found.counting
-    counts = counts_in(
-        plain_rows(await site.ask_cached(request, served, counting, FORMATS)) if counting else ()
-    )
+    rows = plain_rows(await site.querier.ask(request, served, found.counting)) if found.counting else []
+    counts = counts_in(rows)
     hits = found.ranked(counts)
     if role:
         hits.sort(key=lambda hit: (hit.iri, role) not in counts)
@@ -124,9 +116,7 @@ async def _among(
 ) -> list[Hit]:
     """Keep the hits that a selection has."""
     asked = await run_in_threadpool(Asked.of, site, WORKS, selection, served.identify)
-    selected = {
-        row["work"] for row in plain_rows(await site.ask_cached(request, served, asked.sparql, FORMATS))
-    }
+    selected = {row["work"] for row in plain_rows(await site.querier.ask(request, served, asked.sparql))}
     return [hit for hit in hits if hit.iri in selected]
 
 

@@ -6,7 +6,7 @@ from scholargraph.queries.selection import Chosen, narrowed
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.panels import KEY_FIGURES, NAMED_ONLY, Filled, Panel, fill_all
-from scholargraph.server.pages.tables import FORMATS, plain_rows
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 from scholargraph.snapshots.searching import ROLE_PATHS, roles_of
@@ -141,17 +141,18 @@ async def sections(site: Site, served: Served, linker: Linker, iri: str, kind: s
     wanted = [_panels(section, iri) for section in found]
     filled = await fill_all(site, served, linker, [panel for panels in wanted for panel in panels])
     return [
-        section._replace(
-            figures=next(
-                (one for one in filled if one.panel in panels and one.panel.query == KEY_FIGURES), None
-            ),
-            panels=tuple(one for one in filled if one.panel in panels and one.panel.query != KEY_FIGURES),
-        )
+        _with_panels(section, [one for one in filled if one.panel in panels])
         for section, panels in zip(found, wanted, strict=True)
     ]
 
 
+def _with_panels(section: Section, filled: list[Filled]) -> Section:
+    figures = next((one for one in filled if one.panel.query == KEY_FIGURES), None)
+    return section._replace(figures=figures, panels=tuple(one for one in filled if one is not figures))
+
+
 async def _counted(site: Site, served: Served, iri: str, kind: str) -> list[Section]:
+    """Make an empty section for each role in which a thing has works."""
     found = []
     for role in roles_of(served.store, iri, kind):
         section = Section(role, narrowed({}, role, iri))
@@ -160,7 +161,7 @@ async def _counted(site: Site, served: Served, iri: str, kind: str) -> list[Sect
             f"{{ SELECT DISTINCT ?work {{ ?work {ROLE_PATHS[role]} <{iri}> ; a kg:Publication }} }}"
         )
         try:
-            [row] = plain_rows(await site.ask_shared(served, counting, FORMATS))
+            [row] = plain_rows(await site.querier.ask_shared(served, counting))
         except Refusal:  # each panel will say why
             found.append(section)
             continue
@@ -171,11 +172,8 @@ async def _counted(site: Site, served: Served, iri: str, kind: str) -> list[Sect
 
 def _panels(section: Section, iri: str) -> list[Panel]:
     if section.outputs == 0:
-        return [
-            Panel(
-                "Works that are not research outputs", "works", {**section.selection, "include": "all"}, True
-            )
-        ]
+        every_kind = {**section.selection, "include": "all"}
+        return [Panel("Works that are not research outputs", "works", every_kind, is_wide=True)]
     panels = [] if section.role == "work" else [Panel("Key figures", KEY_FIGURES, section.selection)]
     for title, query, is_wide in _PANELS[section.role]:
         params = {**section.selection, **(NAMED_ONLY if query in _RANKINGS else {})}

@@ -1,21 +1,17 @@
 """A query's answer as rows to show."""
 
-import io
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import IO, Any, NamedTuple
-
-from pyoxigraph import Literal, QueryBoolean, QueryResultsFormat, RdfFormat, parse, parse_query_results
+from typing import Any, NamedTuple
 
 from scholargraph.cleaning.countries import country_name
 from scholargraph.server.pages.links import Linker, Shown
+from scholargraph.server.replies import body_of, parse_rows
 from scholargraph.sparql.messages import Reply, ReplyKind
 
-FORMATS = ("tsv", "nt")
-"""The formats that a page asks a worker for. In both, a row is a line."""
 MOST_SORTED = 100_000
 _YEARS = ("year", "since", "until", "latest")
 _DIGITS = 4
@@ -37,12 +33,12 @@ class Table(NamedTuple):
         return bool(cells) and all(cell.number is not None for cell in cells)
 
     def without_repeats(self) -> "Table":
-        """A copy without the columns that are empty, or only repeat what a link to their left shows."""
+        """Drop the columns that are empty, or only repeat what a link to their left shows."""
         kept = [place for place in range(len(self.columns)) if place == 0 or self._adds_something(place)]
         return self._with(kept)
 
     def in_order_of(self, query: str) -> "Table":
-        """A copy whose columns are in the order in which a query first names them, for a SELECT *."""
+        """Put the columns in the order in which a query first names them, for a SELECT *."""
         named = [*re.findall(r"[?$](\w+)", query), *self.columns]
         return self._with(
             sorted(range(len(self.columns)), key=lambda place: named.index(self.columns[place]))
@@ -84,23 +80,6 @@ class Window(NamedTuple):
     """Whether the columns' names can be trusted to tell years and countries."""
 
 
-def body_of(answer: Reply) -> IO[bytes]:
-    """An answer's body as a file to read from the start, whether it is in memory or on disk."""
-    if answer.file:
-        answer.file.seek(0)
-    return answer.file or io.BytesIO(answer.body)
-
-
-def plain_rows(answer: Reply) -> list[dict[str, str]]:
-    """Read a SELECT's answer as the text of each IRI and literal. An unbound column is absent."""
-    with body_of(answer) as body:
-        columns, rows = _parsed(answer, body.read())
-    return [
-        {name: term.value for name, term in zip(columns, row, strict=True) if term is not None}
-        for row in rows
-    ]
-
-
 def read_tables(answer: Reply, linker: Linker, *windows: Window) -> list[Table]:
     """Read an answer once for each window."""
     with body_of(answer) as body:
@@ -118,24 +97,12 @@ def _table(
 ) -> Table:
     start, end = window.start, window.start + window.size
     if window.sort and total <= MOST_SORTED:
-        columns, terms = _parsed(answer, header + b"".join(lines))
+        columns, terms = parse_rows(answer.kind, header + b"".join(lines))
         terms = _sorted(columns, terms, window.sort, linker)[start:end]
     else:
-        columns, terms = _parsed(answer, header + b"".join(islice(lines, start, end)))
+        columns, terms = parse_rows(answer.kind, header + b"".join(islice(lines, start, end)))
     rows = [[_cell(*pair, linker, window) for pair in zip(columns, row, strict=True)] for row in terms]
     return Table(columns, rows, 1 if answer.kind is ReplyKind.BOOLEAN else total, start)
-
-
-def _parsed(answer: Reply, text: bytes) -> tuple[list[str], list[Sequence[Any]]]:
-    if answer.kind is ReplyKind.TRIPLES:
-        triples = parse(text, RdfFormat.N_TRIPLES, lenient=True)
-        return ["subject", "predicate", "object"], [
-            (one.subject, one.predicate, one.object) for one in triples
-        ]
-    parsed = parse_query_results(text, QueryResultsFormat.TSV)
-    if isinstance(parsed, QueryBoolean):
-        return ["result"], [[Literal(bool(parsed))]]
-    return [variable.value for variable in parsed.variables], [list(row) for row in parsed]
 
 
 def _sorted(columns: list[str], rows: list[Sequence[Any]], sort: str, linker: Linker) -> list[Sequence[Any]]:
@@ -169,4 +136,5 @@ def _cell(column: str, term: object, linker: Linker, window: Window) -> Shown:
     if not 1e-9 < abs(cell.number) < 1e15:
         return cell._replace(text=f"{cell.number:.{_DIGITS}g}")
     decimals = max(3, _DIGITS - 1 - math.floor(math.log10(abs(cell.number))))
-    return cell._replace(text=f"{cell.number:{',' * is_grouped}.{decimals}f}".rstrip("0").rstrip("."))
+    text = f"{cell.number:,.{decimals}f}" if is_grouped else f"{cell.number:.{decimals}f}"
+    return cell._replace(text=text.rstrip("0").rstrip("."))

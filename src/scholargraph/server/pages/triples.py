@@ -15,7 +15,7 @@ Properties: TypeAlias = list[tuple[str, list["Shown | Properties"]]]
 
 
 def listing(found: Neighbourhood, linker: Linker) -> dict[str, object]:
-    """The template values that list a thing's own properties, and the links to it."""
+    """Return the template's values that list a thing's own properties, and the links to it."""
     nodes: defaultdict[object, defaultdict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
     for triple in found.outgoing:
         nodes[triple.subject][compact(triple.predicate.value)].append(triple.object)
@@ -43,5 +43,5 @@ def listing(found: Neighbourhood, linker: Linker) -> dict[str, object]:
 
 
 def _order(term: object) -> list[str]:
-    """A sort key that puts numbers in their order, so that author 10 follows author 9."""
+    """Make a sort key that puts numbers in their order, so that author 10 follows author 9."""
     return [part.zfill(12) if part.isdigit() else part for part in re.split("([0-9]+)", str(term))]

@@ -1,5 +1,6 @@
 """One work as a line in a list."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from scholargraph.model.types import plain_type
@@ -39,13 +40,19 @@ class WorkRow(NamedTuple):
         }
 
 
+def in_byline_order(authorships: Iterable[str]) -> list[str]:
+    """Sort the IRIs of one work's authorships by the position in which each ends."""
+    return sorted(authorships, key=lambda iri: (len(iri), iri))
+
+
 def work_row(linker: Linker, iri: str) -> WorkRow:
+    """Read what a list shows of a work."""
     store = linker.store
 
     def whole(property: str) -> int | None:
         return None if (number := stored.number(store, iri, property)) is None else int(number)
 
-    places = sorted(stored.linked(store, iri, "kg:authorship"), key=lambda node: (len(node), node))
+    places = in_byline_order(stored.linked(store, iri, "kg:authorship"))
     names = (
         stored.text(store, place, "kg:bylineName")
         or min(map(linker.name, stored.linked(store, place, "pro:isHeldBy")), default="(no name)")

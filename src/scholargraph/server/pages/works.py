@@ -1,7 +1,7 @@
 """Any selection of works: a page of them with facets, the same as JSON, or all of them as a file."""
 
 import asyncio
-from collections.abc import Collection
+import math
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -13,31 +13,29 @@ from scholargraph.search.results import scores_of
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import root_from
 from scholargraph.server.http.arguments import Arguments
-from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import choices, downloads
 from scholargraph.server.pages.asked import Asked
-from scholargraph.server.pages.facets import WHOLE_SIZE, FacetPage, counted
+from scholargraph.server.pages.facets import WHOLE_SIZE, FacetPage, count_with_facets
 from scholargraph.server.pages.links import Linker
 from scholargraph.server.pages.rendering import page
-from scholargraph.server.pages.tables import FORMATS, plain_rows
 from scholargraph.server.pages.work_rows import WorkRow, work_row
+from scholargraph.server.querying import Mode
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.served import Served
 from scholargraph.server.site import Site
 
 _PER_PAGE = 25
 _BEST_MATCH = "relevance"
 _RESERVED = ("format", "download", "view", "infer", "sort", "page", "facet")
-_OFFERS = (("html", ("text/html",)), ("json", ("application/json",)))
 
 
 async def works(site: Site, request: Request) -> Response:
+    """Serve the works that the arguments select."""
     served, given = site.current(), Arguments.of(request)
-    format = given.one("format") or negotiation.require(request.headers.get("accept", ""), _OFFERS)
-    if format not in dict(_OFFERS):
-        raise Refusal(400, "format must be html or json. For a file, give download.")
+    format = negotiation.page_or_json(given.one("format"), request.headers.get("accept", ""))
     params, infer = given.other_than(*_RESERVED), given.flag("infer")
     try:
-        asked = await run_in_threadpool(Asked.of, site, WORKS, params, served.identify, infer=infer)
+        asked = await run_in_threadpool(Asked.of, site, WORKS, params, served.identify, Mode(infer))
     except (UsageError, NotFoundError) as error:
         if format == "json" or given.one("download"):
             raise
@@ -55,16 +53,16 @@ async def works(site: Site, request: Request) -> Response:
         )
     orders = {_BEST_MATCH: "Best match"} if "search" in asked.terms else {}
     orders |= {name: order.words for name, order in ORDERS.items()}
-    sort = _one_of(given, "sort", [*orders, _BEST_MATCH])
+    sort = given.one_of("sort", [*orders, _BEST_MATCH])
     sort = sort if sort in orders else next(iter(orders))
     sparql = sorted_works(asked.terms, "newest" if sort == _BEST_MATCH else sort)
     if given.one("view") == "sparql":
         return Response(sparql, media_type="text/plain")
-    if file_format := _one_of(given, "download", downloads.WORKS_FORMATS):
+    if file_format := given.one_of("download", downloads.WORKS_FORMATS):
         every = await _listed(site, served, request, asked, sort, 0, downloads.MOST_WORKS + 1)
         return await downloads.long_works_file(site, served, every, file_format)
 
-    number, facet = given.integer("page", 1, 10**7), _one_of(given, "facet", FACETS)
+    number, facet = given.integer("page", 1, 10**7), given.one_of("facet", FACETS)
     linker = Linker(served, root_from(request))
 
     async def read_rows() -> list[WorkRow]:
@@ -73,7 +71,7 @@ async def works(site: Site, request: Request) -> Response:
         return await run_in_threadpool(lambda: [work_row(linker, iri) for iri in listed])
 
     (count, facets), rows = await asyncio.gather(
-        counted(site, served, linker, asked, facet, number), read_rows()
+        count_with_facets(site, served, linker, asked, facet, number), read_rows()
     )
     if format == "json":
         return JSONResponse(_as_json(count, number, rows, facets), headers={"vary": "Accept"})
@@ -99,12 +97,6 @@ async def works(site: Site, request: Request) -> Response:
     )
 
 
-def _one_of(given: Arguments, name: str, allowed: Collection[str]) -> str:
-    if (value := given.one(name)) and value not in allowed:
-        raise Refusal(400, f"{name} must be one of {', '.join(dict.fromkeys(allowed))}.")
-    return value
-
-
 async def _listed(
     site: Site, served: Served, request: Request, asked: Asked, sort: str, start: int, most: int
 ) -> list[str]:
@@ -114,9 +106,9 @@ async def _listed(
     is_scored = sort == _BEST_MATCH
     sparql = asked.sparql if is_scored else f"{sorted_works(asked.terms, sort)}LIMIT {most} OFFSET {start}"
     if is_scored or most > _PER_PAGE:
-        answer = await site.ask_cached(request, served, sparql, FORMATS, infer=asked.infer)
+        answer = await site.querier.ask(request, served, sparql, asked.mode)
     else:  # in turn with the facets, so that a page takes no more workers than any other
-        answer = await site.ask_shared(served, sparql, FORMATS, infer=asked.infer)
+        answer = await site.querier.ask_shared(served, sparql, asked.mode)
 
     def read() -> list[str]:
         found = [row["work"] for row in plain_rows(answer)]
@@ -132,7 +124,7 @@ def _as_json(count: int, number: int, rows: list[WorkRow], facets: list[FacetPag
     return {
         "total": count,
         "page": number,
-        "pages": -(-count // _PER_PAGE),
+        "pages": math.ceil(count / _PER_PAGE),
         "works": [row.as_json() for row in rows],
         "facets": {one.name: one.as_json() for one in facets},
     }

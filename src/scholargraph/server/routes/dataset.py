@@ -2,38 +2,25 @@
 
 from itertools import islice
 
-from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, parse, parse_query_results
+from pyoxigraph import NamedNode, RdfFormat, parse
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from scholargraph.loaders import registry
+from scholargraph.invented import NOTICE
 from scholargraph.ontology import BUILT_IN
 from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES, TERMS
 from scholargraph.rdf.terms import Nodes, integer, iri, lines, node, string
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.rdf_responses import CONTEXT, rdf_response
-from scholargraph.server.served import Served
+from scholargraph.server.replies import plain_rows
 from scholargraph.server.site import Site
 from scholargraph.sparql.datasets import own_graphs
 from scholargraph.validation.built_in import built_in_shapes
 
 _SD = "http://www.w3.org/ns/sparql-service-description#"
 _FORMATS = [*(one.iri for one in RESULT_FORMATS.values()), *(one.iri for one in RDF_FORMATS.values())]
-_VOCABULARIES = (
-    "kg",
-    "bibo",
-    "cito",
-    "dcterms",
-    "fabio",
-    "foaf",
-    "frapo",
-    "frbr",
-    "org",
-    "prism",
-    "pro",
-    "skos",
-)
+_VOCABULARIES = "kg bibo cito dcterms fabio foaf frapo frbr org prism pro skos".split()
 
 
 def _respond(request: Request, nodes: Nodes) -> Response:
@@ -58,10 +45,11 @@ async def service_description(site: Site, request: Request) -> Response:
     ]
     graphs = {iri(f"{address}sparql#graph-{number}"): name for number, name in enumerate(names, 1)}
     dataset, default = iri(address + "sparql#dataset"), iri(address + ".well-known/void#dataset")
+    languages = ["SPARQL11Query", "SPARQL11Update"] if site.writer.is_on else ["SPARQL11Query"]
     service = {
         is_a: [_sd("Service")],
         _sd("endpoint"): [endpoint],
-        _sd("supportedLanguage"): [_sd("SPARQL11Query"), *[_sd("SPARQL11Update")] * site.writer.is_on],
+        _sd("supportedLanguage"): list(map(_sd, languages)),
         _sd("resultFormat"): [iri(name) for name in _FORMATS],
         _sd("feature"): [_sd("BasicFederatedQuery")] if site.options.allow_service else [],
         _sd("defaultDataset"): [dataset],
@@ -81,29 +69,22 @@ async def service_description(site: Site, request: Request) -> Response:
     )
 
 
-async def _rows(site: Site, request: Request, served: Served, query: str) -> list[list[str]]:
-    answer = await site.ask_cached(request, served, query, ("tsv", None))
-    body = answer.body
-    if answer.file:
-        with answer.file as file:
-            file.seek(0)
-            body = file.read()
-    return [list(map(str, row)) for row in parse_query_results(body, QueryResultsFormat.TSV)]  # type: ignore[union-attr]
-
-
 async def void(site: Site, request: Request) -> Response:
     """Describe the dataset in VoID: its size, classes, vocabularies and sources."""
     served, address = site.current(), site.address(request)
     manifest, page = served.generation.manifest, address + ".well-known/void"
-    triples = integer(manifest.totals.get("triples", 0))
-    if manifest.totals.get("own_triples"):
-        ((triples,),) = await _rows(site, request, served, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
+    triples = manifest.totals.get("triples", 0)
+    if manifest.totals.get("own_triples"):  # which may repeat ours, or lie in named graphs
+        [row] = plain_rows(await site.querier.ask(request, served, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"))
+        triples = int(row["n"])
     by_class = (
         "SELECT ?class (COUNT(*) AS ?n) { ?s a ?class FILTER(isIRI(?class)) } GROUP BY ?class ORDER BY ?class"
     )
     partitions = {
-        iri(f"{page}#class-{number}"): node({"void:class": name, "void:entities": count})
-        for number, (name, count) in enumerate(await _rows(site, request, served, by_class), 1)
+        iri(f"{page}#class-{number}"): node(
+            {"void:class": iri(row["class"]), "void:entities": integer(int(row["n"]))}
+        )
+        for number, row in enumerate(plain_rows(await site.querier.ask(request, served, by_class)), 1)
     }
     sources = {
         iri(credit.url): node(
@@ -113,17 +94,18 @@ async def void(site: Site, request: Request) -> Response:
                 "dcterms:license": credit.license and iri(credit.license),
             }
         )
-        for credit in registry.credited(manifest.sources)
+        for credit in served.credits
     }
     dataset = node(
         {
             "rdf:type": TERMS["void:Dataset"],
             "dcterms:title": string(site.options.title),
+            "dcterms:description": string(NOTICE) if served.is_invented else None,
             "dcterms:modified": f'"{manifest.published}"^^{TERMS["xsd:dateTime"]}',
             "void:sparqlEndpoint": iri(address + "sparql"),
             "void:uriLookupEndpoint": iri(address + "describe?iri="),
             "void:dataDump": iri(address + "store?default"),
-            "void:triples": triples,
+            "void:triples": integer(triples),
             "void:classes": integer(len(partitions)),
         },
         {
@@ -150,10 +132,12 @@ def _turtle_document(request: Request, text: bytes) -> Response:
 
 
 async def ontology(site: Site, request: Request) -> Response:
+    """Serve the built-in ontology."""
     return _turtle_document(request, b"\n".join(path.read_bytes() for path in BUILT_IN))
 
 
 async def shapes(site: Site, request: Request) -> Response:
+    """Serve the built-in SHACL shapes."""
     return _turtle_document(request, built_in_shapes())
 
 

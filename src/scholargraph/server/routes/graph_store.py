@@ -9,9 +9,11 @@ from starlette.responses import Response
 
 from scholargraph.rdf.namespaces import INFERRED, WORKING
 from scholargraph.server.http import negotiation
-from scholargraph.server.http.arguments import Arguments, body_of, media_type
+from scholargraph.server.http.arguments import Arguments, media_type, read_body
+from scholargraph.server.http.headers import header, note_header
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.site import Site, header, note_header
+from scholargraph.server.querying import Mode
+from scholargraph.server.site import Site
 from scholargraph.writes.requests import MOST_BYTES, GraphWrite
 
 WRITING = ("PUT", "POST", "DELETE")
@@ -31,14 +33,8 @@ async def graph_store(site: Site, request: Request) -> Response:
     store = served.generation.open_derived() if graphs == (INFERRED,) else served.store
     if graphs and (graphs[0] == WORKING or not store.contains_named_graph(NamedNode(graphs[0]))):
         raise Refusal(404, "The store has no graph of that name.")
-    return await site.respond(
-        request,
-        served,
-        "CONSTRUCT WHERE { ?s ?p ?o }",
-        (graphs, ()),
-        infer=parameters.flag("infer"),
-        profile=parameters.one("profile"),
-    )
+    mode = Mode(parameters.flag("infer"), profile=parameters.one("profile"), default_graphs=graphs)
+    return await site.querier.respond(request, served, "CONSTRUCT WHERE { ?s ?p ?o }", mode)
 
 
 async def _write(site: Site, request: Request, parameters: Arguments) -> Response:
@@ -65,9 +61,9 @@ async def _documents(request: Request) -> tuple[tuple[bytes, str], ...]:
     if media_type(request) != _MULTIPART:
         is_plain = media_type(request) == "application/json"  # which Oxigraph would take for JSON-LD
         syntax = _known(None if is_plain else RdfFormat.from_media_type(media_type(request)))
-        return ((await body_of(request, MOST_BYTES), syntax),)
+        return ((await read_body(request, MOST_BYTES), syntax),)
     head = f"content-type: {request.headers['content-type']}\r\n\r\n".encode("latin-1")
-    form = message_from_bytes(head + await body_of(request, MOST_BYTES), policy=policy.HTTP)
+    form = message_from_bytes(head + await read_body(request, MOST_BYTES), policy=policy.HTTP)
     if form.defects or not form.is_multipart():
         raise Refusal(400, "The form's parts cannot be told apart. Check its boundary.")
     documents = []

@@ -11,12 +11,13 @@ from scholargraph.rdf.neighbourhood import describe
 from scholargraph.server.http import negotiation
 from scholargraph.server.http.addresses import ROUTES, root_from, route_of
 from scholargraph.server.http.arguments import Arguments
+from scholargraph.server.http.headers import caching_headers, is_unchanged
 from scholargraph.server.http.rdf_responses import rdf_response
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages.entity import entity_page
 from scholargraph.server.pages.rendering import address
 from scholargraph.server.served import Served
-from scholargraph.server.site import Site, caching_headers, is_unchanged
+from scholargraph.server.site import Site
 from scholargraph.snapshots.identifiers import canonical_iri, occurs
 
 

@@ -4,10 +4,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from scholargraph.server.http.arguments import UPDATE_TYPE, Arguments, media_type
+from scholargraph.server.http.headers import header, note_header
 from scholargraph.server.http.refusal import Refusal
+from scholargraph.server.querying import Mode
 from scholargraph.server.routes.dataset import service_description
-from scholargraph.server.site import Site, header, note_header
-from scholargraph.sparql.messages import AUTO, ENGINES
+from scholargraph.server.site import Site
 from scholargraph.writes.requests import MOST_BYTES, SparqlUpdate
 
 
@@ -17,7 +18,7 @@ async def query(site: Site, request: Request) -> Response:
         authorization = header(request.scope, b"authorization")
         if media_type(request) == UPDATE_TYPE:
             site.writer.require_token(authorization)
-        if site.writer.accepts(authorization):
+        if site.writer.accepts(authorization):  # a writer may send more, and the body that is read is kept
             await Arguments.sent(request, MOST_BYTES)
     parameters = await Arguments.sent(request)
     if "update" in parameters:
@@ -27,19 +28,14 @@ async def query(site: Site, request: Request) -> Response:
         return await service_description(site, request)
     if len(queries) != 1:
         raise Refusal(400, "Send exactly one query parameter.")
-    dataset = parameters.graphs("default-graph-uri"), parameters.graphs("named-graph-uri")
-    infer, engine = parameters.flag("infer"), parameters.one("engine") or AUTO
-    if engine not in ENGINES:
-        raise Refusal(400, f"engine must be one of {', '.join(ENGINES)}.")
-    return await site.respond(
-        request,
-        site.current(),
-        queries[0],
-        dataset,
-        infer=infer,
-        engine=engine,
-        profile=parameters.one("profile"),
+    mode = Mode(
+        parameters.flag("infer"),
+        parameters.engine(),
+        parameters.one("profile"),
+        parameters.graphs("default-graph-uri"),
+        parameters.graphs("named-graph-uri"),
     )
+    return await site.querier.respond(request, site.current(), queries[0], mode)
 
 
 async def _update(site: Site, request: Request, parameters: Arguments) -> Response:

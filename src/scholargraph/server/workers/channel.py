@@ -91,9 +91,9 @@ class Channel(asyncio.SubprocessProtocol):
                 break
             message = pickle.loads(received[_HEADER:end])
             del received[:end]
-            if message == b"":
+            if message == b"":  # the worker takes back its parts, to start again on the other engine
                 self._discard_parts()
-            elif isinstance(message, bytes):
+            elif isinstance(message, bytes):  # a part of a large result
                 self._spool(message)
             else:
                 self._finish(Reply.unpacked(message))

@@ -17,9 +17,9 @@ from scholargraph.server.options import Options
 from scholargraph.server.workers.channel import Channel, PendingQuery
 from scholargraph.sparql.messages import Reply, Request, timeout_message
 
-_QUICK = 0.001
+_QUICK = 0.001  # the seconds within which a worker must have answered, for queries to be sent behind
 _MOST_BEHIND = 8
-_SHORT_QUERY = 2000
+_SHORT_QUERY = 2000  # characters
 _PATIENCE = 0.01  # how long a query waits behind another, and how often the pool is looked over
 _WATCH_AFTER = 0.05  # most queries are over by then, and never pay for watching their client
 _CLIENT_GONE = 499
@@ -104,6 +104,7 @@ class Workers:
             self._hand_out()
 
     def _send_behind(self, query: PendingQuery) -> bool:
+        """Send a query to a worker that is busy but quick, and say whether there was one."""
         # A query that is taken back may run twice, which another endpoint would notice.
         if self._waiting or query.request.services or len(query.request.query) > _SHORT_QUERY:
             return False
@@ -116,6 +117,7 @@ class Workers:
         return False
 
     def _hand_out(self) -> None:
+        """Give the waiting queries to the idle workers."""
         if not self._waiting:
             return
         for channel in self._channels:
@@ -129,6 +131,7 @@ class Workers:
         self._hand_out()
 
     def _look_over(self) -> None:
+        """Enforce the deadlines, and drop the queries whose clients have gone."""
         now = time.monotonic()
         for channel in self._channels:
             if channel.is_open and channel.queries:

@@ -1,4 +1,4 @@
-"""A thing's own page: its facts, its authors and its notices."""
+"""The overview on a thing's own page: its facts, its authors and its notices."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ from scholargraph.rdf.namespaces import compact, named
 from scholargraph.search.documents import LABELS, kinds_of
 from scholargraph.search.results import label_of
 from scholargraph.server.pages.kinds import kind_in_words
-from scholargraph.server.pages.links import Linker, Shown, is_web, outside
+from scholargraph.server.pages.links import Linker, Shown, is_web
+from scholargraph.server.pages.work_rows import in_byline_order
 
 _FIRST_AUTHORS = 30
 _MOST_VALUES = 12
@@ -96,7 +97,7 @@ class Author(NamedTuple):
 
 
 def page_kind(store: Store, iri: str) -> str | None:
-    """Return a thing's kind in the search index, or None if it is of no kind that has a profile."""
+    """Return a thing's kind in the search index, or None if it is of no kind that has an overview."""
     if kinds := kinds_of(store, iri):
         return kinds[0]
     if stored.is_a(store, iri, "org:OrganizationalUnit"):
@@ -107,10 +108,10 @@ def page_kind(store: Store, iri: str) -> str | None:
     return "work" if is_known else None
 
 
-def profile(linker: Linker, iri: str, kind: str, own: list[Quad], *, every_author: bool) -> dict[str, Any]:
+def overview(linker: Linker, iri: str, kind: str, own: list[Quad], *, every_author: bool) -> dict[str, Any]:
     """Return the template's values for a thing. `own` is what the user's own RDF says of it."""
     values = values_of(linker.store, iri)
-    authorships = sorted(values["kg:authorship"], key=lambda node: (len(node), node))  # by their final number
+    authorships = in_byline_order(values["kg:authorship"])
     return {
         "kind": kind_in_words(linker.store, iri, kind),
         "is_loaded": bool(values["rdf:type"]),
@@ -123,7 +124,7 @@ def profile(linker: Linker, iri: str, kind: str, own: list[Quad], *, every_autho
         "author_count": len(authorships),
         "facts": list(_facts(linker, iri, values, own)),
         "figures": _figures(linker, values),
-        "links": list(_links(iri, values)),
+        "links": list(_links(linker, iri, values)),
         "notices": [(name, one) for name, by in _NOTICES.items() for one in _incoming(linker, iri, by)],
         "conflicts": [_conflict(linker, node) for node in values["kg:conflict"]],
         "values": values,
@@ -135,9 +136,8 @@ def _figures(linker: Linker, values: Values) -> dict[str, int]:
     counts = {caption: values.number(property) for caption, property in _FIGURES.items()}
     for node in values["kg:sourceCitedByCount"]:
         stated = values_of(linker.store, node)
-        counts[f"citations in {registry.title_of(stated.one('kg:statedBy') or '')}"] = stated.number(
-            "kg:statedValue"
-        )
+        source = registry.title_of(stated.one("kg:statedBy") or "")
+        counts[f"citations in {source}"] = stated.number("kg:statedValue")
     return {caption: count for caption, count in counts.items() if count is not None}
 
 
@@ -161,10 +161,10 @@ def _lineage(linker: Linker, iri: str) -> list[Shown]:
     """List what a topic or a unit lies under, from the top, as far as there is just one way up."""
     above = [iri]
     for property in ("skos:broader", "org:unitOf"):
-        while (
-            len(parents := stored.linked(linker.store, above[0], property)) == 1 and parents[0] not in above
-        ):
+        parents = stored.linked(linker.store, above[0], property)
+        while len(parents) == 1 and parents[0] not in above:
             above.insert(0, parents[0])
+            parents = stored.linked(linker.store, above[0], property)
     return list(map(linker.thing, above[:-1]))
 
 
@@ -173,12 +173,9 @@ def _value(linker: Linker, value: str) -> Shown:
 
 
 def _incoming(linker: Linker, iri: str, name: str) -> list[Shown]:
-    return list(map(linker.term, _subjects(linker, iri, name, _MOST_VALUES + 1)))
-
-
-def _subjects(linker: Linker, iri: str, name: str, most: int) -> list[object]:
+    """List the first things that link to this one by a property, with one more than a page shows."""
     quads = linker.store.quads_for_pattern(None, named(name), NamedNode(iri), DefaultGraph())
-    return [quad.subject for quad in islice(quads, most)]
+    return [linker.term(quad.subject) for quad in islice(quads, _MOST_VALUES + 1)]
 
 
 def _facts(
@@ -197,6 +194,7 @@ def _facts(
 
 
 def _own_facts(linker: Linker, iri: str, own: list[Quad]) -> Iterator[tuple[str, list[Shown]]]:
+    """Yield what the user's own RDF says of a thing, under each property's label or its name in words."""
     found: dict[tuple[bool, str], list[object]] = {}
     for subject, predicate, value, _ in own:
         is_incoming = subject != NamedNode(iri)
@@ -211,15 +209,15 @@ def _own_facts(linker: Linker, iri: str, own: list[Quad]) -> Iterator[tuple[str,
         yield name[:1].upper() + name[1:], list(map(linker.term, terms[: _MOST_VALUES + 1]))
 
 
-def _links(iri: str, values: Values) -> Iterator[Shown]:
+def _links(linker: Linker, iri: str, values: Values) -> Iterator[Shown]:
     for other in (iri, *sorted(values["owl:sameAs"])[:_MOST_VALUES]):
         if is_web(other) and (site := _SITES.get(other.split("/")[2])):
-            yield outside(other, f"{site} {other.split('/', 3)[-1]}")
+            yield linker.outside(other, f"{site} {other.split('/', 3)[-1]}")
     for name, property in _LINKS.items():
         if (target := values.one(property)) and is_web(target):
-            yield outside(target, name)
+            yield linker.outside(target, name)
     if (pmid := values.one("bibo:pmid")) and pmid.isdigit():
-        yield outside(f"https://pubmed.ncbi.nlm.nih.gov/{pmid}", "PubMed")
+        yield linker.outside(f"https://pubmed.ncbi.nlm.nih.gov/{pmid}", "PubMed")
 
 
 def _author(linker: Linker, node: str) -> Author:
