@@ -1,1 +1,1 @@
-"""Fetching records from Crossref, OpenAlex and ROR into the archive."""
+"""Fetching records from OpenAlex, Crossref, DataCite and ROR into the archive."""

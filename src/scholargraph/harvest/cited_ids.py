@@ -20,13 +20,14 @@ from scholargraph.model import keys
 from scholargraph.model.records import RecordId
 from scholargraph.progress import Progress
 
-_SHARE_OF_BUDGET = 4
+_PARTS_OF_BUDGET = 4  # the cited ids may take one of these parts of the day's remaining credits
 _THREADS = 4
+_WEIGHT_IF_IN_CROSSREF = 1_000_000
 
 
 def allowance(credits_left: int | None) -> int:
-    """Say how many requests the cited ids may take, out of a budget that is assumed small if unknown."""
-    return max(0, CREDITS_WITHOUT_KEY if credits_left is None else credits_left) // _SHARE_OF_BUDGET
+    """Return how many requests the cited ids may take. An unknown budget is taken to be a small one."""
+    return max(0, CREDITS_WITHOUT_KEY if credits_left is None else credits_left) // _PARTS_OF_BUDGET
 
 
 def resolve_cited_ids(
@@ -41,13 +42,13 @@ def resolve_cited_ids(
 
     With `ask_again`, the ids that had no DOI last time are asked for too, after the others.
     """
-    cited = [_cited(archive, ledger) for ledger, _ in harvests]
+    cited = [_weighted_ids(archive, ledger) for ledger, _ in harvests]
     weights = sum(cited, Counter[str]())
-    answers = {
-        key: _archived_answer(archive, key) for key in sorted(weights, key=lambda key: (-weights[key], key))
-    }
-    new = [key for key, is_settled in answers.items() if is_settled is None]
-    wanted = new + [key for key, is_settled in answers.items() if ask_again and is_settled is False]
+    heaviest_first = sorted(weights, key=lambda key: (-weights[key], key))
+    answers = {key: _archived_answer(archive, key) for key in heaviest_first}
+    wanted = [key for key, is_resolved in answers.items() if is_resolved is None]
+    if ask_again:
+        wanted += [key for key, is_resolved in answers.items() if is_resolved is False]
     answered: set[str] = set()
     reason = "they may take only a quarter of the day's remaining OpenAlex budget"
     try:
@@ -67,18 +68,25 @@ def resolve_cited_ids(
             )
 
 
-def _cited(archive: Archive, ledger: HarvestLedger) -> Counter[str]:
-    """Weigh each id by the works that cite it. Those in Crossref too count most, as they may repeat it."""
+def _weighted_ids(archive: Archive, ledger: HarvestLedger) -> Counter[str]:
+    """Weigh each cited id by the number of harvested works that cite it.
+
+    A work whose references Crossref lists too counts far more, since it may cite the same work by its DOI.
+    """
     in_crossref = {work.keys[0] for work in related.works(archive, ledger, "crossref", None) if work.cites}
-    twins = {key for key, work in ledger.works_of("openalex") if work in in_crossref}
+    also_in_crossref = {key for key, work in ledger.works_of("openalex") if work in in_crossref}
     weights: Counter[str] = Counter()
     for work in related.works(archive, ledger, "openalex", None):
-        weights.update(dict.fromkeys(work.cites, 1_000_000 if work.keys[0] in twins else 1))
+        weight = _WEIGHT_IF_IN_CROSSREF if work.keys[0] in also_in_crossref else 1
+        weights.update(dict.fromkeys(work.cites, weight))
     return weights
 
 
 def _archived_answer(archive: Archive, key: str) -> bool | None:
-    """Say whether the archive settles an id: None if it has nothing, and False if OpenAlex gave no DOI."""
+    """Say whether the archive has the DOI or the whole record of a cited id.
+
+    Returns None if OpenAlex has not been asked yet, and False if it was asked and gave no DOI.
+    """
     found = archive.find("openalex", keys.value(key))
     if not found:
         return None
@@ -91,15 +99,16 @@ def _answers(openalex: OpenAlex, wanted: list[str]) -> Iterator[tuple[list[str],
         return
     openalex.ask_budget()
     most, size = allowance(openalex.credits_left), openalex.batch_size
-    floor = (openalex.credits_left or 0) - most
+    credits_to_keep = (openalex.credits_left or 0) - most
 
     def ask(batch: list[str]) -> tuple[list[str], dict[str, str | None]]:
-        if openalex.credits_left is not None and openalex.credits_left <= floor:  # retries have cost some
+        # Retries cost credits too, so the allowance can run out before the batches do.
+        if openalex.credits_left is not None and openalex.credits_left <= credits_to_keep:
             raise Stopped("they have had a quarter of the day's remaining OpenAlex budget")
         return batch, openalex.dois_of(batch)
 
     batches = [wanted[start : start + size] for start in range(0, min(len(wanted), most * size), size)]
-    with ThreadPool(_THREADS) as threads:  # which are daemons, so that Ctrl-C need not wait for an answer
+    with ThreadPool(_THREADS) as threads:  # its threads are daemons, so Ctrl-C need not wait for an answer
         yield from threads.imap(ask, batches)
 
 

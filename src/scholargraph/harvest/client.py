@@ -1,4 +1,4 @@
-"""What talking to any of the services involves: pacing, retrying, redirects and keeping keys secret."""
+"""The HTTP client that every service shares: pacing, retrying, redirects and keeping keys secret."""
 
 import json
 import os
@@ -56,7 +56,10 @@ class Stopped(FetchError):
 
 
 class Client:
-    """An HTTP client for one service, which paces its requests and retries those that fail."""
+    """An HTTP client for one service, which paces its requests and retries those that fail.
+
+    The environment variable that `variable` names can replace the service's address.
+    """
 
     name: str
     title: str
@@ -141,12 +144,12 @@ class Client:
         if status in (404, 410):
             raise NotFound(f"{self.title} does not have {response.url.path}")
         if status in (401, 403):
-            raise Stopped(f"{self.title} refuses access ({self.said(response)})")
+            raise Stopped(f"{self.title} refuses access ({self.error_text(response)})")
         if status < 500 and status not in (408, 429):
-            raise Rejected(f"{self.title} rejects the request ({self.said(response)})")
+            raise Rejected(f"{self.title} rejects the request ({self.error_text(response)})")
 
-    def said(self, response: httpx.Response) -> str:
-        """The status and the service's error message, without any API key that it may have echoed."""
+    def error_text(self, response: httpx.Response) -> str:
+        """Return the status and the service's error message, without any API key that it has echoed."""
         body = error_body(response)
         message = body.get("message")
         if isinstance(message, list) and message and isinstance(message[0], dict):
@@ -159,11 +162,7 @@ class Client:
     def _follow(self, url: httpx.URL, lane: str) -> httpx.Response:
         """Send a request and follow its redirects. Credentials go only to the service's own origin."""
         for _ in range(_MOST_REDIRECTS):
-            is_same_origin = (url.scheme, url.host, url.port) == (
-                self.base.scheme,
-                self.base.host,
-                self.base.port,
-            )
+            is_same_origin = _origin(url) == _origin(self.base)
             with self.pacer.turn(lane):
                 with self._lock:
                     self.requests += 1
@@ -183,8 +182,13 @@ def secret(variable: str) -> str | None:
     return value or None
 
 
+def contact(mailto: str | None) -> str:
+    """Return the end of a user agent that gives the user's e-mail address, if there is one."""
+    return f" (mailto:{mailto})" if mailto else ""
+
+
 def error_body(response: httpx.Response) -> dict[str, Any]:
-    """The response's body as a JSON object, or an empty one if it is anything else."""
+    """Parse a response's body as a JSON object. Returns an empty one if it is anything else."""
     with suppress(ValueError, RecursionError):
         if isinstance(body := json.loads(response.content), dict):
             return body
@@ -199,13 +203,17 @@ def number(value: object) -> float | None:
     return None
 
 
+def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
+
+
 def _type_in_words(error: Exception) -> str:
-    """An error's type for a message: ConnectTimeout becomes "connect timeout"."""
+    """Write an error's type for a message: ConnectTimeout becomes "connect timeout" there."""
     return re.sub("(?<=[a-z])([A-Z])", r" \1", type(error).__name__).lower()
 
 
 def _retry_after(response: httpx.Response) -> float | None:
-    """The longest wait, in seconds, that the response asks for in its header or its body."""
+    """Return the longest wait, in seconds, that a response asks for in its header or its body."""
     header = response.headers.get("retry-after", "")
     waits = [number(header), number(error_body(response).get("retryAfter"))]
     with suppress(ValueError, TypeError):

@@ -4,7 +4,7 @@ import re
 
 import httpx
 
-from scholargraph.harvest.client import BadCursor, Stopped, number, secret
+from scholargraph.harvest.client import BadCursor, Stopped, contact, number, secret
 from scholargraph.harvest.filters import terms
 from scholargraph.harvest.pacing import Pacer
 from scholargraph.harvest.service import (
@@ -32,9 +32,9 @@ class Crossref(Service):
         super().__init__(
             "SCHOLARGRAPH_CROSSREF_URL",
             "https://api.crossref.org",
-            Pacer({"list": 1, "single": 5}, concurrency=1),  # the public pool's, until headers say more
+            Pacer({"list": 1, "single": 5}, concurrency=1),  # the public limits, until headers raise them
             {"crossref-plus-api-token": f"Bearer {token}"} if token else {},
-            f" (mailto:{mailto})" if mailto else "",
+            contact(mailto),
         )
 
     def observe(self, response: httpx.Response, lane: str) -> None:
@@ -99,7 +99,7 @@ class Crossref(Service):
     def can_batch(self, key: str) -> bool:
         return "," not in key and not key.startswith(keys.FUNDER_ID)
 
-    def may_hide(self, key: str) -> bool:
+    def may_be_alias(self, key: str) -> bool:
         return True
 
 
@@ -112,6 +112,7 @@ def _query_parameters(filter: str, search: str, since: str | None) -> dict[str, 
 
 
 def _message(body: bytes) -> bytes:
+    """Take the message out of Crossref's envelope. Raises ValueError if the body has none."""
     response = members(body)
     if response.get("status") != b'"ok"' or not response.get("message", b"").startswith(b"{"):
         raise ValueError("not a record")

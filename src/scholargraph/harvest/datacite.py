@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from scholargraph.harvest.client import NotFound, error_body, secret
+from scholargraph.harvest.client import NotFound, contact, error_body, secret
 from scholargraph.harvest.pacing import Pacer
 from scholargraph.harvest.service import (
     Count,
@@ -20,13 +20,13 @@ from scholargraph.loaders.datacite.recognition import is_copy
 from scholargraph.loaders.raw_record import RawRecord
 from scholargraph.model import keys
 
-# Without the first two, affiliations and publishers come as bare names, with no ROR id.
+# Without these parameters, affiliations and publishers come as bare names, with no ROR id.
 _ALWAYS = {"affiliation": "true", "publisher": "true"}
-_WINDOW_SECONDS = 300
+_WINDOW_SECONDS = 300  # DataCite limits the requests in each period of this length
 
 
 class DataCite(Service):
-    """The client for DataCite's DOIs. A listing's filter is its parameters, as in an address."""
+    """The client for DataCite's DOIs. The filter of one of its listings is a URL's query string."""
 
     name, title = "datacite", "DataCite"
     page_size = 500
@@ -40,10 +40,10 @@ class DataCite(Service):
             "https://api.datacite.org",
             Pacer({"any": (1000 if mailto else 500) / _WINDOW_SECONDS}, concurrency=2),
             {},
-            f" (mailto:{mailto})" if mailto else "",
+            contact(mailto),
         )
 
-    def said(self, response: httpx.Response) -> str:
+    def error_text(self, response: httpx.Response) -> str:
         errors = error_body(response).get("errors")
         error = errors[0] if isinstance(errors, list) and errors else errors
         title = error.get("title", "") if isinstance(error, dict) else ""
@@ -52,9 +52,9 @@ class DataCite(Service):
     def page(self, listing: Listing, position: str, size: int, since: str | None) -> Page:
         parameters = dict(parse_qsl(listing.filter))
         if since:
-            parameters["query"] = " AND ".join(
-                filter(None, (parameters.get("query"), f"updated:[{since} TO *]"))
-            )
+            changed = f"updated:[{since} TO *]"
+            query = parameters.get("query")
+            parameters["query"] = f"{query} AND {changed}" if query else changed
         # The link to the next page leaves some parameters out, so only its cursor is taken.
         records, total, cursor = self._list(
             parameters | {"page[size]": str(size), "page[cursor]": position or "1"}
@@ -63,11 +63,13 @@ class DataCite(Service):
         return Page(records, total, cursor if is_full else None, is_full)
 
     def count(self, listing: Listing) -> Count:
-        return Count(self._list(dict(parse_qsl(listing.filter)) | {"page[size]": "1"})[1])
+        _, total, _ = self._list(dict(parse_qsl(listing.filter)) | {"page[size]": "1"})
+        return Count(total)
 
     def batch(self, wanted: list[str], since: str | None) -> list[bytes]:
         parameters = {"ids": ",".join(map(keys.value, wanted)), "page[size]": str(len(wanted))}
-        return [record for record in self._list(parameters)[0] if not _is_copy(record)]
+        records, _, _ = self._list(parameters)
+        return [record for record in records if not _is_copy(record)]
 
     def single(self, key: str) -> bytes:
         record = self.get("dois/" + path_segment(keys.value(key)), _ALWAYS, "any", _record)
@@ -78,7 +80,7 @@ class DataCite(Service):
     def can_batch(self, key: str) -> bool:
         return "," not in key
 
-    def may_hide(self, key: str) -> bool:
+    def may_be_alias(self, key: str) -> bool:
         return False
 
     def _list(self, parameters: dict[str, str]) -> tuple[list[bytes], int, str | None]:
@@ -86,11 +88,13 @@ class DataCite(Service):
 
 
 def _is_copy(record: bytes) -> bool:
+    """Say whether a record is only DataCite's copy of another agency's."""
     attributes = members(record).get("attributes", b"") if record.startswith(b"{") else b""
     return attributes.startswith(b"{") and is_copy(RawRecord(attributes))
 
 
 def _record(body: bytes) -> bytes:
+    """Take the record out of DataCite's envelope. Raises ValueError unless it is an object with an id."""
     record = members(body).get("data", b"")
     value_of(members(record).get("id"), str)
     return record

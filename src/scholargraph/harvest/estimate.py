@@ -13,7 +13,7 @@ from scholargraph.harvest.service import Service
 from scholargraph.model import keys
 
 _USUAL_CITED_IDS = 30.0
-"""The distinct cited works for each harvested one, where no list of OpenAlex's gives a sample."""
+"""How many distinct works each harvested work is taken to cite, if no list of OpenAlex's gives a sample."""
 
 
 def estimate(selection: Selection, services: Services) -> Estimate:
@@ -26,7 +26,8 @@ def estimate(selection: Selection, services: Services) -> Estimate:
     for listing in listings:
         service = services[listing.service]
         total, cited_ids = service.count(listing)
-        cited_by_each = cited_by_each if cited_ids is None else cited_ids
+        if cited_ids is not None:
+            cited_by_each = cited_ids
         announced[service.name] += total
         total = min(total, selection.limit or total)
         if service is services.openalex and total > MOST_WITHOUT_KEY and not services.openalex.has_key:
@@ -44,7 +45,9 @@ def estimate(selection: Selection, services: Services) -> Estimate:
     for name in selection.services:
         service = services[name]
         batches, singles = _look_ups(service, selection.dois)
-        singles += len(selection.pmids) * (name == "openalex")
+        if service is services.openalex:
+            singles += len(selection.pmids)
+        # The works that its own lists lack are looked up by DOI.
         batches += ceil((max(0, works - announced[name]) + expanded) / service.batch_size)
         requests[name] += batches + singles
         if service is services.openalex:
@@ -59,12 +62,13 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         notes.append(
             "Related records add about one request for each 100, which cannot be counted beforehand."
         )
+    works += len(selection.dois) + len(selection.pmids) + expanded
     if "openalex" in selection.services:
         services.openalex.ask_budget()
-    works += len(selection.dois) + len(selection.pmids) + expanded
     if "openalex" in selection.services and selection.resolve_references:
         batches = _cited_id_batches(services.openalex, round(works * cited_by_each), credits, notes)
-        requests["openalex"] += batches and batches + 1  # The first asks for the budget, and is free.
+        if batches:
+            requests["openalex"] += batches + 1  # one more asks for the budget, and is free
         credits += batches
     return Estimate(
         works=works,
@@ -78,9 +82,13 @@ def estimate(selection: Selection, services: Services) -> Estimate:
 
 
 def _cited_id_batches(openalex: OpenAlex, ids: int, spent: int, notes: list[str]) -> int:
-    """Count the requests for the DOIs of cited works, once the rest has spent its credits, and note them."""
+    """Count the requests that would find the DOIs of `ids` cited works, and add a note on them.
+
+    `spent` is the credits that the rest of the harvest would have used by then.
+    """
     needed = ceil(ids / openalex.batch_size)
-    made = min(needed, allowance(None if openalex.credits_left is None else openalex.credits_left - spent))
+    credits_left = None if openalex.credits_left is None else openalex.credits_left - spent
+    made = min(needed, allowance(credits_left))
     if needed:
         later = f" Another {needed - made:,} would be left for `sync`." if needed > made else ""
         notes.append(

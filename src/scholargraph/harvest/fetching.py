@@ -22,11 +22,13 @@ from scholargraph.harvest.intake import Fetched, Intake, read
 from scholargraph.harvest.plan import Services, belongs_in
 from scholargraph.harvest.selection import Selection
 from scholargraph.harvest.service import Listing, Page
+from scholargraph.model import keys
 
 _IN_FLIGHT = 8  # for each service; its pacer decides how many of them are on the wire
-_MOST_REPEATS = 4
+_MOST_REPEATS = 4  # of one page, before its list is given up
+_MOST_RESTARTS = 2  # of a list whose cursor has expired
 _PENDING_STATES = (harvests.WANTED, harvests.ALONE, harvests.RECHECK, harvests.FAILED)
-_FAILURES_IN_A_ROW = 3
+_FAILURES_IN_A_ROW = 3  # after which a service is asked no more
 
 
 class _Request(NamedTuple):
@@ -34,14 +36,15 @@ class _Request(NamedTuple):
 
     service: str
     holds: set[str | int]
-    """The keys, or the list, that no other request may take meanwhile."""
+    """The keys, or the number of the list, that no other request may ask for while this one runs."""
     fetch: Callable[[], Any]
     on_answer: Callable[[Any], None]
     on_error: Callable[[FetchError], None]
 
 
-def decode_listing(text: str) -> Listing:
-    return msgspec.json.decode(text, type=Listing)
+def listing_of(open_list: OpenList) -> Listing:
+    """Decode the listing that the ledger keeps as JSON for a list."""
+    return msgspec.json.decode(open_list.listing, type=Listing)
 
 
 class Fetcher:
@@ -116,20 +119,24 @@ class Fetcher:
             self._services[service].pacer.cancel()
 
     def _next_request(self, service: str) -> _Request | None:
+        """Choose a service's next request, or return None if it has nothing to ask for now."""
         ours = [request for request in self._running if request.service == service]
         if len(ours) >= _IN_FLIGHT:
             return None
         held = {item for request in ours for item in request.holds}
-        lists = [one for one in self._ledger.lists("open") if one.number not in self._given_up]
-        lists = [one for one in lists if decode_listing(one.listing).service not in self._stopped]
+        lists = [
+            one
+            for one in self._ledger.lists("open")
+            if one.number not in self._given_up and listing_of(one).service not in self._stopped
+        ]
         # Under a limit the lists take turns, so that which works are kept does not depend on timing.
         is_limited = bool(lists) and self.room(lists[0].depth) is not None
         eligible = lists[:1] if is_limited else lists
         for one in eligible:
-            if one.number not in held and decode_listing(one.listing).service == service:
+            if one.number not in held and listing_of(one).service == service:
                 return self._page_request(one)
-        # Look-ups wait, since a service's own list may yet bring the works that the other one found.
-        if any(decode_listing(one.listing).service == service for one in lists):
+        # Look-ups wait, since a service's own list may yet bring the works that another service found.
+        if any(listing_of(one).service == service for one in lists):
             return None
         is_other_busy = len(ours) < len(self._running)
         return self._look_up_request(service, held, more_may_come=bool(lists) or is_other_busy)
@@ -140,12 +147,12 @@ class Fetcher:
         return self._selection.cap if depth else self._selection.limit
 
     def room(self, depth: int) -> int | None:
-        """How many more works may be fetched at this depth, or None if there is no limit."""
+        """Return how many more works may be fetched at this depth, or None if there is no limit."""
         most = self._work_limit(depth)
         return None if most is None else max(0, most - self._ledger.count_works(expanded=depth > 0))
 
     def _page_request(self, open_list: OpenList) -> _Request:
-        listing = decode_listing(open_list.listing)
+        listing = listing_of(open_list)
         service = self._services[listing.service]
         size = min(service.page_size, self._work_limit(open_list.depth) or service.page_size)
         fetch = partial(service.page, listing, open_list.position, size, open_list.since)
@@ -158,6 +165,7 @@ class Fetcher:
         )
 
     def _take_page(self, open_list: OpenList, listing: Listing, page: Page) -> None:
+        """Archive a page's new records, as far as the limit allows, and save the list's new state."""
         ledger = self._ledger
         fetched = self._read(listing.service, page.records)
         new = [record for record in fetched if ledger.see(open_list.number, record.key)]
@@ -198,9 +206,10 @@ class Fetcher:
         )
 
     def _page_failed(self, open_list: OpenList, error: FetchError) -> None:
+        """Start a list again if that can mend the error, or else give it up."""
         if isinstance(error, PlanRequired) and open_list.since:
             self._ledger.restart(open_list.number, None)
-        elif isinstance(error, BadCursor) and self._restarts[open_list.number] < 2:
+        elif isinstance(error, BadCursor) and self._restarts[open_list.number] < _MOST_RESTARTS:
             self._restarts[open_list.number] += 1
             self._ledger.restart(open_list.number, open_list.since)
         else:
@@ -212,62 +221,75 @@ class Fetcher:
     # Look-ups
 
     def _look_up_request(self, name: str, held: set[str | int], *, more_may_come: bool) -> _Request | None:
-        """The next request for wanted keys: a batch if one is ready, or else a single key."""
-        service = self._services[name]
-        most = len(held) + service.batch_size + 1
+        """Choose the next request for wanted keys: a batch if one is ready, or else a single key."""
         for state in (harvests.WANTED, harvests.RECHECK):
-            while True:
-                waiting = {
-                    key: depth
-                    for key, depth in self._ledger.in_state(name, state, most).items()
-                    if key not in held
-                }
-                if not (unbatchable := [key for key in waiting if not service.can_batch(key)]):
-                    break
-                self._ledger.set_state(name, unbatchable, harvests.ALONE)
-            first = next(iter(waiting), "")
-            kind = "doi:" if first.startswith("doi:") else first[: len("openalex:W")]
-            batch = service.first_batch(key for key in waiting if key.startswith(kind))
-            # A batch that is not full waits while the other service may add to it.
-            if batch and (len(batch) < len(waiting) or not more_may_come):
-                wanted = {key: waiting[key] for key in batch}
-                since = self._ledger.harvest.since if state == harvests.RECHECK else None
-                on_answer = partial(self._take_batch, name, wanted, state)
-                return _Request(
-                    name,
-                    {*batch},
-                    partial(service.batch, batch, since),
-                    on_answer,
-                    partial(self._batch_failed, name, batch),
-                )
+            if request := self._batch_request(name, state, held, more_may_come=more_may_come):
+                return request
         for key, depth in self._ledger.in_state(name, harvests.ALONE, len(held) + 1).items():
             if key not in held:
-                on_answer = partial(self._take_single, name, key, depth)
                 return _Request(
                     name,
                     {key},
-                    partial(service.single, key),
-                    on_answer,
+                    partial(self._services[name].single, key),
+                    partial(self._take_single, name, key, depth),
                     partial(self._single_failed, name, key),
                 )
         return None
 
+    def _batch_request(
+        self, name: str, state: str, held: set[str | int], *, more_may_come: bool
+    ) -> _Request | None:
+        """Make a request for the first keys in this state that are of one kind, if they are ready to go."""
+        service = self._services[name]
+        waiting = self._batchable_keys(name, state, held)
+        first = next(iter(waiting), "")
+        kind = "doi:" if first.startswith("doi:") else first[: len("openalex:W")]
+        batch = service.first_batch(key for key in waiting if key.startswith(kind))
+        # A batch that is not full waits while another service may add to it.
+        if not batch or (len(batch) == len(waiting) and more_may_come):
+            return None
+        since = self._ledger.harvest.since if state == harvests.RECHECK else None
+        return _Request(
+            name,
+            {*batch},
+            partial(service.batch, batch, since),
+            partial(self._take_batch, name, {key: waiting[key] for key in batch}, state),
+            partial(self._batch_failed, name, batch),
+        )
+
+    def _batchable_keys(self, name: str, state: str, held: set[str | int]) -> dict[str, int]:
+        """Return the first keys in this state that no request holds, each with its depth.
+
+        Any key that cannot be in a batch is queued for a request of its own instead.
+        """
+        service = self._services[name]
+        most = len(held) + service.batch_size + 1  # one more than a batch, which shows that it is full
+        while True:
+            first_keys = self._ledger.in_state(name, state, most)
+            waiting = {key: depth for key, depth in first_keys.items() if key not in held}
+            unbatchable = [key for key in waiting if not service.can_batch(key)]
+            if not unbatchable:
+                return waiting
+            self._ledger.set_state(name, unbatchable, harvests.ALONE)
+
     def _take_batch(self, service: str, wanted: dict[str, int], state: str, bodies: list[bytes]) -> None:
+        """Archive a batch's records, and decide what the absence of each other key means."""
         by_lower = {key.lower(): key for key in wanted}  # OpenAlex folds more than ASCII
         absent, has_unrequested = set(wanted), False
         for record in self._read(service, bodies):
             key = record.key if record.key in wanted else by_lower.get((record.doi or "").lower())
             if key is None:
                 has_unrequested = True
-            if key:
+            else:
                 self._ledger.set_state(service, [key], harvests.FOUND)
                 self._intake.take(service, record, wanted[key])
                 absent.discard(key)
-        if_absent = harvests.FOUND if state == harvests.RECHECK else harvests.MISSING  # unchanged, or unknown
+        # A request for changes leaves out what is unchanged. Any other leaves out what is unknown.
+        if_absent = harvests.FOUND if state == harvests.RECHECK else harvests.MISSING
         for key in absent:
             # Unrequested records may mean an answer to another question, so then absence proves nothing.
             is_unsure = has_unrequested or (
-                state != harvests.RECHECK and self._services[service].may_hide(key)
+                state != harvests.RECHECK and self._services[service].may_be_alias(key)
             )
             if self._ledger.state(service, key) == state:
                 self._ledger.set_state(service, [key], harvests.ALONE if is_unsure else if_absent)
@@ -277,12 +299,13 @@ class Fetcher:
         self._ledger.set_state(service, batch, harvests.ALONE)
 
     def _take_single(self, service: str, key: str, depth: int, body: bytes) -> None:
+        """Archive the answer for one key, and a merge record if it came under another id."""
         for record in self._read(service, [body]):
             if service == "openalex" and key.startswith("doi:") and (record.doi or "").lower() != key.lower():
                 break  # a preprint's DOI may find its article, which is another work
             self._ledger.set_state(service, [key], harvests.FOUND)
             self._intake.take(service, record, depth, is_single=True)
-            if record.key != key and record.key[:3] == key[:3]:
+            if record.key != key and keys.scheme(record.key) == keys.scheme(key):
                 self._intake.alias(service, key, record, depth)
             return
         self._ledger.set_state(service, [key], harvests.MISSING)
@@ -291,7 +314,7 @@ class Fetcher:
         is_final = isinstance(error, NotFound | Rejected)
         self._ledger.set_state(service, [key], harvests.MISSING if is_final else harvests.FAILED)
         if not is_final:
-            self.problems[f"{error} for {key.partition(':')[2]}"] = None
+            self.problems[f"{error} for {keys.value(key)}"] = None
 
     def _read(self, service: str, bodies: list[bytes]) -> list[Fetched]:
         """Parse the bodies. One that is not a record is left out, and noted as a problem."""

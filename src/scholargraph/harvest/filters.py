@@ -26,7 +26,7 @@ _ONLY_CROSSREF = frozenset(
 _CROSSREF_GROUPS = ("award.", "license.", "relation.", "full-text.")
 # Crossref's spelling of a name that OpenAlex has too. It goes to Crossref unless another name says otherwise.
 _LEANS_CROSSREF = frozenset(("has-abstract", "has-orcid", "has-references", "from-created-date"))
-_IN_BOTH = frozenset(("type", "doi"))
+_IN_EITHER_SYNTAX = frozenset(("type", "doi"))
 _ONLY_CROSSREF_TYPES = frozenset(
     "journal-article journal-issue journal-volume journal proceedings-article proceedings proceedings-series "
     "posted-content monograph edited-book reference-book book-part book-section book-series book-set "
@@ -54,9 +54,9 @@ def terms(filter: str) -> list[Term]:
 
 
 def service_of(filter: str) -> str:
-    """The service whose syntax a filter is in. One that both would take goes to OpenAlex."""
+    """Name the service whose syntax a filter is in. One that fits either syntax goes to OpenAlex."""
     found = terms(filter)
-    names = {term.name for term in found} - _IN_BOTH
+    names = {term.name for term in found} - _IN_EITHER_SYNTAX
     if any(term.is_only_crossref for term in found):
         return "crossref"
     if names and names <= _LEANS_CROSSREF:
@@ -65,5 +65,5 @@ def service_of(filter: str) -> str:
 
 
 def is_search(filter: str) -> bool:
-    """Whether OpenAlex charges for this filter as for a search, as it does for `title.search:`."""
+    """Say whether OpenAlex charges for this filter as for a search, as it does for `title.search:`."""
     return any("search" in term.name.split(".") for term in terms(filter))

@@ -29,7 +29,7 @@ class Fetched(NamedTuple):
 
     @property
     def work(self) -> str:
-        """The key of the record's work: its DOI if it has one, so that both services agree on it."""
+        """The key of the record's work: its DOI if it has one, on which all services agree."""
         return self.doi or self.key
 
 
@@ -119,7 +119,10 @@ class Intake:
 
 
 def _may_have(other: str, service: str, work: dict[str, Any]) -> bool:
-    """Say whether another service may have a work that one has sent. A DOI has only one registrar."""
+    """Say whether the service `other` may have a work that `service` has sent.
+
+    A DOI has only one registrar, and OpenAlex often says which.
+    """
     if service != "openalex":
         return other == "openalex"
     indexes = work.get("indexed_in")
@@ -128,6 +131,7 @@ def _may_have(other: str, service: str, work: dict[str, Any]) -> bool:
 
 
 def _may_be_truncated(work: dict[str, Any]) -> bool:
+    """Say whether OpenAlex may have cut a work's list of authors short, as it does in lists."""
     authorships = work.get("authorships")
     return bool(work.get("is_authors_truncated")) or (
         isinstance(authorships, list) and len(authorships) == LIST_CUT

@@ -66,7 +66,7 @@ class OpenAlex(Service):
         )
 
     def observe(self, response: httpx.Response, lane: str) -> None:
-        # These headers count credits a day. Only a refusal tells the limit a second.
+        # These headers count the day's credits. Only a refusal tells how many requests a second are allowed.
         left = number(response.headers.get("x-ratelimit-remaining"))
         limit = number(response.headers.get("x-ratelimit-limit"))
         if left is not None and limit is not None:
@@ -75,7 +75,7 @@ class OpenAlex(Service):
             self.pacer.adjust(lane, number(error_body(response).get("perSecondLimit")), None)
 
     def judge(self, response: httpx.Response) -> None:
-        status, said = response.status_code, self.said(response)
+        status, said = response.status_code, self.error_text(response)
         if status in (403, 429) and "plan upgrade" in said.lower():
             raise PlanRequired(f"OpenAlex keeps this filter for paid plans ({said})")
         if status == 429 and error_body(response).get("reason") == "daily_budget":
@@ -150,14 +150,15 @@ class OpenAlex(Service):
     def single(self, key: str, route: str | None = None) -> bytes:
         if key.startswith("openalex:"):
             path = f"{_ROUTES[keys.value(key)[0]]}/{keys.value(key)}"
-        else:  # by prefix, which is free; the full URL has been billed as a list
+        else:
+            # An identifier with a prefix, as in doi:10.1/x, is free. Its whole URL has been billed as a list.
             path = f"{route or 'works'}/{keys.scheme(key)}:{path_segment(keys.value(key))}"
         return self.get(path, {}, "any", _record)
 
     def can_batch(self, key: str) -> bool:
         return not key.startswith("pmid:") and not _FILTER_SYNTAX.search(keys.value(key))
 
-    def may_hide(self, key: str) -> bool:
+    def may_be_alias(self, key: str) -> bool:
         return key.startswith("openalex:")
 
     def ask_budget(self) -> None:
@@ -188,6 +189,7 @@ class _Selected(msgspec.Struct):
 
 
 def _selected(body: bytes) -> tuple[list[_Selected], int]:
+    """Parse a page of works that have only some fields into those works and the list's total."""
     records, total, _ = _results(body)
     return [msgspec.json.decode(record, type=_Selected) for record in records], total
 

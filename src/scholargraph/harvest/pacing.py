@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Requests that leave evenly can arrive in a bunch.
+# Requests that leave evenly can arrive in a bunch, so they are spaced more widely than the limit asks.
 _MARGIN = 1.1
 
 

@@ -13,19 +13,14 @@ from scholargraph.harvest.crossref import Crossref
 from scholargraph.harvest.datacite import DataCite
 from scholargraph.harvest.openalex import OpenAlex
 from scholargraph.harvest.ror import Ror
-from scholargraph.harvest.selection import Selection, topic_kind
+from scholargraph.harvest.selection import TOPIC_FILTERS, Selection, topic_kind
 from scholargraph.harvest.service import Listing, Service
 from scholargraph.model import keys
 
-_TOPIC_FILTERS = {
-    "T": "topics.id",
-    "C": "concepts.id",
-    "subfields": "topics.subfield.id",
-    "fields": "topics.field.id",
-    "domains": "topics.domain.id",
-}
 _RORS_IN_FILTER = 50
-_MOST_YEARS = 150
+_MOST_YEARS = 150  # that are listed in a request to DataCite
+_ANY_YEAR = (0, 9999)
+# The fields of Crossref's and DataCite's records in which an organisation has each role.
 _ROLE_FIELDS = {
     "funder": ("funder",),
     "author": ("author", "editor", "chair", "translator", "institution", "creators"),
@@ -55,14 +50,14 @@ class Plan(NamedTuple):
 
     listings: list[Listing]
     unknown: list[str]
-    """Institutions and funders that OpenAlex does not know."""
+    """The keys of the institutions and funders that OpenAlex does not know."""
     notes: list[str]
 
 
 def plan(selection: Selection, services: Services) -> Plan:
     """Work out the listings for a selection.
 
-    A service is asked only if it can apply every criterion. The others fill in by DOI.
+    A service is asked only if it can apply every criterion. The others are later asked for each DOI.
     """
     found = Plan([], [], [])
     if not selection.has_criteria:
@@ -110,7 +105,7 @@ def _openalex_listing(selection: Selection, institutions: dict[str, Any], funder
         "funders.id": ids(funders),
     }
     if selection.topics:
-        topic_filter = _TOPIC_FILTERS[topic_kind(selection.topics[0])]  # they are all of one kind
+        topic_filter = TOPIC_FILTERS[topic_kind(selection.topics[0])]  # they are all of one kind
         criteria[topic_filter] = [keys.value(key).rpartition("/")[2] for key in selection.topics]
     if selection.from_year:
         criteria["from_publication_date"] = [f"{selection.from_year}-01-01"]
@@ -134,43 +129,69 @@ def _funder_ids(selection: Selection, funders: dict[str, Any]) -> list[str]:
 
 def _datacite_listings(selection: Selection, funders: dict[str, Any], notes: list[str]) -> list[Listing]:
     """Make a listing for each pair of an institution and a funder, since DataCite takes one of each."""
+    years = (selection.from_year or _ANY_YEAR[0], selection.to_year or _ANY_YEAR[1])
+    by_year = _datacite_years(*years) if selection.from_year else {}
     by_person = [_creators("https://orcid.org/", selection.orcids)] if selection.orcids else []
-    years = (selection.from_year or 0, selection.to_year or 9999)
-    common = {}
-    if selection.from_year and (last := min(years[1], date.today().year + 5)) - years[0] in range(
-        _MOST_YEARS
-    ):
-        common["published"] = ",".join(map(str, range(years[0], last + 1)))
+    by_funder = _datacite_funders(selection, funders) if selection.funders else [{}]
+    listings = []
+    for place in _datacite_places(selection, notes):
+        for funder in by_funder:
+            parameters = by_year | place.parameters
+            funders_to_check: tuple[str, ...] = ()
+            if place.parameters and "funder-id" in funder:
+                # Sent together, these two would give the works that fit either.
+                funders_to_check = (funder["funder-id"],)
+            else:
+                parameters |= funder
+            if clauses := by_person + place.clauses:
+                parameters["query"] = " AND ".join(clauses)
+            only = ("author", *place.rors) if place.rors else ()
+            listings.append(Listing("datacite", urlencode(parameters), "", only, funders_to_check, years))
+    return listings
+
+
+def _datacite_years(first: int, last: int) -> dict[str, str]:
+    """Return the parameter that lists a range of years, or none if the range is empty or too long."""
+    years = range(first, min(last, date.today().year + 5) + 1)
+    return {"published": ",".join(map(str, years))} if 0 < len(years) <= _MOST_YEARS else {}
+
+
+def _datacite_funders(selection: Selection, funders: dict[str, Any]) -> list[dict[str, str]]:
+    """List the parameter for each of the funders' ROR ids and Funder IDs."""
+    rors = [key for key in selection.funders if key.startswith("ror:")]
+    return [
+        *({"funded-by": "https://ror.org/" + keys.value(key)} for key in rors),
+        *({"funder-id": keys.value(key)} for key in _funder_ids(selection, funders)),
+    ]
+
+
+class _Place(NamedTuple):
+    """One way to ask DataCite for the works of some institutions."""
+
+    parameters: dict[str, str]
+    clauses: list[str]
+    """What it adds to the parameter `query`."""
+    rors: list[str]
+
+
+def _datacite_places(selection: Selection, notes: list[str]) -> list[_Place]:
+    """List the ways to ask for the selected institutions and their sub-units.
+
+    An institution may be a creator's affiliation, or a creator itself. If none is selected, there is one way,
+    which asks for nothing.
+    """
     rors = list(selection.rors)
     with closing(Ror()) as registry:
         try:
             rors = registry.with_sub_units(rors)
         except FetchError as error:
             notes.append(f"DataCite is asked for the institution alone, without its sub-units ({error}).")
-    # An institution may be a creator's affiliation, or a creator itself.
-    places: list[tuple[dict[str, str], list[str], list[str]]] = [
-        ({"affiliation-id": "ror.org/" + keys.value(ror)}, [], [ror]) for ror in rors
-    ]
-    for start in range(0, len(rors), _RORS_IN_FILTER // 2):
-        group = rors[start : start + _RORS_IN_FILTER // 2]
-        places.append(({}, [_creators("https://ror.org/", group)], group))
-    by_funder = [
-        {"funded-by": "https://ror.org/" + keys.value(key)}
-        for key in selection.funders
-        if key.startswith("ror:")
-    ]
-    by_funder += [{"funder-id": keys.value(key)} for key in _funder_ids(selection, funders)]
-    listings = []
-    for place, query, group in places or [({}, [], [])]:
-        for funder in by_funder if selection.funders else [{}]:
-            # Sent together, these two would give the works that fit either.
-            checked = (funder["funder-id"],) if place and "funder-id" in funder else ()
-            parameters = common | place | ({} if checked else funder)
-            if by_person or query:
-                parameters["query"] = " AND ".join(by_person + query)
-            only = ("author", *group) if group else ()
-            listings.append(Listing("datacite", urlencode(parameters), "", only, checked, years))
-    return listings
+    places = [_Place({"affiliation-id": "ror.org/" + keys.value(ror)}, [], [ror]) for ror in rors]
+    group_size = _RORS_IN_FILTER // 2  # each id is written in two forms
+    for start in range(0, len(rors), group_size):
+        group = rors[start : start + group_size]
+        places.append(_Place({}, [_creators("https://ror.org/", group)], group))
+    return places or [_Place({}, [], [])]
 
 
 def _creators(address: str, ids: Sequence[str]) -> str:
@@ -182,6 +203,7 @@ def _creators(address: str, ids: Sequence[str]) -> str:
 def _crossref_listings(
     selection: Selection, funders: dict[str, Any], *, with_sub_units: bool
 ) -> list[Listing]:
+    """Make Crossref's listings, with one for each group of ROR ids that fits in a filter."""
     common = [*selection.orcids, *selection.issns]  # our keys are spelt as Crossref's filters are
     if selection.from_year:
         common.append(f"from-pub-date:{selection.from_year}-01-01")
@@ -216,12 +238,12 @@ def _crossref_listings(
 
 
 def belongs_in(listing: Listing, record: dict[str, Any]) -> bool:
-    """Apply to a listed record the criteria that its service could not."""
-    year = str(record.get("publicationYear"))
-    if listing.years not in ((), (0, 9999)) and not (
-        year.isdigit() and listing.years[0] <= int(year) <= listing.years[1]
-    ):
-        return False
+    """Say whether a listed record meets the criteria that its service could not apply."""
+    if listing.years and listing.years != _ANY_YEAR:
+        first, last = listing.years
+        year = str(record.get("publicationYear"))
+        if not (year.isdigit() and first <= int(year) <= last):
+            return False
     if listing.funders:
         named = re.findall(r"10\.13039/[0-9]+", json.dumps(record.get("fundingReferences")))
         if set(named).isdisjoint(listing.funders):

@@ -22,13 +22,13 @@ def works(archive: Archive, ledger: HarvestLedger, service: str, depth: int | No
 
 
 def references(archive: Archive, ledger: HarvestLedger, service: str, depth: int) -> list[str]:
-    """The keys that the works at this depth cite, the most cited first, so that a cap keeps those."""
+    """List the keys that the works at this depth cite, the most cited first, so that a cap keeps those."""
     counts = Counter(key for work in works(archive, ledger, service, depth) for key in work.cites)
     return sorted(counts, key=lambda key: (-counts[key], key))
 
 
 def mentioned(archive: Archive, ledger: HarvestLedger, service: str, kinds: tuple[str, ...]) -> set[str]:
-    """The keys of the funders, authors and other things of these kinds that the harvested works mention."""
+    """Return the keys of the things of these kinds that the harvested works mention, such as funders."""
     if service == "crossref":
         if "funders" not in kinds:
             return set()

@@ -26,7 +26,7 @@ class Ror(Client):
             )
 
     def with_sub_units(self, top: list[str]) -> list[str]:
-        """These ROR keys and those of all their descendants, sorted."""
+        """List these ROR keys and those of all their descendants, sorted."""
         found = list(top)
         # A mirror's address may already hold part of the route.
         route = "" if self.base.path.endswith("organizations/") else "organizations/"
@@ -39,6 +39,7 @@ class Ror(Client):
 
 
 def _children(body: bytes) -> list[str]:
+    """Parse a ROR record into the sorted keys of its children."""
     try:
         related = json.loads(body)["relationships"]
         return sorted(
@@ -77,7 +78,7 @@ def _zip(body: bytes) -> bytes:
 
 
 def _zip_or_link(body: bytes) -> bytes | str:
-    """The body itself if it is a zip, or else the address of the last zip in a Zenodo record."""
+    """Return the body itself if it is a zip, or else the address of the last zip in a Zenodo record."""
     if body.startswith(b"PK"):
         return _zip(body)
     try:

@@ -1,6 +1,7 @@
 """One run of one harvest. Every step can be repeated, so resuming is simply running again."""
 
 from datetime import UTC, date, datetime, timedelta
+from itertools import permutations
 
 import msgspec
 
@@ -9,11 +10,11 @@ from scholargraph.archive.harvests import HarvestLedger
 from scholargraph.archive.records import Archive
 from scholargraph.harvest import related
 from scholargraph.harvest.client import FetchError
-from scholargraph.harvest.fetching import Fetcher, decode_listing
+from scholargraph.harvest.fetching import Fetcher, listing_of
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY
 from scholargraph.harvest.plan import Services, plan
 from scholargraph.harvest.report import Listed, Outcome
-from scholargraph.harvest.selection import REGISTRARS, SERVICES, Selection, filter_faults
+from scholargraph.harvest.selection import DEFAULT_SERVICES, REGISTRARS, Selection, filter_faults
 from scholargraph.harvest.service import Listing
 from scholargraph.model import keys
 from scholargraph.progress import Progress
@@ -69,7 +70,7 @@ class Run:
             self._find_gone()
         self._summarise()
         if outcome.is_first and self._fetcher.is_rejected and not outcome.works:
-            ledger.forget()  # or every sync would repeat the mistake
+            ledger.forget()  # otherwise every sync would repeat the mistake
         elif outcome.is_complete:
             ledger.complete()
         self._archive.checkpoint()
@@ -89,7 +90,7 @@ class Run:
             for listing in listings:
                 self._add_list(listing, 0)
         for one in ledger.lists("open"):
-            if decode_listing(one.listing).service == "openalex" and not openalex.can_continue(one.position):
+            if listing_of(one).service == "openalex" and not openalex.can_continue(one.position):
                 ledger.restart(one.number, one.since if openalex.has_key else None)
         self._archive.checkpoint()
         return self._fetcher.drain()
@@ -102,9 +103,9 @@ class Run:
         )
 
     def _selecting_lists(self, service: str) -> list[harvests.OpenList]:
-        """A service's lists for the selection itself, without those of expansion."""
+        """Return a service's lists for the selection itself, without those of expansion."""
         lists = self._ledger.lists()
-        return [one for one in lists if not one.depth and decode_listing(one.listing).service == service]
+        return [one for one in lists if not one.depth and listing_of(one).service == service]
 
     def _refresh(self) -> bool:
         """Ask again for the records of earlier runs that no list of this run has covered."""
@@ -121,6 +122,7 @@ class Run:
         return self._fetcher.drain()
 
     def _expand(self) -> bool:
+        """Follow references and citations, one depth at a time."""
         if not self._selection.expand:
             return True
         for depth in range(self._selection.depth):
@@ -131,26 +133,31 @@ class Run:
         return True
 
     def _follow_references(self, depth: int) -> bool:
+        """Fetch the works that those at this depth cite, as far as the cap allows."""
         # OpenAlex's go first: once they are here their DOIs are known, and Crossref's do not count twice.
-        ledger = self._ledger
         for service in self._selection.services:
-            cited = related.references(self._archive, ledger, service, depth)
+            # A registrar's references are DOIs, which any service may know.
+            services_to_ask = self._selection.services if service in REGISTRARS else (service,)
+            cited = related.references(self._archive, self._ledger, service, depth)
             cited = [key for key in cited if not key.startswith("pmid:")]
-            while cited := [
-                key for key in cited if not ledger.state(service, key) and not ledger.has_work(key)
-            ]:
-                if not (room := self._fetcher.room(depth + 1)):
+            while cited := self._not_yet_asked(service, cited):
+                room = self._fetcher.room(depth + 1)
+                if not room:
                     self._note_cap()
                     return True
-                # A registrar's references are DOIs, which any service may know.
-                services_to_ask = self._selection.services if service in REGISTRARS else (service,)
                 for other in services_to_ask:
-                    ledger.want(other, cited[:room], depth + 1)
+                    self._ledger.want(other, cited[:room], depth + 1)
                 if not self._fetcher.drain():
                     return False
         return True
 
+    def _not_yet_asked(self, service: str, wanted: list[str]) -> list[str]:
+        """Keep the keys that this service has not been asked for, and whose works no other has sent."""
+        ledger = self._ledger
+        return [key for key in wanted if not ledger.state(service, key) and not ledger.has_work(key)]
+
     def _follow_citations(self, depth: int) -> bool:
+        """Fetch the works that cite those at this depth, as far as the cap allows."""
         cited = sorted(map(keys.value, self._ledger.records("openalex", depth)))
         for start in range(0, len(cited), _CITED_IN_FILTER):
             if not self._fetcher.room(depth + 1):
@@ -177,7 +184,7 @@ class Run:
     def _account_for_lists(self) -> None:
         """Add each list's totals to the outcome, with a problem for any list that ended short."""
         for open_list in self._ledger.lists():
-            service = self._services[decode_listing(open_list.listing).service]
+            service = self._services[listing_of(open_list).service]
             if open_list.announced is None:
                 continue
             if not open_list.depth:
@@ -211,30 +218,39 @@ class Run:
                 ledger.drop_work(work)
 
     def _summarise(self) -> None:
-        ledger, outcome, services = self._ledger, self._outcome, self._selection.services
+        """Fill in the outcome from the ledger."""
+        ledger, outcome = self._ledger, self._outcome
         outcome.works = ledger.count_works()
         new, gone = ledger.noted("new"), ledger.noted("gone")
         outcome.new, outcome.gone = list(map(keys.value, new)), list(map(keys.value, gone))
         outcome.changed = sorted(map(keys.value, set(ledger.noted("changed")) - {*new, *gone}))
         outcome.merged = dict(pair.split("\n") for pair in ledger.noted("merged"))
-        missing = {service: ledger.in_state(service, harvests.MISSING) for service in services}
-        nowhere = {key for key in self._selection.dois if all(key in one for one in missing.values())}
-        if nowhere and services == SERVICES:
+        self._summarise_missing()
+
+    def _summarise_missing(self) -> None:
+        """Tell the outcome which identifiers no service has, and what else each service lacks."""
+        ledger, outcome, selection = self._ledger, self._outcome, self._selection
+        missing = {name: set(ledger.in_state(name, harvests.MISSING)) for name in selection.services}
+        unknown = set(ledger.noted("unknown"))
+        nowhere = set(selection.dois).intersection(*missing.values())
+        if nowhere and selection.services == DEFAULT_SERVICES:
             outcome.notes.append(
                 "DataCite may know the DOIs that were not found. `--source all` asks it too."
             )
-        nowhere.update(key for key in self._selection.pmids if key in missing["openalex"])
+        missing.setdefault("openalex", set())
+        nowhere |= missing["openalex"].intersection(selection.pmids)
         if not outcome.works:
-            nowhere.update(ledger.noted("unknown"))
+            nowhere |= unknown
         outcome.not_found = sorted(map(keys.value, nowhere))
-        missing["openalex"] = {**missing.get("openalex", {}), **dict.fromkeys(ledger.noted("unknown"), 0)}
-        nowhere.update(key for key in missing["openalex"] if keys.value(key) in outcome.merged)
-        for one, other in (REGISTRARS, REGISTRARS[::-1]) if set(REGISTRARS) <= set(services) else ():
+
+        missing["openalex"] |= unknown
+        merged = {key for key in missing["openalex"] if keys.value(key) in outcome.merged}
+        if set(REGISTRARS) <= set(selection.services):
             # A DOI has one registrar, so the other does not lack it.
-            missing[one] = {key: 0 for key in missing[one] if ledger.state(other, key) != harvests.FOUND}
-        outcome.lacking = {}
+            for one, other in permutations(REGISTRARS):
+                missing[one] = {key for key in missing[one] if ledger.state(other, key) != harvests.FOUND}
         for service, missing_keys in missing.items():
-            if lacking := missing_keys.keys() - nowhere:
+            if lacking := missing_keys - nowhere - merged:
                 outcome.lacking[service] = sorted(map(keys.value, lacking))
 
     def _report_progress(self, done: int) -> None:
@@ -249,5 +265,7 @@ class Run:
         states = self._ledger.states()
         wanted = sum(states.get(state, 0) for state in (harvests.WANTED, harvests.ALONE, harvests.RECHECK))
         unread = [max(0, (one.announced or 0) - one.received) for one in self._ledger.lists("open")]
-        works = min(max(unread, default=0), self._selection.limit or 10**12)
+        works = max(unread, default=0)
+        if self._selection.limit:
+            works = min(works, self._selection.limit)
         return works * len(self._selection.services) + wanted

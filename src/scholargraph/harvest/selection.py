@@ -10,10 +10,9 @@ from scholargraph.harvest import filters
 from scholargraph.keywords import Several
 from scholargraph.model import keys
 
-SERVICES = ("openalex", "crossref")
-"""Those that are asked by default."""
+DEFAULT_SERVICES = ("openalex", "crossref")
 REGISTRARS = ("crossref", "datacite")
-_SOURCES = {"both": SERVICES, "all": (*SERVICES, "datacite")}
+_SOURCES = {"both": DEFAULT_SERVICES, "all": (*DEFAULT_SERVICES, "datacite")}
 RELATED = {
     "institutions": "I",
     "funders": "F",
@@ -22,7 +21,17 @@ RELATED = {
     "concepts": "C",
     "topics": "T",
 }
+"""The kinds of related record, each with the letter that begins its OpenAlex ids."""
+TOPIC_FILTERS = {
+    "T": "topics.id",
+    "C": "concepts.id",
+    "subfields": "topics.subfield.id",
+    "fields": "topics.field.id",
+    "domains": "topics.domain.id",
+}
+"""OpenAlex's filter for each kind of subject that works can be selected by."""
 DEFAULT_CAP = 1000
+_MOST_VALUES = 100  # of one name, in a filter of OpenAlex's
 
 Strings = tuple[str, ...]
 
@@ -44,7 +53,7 @@ class Selection(Struct, frozen=True):
     from_year: int | None = None
     to_year: int | None = None
     limit: int | None = None
-    services: Strings = SERVICES
+    services: Strings = DEFAULT_SERVICES
     expand: Strings = ()
     depth: int = 1
     cap: int = DEFAULT_CAP
@@ -54,7 +63,7 @@ class Selection(Struct, frozen=True):
     pmids: Strings = ()
 
     def as_json(self) -> str:
-        """The JSON text that identifies this harvest in the archive.
+        """Write the JSON text that identifies this harvest in the archive.
 
         Defaults are left out, so that a criterion added later does not make this another harvest.
         """
@@ -83,19 +92,17 @@ class Selection(Struct, frozen=True):
     def label(self) -> str:
         """The selection in words, for reports."""
         parts = []
-        if self.dois:
-            noun = "DOIs" if len(self.dois) > 1 else "DOI"
-            parts.append(f"{len(self.dois):,} {noun}")
-        if self.pmids:
-            parts.append(f"{len(self.pmids):,} PubMed id{'s' * (len(self.pmids) > 1)}")
+        for ids, singular, plural in ((self.dois, "DOI", "DOIs"), (self.pmids, "PubMed id", "PubMed ids")):
+            if ids:
+                parts.append(f"{len(ids):,} {singular if len(ids) == 1 else plural}")
         for name in ("orcids", "rors", "issns", "funders", "topics"):
-            parts += [f"{name[:-1]} {keys.value(key)}" for key in getattr(self, name)]
+            parts += [f"{name.removesuffix('s')} {keys.value(key)}" for key in getattr(self, name)]
         for name in ("search", "filter", "from_year", "to_year", "limit"):
             if value := getattr(self, name):
                 parts.append(f"{name.replace('_', ' ')} {value!r}")
         if len(self.services) == 1:
             parts.append(f"source {self.services[0]}")
-        elif self.services != SERVICES:
+        elif self.services != DEFAULT_SERVICES:
             parts.append("source all")
         parts += [f"with {way}" for way in self.expand]
         if self.ror_dump:
@@ -135,10 +142,15 @@ def select(
     kinds = _choices("related", related, (*RELATED, "all"))
     if "all" in kinds:
         kinds = ("funders",) if source == "crossref" else tuple(sorted(RELATED))
-    dois = _keys(doi, _doi, "a DOI", sort=False)[:limit]
+    # A limit keeps the first identifiers in the order in which they were given.
+    dois = _keys(doi, _doi, "a DOI", sort=False)
+    pmids = _keys(pmid, keys.pmid, "a PubMed id", sort=False)
+    if limit is not None:
+        dois = dois[:limit]
+        pmids = pmids[: limit - len(dois)]
     selection = Selection(
         dois=tuple(sorted(dois)),
-        pmids=tuple(sorted(_keys(pmid, keys.pmid, "a PubMed id", sort=False)[: limit and limit - len(dois)])),
+        pmids=tuple(sorted(pmids)),
         orcids=_keys(orcid, keys.orcid, "an ORCID iD; its last character may be mistyped"),
         rors=_keys(ror, keys.ror, "a ROR id, such as 05htk5m33"),
         issns=_keys(issn, keys.issn, "an ISSN; its last character may be mistyped"),
@@ -159,18 +171,16 @@ def select(
         cap=cap,
         related=kinds,
         ror_dump=ror_dump,
-        resolve_references=resolve_references or source in REGISTRARS,  # where it makes no difference
+        # Without OpenAlex the option makes no difference, so it must not make another harvest.
+        resolve_references=resolve_references or source in REGISTRARS,
     )
-    _check(selection)
+    if fault := next(_faults(selection), None):
+        raise UsageError(fault)
     return selection
 
 
-def _check(selection: Selection) -> None:
-    if fault := next(_faults(selection), None):
-        raise UsageError(fault)
-
-
 def _faults(selection: Selection) -> Iterator[str]:
+    """Yield a message for each thing that is wrong with a selection."""
     years = [year for year in (selection.from_year, selection.to_year) if year is not None]
     if not (selection.dois or selection.pmids or selection.has_criteria or selection.ror_dump):
         yield "Say what to harvest, with --doi, --from-file, --orcid, --ror or another option from --help."
@@ -188,16 +198,9 @@ def _faults(selection: Selection) -> Iterator[str]:
     if re.search("(?i)api[-_]?key", selection.filter):
         yield "A filter is stored, so it must not hold a key. Put the key in $OPENALEX_API_KEY."
     if "openalex" in selection.services:
-        if (
-            max(
-                map(
-                    len,
-                    (selection.orcids, selection.rors, selection.issns, selection.funders, selection.topics),
-                )
-            )
-            > 100
-        ):
-            yield "OpenAlex takes up to 100 values of one kind. Split the harvest."
+        criteria = (selection.orcids, selection.rors, selection.issns, selection.funders, selection.topics)
+        if any(len(values) > _MOST_VALUES for values in criteria):
+            yield f"OpenAlex takes up to {_MOST_VALUES} values of one kind. Split the harvest."
     elif selection.services == ("datacite",) and (selection.is_beyond_datacite or selection.related):
         yield "DataCite selects only by DOI, ORCID iD, ROR id, funder and year. Use --source all."
     elif selection.topics or "citations" in selection.expand or set(selection.related) - {"funders"}:
@@ -224,7 +227,7 @@ def filter_faults(selection: Selection) -> Iterator[str]:
 
 
 def _options_by_crossref_term(selection: Selection) -> dict[str, str]:
-    """The Crossref filter terms that the selection's other options become, each with its option's name."""
+    """Map each Crossref filter term that the selection's other options become to that option's name."""
     options = {}
     if selection.from_year:
         options["from-pub-date"] = "--from-year or --year"
@@ -244,16 +247,17 @@ def _options_by_crossref_term(selection: Selection) -> dict[str, str]:
 
 
 def topic_kind(key: str) -> str:
-    """The kind of an OpenAlex topic key: T, C, subfields, fields or domains."""
+    """Return the kind of an OpenAlex topic key, which is one of `TOPIC_FILTERS`."""
     return keys.value(key).rstrip("0123456789/")
 
 
 def several(given: Several) -> list[str]:
-    """An option's values as a list, whether it was given one string or many."""
+    """Return an option's values as a list, whether it was given one string or many."""
     return [given] if isinstance(given, str) else list(given)
 
 
 def _keys(given: Several, parse: Callable[[str], str | None], what: str, *, sort: bool = True) -> Strings:
+    """Parse an option's values into distinct keys. `what` says in an error what each should have been."""
     found: dict[str, None] = {}
     for raw in several(given):
         if not (key := parse(raw)):
@@ -263,6 +267,7 @@ def _keys(given: Several, parse: Callable[[str], str | None], what: str, *, sort
 
 
 def _choices(name: str, given: Several, allowed: Strings) -> Strings:
+    """Check an option's values, which may be separated by commas, and return them sorted."""
     chosen = {part.strip().lower() for raw in several(given) for part in raw.split(",")}
     if unknown := chosen - set(allowed):
         raise UsageError(f"{min(unknown)!r} is not a choice for --{name}. Choose among {', '.join(allowed)}.")
@@ -286,4 +291,4 @@ def _funder(raw: str) -> str | None:
 
 def _topic(raw: str) -> str | None:
     key = keys.openalex(raw)
-    return key if key and topic_kind(key) in ("T", "C", "subfields", "fields", "domains") else None
+    return key if key and topic_kind(key) in TOPIC_FILTERS else None

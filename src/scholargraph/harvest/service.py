@@ -25,10 +25,11 @@ class Page(NamedTuple):
 
 
 class Count(NamedTuple):
-    """How many works a listing has, and how many distinct OpenAlex ids each of its first ones cites."""
+    """The size of a listing."""
 
     works: int
     cited_ids: float | None = None
+    """How many distinct OpenAlex ids the works of its first page cite, divided by their number."""
 
 
 class Listing(NamedTuple):
@@ -40,7 +41,7 @@ class Listing(NamedTuple):
     only: tuple[str, ...] = ()
     """A role and then ROR ids, one of which a record must name in that role to be kept.
 
-    Crossref's filter cannot tell an affiliation from a funder, so we must.
+    Crossref's filter cannot tell an affiliation from a funder, so each record is checked when it arrives.
     """
     funders: tuple[str, ...] = ()
     """Funder IDs, one of which a record must name. DataCite cannot ask for an affiliation and a funder."""
@@ -54,7 +55,7 @@ class Service(Client, ABC):
     page_size: int
     batch_size: int
     batch_bytes: int
-    """The most that a batch's identifiers may take in a URL."""
+    """How many bytes a batch's identifiers may take up in a URL."""
 
     @abstractmethod
     def page(self, listing: Listing, position: str, size: int, since: str | None) -> Page:
@@ -74,14 +75,14 @@ class Service(Client, ABC):
 
     @abstractmethod
     def can_batch(self, key: str) -> bool:
-        """Whether this key can be asked for in a batch's filter."""
+        """Say whether this key can be asked for in a batch's filter."""
 
     @abstractmethod
-    def may_hide(self, key: str) -> bool:
-        """Whether a key that a batch lacks may be an alias, which only a single request follows."""
+    def may_be_alias(self, key: str) -> bool:
+        """Say whether a key that a batch lacks may be an alias, which only a single request follows."""
 
     def first_batch(self, wanted: Iterable[str]) -> list[str]:
-        """The first of these keys, as many as one request can carry."""
+        """Take as many keys from the start of `wanted` as one request can carry."""
         batch: list[str] = []
         size = 0
         for key in wanted:
@@ -96,7 +97,7 @@ def members(body: bytes) -> dict[str, bytes]:
     """Split a JSON object into its members, each as it was written. Raises ValueError for other JSON."""
     try:
         return {name: bytes(raw) for name, raw in _members.decode(body).items()}
-    except msgspec.DecodeError:  # half a surrogate pair, perhaps, which must not cost the page
+    except msgspec.DecodeError:  # msgspec refuses half a surrogate pair, which must not lose the page
         return {name: json.dumps(value).encode() for name, value in _expect(json.loads(body), dict).items()}
 
 
