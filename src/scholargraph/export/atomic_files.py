@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -24,11 +24,11 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
     try:
         is_regular = path.is_file() or not path.exists()  # /dev/stdout and pipes cannot be renamed over
         with _replacing(path.resolve()) if is_regular else path.open("wb") as file:
-            compressor = (
-                gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else nullcontext(file)
-            )
-            with compressor as output:
-                yield cast("IO[bytes]", output)
+            if path.suffix == ".gz":
+                with gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=file, mtime=0) as output:
+                    yield cast("IO[bytes]", output)
+            else:
+                yield file
     except OSError as error:
         raise StoreError(
             f"Could not write {path} ({error.strerror or error}). Check the folder and its free space."
@@ -44,7 +44,7 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
     _delete_abandoned_drafts(target.parent)
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}{_DRAFT_ENDING}")
     old = target.stat() if target.exists() else None
-    mode = 0o600 if old else 0o666
+    mode = 0o600 if old else 0o666  # a replacement is private until it has the old file's permissions
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             with suppress(OSError):  # some network disks have no locks
@@ -62,7 +62,7 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
 
 
 def _copy_permissions(old: os.stat_result, draft: Path) -> None:
-    """Let nobody read the new file who could not read the old."""
+    """Give a draft the old file's owner, group and mode, so that nobody new can read it."""
     mode = stat.S_IMODE(old.st_mode)
     if hasattr(os, "chown"):
         with suppress(OSError):  # only root can give a file away

@@ -25,7 +25,7 @@ class _Type(NamedTuple):
 _ARTICLE = _Type("article-journal", "article", "JOUR", "journal")
 _CHAPTER = _Type("chapter", "incollection", "CHAP")
 _BOOK = _Type("book", "book", "BOOK", "series")
-# The first class that a work has decides.
+# A work has the type of the first class here that it belongs to.
 _TYPES = {
     "fabio:ProceedingsPaper": _Type("paper-conference", "inproceedings", "CPAPER"),
     "fabio:Preprint": _Type("article", "misc", "MANSCPT", "howpublished"),
@@ -60,7 +60,9 @@ _TEX = str.maketrans(
         ">": r"\textgreater{}",
     }
 )
+# Braces that make a pair can be escaped in the usual way.
 _BRACED = re.compile(r"\\textbraceleft\{\}([^{}]*)\\textbraceright\{\}")
+# A DOI is not read as TeX, but these signs would still break the entry.
 _VERBATIM = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})
 
 
@@ -79,7 +81,7 @@ def _language(entry: Entry) -> str:
 
 
 def _standard_number(entry: Entry, name: str) -> str | None:
-    """The work's own ISSN or ISBN, or else its venue's, as for an article or a chapter."""
+    """Return the work's own ISSN or ISBN, or else its venue's, as for an article or a chapter."""
     return entry.values.one(name) or entry.venue.one(name)
 
 
@@ -160,7 +162,7 @@ def bibtex(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def _citation_key(entry: Entry) -> str:
-    """The first author's or editor's family name and the year, such as "smith2021"."""
+    """Make a key from the first author's or editor's family name and the year, as in smith2021."""
     people = entry.authors + entry.editors
     family = people[0].family if people else ""
     stem = re.sub("[^a-z]", "", fold(family))[:30] or "work"
@@ -185,12 +187,12 @@ def _bibtex_name(name: Name) -> str:
 
 
 def _ris_name(name: Name) -> str:
-    """A name for RIS. A group's ends in a comma, which by convention keeps it from being taken apart."""
+    """Write a name for RIS. A group's ends in a comma, which by convention keeps it in one piece."""
     return name.family.replace(",", "") + "," if name.is_group else str(name)
 
 
 def _ris_date(date: list[int]) -> str | None:
-    """A date as YYYY/MM/DD/, with the day empty if it is unknown. Returns None for a year alone."""
+    """Write a date as YYYY/MM/DD/, with the day empty if it is unknown. Returns None for a year alone."""
     if len(date) < 2:
         return None
     day = f"{date[2]:02}" if len(date) > 2 else ""

@@ -22,10 +22,12 @@ _YEAR = r"(1[6-9]\d\d|20\d\d)[a-z]?"
 # A year that is no part of a range of pages, of a volume's issue or of a longer number.
 _YEAR_IN_TEXT = re.compile(rf"(?<![\w:/–-]){_YEAR}(?![\w/–-]|\(\d)")
 _YEAR_IN_BRACKETS = re.compile(rf"(?<!\d)\({_YEAR}\)")
+# The label before an item of a numbered list, such as "[12]" or "3.".
 _LIST_NUMBER = re.compile(r"^(?:\[\w+\]|\(?\d{1,3}[.)]?)\s*")
+# What follows the first author: punctuation, a digit, a word such as "and", or the end of a sentence.
 _END_OF_NAME = re.compile(r"[,;:(\d“\"]|\s(?:et al|and|&)(?!\w)|(?<=\w\w)(?<!\bSt)\.\s|(?<=\w\w\s[A-Z])\.\s")
 _INITIALS = r"(?:[A-ZÀ-Þ](?:\.\s?-?|-)?){1,3}"
-_AROUND_FAMILY_NAME = re.compile(rf"^(?:{_INITIALS}(?:\s+|(?<=\.)))+(?=\w)|(?:\s+{_INITIALS})+\.?$")
+_INITIALS_AT_EITHER_END = re.compile(rf"^(?:{_INITIALS}(?:\s+|(?<=\.)))+(?=\w)|(?:\s+{_INITIALS})+\.?$")
 _LONGEST_NAME = 40
 
 T = TypeVar("T", str, int)
@@ -60,31 +62,40 @@ def from_references(
 
 
 def _references_of(work: str, store: Store, archive: Archive) -> Iterator[Reference]:
-    ids = [
+    """Yield the references in each archived record of a work whose source lists them."""
+    ids = sorted(
         one.removeprefix("WOS:")
         for name in ("bibo:doi", "kg:wosId")
         for one in stored.texts(store, work, name)
-    ]
+    )
     for source in registry.BY_NAME.values():
-        if source.references:
-            for id in sorted(ids):
-                for one in archive.find(source.name, id):
-                    if one.record.kind == "work":
-                        yield from source.references(one.body, Reading(one.record, ""))
+        if not source.references:
+            continue
+        for id in ids:
+            for one in archive.find(source.name, id):
+                if one.record.kind == "work":
+                    yield from source.references(one.body, Reading(one.record, ""))
 
 
 def agreed(references: list[Reference]) -> CitedWork:
-    """Take the values that most references give. One given apart outweighs those read from a whole text."""
-    texts = [text for one in references if (text := _ADDRESS.sub("", one.text or "").strip(" .,"))]
+    """Describe a work by the values that most of the references to it give.
+
+    A value is read from their whole texts only if no reference has it in a field of its own.
+    """
+    without_addresses = (_ADDRESS.sub("", one.text or "").strip(" .,") for one in references)
+    texts = [text for text in without_addresses if text]
+    author = _commonest(_family_name(one.author or "") for one in references)
+    year = _commonest(_year(one.year or "") for one in references)
+    title = _commonest(one.title for one in references)
     return CitedWork(
-        author=_commonest(_family_name(one.author or "") for one in references)
-        or _commonest(map(_family_name, texts)),
-        year=_commonest(_year(one.year or "") for one in references) or _commonest(map(_year, texts)),
-        title=_commonest(one.title for one in references) or _commonest(texts),
+        author=author or _commonest(map(_family_name, texts)),
+        year=year or _commonest(map(_year, texts)),
+        title=title or _commonest(texts),
     )
 
 
 def _commonest(values: Iterable[T | None]) -> T | None:
+    """Return the value that occurs most often. A tie goes to the shortest, and then to the least."""
     counts = Counter(value for value in values if value)
     return min(counts, key=lambda value: (-counts[value], len(str(value)), value), default=None)
 
@@ -92,7 +103,7 @@ def _commonest(values: Iterable[T | None]) -> T | None:
 def _family_name(text: str) -> str | None:
     """Read the first author's name, without initials, from the start of a reference."""
     first = _END_OF_NAME.split(_LIST_NUMBER.sub("", text), maxsplit=1)[0].strip()
-    name = _AROUND_FAMILY_NAME.sub("", first)
+    name = _INITIALS_AT_EITHER_END.sub("", first)
     return name if 1 < len(name) <= _LONGEST_NAME else None
 
 

@@ -19,11 +19,11 @@ class Values(defaultdict[str, list[str]]):
     """A node's values by prefixed property name, as IRIs or text."""
 
     def one(self, name: str) -> str | None:
-        """The property's first value in sorted order, or None if it has none."""
+        """Return the property's first value in sorted order, or None if it has none."""
         return min(self[name], default=None)
 
     def number(self, name: str) -> int | None:
-        """The property's first value that is an integer, or None if it has none."""
+        """Return the property's first value that is an integer, or None if it has none."""
         return next((int(value) for value in self[name] if re.fullmatch("-?[0-9]+", value)), None)
 
 
@@ -82,14 +82,16 @@ class Entries:
             )
 
     def labels(self, iris: Iterable[str]) -> list[str]:
-        """The distinct labels of these nodes, sorted. A node with no label is given by its IRI."""
+        """List the distinct labels of these nodes, sorted. A node with no label is given by its IRI."""
         return sorted({self._cached_values(iri).one("rdfs:label") or iri for iri in iris})
 
     def _people(self, places: list[str], position: str, holder: str) -> list[Name]:
-        """Name the holders of some authorships or editorships, in their order."""
-        listed = sorted(
-            (values_of(self._store, one) for one in places), key=lambda one: one.number(position) or 0
-        )
+        """Name the holders of some authorships or editorships, in their order.
+
+        `position` and `holder` are the properties that give the number and the person of each.
+        """
+        listed = [values_of(self._store, one) for one in places]
+        listed.sort(key=lambda one: one.number(position) or 0)
         return [name for place in listed if (name := self._name(place.one(holder), place))]
 
     def _editors(self, work: Values) -> list[Name]:
@@ -98,7 +100,7 @@ class Entries:
         return [name for one in sorted(work["bibo:editor"]) if (name := self._name(one, Values(list)))]
 
     def _name(self, person: str | None, place: Values) -> Name | None:
-        """A person's name as printed at this place of a work, or else as labelled, or else None."""
+        """Return a person's name as an authorship or editorship prints it, or else by their label."""
         known = self._cached_values(person) if person else Values(list)
         byline, label = place.one("kg:bylineName"), known.one("rdfs:label")
         printed = byline or label

@@ -34,8 +34,8 @@ BIBLIOGRAPHIES = {
     "ris": bibliographies.ris,
 }
 _NETWORK_FILES = {"vosviewer": network_files.vosviewer, "graphml": network_files.graphml}
-_OTHER_FORMATS = (*BIBLIOGRAPHIES, *SHEETS, *_NETWORK_FILES)
-_OTHER_NAMES = {"bib": "bibtex", "csl": "csl-json", "csljson": "csl-json", "vos": "vosviewer"}
+_NON_RDF_FORMATS = (*BIBLIOGRAPHIES, *SHEETS, *_NETWORK_FILES)
+_FORMAT_ALIASES = {"bib": "bibtex", "csl": "csl-json", "csljson": "csl-json", "vos": "vosviewer"}
 _TYPE = named("rdf:type")
 
 
@@ -53,7 +53,7 @@ class Export:
     profile: StrPath | None = None
 
     def __post_init__(self) -> None:
-        if self.profile and (self.format in _OTHER_FORMATS or self.linkset or self.infer):
+        if self.profile and (self.format in _NON_RDF_FORMATS or self.linkset or self.infer):
             raise UsageError("A profile is exported alone, as RDF: without inferences, and not as a linkset.")
         if self.network and self.format not in _NETWORK_FILES:
             raise UsageError(f"A network is written as {' or '.join(_NETWORK_FILES)}, not as {self.format}.")
@@ -62,19 +62,19 @@ class Export:
             raise UsageError(f"The limits on nodes and authors are for networks, not for {self.format}.")
         if self.counting != Export.counting and self.format not in _NETWORK_FILES:
             raise UsageError(f"The way of counting is for networks, not for {self.format}.")
-        if self.linkset and self.format in _OTHER_FORMATS:
+        if self.linkset and self.format in _NON_RDF_FORMATS:
             raise UsageError(f"A linkset is RDF, so it cannot be written as {self.format}.")
 
 
 def export_format(format: str | None, output: Output, network: str | None) -> str:
-    """The format that was asked for, else the one that the file's name suggests, else N-Triples."""
+    """Choose the format: the one asked for, else the one that the file's name suggests, else N-Triples."""
     name = (format or _suggested_format(output, network)).lower()
-    name = _OTHER_NAMES.get(name, name)
-    if name not in _OTHER_FORMATS:
+    name = _FORMAT_ALIASES.get(name, name)
+    if name not in _NON_RDF_FORMATS:
         try:
             rdf_format(name)
         except UsageError:
-            choices = ", ".join((*RDF_FORMATS, *_OTHER_FORMATS))
+            choices = ", ".join((*RDF_FORMATS, *_NON_RDF_FORMATS))
             raise UsageError(f"{name!r} is not a format to export. Choose one of {choices}.") from None
     return name
 
@@ -121,7 +121,7 @@ def export_to(
 
 
 def selected_works(store: Store, result: QueryResult) -> tuple[list[str], list[str]]:
-    """The loaded works in a query's answer, and notes on any other values that were there.
+    """List the loaded works in a query's answer, with notes on any other values that were there.
 
     They are taken from the column `work`, or else from the first column.
     """
@@ -144,7 +144,7 @@ def write_export(
 ) -> list[str]:
     """Write these works, or all if `works` is None, as anything but a network. Returns notes on omissions."""
     format = export.format
-    if format not in _OTHER_FORMATS:
+    if format not in _NON_RDF_FORMATS:
         if works is None:
             return dump(store, output, rdf_format(format), export.linkset, export.infer)
         if export.linkset:
@@ -190,17 +190,19 @@ def _write(output: IO[bytes], parts: Iterable[str]) -> None:
 
 
 def _instances(store: Store, name: str) -> list[str]:
+    """List the IRIs of everything of one class of our own vocabulary."""
     return stored.linking(store, "rdf:type", PREFIXES["kg"] + name)
 
 
 def _is_publication(store: Store, value: object) -> bool:
     try:
         return stored.is_a(store, str(value), "kg:Publication")
-    except ValueError:
+    except ValueError:  # it is not an IRI
         return False
 
 
 def _with_inferences(store: Store, triples: Iterable[Triple]) -> Iterator[Triple]:
+    """Yield these triples, with each subject's inferred triples after its asserted ones."""
     graph = inferred_graph(store)
     for subject, asserted in groupby(triples, lambda triple: triple.subject):
         yield from asserted

@@ -34,7 +34,8 @@ def wikidata_links(store: Store) -> Iterator[Triple]:
     """
     wikidata = named("kg:wikidata")
     for subject, _, item, _ in store.quads_for_pattern(None, wikidata, None, DefaultGraph()):
-        is_shared = any(islice(store.quads_for_pattern(None, wikidata, item, DefaultGraph()), 1, None))
+        with_item = store.quads_for_pattern(None, wikidata, item, DefaultGraph())
+        is_shared = len(list(islice(with_item, 2))) > 1
         yield Triple(subject, named("skos:closeMatch" if is_shared else "owl:sameAs"), item)
 
 

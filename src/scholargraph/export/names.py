@@ -46,6 +46,7 @@ def _is_family_name(capitals: str, known: str, printed: str) -> bool:
 
 
 def _parsed(printed: str) -> Name:
+    """Split a name by nameparser's rules, or else at its first comma or its last space."""
     from nameparser import parse  # slow to import
 
     parts = parse(printed)

@@ -54,6 +54,7 @@ def _vosviewer_item(number: int, node: Node, weight_name: str) -> dict[str, obje
         item["url"] = node.iri
     weights: dict[str, int] = {weight_name: node.weight}
     scores: dict[str, float | None] = {"Pub. year": node.year, "Citation count": node.citation_count}
+    # Only a network of co-citations has both means and this weight, and its means are of the citing works.
     citing = " of citing works" if weight_name == "Citations" else ""
     for name, base, mean in (
         ("Avg. pub. year", "Documents with a year", node.mean_year),
@@ -68,7 +69,7 @@ def _vosviewer_item(number: int, node: Node, weight_name: str) -> dict[str, obje
 
 
 def vosviewer_notes(network: Network) -> list[str]:
-    """What a user should know before opening this network in VOSviewer."""
+    """List what a user should know before opening this network in VOSviewer."""
     if len(network.nodes) < _LEAST_FOR_VOSVIEWER:
         return [
             f"VOSviewer will not open this file: it needs at least three items, and the network has "
@@ -107,6 +108,15 @@ def graphml(network: Network) -> Iterator[str]:
 
 
 def _graphml_values(node: Node) -> dict[str, object]:
-    means = (part for mean in (node.mean_year, node.mean_citations) for part in mean or (None, None))
-    values = node.label, node.title, node.year, node.citation_count, *means
-    return dict(zip(_GRAPHML_KEYS, values, strict=True))
+    """Return a node's value for each of `_GRAPHML_KEYS` that it may have."""
+    values: dict[str, object] = {
+        "label": node.label,
+        "title": node.title,
+        "year": node.year,
+        "citation_count": node.citation_count,
+    }
+    if node.mean_year:
+        values["mean_year"], values["works_with_year"] = node.mean_year
+    if node.mean_citations:
+        values["mean_citations"], values["works_with_citations"] = node.mean_citations
+    return values

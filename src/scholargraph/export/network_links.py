@@ -29,6 +29,7 @@ def shared_lists(groups: Iterable[list[str]], positions: Mapping[str, int], is_f
 
 
 def citations(cites: Lists, positions: Mapping[str, int]) -> Links:
+    """Link each node to every node that it cites, with a strength of 1."""
     return {
         (positions[work], positions[cited]): 1
         for work in positions
@@ -38,17 +39,24 @@ def citations(cites: Lists, positions: Mapping[str, int]) -> Links:
 
 
 def couplings(cites: Lists, unresolved: Lists, positions: Mapping[str, int], is_fractional: bool) -> Links:
-    """Count the references that each two works share: by their citations, or by ids alone if that is more."""
+    """Count the references that each two works share.
+
+    An unresolved id may repeat a reference that has a DOI, so the two cannot be added. The overlap is counted
+    once among the citations and once among the ids, and the larger is taken.
+    """
     links = shared_lists(works_by_member(cites).values(), positions, is_fractional)
     if unresolved:
-        by_ids = shared_lists(works_by_member(_ids(cites, unresolved)).values(), positions, is_fractional)
+        by_ids = shared_lists(
+            works_by_member(_cited_by_id(cites, unresolved)).values(), positions, is_fractional
+        )
         links.update({pair: strength for pair, strength in by_ids.items() if strength > links.get(pair, 0)})
     return links
 
 
 def shared_references(cites: Lists, unresolved: Lists) -> dict[str, int]:
     """Count the references that each work shares with any other."""
-    shared = _shared(cites) | _shared(_ids(cites, unresolved))
+    # The union of two counters has the larger of each two counts, as in `couplings`.
+    shared = _shared_counts(cites) | _shared_counts(_cited_by_id(cites, unresolved))
     return {work: shared[work] for work in cites}
 
 
@@ -61,14 +69,16 @@ def works_by_member(lists: Lists) -> Lists:
     return works
 
 
-def _ids(cites: Lists, unresolved: Lists) -> Lists:
+def _cited_by_id(cites: Lists, unresolved: Lists) -> Lists:
+    """List each work's references that are known by an id and not by a DOI, whether resolved or not."""
     return {
         work: [*(one for one in cited if one.startswith("https://openalex.org/")), *unresolved.get(work, ())]
         for work, cited in cites.items()
     }
 
 
-def _shared(lists: Lists) -> Counter[str]:
+def _shared_counts(lists: Lists) -> Counter[str]:
+    """Count the members of each work's list that are in another work's list too."""
     listed = Counter(member for members in lists.values() for member in members)
     return Counter(
         {work: sum(listed[cited] > 1 for cited in references) for work, references in lists.items()}

@@ -52,17 +52,23 @@ def with_means(store: Store, nodes: Iterable[Node], works_of: Mapping[str, list[
 
 
 def work_nodes(store: Store, weights: Mapping[str, int], cited: Mapping[str, CitedWork]) -> list[Node]:
-    """Make a node of each work, labelled by its first author and year where those are known."""
+    """Make a node of each work, labelled by its first author and year where those are known.
+
+    `cited` describes the works that are not loaded.
+    """
     nodes = []
     for entry in Entries(store).read(weights):
         iri, values = entry.iri, entry.values
-        author, year, title = cited.get(iri) or CitedWork(
-            entry.authors[0].family if entry.authors else None,
-            values.number("kg:year"),
-            values.one("dcterms:title"),
-        )
-        name = author or (title or "")[:_TITLE_IN_LABEL]
-        label = (f"{name} ({year})" if year else name) if name else bare_id(iri)
+        if iri in cited:
+            author, year, title = cited[iri]
+        else:
+            author = entry.authors[0].family if entry.authors else None
+            year, title = values.number("kg:year"), values.one("dcterms:title")
+        label = author or (title or "")[:_TITLE_IN_LABEL]
+        if not label:
+            label = bare_id(iri)
+        elif year:
+            label += f" ({year})"
         nodes.append(Node(iri, label, weights[iri], iri, title, year, values.number("kg:citedByCount")))
     return _told_apart(nodes)
 
@@ -72,7 +78,8 @@ def _told_apart(nodes: list[Node]) -> list[Node]:
     uses, seen = Counter(node.label for node in nodes), Counter[str]()
     for place, node in enumerate(nodes):
         if node.year and node.label.endswith(")") and 1 < uses[node.label] <= len(ascii_lowercase):
-            nodes[place] = node._replace(label=f"{node.label[:-1]}{ascii_lowercase[seen[node.label]]})")
+            letter = ascii_lowercase[seen[node.label]]
+            nodes[place] = node._replace(label=f"{node.label.removesuffix(')')}{letter})")
             seen[node.label] += 1
     return nodes
 

@@ -46,6 +46,7 @@ class NetworkOptions(NamedTuple):
     most_authors: int
 
     def check(self) -> None:
+        """Raise UsageError if an option is unknown, or does not suit the network."""
         if self.kind not in NETWORKS:
             raise UsageError(f"{self.kind!r} is not a network. Choose one of {', '.join(NETWORKS)}.")
         if self.counting not in COUNTINGS:
@@ -71,7 +72,7 @@ def build_network(store: Store, archive: Path, works: Sequence[str], options: Ne
 def _of_members(store: Store, works: list[str], options: NetworkOptions) -> Network:
     """Link the people, institutions, countries or subjects that are on a work together."""
     kind, notes = options.kind, []
-    lists, node = _keywords(store, works) if kind == "keywords" else _members(store, works, kind)
+    lists, make_node = _keywords(store, works) if kind == "keywords" else _members(store, works, kind)
     if without := sum(not members for members in lists.values()):
         notes.append(f"Of {len(works):,} works, {without:,} have no known {_OF_AUTHORS.get(kind, kind)}.")
     if kind in _OF_AUTHORS and (most := options.most_authors):
@@ -84,7 +85,7 @@ def _of_members(store: Store, works: list[str], options: NetworkOptions) -> Netw
     works_of = network_links.works_by_member(lists)
     weights = _heaviest({one: len(its) for one, its in works_of.items()}, "Documents", options, notes)
     links = network_links.shared_lists(lists.values(), _positions(weights), options.is_fractional)
-    nodes = with_means(store, (node(id, weight) for id, weight in weights.items()), works_of)
+    nodes = with_means(store, (make_node(id, weight) for id, weight in weights.items()), works_of)
     return Network(nodes, _edges(links), False, options.is_fractional, "Documents", notes)
 
 
@@ -107,7 +108,10 @@ def _members(store: Store, works: list[str], kind: str) -> tuple[Lists, Callable
 
 
 def _keywords(store: Store, works: list[str]) -> tuple[Lists, Callable[[str, int], Node]]:
-    """List each work's keywords without regard to case. A node has the commonest spelling of its own."""
+    """List each work's keywords without regard to case, and return the function that makes their nodes.
+
+    A node's label is the keyword's commonest spelling.
+    """
     spelled = {work: stored.texts(store, work, "prism:keyword") for work in works}
     uses = Counter(word for words in spelled.values() for word in words)
     labels = {word.casefold(): word for word in sorted(uses, key=lambda word: (uses[word], word))}
@@ -118,27 +122,27 @@ def _keywords(store: Store, works: list[str]) -> tuple[Lists, Callable[[str, int
 
 
 def _of_works(store: Store, archive: Path, works: list[str], options: NetworkOptions) -> Network:
-    """Link works by their references."""
-    kind, notes = options.kind, list[str]()
+    """Link works by citation, by co-citation or by the references that they share."""
+    kind, is_fractional = options.kind, options.is_fractional
+    notes: list[str] = []
     cites = _linked(store, works, "cito:cites")
-    unresolved = {} if kind == "citation" else _unresolved(store, works, options, notes)
     if kind == "coupling":
-        name, counts = "Shared references", network_links.shared_references(cites, unresolved)
-    else:
-        cited = Counter(one for references in cites.values() for one in references)
-        name, counts = "Citations", {work: cited[work] for work in works} if kind == "citation" else cited
-    weights = _heaviest(counts, name, options, notes)
-    positions = _positions(weights)
-    if kind == "co-citation":
-        links = network_links.shared_lists(cites.values(), positions, options.is_fractional)
-        nodes = _cited_nodes(store, archive, weights, cites, notes)
-    else:
-        if kind == "citation":
-            links = network_links.citations(cites, positions)
-        else:
-            links = network_links.couplings(cites, unresolved, positions, options.is_fractional)
-        nodes = work_nodes(store, weights, {})
-    return Network(nodes, _edges(links), kind == "citation", options.is_fractional, name, notes)
+        weight = "Shared references"
+        unresolved = _unresolved(store, works, options, notes)
+        weights = _heaviest(network_links.shared_references(cites, unresolved), weight, options, notes)
+        links = network_links.couplings(cites, unresolved, _positions(weights), is_fractional)
+        return Network(work_nodes(store, weights, {}), _edges(links), False, is_fractional, weight, notes)
+    weight = "Citations"
+    times_cited = Counter(one for references in cites.values() for one in references)
+    if kind == "citation":
+        weights = _heaviest({work: times_cited[work] for work in works}, weight, options, notes)
+        links = network_links.citations(cites, _positions(weights))
+        return Network(work_nodes(store, weights, {}), _edges(links), True, is_fractional, weight, notes)
+    _unresolved(store, works, options, notes)  # only for its note, since co-citation leaves them out
+    weights = _heaviest(times_cited, weight, options, notes)
+    links = network_links.shared_lists(cites.values(), _positions(weights), is_fractional)
+    nodes = _cited_nodes(store, archive, weights, cites, notes)
+    return Network(nodes, _edges(links), False, is_fractional, weight, notes)
 
 
 def _cited_nodes(
@@ -172,12 +176,11 @@ def _unresolved(store: Store, works: list[str], options: NetworkOptions, notes: 
     """List each work's unresolved references, with a note on how they bear on the network."""
     found = {work: ids for work, ids in _linked(store, works, "kg:unresolvedReference").items() if ids}
     if found:
-        effect = (
-            "They were left out"
-            if options.kind == "co-citation"
-            else "A link has the larger of the overlaps in DOIs and in ids, which is "
-            + ("an estimate" if options.is_fractional else "a lower bound")
-        )
+        if options.kind == "co-citation":
+            effect = "They were left out"
+        else:
+            accuracy = "an estimate" if options.is_fractional else "a lower bound"
+            effect = f"A link has the larger of the overlaps in DOIs and in ids, which is {accuracy}"
         notes.append(
             f"{sum(map(len, found.values())):,} references of {len(found):,} works are OpenAlex ids that may "
             f"repeat their DOIs. {effect}. A harvest of those works resolves them."

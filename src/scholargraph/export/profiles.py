@@ -22,7 +22,7 @@ from scholargraph.sparql.results import QueryResult
 def construct(
     profile: Profile, run: Callable[[str], QueryResult], log: ChangeLog, progress: Progress
 ) -> None:
-    """Run each of a profile's queries, and add its triples to a log. Two queries may give the same."""
+    """Run each of a profile's queries, and add its triples to a log, which may get a triple twice."""
     for done, (name, text) in enumerate(profile.queries.items()):
         progress(f"Making the profile {profile.name}", done, len(profile.queries))
         try:
@@ -44,6 +44,7 @@ def write_profile(profile: Profile, log: ChangeLog, output: IO[bytes], format: R
 
 
 def _sorted_lines(connection: DuckDBPyConnection, log: ChangeLog) -> Path:
+    """Write a log's distinct lines to a file in its folder, sorted, and return the file's path."""
     lines, parameters = lines_in(log.files, log.longest_line)
     connection.execute("SET preserve_insertion_order = true")
     path = log.folder / "sorted.nt"

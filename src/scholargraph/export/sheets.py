@@ -16,7 +16,7 @@ Rows = Iterable[Sequence[object]]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _MOST_CHARACTERS = 32_767  # in one of Excel's cells
-MOST_ROWS = 1_048_575
+MOST_ROWS = 1_048_575  # in one of Excel's sheets, below its headings
 
 
 def inert(text: str) -> str:
@@ -25,7 +25,7 @@ def inert(text: str) -> str:
 
 
 def _cell_text(value: object) -> str:
-    """A value as text, truncated to fit in one of Excel's cells."""
+    """Write a value as text, truncated to fit in one of Excel's cells."""
     if value is None:
         return ""
     text = str(value).lower() if isinstance(value, bool) else str(value)
@@ -75,11 +75,15 @@ def new_workbook(output: IO[bytes]) -> Iterator[Any]:
 
 
 def write_sheet(book: Any, columns: Sequence[str], rows: Rows, name: str | None = None) -> int:
-    """Add a sheet that holds one table, and return its number of rows."""
+    """Add a sheet that holds one table, and return its number of rows.
+
+    A sheet with a name, as a report's have, also gets wider columns and a filter on each heading.
+    """
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
+    usual_width = 30 if name else 18
     for column, heading in enumerate(columns):
-        sheet.set_column(column, column, 60 if "title" in heading.lower() else 30 if name else 18)
+        sheet.set_column(column, column, 60 if "title" in heading.lower() else usual_width)
         sheet.write_string(0, column, heading, bold)
     row_number = 0
     for row_number, row in enumerate(rows, 1):
@@ -100,7 +104,7 @@ def write_cell(sheet: Any, row: int, column: int, value: object, style: object =
         sheet.write_number(row, column, value, style)
     elif text := _cell_text(value):
         if text.startswith("<r>"):
-            text += " "  # or XlsxWriter would take text in <r> tags for its own markup
+            text += " "  # otherwise XlsxWriter would take text in <r> tags for its own markup
         sheet.write_string(row, column, text, style)
 
 

@@ -1,4 +1,4 @@
-"""The flat table of works."""
+"""The table of works that is exported as CSV or xlsx, with a row for each work."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -21,6 +21,7 @@ def _labels(name: str) -> _Cell:
 
 
 def _type(entry: Entry, _: Entries) -> str | None:
+    """Return the local name of a work's FaBiO class, or of our own class if FaBiO has none for it."""
     specific = entry.types - {"kg:Publication", "kg:ResearchOutput"}
     names = [name.partition(":")[2] for name in specific if name.startswith(("fabio:", "kg:"))]
     return min(names, default=None)
