@@ -1,8 +1,11 @@
 """Each named query's answer, worked out from the table in world.py."""
 
+import re
+
 import pytest
 
 from scholargraph import NotFoundError, ScholarGraph, UsageError
+from scholargraph.queries.conditions import FIELDS
 
 from support import ORCIDS, crossref, person, run
 from world import iri, short
@@ -315,3 +318,11 @@ def test_a_folder_of_ones_own(world, tmp_path):
         (tmp_path / "idle.rq").write_text(f"# param {header}\nASK {{ ?w kg:year $yy }}")
         assert "but does not use it" in run("query", "idle", *options).stderr
     assert "Did you mean top-cited" in run("query", "topcited", *options).stderr
+
+
+def test_missing_and_completeness_have_the_patterns_of_the_conditions(world):
+    queries = {query.name: query for query in world.queries()}
+    in_missing = re.findall(r'\$field != "(\w+)" \|\| NOT EXISTS \{ (.*) \}\)', queries["missing"].text)
+    in_completeness = re.findall(r'"(\w+)" AS \?field.*\n.*\n +(.*?)(?: \.)?\n', queries["completeness"].text)
+    expected = [(field, FIELDS[field].pattern) for field in queries["missing"].parameters["field"].choices]
+    assert in_missing == in_completeness == expected

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import partial
 
 from pyoxigraph import Literal, NamedNode
 
@@ -20,8 +19,9 @@ Identify = Callable[[str, Parameter], str]
 
 # A DOI may hold a comma, so one separates only where the next identifier begins.
 _SEPARATOR = re.compile(r"[,;]?\s+|,(?=10\.[0-9]+/|[a-z]+:|[A-Z][0-9]+\b|0\w{8}\b|[0-9]{4}-)")
-EVERY_ROW = str(2**31 - 1)  # the most that other engines take
-_BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
+EVERY_ROW = str(2**31 - 1)  # the highest LIMIT that other engines take
+BOOLEANS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
+"""The words that a boolean parameter takes, each with its SPARQL term."""
 _DECLARATIONS = re.compile(r"^#+ *(param\s+\w+\s*:|group:).*\n", re.MULTILINE)
 
 
@@ -45,8 +45,11 @@ def terms_of(query: Query, params: Mapping[str, object], identify: Identify) -> 
         if name in query.selection:
             values = in_one_spelling(name, values)
         if values:
-            write = _condition if name == "also" and name in query.selection else partial(_term, parameter)
-            terms[name] = list(dict.fromkeys(write(value, identify) for value in values))
+            if name == "also" and name in query.selection:
+                written = [_condition(value, identify) for value in values]
+            else:
+                written = [_term(parameter, value, identify) for value in values]
+            terms[name] = list(dict.fromkeys(written))
         elif parameter.is_required:
             raise UsageError(f"{query.name} needs the parameter {parameter}.")
     first_year, last_year = (" ".join(terms.get(name, ())) for name in ("from", "to"))
@@ -56,7 +59,7 @@ def terms_of(query: Query, params: Mapping[str, object], identify: Identify) -> 
 
 
 def plain_values(terms: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    """Turn terms back into values to give, in which each thing is named by its IRI."""
+    """Turn SPARQL terms back into values that a user could give, with each thing named by its IRI."""
 
     def plain(term: str) -> str:
         if BETWEEN_TERMS in term:
@@ -110,7 +113,7 @@ def _refuse_unused(query: Query) -> None:
 
 
 def _values(parameter: Parameter, given: object) -> list[str]:
-    """The values given for a parameter, as a list of text. Empty text, as a form sends it, is no value."""
+    """List the values that were given for a parameter, as text. Empty text, as a form sends, is no value."""
     listed = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     values = [str(one) for one in listed if one is not None and str(one).strip()]
     if parameter.is_list and parameter.type != "text":
@@ -124,7 +127,8 @@ def _items(parameter: Parameter, text: str) -> list[str]:
     """Split a list at its spaces and commas; or, if it holds a name, only at its semicolons."""
     separator = _SEPARATOR if parameter.type in (*THINGS, "iri") else re.compile(r"[,;\s]+")
     items = [part for part in separator.split(text.strip()) if part]
-    if parameter.type in THINGS and not all(re.search("[0-9:]", item) for item in items):
+    has_name = not all(re.search("[0-9:]", item) for item in items)  # an identifier has a digit or a colon
+    if parameter.type in THINGS and has_name:
         return [name.strip() for name in re.split(r";\s", text) if name.strip()]
     return items
 
@@ -143,7 +147,7 @@ def _term(parameter: Parameter, value: str, identify: Identify) -> str:
             case "decimal" if abs(Decimal(value)) < 10**18 and Decimal(value).adjusted() > -19:
                 return f"{Decimal(value):f}"
             case "boolean":
-                return _BOOLEANS[value.strip().lower()]
+                return BOOLEANS[value.strip().lower()]
             case "text":
                 return str(Literal(value))
             case "iri":
@@ -174,12 +178,13 @@ def _condition(given: str, identify: Identify) -> str:
 
 
 def _iri(value: str) -> str:
+    """Write a prefixed name or a whole IRI as a SPARQL term."""
     prefix, _, local = value.partition(":")
     return str(NamedNode(PREFIXES[prefix] + local if prefix in PREFIXES else value.strip("<>")))
 
 
 def _line_around(text: str, position: int) -> tuple[int, int]:
-    """The start and end of the line that holds this position, with its line break."""
+    """Return the start and the end of the line that holds this position, with its line break."""
     start = text.rfind("\n", 0, position) + 1
     line_break = text.find("\n", position)
     end = len(text) if line_break == -1 else line_break + 1
@@ -187,6 +192,7 @@ def _line_around(text: str, position: int) -> tuple[int, int]:
 
 
 def _without_lines(text: str, positions: list[int]) -> str:
+    """Remove each line that holds one of these positions."""
     for start, end in sorted({_line_around(text, position) for position in positions}, reverse=True):
         text = text[:start] + text[end:]
     return text

@@ -21,7 +21,7 @@ class Catalogue:
         self._folder = folder
 
     def files(self) -> dict[str, Path]:
-        """Each query's file, by name. A file of the user's replaces a built-in one of the same name."""
+        """Map each query's name to its file. A file of the user's replaces a built-in one of its name."""
         if self._folder and not self._folder.is_dir():
             raise UsageError(f"{self._folder} is not a folder. Give the folder that holds your .rq files.")
         found = list(_BUILT_IN.glob("*.rq"))
@@ -46,7 +46,7 @@ class Catalogue:
         text = os.fspath(query)
         if isinstance(query, os.PathLike) or re.fullmatch(r"[^{}<\n]*\.(rq|sparql)", text):
             return _read(Path(text))
-        if not re.fullmatch(r"[^{}<?$\n]+", text):
+        if not re.fullmatch(r"[^{}<?$\n]+", text):  # only SPARQL has these signs
             return read_header("The query", text.removeprefix("\ufeff"))
         if found := self.named(text):
             return found

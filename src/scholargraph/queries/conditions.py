@@ -1,6 +1,7 @@
 """The conditions that the selection parameter `also` can put on works, such as `also=lacks:orcid`.
 
-Values of the other parameters are alternatives. Each of these must hold, so they can narrow any selection.
+Several values of any other parameter are alternatives. Every condition must hold, so that conditions can
+narrow any selection.
 """
 
 from typing import NamedTuple
@@ -8,11 +9,15 @@ from typing import NamedTuple
 from scholargraph.queries.header import SELECTION, Parameter
 
 PARENT = "org:transitiveSubOrganizationOf"
+"""The property that links an organisation to its parent."""
+FUNDER_PARENT = f"({PARENT}|kg:listedUnder)"
+"""The path from a funder to its parent, or from a programme to the funder that it is listed under."""
 _IN_FORCE = (
     "FILTER NOT EXISTS { ?work kg:embargo ?embargo . ?embargo kg:embargoedLicense ?licence ; "
     "kg:licenseStartDate ?start FILTER(STR(?start) > STR(NOW())) }"
 )
-_LISTED = (
+# A closed article in a hybrid journal has the journal's list price too, which does not apply to it.
+_LIST_PRICE = (
     '?work kg:oaStatus ?status ; kg:apcListUsd ?price FILTER(?status IN ("gold", "hybrid") || ?price = 0)'
 )
 _OUTSIDE = f"FILTER NOT EXISTS {{ ?unit {PARENT}* ?ours . VALUES ?ours {{ $others }} }}"
@@ -25,6 +30,8 @@ class Field(NamedTuple):
     pattern: str
 
 
+# missing.rq and completeness.rq spell out the patterns from title to subjects, because a query's file is
+# whole SPARQL that users read and copy. A test holds them to this table.
 FIELDS = {
     "title": Field("a title", "?work dcterms:title ?value"),
     "date": Field("a date", "?work kg:year ?value"),
@@ -64,28 +71,33 @@ FIELDS = {
         f'?work dcterms:license ?licence FILTER(CONTAINS(STR(?licence), "creativecommons.org/")) {_IN_FORCE}',
     ),
     "corresponding": Field("a corresponding author", "?work kg:authorship/kg:corresponding true"),
-    "list-price": Field("a list price that applies", _LISTED),
+    "list-price": Field("a list price that applies", _LIST_PRICE),
     "payment": Field("a known payment", "?work kg:apcPaidUsd ?value"),
     "charge": Field(
-        "a charge above zero", f"{{ {_LISTED} }} UNION {{ ?work kg:apcPaidUsd ?price }} FILTER(?price > 0)"
+        "a charge above zero",
+        f"{{ {_LIST_PRICE} }} UNION {{ ?work kg:apcPaidUsd ?price }} FILTER(?price > 0)",
     ),
 }
 
 
 class Condition(NamedTuple):
-    """One kind of condition."""
+    """One kind of condition, which is named before the colon in a value of `also`."""
 
     heading: str
+    """The words that introduce its value on a page or in a report."""
     takes: Parameter
-    """What its value is."""
+    """The parameter by whose rules its value is checked."""
     pattern: str = ""
-    """In which $value is its value. A condition with the name of a selection parameter means the same."""
+    """Its SPARQL, with $value for its value.
+
+    This is empty for `has` and `lacks`, and for a condition that means what the parameter of its name does.
+    """
     others: str = ""
-    """If institutions may follow the value, as $others in the pattern, the word that leads up to them."""
+    """The word that introduces further institutions, if any may follow the value. They fill $others."""
 
 
-def _a(type: str, role: str = "also") -> Parameter:
-    return Parameter(role, type)
+def _of_type(type: str) -> Parameter:
+    return Parameter("also", type)
 
 
 _FIELD = Parameter("also", "choice", choices=tuple(FIELDS))
@@ -98,7 +110,7 @@ CONDITIONS = {
     },
     "has": Condition("With", _FIELD),
     "lacks": Condition("Without", _FIELD),
-    # What a work names itself, where the parameters above include all that lies below.
+    # These match only the very thing that a work names, whereas the parameters include all that is below it.
     "affiliation": Condition("Naming the institution itself", _INSTITUTION, "?work kg:institution $value ."),
     "acknowledges": Condition("Naming the funder itself", _FUNDER, "?work frapo:hasFundingAgency $value ."),
     "names": Condition(
@@ -109,31 +121,33 @@ CONDITIONS = {
     "backed-by": Condition(
         "Funded or published by", _FUNDER, "?work frapo:hasFundingAgency|dcterms:publisher $value ."
     ),
-    "container": Condition("Published in", _a("thing"), "?work frbr:partOf $value ."),
+    "container": Condition("Published in", _of_type("thing"), "?work frbr:partOf $value ."),
     "subject": Condition("Tagged with", SELECTION["topic"], "?work fabio:hasSubjectTerm $value ."),
     "primary-topic": Condition(
         "Primary topic", SELECTION["topic"], "?work fabio:hasPrimarySubjectTerm $value ."
     ),
     "scheme": Condition(
-        "With a subject from", _a("iri"), "?work fabio:hasSubjectTerm/skos:inScheme $value ."
+        "With a subject from", _of_type("iri"), "?work fabio:hasSubjectTerm/skos:inScheme $value ."
     ),
-    "class": Condition("Of the class", _a("iri"), "?work a $value ."),
-    "route": Condition("Route", _a("text"), "?work kg:oaStatus $value ."),
-    "grant": Condition("Grant", _a("thing"), "?work frapo:isFundedBy $value ."),
-    "licence": Condition("Licence", _a("iri"), "?work dcterms:license $value ."),
+    "class": Condition("Of the class", _of_type("iri"), "?work a $value ."),
+    "route": Condition("Route", _of_type("text"), "?work kg:oaStatus $value ."),
+    "grant": Condition("Grant", _of_type("thing"), "?work frapo:isFundedBy $value ."),
+    "licence": Condition("Licence", _of_type("iri"), "?work dcterms:license $value ."),
     "embargoed": Condition(
         "Under embargo for",
-        _a("iri"),
+        _of_type("iri"),
         "FILTER EXISTS { ?work kg:embargo ?embargo . ?embargo kg:embargoedLicense $value ; "
         "kg:licenseStartDate ?start FILTER(STR(?start) > STR(NOW())) }",
     ),
-    "work": Condition("The work", _a("work"), "VALUES ?work { $value }"),
-    "cites": Condition("Citing", _a("work"), "?work cito:cites $value ."),
-    "refers-to": Condition("Referring to", _a("work"), "?work cito:cites|kg:unresolvedReference $value ."),
-    "conflict": Condition("The sources disagree on", _a("text"), "?work kg:conflict/kg:field $value ."),
+    "work": Condition("The work", _of_type("work"), "VALUES ?work { $value }"),
+    "cites": Condition("Citing", _of_type("work"), "?work cito:cites $value ."),
+    "refers-to": Condition(
+        "Referring to", _of_type("work"), "?work cito:cites|kg:unresolvedReference $value ."
+    ),
+    "conflict": Condition("The sources disagree on", _of_type("text"), "?work kg:conflict/kg:field $value ."),
     "counted-by": Condition(
         "With a citation count from",
-        _a("text"),
+        _of_type("text"),
         "FILTER EXISTS { { ?work ?property ?count . VALUES (?property ?counter) { "
         '(kg:openalexCitedByCount "OpenAlex") (kg:crossrefCitedByCount "Crossref") '
         '(kg:localCitationCount "This graph") } } UNION { ?work kg:sourceCitedByCount/kg:statedBy ?counter } '
@@ -141,7 +155,7 @@ CONDITIONS = {
     ),
     "most-authors": Condition(
         "Authors, at most",
-        _a("integer"),
+        _of_type("integer"),
         "{ SELECT ?work { $people ?work dcterms:creator ?any } GROUP BY ?work HAVING(COUNT(*) <= $value) }",
     ),
     "author-at": Condition(

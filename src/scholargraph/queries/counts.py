@@ -7,7 +7,7 @@ from scholargraph.queries.header import SELECTION, Query
 from scholargraph.queries.selection import Chosen, narrowed
 
 Row = Mapping[str, str]
-"""A row's IRIs and literals as text, over the parameters' first values. An unbound column is absent."""
+"""A row's IRIs and literals as text, by column. An unbound column is absent."""
 
 
 class Listing(NamedTuple):
@@ -22,8 +22,9 @@ _YEAR = "year={year}"
 _PAIR = "person={person} person={coauthor}"
 _RATED, _RANKED, _TOP = "has=fwci", "has=percentile", "has=top-tenth"
 
-# For each query and column, how the query's selection is narrowed, with {a column} or {a parameter} as a
-# value. A first word that has no = names the query that lists the works.
+# For each query and column, this says how to narrow the selection to the works that the column counts.
+# Each word is NAME=VALUE, for a parameter or a condition. In a value, {name} stands for that column or
+# parameter, and + for a space. A first word that has no = names the query that lists the works.
 _NARROWINGS: dict[str, dict[str, str]] = {
     "affiliation-history": {"works": "author-works affiliation={institution} has=date"},
     "author-metrics": {
@@ -125,22 +126,33 @@ BASES = {
     "open-access-share": "open",
 }
 """For a query whose chart draws something other than a count, the column that counts a bar's works."""
-_NO_SELECTION = ("sub-units",)  # whose institution is the parent, and selects no works
+_NO_SELECTION = ("sub-units",)
+"""The queries whose parameter `institution` names a parent, and does not select works."""
 
 
 def _rolled_up(row: Row, whole: str, direct: str) -> str:
-    """A parent that has no name is not rolled up."""
+    """Choose the narrowing `whole` if a row includes its sub-units' works, and else `direct`.
+
+    A parent that has no name is not rolled up.
+    """
     return whole if row["roll_up"] == "true" and "name" in row else direct
 
 
 def _charges(row: Row, given: Chosen) -> dict[str, str]:
+    """Work out the narrowings for a row of corresponding-apcs."""
     ours = "corresponding-at={institutions}" if "institution" in given else "has=corresponding"
-    works = f"{ours} {'publisher={publisher}' if 'publisher' in row else 'lacks=publisher'}"
-    fields = {"priced": "charge", "listed": "list-price", "paid": "payment"}
-    return {"works": works, **{column: f"{works} has={field}" for column, field in fields.items()}}
+    publisher = "publisher={publisher}" if "publisher" in row else "lacks=publisher"
+    works = f"{ours} {publisher}"
+    return {
+        "works": works,
+        "priced": f"{works} has=charge",
+        "listed": f"{works} has=list-price",
+        "paid": f"{works} has=payment",
+    }
 
 
 def _growth(row: Row, _: Chosen) -> dict[str, str]:
+    """Work out the narrowings for a row of growing-subjects."""
     last, years = int(row["until"]), int(row["years"])
     before, lately = (f"from={end - years + 1} to={end}" for end in (last - years, last))
     return {
@@ -152,11 +164,13 @@ def _growth(row: Row, _: Chosen) -> dict[str, str]:
 
 
 def _two_years(row: Row, _: Chosen) -> dict[str, str]:
+    """Work out the narrowing for the citations in a row of two-year-mean."""
     period = f"from={int(row['year']) - 2} to={int(row['year']) - 1}"
     return {"citations": f"citation-links container={{venue}} other_year={{year}} {period}"}
 
 
 _BY_KIND = {"organization": "backed-by", "venue": "container", "work": "work", "person": "person"}
+# These narrowings depend on the row or on the parameters, so a function makes them.
 _COMPUTED: dict[str, Callable[[Row, Chosen], dict[str, str]]] = {
     "corresponding-apcs": _charges,
     "duplicates": lambda row, _: {"works": _BY_KIND[row["kind"]] + "={subject}"},
@@ -177,14 +191,14 @@ _COMPUTED: dict[str, Callable[[Row, Chosen], dict[str, str]]] = {
     },
     "two-year-mean": _two_years,
 }
-# The parameters that a listing query has a use of its own for, which are set and not narrowed.
+# A query that lists works has its own use for these parameters, so they are set instead of being narrowed.
 _OWN = {"author-works": ("person", "affiliation")}
 
 
 def listings(query: Query, given: Chosen, columns: Row, is_leaf: Callable[[str], bool]) -> dict[str, Listing]:
     """Say where the works behind each of a row's counts are listed, by the count's column.
 
-    `given` is the query's parameters, resolved. `is_leaf` tells that a subject has no narrower ones.
+    `given` is the query's parameters, resolved. `is_leaf` says whether a subject has no narrower ones.
     """
     settings = {name: values[0] for name, values in given.items() if name not in SELECTION}
     row = {**settings, **columns}
@@ -201,12 +215,15 @@ def listings(query: Query, given: Chosen, columns: Row, is_leaf: Callable[[str],
 
 
 def _listing(words: list[str], chosen: Chosen, row: Row, is_leaf: Callable[[str], bool]) -> Listing:
+    """Apply the words of one narrowing to a selection."""
     query = words.pop(0) if words and "=" not in words[0] else None
     for word in words:
         name, _, template = word.partition("=")
         value = template.replace("+", " ").format_map(row)
         if name in _OWN.get(query or "", ()):
             chosen = {**chosen, name: [value]}
+        elif name == "subject" and is_leaf(value):
+            chosen = narrowed(chosen, "topic", value)  # the parameter then selects the same works
         else:
-            chosen = narrowed(chosen, "topic" if name == "subject" and is_leaf(value) else name, value)
+            chosen = narrowed(chosen, name, value)
     return Listing(chosen, query)

@@ -29,5 +29,6 @@ def condition_in_words(given: str, name_of: NameOf) -> tuple[str, str]:
     value, *others = text.split() if condition.others else [text]
     words = value_in_words(condition.takes, value, name_of)
     if others:
-        words += f"{',' * (condition.others != 'or')} {condition.others} {' or '.join(map(name_of, others))}"
+        link = " or " if condition.others == "or" else f", {condition.others} "
+        words += link + " or ".join(map(name_of, others))
     return condition.heading, words

@@ -11,7 +11,7 @@ THINGS = ("work", "person", "organization", "venue", "subject", "unit", "thing")
 """The types whose values are identifiers."""
 OPEN_ROUTES = ("gold", "green", "hybrid", "bronze", "diamond")
 MARK = "# selection"
-"""The comment that ends the line of a query which a selection replaces."""
+"""The comment that marks a line of a query as the one that a selection replaces."""
 _TYPES = ("integer", "decimal", "boolean", "text", "iri", *THINGS)
 CHARTS = {"table": (0,), "bars": (2,), "columns": (2,), "network": (2, 3)}
 """How many variables each kind of chart draws."""
@@ -76,7 +76,7 @@ SELECTION = {
 }
 """The parameters that choose which works a query covers."""
 WHOLE_SELECTION = f"# param selection: {', '.join(SELECTION)}\n"
-"""The header of a query that takes them all."""
+"""The header line of a query that takes every selection parameter."""
 
 
 class Query(NamedTuple):
@@ -95,7 +95,7 @@ class Query(NamedTuple):
 
 
 def described(query: Query) -> dict[str, object]:
-    """A query's name, question, notes and parameters, for a listing in JSON."""
+    """Return a query's name, question, notes and parameters, for a listing in JSON."""
     parameters = [one._asdict() for one in query.parameters.values()]
     return {"name": query.name, "question": query.question, "notes": query.notes, "parameters": parameters}
 
@@ -108,7 +108,8 @@ def read_header(name: str, text: str) -> Query:
     prose: list[str] = []
     parameters: dict[str, Parameter] = {}
     own: set[str] = set()
-    group, chart = "Your own", ("table",)
+    group = "Your own"
+    chart: tuple[str, ...] = ("table",)
     for line in _comments(text):
         if line.startswith("param selection:"):
             for parameter in _selection(name, line, text):
@@ -120,12 +121,13 @@ def read_header(name: str, text: str) -> Query:
         elif line.startswith("group:"):
             group = line.removeprefix("group:").strip()
         elif re.match(rf"chart:\s*({'|'.join(CHARTS)})\b", line):
-            chart = tuple(line.removeprefix("chart:").replace("?", "").split())  # type: ignore[assignment]
+            chart = tuple(line.removeprefix("chart:").replace("?", "").split())
         elif line:
             prose.append(line)
     question = prose[0] if prose else ""
     notes = " ".join(prose[1:])
-    selection = frozenset(parameters.keys() & SELECTION.keys() - (own & FILTERS.keys()))
+    # A parameter that the query declares itself under the name of a filter has the query's own meaning.
+    selection = frozenset((parameters.keys() & SELECTION.keys()) - (own & FILTERS.keys()))
     return Query(name, question, notes, group, parameters, chart, text, selection)
 
 
@@ -145,7 +147,7 @@ def _selection(name: str, line: str, text: str) -> Iterator[Parameter]:
         raise UsageError(
             f"{name}: works cannot be selected by {min(unknown)}. List any of {', '.join(SELECTION)}."
         )
-    # A value that the query uses itself is one term, unless it stands in the braces of VALUES.
+    # A parameter that the query uses itself can have only one value, unless it stands in a VALUES block.
     used_alone = set(re.findall(r"\$(\w+)", re.sub(r"(?i)VALUES\s*\?\w+\s*\{\s*\$\w+\s*\}", "", text)))
     for one in names:
         yield SELECTION[one]._replace(is_repeatable=False) if one in used_alone else SELECTION[one]
@@ -154,6 +156,7 @@ def _selection(name: str, line: str, text: str) -> Iterator[Parameter]:
 
 
 def _parameter(name: str, line: str) -> Parameter:
+    """Parse a line such as `param limit: integer = 20`. `name` is the query's, for the error."""
     match = _PARAMETER.fullmatch(line)
     if not match or not (match[3] in _TYPES or "|" in match[3]):
         raise UsageError(

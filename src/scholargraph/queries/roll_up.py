@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from pyoxigraph import DefaultGraph, NamedNode, Store
 
+from scholargraph.queries.binding import BOOLEANS
 from scholargraph.queries.header import Query
 from scholargraph.rdf.namespaces import named
 
@@ -17,7 +18,7 @@ def rolls_up(query: Query, params: Mapping[str, object]) -> bool:
     """Say whether a query, given these values, ranks organisations with their sub-units."""
     given = params.get("roll_up", True)
     value = given[0] if isinstance(given, list | tuple) and given else given
-    return "roll_up" in query.parameters and str(value).strip().lower() not in ("false", "no", "0")
+    return "roll_up" in query.parameters and BOOLEANS.get(str(value).strip().lower()) != "false"
 
 
 def roll_up_notes(store: Store, ranked: Iterable[object]) -> tuple[str, ...]:

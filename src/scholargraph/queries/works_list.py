@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from scholargraph.model.types import PLAIN_TYPES
 from scholargraph.queries.binding import with_terms
-from scholargraph.queries.conditions import PARENT
+from scholargraph.queries.conditions import FUNDER_PARENT, PARENT
 from scholargraph.queries.header import MARK, WHOLE_SELECTION, read_header
-from scholargraph.queries.selection import only_asserted
+from scholargraph.queries.selection import PATHS, only_asserted
 
 Terms = Mapping[str, list[str]]
 
 _SELECTED = f"\n?work a kg:ResearchOutput .  {MARK}\n"
 WORKS = read_header("/works", f"{WHOLE_SELECTION}SELECT ?work {{{_SELECTED}}}")
-"""The selected works, in no order."""
+"""The query for the selected works, in no order."""
 
 
 class Order(NamedTuple):
@@ -21,7 +21,9 @@ class Order(NamedTuple):
 
     words: str
     property: str
+    """The property that is read beside the citations, into a variable with its local name."""
     sparql: str
+    """What follows ORDER BY."""
 
 
 ORDERS = {
@@ -38,7 +40,10 @@ class Facet(NamedTuple):
 
     title: str
     pattern: str
-    """It binds ?value, and ?own if a value is listed only when some work names it itself."""
+    """The SPARQL that binds ?value for each ?work.
+
+    If it also binds ?own, to what the work itself names, then only values that some work names are listed.
+    """
     may_repeat: bool = False
     """Whether the pattern can reach one value twice from one work."""
 
@@ -50,16 +55,18 @@ FACETS = {
         "Type", f"?work a ?class . VALUES (?class ?value) {{ {_CLASSES} }} {only_asserted('?class')}"
     ),
     "access": Facet("Access", "?work kg:oaStatus ?value"),
-    "institution": Facet("Institution", f"?work kg:institution ?own . ?own {PARENT}* ?value", True),
-    "unit": Facet("Unit", "?work kg:creditedTo ?value"),
-    "funder": Facet(
-        "Funder", f"?work frapo:hasFundingAgency ?own . ?own ({PARENT}|kg:listedUnder)* ?value", True
+    "institution": Facet(
+        "Institution", f"?work kg:institution ?own . ?own {PARENT}* ?value", may_repeat=True
     ),
-    "venue": Facet("Venue", "?work frbr:partOf/frbr:partOf? ?value", True),
-    "publisher": Facet("Publisher", "?work dcterms:publisher ?value"),
+    "unit": Facet("Unit", f"?work {PATHS['unit']} ?value"),
+    "funder": Facet(
+        "Funder", f"?work frapo:hasFundingAgency ?own . ?own {FUNDER_PARENT}* ?value", may_repeat=True
+    ),
+    "venue": Facet("Venue", f"?work {PATHS['venue']} ?value", may_repeat=True),
+    "publisher": Facet("Publisher", f"?work {PATHS['publisher']} ?value"),
     "topic": Facet("Topic", "?work fabio:hasSubjectTerm ?value . ?value skos:inScheme kg:OpenAlexTopics"),
-    "country": Facet("Country", "?work kg:institution/frapo:hasCountryCode ?value", True),
-    "source": Facet("Source", "?work kg:source ?value"),
+    "country": Facet("Country", f"?work {PATHS['country']} ?value", may_repeat=True),
+    "source": Facet("Source", f"?work {PATHS['source']} ?value"),
 }
 
 
@@ -76,6 +83,7 @@ def sorted_works(terms: Terms, order: str) -> str:
 
 
 def total(terms: Terms) -> str:
+    """Write the query for the number of selected works."""
     return _bound(f"SELECT (COUNT(*) AS ?works) {{{_SELECTED}}}", terms)
 
 
