@@ -11,8 +11,8 @@ from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.queries.criteria import condition_in_words, value_in_words
 from scholargraph.queries.header import SELECTION
-from scholargraph.report import lists, output, partners
-from scholargraph.report.figures import Column, Figure, Row, Section, base_text, works_text
+from scholargraph.report import lists, output, partners, units
+from scholargraph.report.figures import Column, Figure, Row, Section, whole_base_text, works_text
 from scholargraph.report.measures import KEY_FIGURES, Measure, Measured
 from scholargraph.report.rankings import leader
 from scholargraph.report.scope import Period, Scope
@@ -54,12 +54,13 @@ class Report(NamedTuple):
     def leaders(self) -> list[tuple[str, str]]:
         """The headline of each ranking that has one, with what leads it, in words."""
         selected = {name for _, words in self.selection for name in words.split(" or ")}
-        return [
-            (one.headline, leader(rows))
-            for one in self.figures
-            if one.headline
-            and (rows := [row for row in one.rows if row.label not in {*selected, *one.not_leading}])
-        ]
+        leaders = []
+        for figure in self.figures:
+            passed_over = {*selected, *figure.not_leading}
+            rows = [row for row in figure.rows if row.label not in passed_over]
+            if figure.headline and rows:
+                leaders.append((figure.headline, leader(rows)))
+        return leaders
 
     @property
     def advice(self) -> list[str]:
@@ -92,15 +93,37 @@ def make_report(
     }
     conditions = [condition_in_words(one, name_of) for one in scope.chosen.get("also", ())]
     untitled = "Selected works" if selection or conditions else "All works"
-    sections = [
-        Section(
-            "Output",
-            [
-                output.by_year(works, with_earlier, scope.period),
-                output.by_type(works),
-                *output.by_unit(works, graph),
-            ],
-        ),
+    if works:
+        sections = _sections(works, with_earlier, graph, this_year)
+        sections.append(Section("The data", [lists.completeness(works), _sources(works, archive)]))
+    else:
+        sections = [Section("The data", [_sources(works, archive)])]
+    listed = list(dict.fromkeys(work for group in groups for work in group))
+    return Report(
+        title=title or next((selection[name] for name in _SUBJECTS if name in selection), untitled),
+        period=scope.period,
+        selection=[
+            *_above_units(graph),
+            *((name.capitalize(), words) for name, words in selection.items()),
+            *conditions,
+        ],
+        coverage=_coverage(scope, works),
+        compared=compared,
+        key_figures=[(measure, list(map(measure.of, groups))) for measure in KEY_FIGURES],
+        notes=[*_notes_on_units(graph), *_notes_on_periods(scope, compared, groups, this_year)],
+        sections=sections,
+        provenance=f"Made by scholargraph {VERSION} from generation {manifest.number} of the store, "
+        f"which was published on {manifest.published[:10]}.",
+        works=listed,
+        units={unit: graph.thing(unit).name for work in listed for unit in work.shares},
+    )
+
+
+def _sections(works: list[Work], with_earlier: list[Work], graph: Graph, this_year: int) -> list[Section]:
+    """Make the sections on the works themselves, in the order in which they are shown."""
+    by_year = output.by_year(works, with_earlier, graph.scope.period)
+    return [
+        Section("Output", [by_year, output.by_type(works), *units.by_unit(works, graph)]),
         Section("Open access", [output.by_route(works)]),
         Section("Impact", [output.impact(works, this_year)]),
         Section(
@@ -116,36 +139,19 @@ def make_report(
         Section("Leading works and topics", [lists.most_cited(works), partners.topics(works)]),
         Section("Retractions", [lists.retractions(works)]),
     ]
-    listed = list(dict.fromkeys(work for group in groups for work in group))
-    return Report(
-        title=title or next((selection[name] for name in _SUBJECTS if name in selection), untitled),
-        period=scope.period,
-        selection=[
-            *_above_units(graph),
-            *((name.capitalize(), words) for name, words in selection.items()),
-            *conditions,
-        ],
-        coverage=_coverage(scope, works),
-        compared=compared,
-        key_figures=[(measure, list(map(measure.of, groups))) for measure in KEY_FIGURES],
-        notes=[*_notes_on_units(graph), *_notes(scope, compared, groups, this_year)],
-        sections=[
-            *(sections if works else ()),
-            Section("The data", [*([lists.completeness(works)] if works else ()), _sources(works, archive)]),
-        ],
-        provenance=f"Made by scholargraph {VERSION} from generation {manifest.number} of the store, "
-        f"which was published on {manifest.published[:10]}.",
-        works=listed,
-        units={unit: graph.thing(unit).name for work in listed for unit in work.shares},
-    )
 
 
 def _compared(scope: Scope, works: list[Work], this_year: int) -> list[Period]:
-    """Choose the periods of the key figures. One with no first year gets its last two whole years too."""
+    """Choose the periods of the key figures: the report's own, and the one before it.
+
+    A period with no first year has none before it, so it is set beside its own last two whole years.
+    """
     if scope.previous:
         return [scope.period, scope.previous]
     last = max((work.year for work in works if work.year and work.year < this_year), default=None)
-    return [scope.period, *([Period(last, last), Period(last - 1, last - 1)] if last else ())]
+    if last is None:
+        return [scope.period]
+    return [scope.period, Period(last, last), Period(last - 1, last - 1)]
 
 
 def _above_units(graph: Graph) -> Iterator[tuple[str, str]]:
@@ -156,21 +162,21 @@ def _above_units(graph: Graph) -> Iterator[tuple[str, str]]:
 
 
 def _coverage(scope: Scope, works: list[Work]) -> str:
+    """Say how many works the report covers, and of what kinds."""
     if not works:
         return "The selection has no works in this store."
     if scope.chosen.get("include") == ["all"]:
         kinds = "They are of every kind, including notices, parts of works, and preprints of loaded articles."
     else:
         kinds = "Notices, parts of works, and preprints whose article is loaded are not counted."
-    sub_units = (
-        " An institution or a unit includes those below it."
-        if scope.chosen.keys() & {"institution", "unit"}
-        else ""
-    )
-    return f"The report covers {works_text(len(works))}. {kinds}{sub_units}"
+    text = f"The report covers {works_text(len(works))}. {kinds}"
+    if scope.chosen.keys() & {"institution", "unit"}:
+        text += " An institution or a unit includes those below it."
+    return text
 
 
 def _notes_on_units(graph: Graph) -> Iterator[str]:
+    """Yield a note for each selected unit that has members who were not found among the authors."""
     for unit in sorted(graph.units):
         found, members = members_of(graph.store, unit)
         if found < members:
@@ -180,7 +186,10 @@ def _notes_on_units(graph: Graph) -> Iterator[str]:
             )
 
 
-def _notes(scope: Scope, compared: list[Period], groups: list[list[Work]], this_year: int) -> Iterator[str]:
+def _notes_on_periods(
+    scope: Scope, compared: list[Period], groups: list[list[Work]], this_year: int
+) -> Iterator[str]:
+    """Yield a note for each reason why the compared periods may mislead. `groups` has their works."""
     if not groups[0]:
         yield "No works were selected. Check the years and the other parameters."
         return
@@ -198,6 +207,7 @@ def _notes(scope: Scope, compared: list[Period], groups: list[list[Work]], this_
 
 
 def _sources(works: list[Work], archive: Archive) -> Figure:
+    """Make the figure of the store's sources, with their numbers of works and records and their dates."""
     counts, rows = Counter(source for work in works for source in work.sources), []
     for source, records, oldest, newest in archive.dates():
         if source == staff.SOURCE and not any(work.shares for work in works):
@@ -209,7 +219,7 @@ def _sources(works: list[Work], archive: Archive) -> Figure:
         "Sources",
         "The dates are those on which each source last changed the oldest and the newest of its records in "
         "the store. Where sources describe the same work, it counts once.",
-        base_text(len(works), len(works), ""),
+        whole_base_text(len(works)),
         (
             Column("Source", "text"),
             Column("Works in this report"),

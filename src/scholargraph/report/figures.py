@@ -20,6 +20,9 @@ class Column(NamedTuple):
     kind: Kind = "count"
 
 
+WORKS, SHARE = Column("Works"), Column("Share", "percent")
+
+
 class Row(NamedTuple):
     """One row of a figure. A value that is not known is None."""
 
@@ -32,7 +35,7 @@ class Row(NamedTuple):
     is_aside: bool = False
     """Whether it is a total or a remainder, which has no bar."""
     listed_as: str | None = None
-    """What the workbook lists its works under, if not its label."""
+    """The name under which the workbook lists the row's works, if that is not its label."""
 
 
 class Figure(NamedTuple):
@@ -41,6 +44,7 @@ class Figure(NamedTuple):
     title: str
     method: str
     base: str
+    """The sentence that says how many works it rests on."""
     columns: tuple[Column, ...]
     """The column of the rows' labels, and then one for each value."""
     rows: list[Row]
@@ -75,6 +79,7 @@ def grouped(works: Iterable[Work], keys_of: Callable[[Work], Iterable[K]]) -> di
 
 
 def percent(part: int, whole: int) -> float | None:
+    """Return a part as a percentage of a whole, or None if the whole is zero."""
     return 100 * part / whole if whole else None
 
 
@@ -92,11 +97,17 @@ def shown(value: Value, kind: Kind) -> str:
 
 
 def works_text(count: int) -> str:
+    """Write a number of works, such as "1 work" or "1,200 works", for a sentence."""
     return "1 work" if count == 1 else f"{count:,} works"
 
 
+def whole_base_text(whole: int) -> str:
+    """Say that a figure rests on all of a report's works."""
+    return f"All {works_text(whole)}." if whole > 1 else f"{works_text(whole)}."
+
+
 def base_text(part: int, whole: int, having: str) -> str:
-    """Say on how many of a report's works a figure rests, given what those have."""
+    """Say on how many of a report's works a figure rests. `having` describes those works."""
     if part == whole:
-        return f"All {works_text(whole)}." if whole > 1 else f"{works_text(whole)}."
+        return whole_base_text(whole)
     return f"{part:,} of {works_text(whole)}: those {having}."

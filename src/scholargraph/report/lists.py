@@ -1,7 +1,7 @@
 """The figures on single works and on the data: the most cited, the retracted, and what is missing."""
 
 from scholargraph.report import measures
-from scholargraph.report.figures import Column, Figure, Row, base_text, grouped, percent
+from scholargraph.report.figures import Column, Figure, Row, base_text, grouped, percent, whole_base_text
 from scholargraph.report.rankings import LISTED, printed_rows
 from scholargraph.report.works import FIELDS, Work
 
@@ -9,10 +9,13 @@ _WORK = Column("Work", "text"), Column("Venue", "text"), Column("Year", "year")
 
 
 def _warning(work: Work) -> str:
-    return " (retracted)" if work.is_retracted else " (expression of concern)" * work.has_concern
+    if work.is_retracted:
+        return " (retracted)"
+    return " (expression of concern)" if work.has_concern else ""
 
 
 def _row(work: Work, *values: str | float | None, mark: bool = False) -> Row:
+    """Make a work's row. With `mark`, its title says if it is retracted or has an expression of concern."""
     title = (work.title or work.iri) + (_warning(work) if mark else "")
     return Row(title, (work.venue.name if work.venue else None, work.year, *values), [work], work.iri)
 
@@ -26,8 +29,8 @@ def most_cited(works: list[Work]) -> Figure:
     printed, notes = printed_rows(rows, len(ranked), ranked_by=2)
     return Figure(
         "Most cited works",
-        "The citations are OpenAlex's count if it has the work, and else Crossref's. They favour older "
-        "works, which the FWCI does not.",
+        "The citations are OpenAlex's count if it has the work, else Crossref's, and else another "
+        "source's. They favour older works, which the FWCI does not.",
         base_text(len(counted), len(works), "with a citation count"),
         (*_WORK, Column("Citations"), Column("FWCI", "decimal")),
         rows,
@@ -46,7 +49,7 @@ def retractions(works: list[Work]) -> Figure:
         "Retracted works",
         "These are the works that a source marks as retracted, with the latest retraction first. They are "
         "included in every other figure.",
-        base_text(len(works), len(works), ""),
+        whole_base_text(len(works)),
         (*_WORK, Column("Retracted on", "date")),
         rows,
         when_empty="No source marks any of these works as retracted.",
@@ -58,22 +61,17 @@ def retractions(works: list[Work]) -> Figure:
 def completeness(works: list[Work]) -> Figure:
     lacking = grouped(works, lambda work: work.lacks)
     rows = []
-    for field in FIELDS if works else ():
-        having = len(works) - len(without := lacking.get(field, []))
-        rows.append(
-            Row(
-                field,
-                (percent(having, len(works)), having, len(without)),
-                without,
-                listed_as=f"{field}: missing",
-            )
-        )
+    for field in FIELDS:
+        without = lacking.get(field, [])
+        having = len(works) - len(without)
+        values = percent(having, len(works)), having, len(without)
+        rows.append(Row(field, values, without, listed_as=f"{field}: missing"))
     return Figure(
         "How complete the data is",
         "This is how many works have each field. A missing value is left out of a figure, and is never "
         "taken as zero. Works that the sources lack altogether cannot be seen here. The workbook lists the "
         "works that lack each field.",
-        base_text(len(works), len(works), ""),
+        whole_base_text(len(works)),
         (Column("Field", "text"), Column("Complete", "percent"), Column("Have it"), Column("Lack it")),
         rows,
         bar=0,

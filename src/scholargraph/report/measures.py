@@ -13,11 +13,13 @@ class Measured(NamedTuple):
 
     value: float | None
     base: Sequence[Work]
+    """The works for which the measure is known."""
     counted: Sequence[Work]
-    """The works that make up the value: for a share, those in the share; else all of the base."""
+    """The works that make up the value. For a share they are those in the share, and else the whole base."""
 
 
 def _share(works: Sequence[Work], test: Callable[[Work], bool | None]) -> Measured:
+    """Measure the share of works that pass a test, among those for which it does not return None."""
     base = [work for work in works if test(work) is not None]
     counted = list(filter(test, base))
     return Measured(percent(len(counted), len(base)), base, counted)
@@ -29,7 +31,8 @@ def _of_fwci(works: Sequence[Work], average: Callable[[list[float]], float]) -> 
 
 
 def work_count(works: Sequence[Work]) -> Measured:
-    return Measured(len(works) or None, works, works)  # a period with no works may not have been loaded
+    """Count works. No works gives an unknown value and not zero, since the period may not be loaded."""
+    return Measured(len(works) or None, works, works)
 
 
 def open_share(works: Sequence[Work]) -> Measured:

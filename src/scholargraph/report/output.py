@@ -1,18 +1,28 @@
-"""The figures on output: by year, type and unit, its open access, and its impact."""
+"""The figures on output: by year and type, by route of open access, and by impact."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from scholargraph.rdf import stored
 from scholargraph.report import measures
-from scholargraph.report.figures import Column, Figure, Row, Value, base_text, grouped, percent, works_text
+from scholargraph.report.figures import (
+    SHARE,
+    WORKS,
+    Column,
+    Figure,
+    Row,
+    Value,
+    base_text,
+    grouped,
+    percent,
+    whole_base_text,
+    works_text,
+)
 from scholargraph.report.scope import Period
-from scholargraph.report.works import Graph, Work
-from scholargraph.staff.units import members_of, stored_units
+from scholargraph.report.works import Work
 
 _PRINTED_YEARS = 10
 _DRAWN_YEARS = 25
-_WORKS, _SHARE = Column("Works"), Column("Share", "percent")
+_FWCI_YEARS = 4  # the FWCI counts the citations of a work's own year and the next three
 _ROUTES = {
     "diamond": "Diamond: in an open journal with no charge",
     "gold": "Gold: in an open journal",
@@ -34,33 +44,34 @@ def by_year(works: list[Work], with_earlier: list[Work], period: Period) -> Figu
     counts = Counter(work.year for work in with_earlier if work.year is not None)
     last = max(counts, default=0)
     years = range(max(min(counts, default=1), last - _DRAWN_YEARS + 1), last + 1)
-    is_cut = bool(counts) and min(counts) < years[0]
-    notes = (
-        *(
-            ["The pale columns are the years before the report's period."]
-            if len(with_earlier) > len(works)
-            else []
-        ),
-        *([f"The chart shows the last {_DRAWN_YEARS} years."] if is_cut else []),
-    )
+    chart, notes = [], []
+    if len(years) > 1:
+        chart = [(year, counts[year], period.has(year)) for year in years]
+        if len(with_earlier) > len(works):
+            notes.append("The pale columns are the years before the report's period.")
+        if min(counts) < years[0]:
+            notes.append(f"The chart shows the last {_DRAWN_YEARS} years.")
     return Figure(
         "Works by year",
         "A work counts in its year of publication. Crossref gives the year in which it first appeared, "
         "online or in print, and other sources mostly that of its issue. The open share is of the "
         "works whose access is known.",
-        base_text(len(works), len(works), ""),
-        (Column("Year", "text"), _WORKS, Column("Open access", "percent"), Column("Access known")),
+        whole_base_text(len(works)),
+        (Column("Year", "text"), WORKS, Column("Open access", "percent"), Column("Access known")),
         _year_rows(works, values),
         printed=_year_rows(works, values, _PRINTED_YEARS),
-        chart=[(year, counts[year], period.has(year)) for year in years] if len(years) > 1 else (),
-        notes=notes if len(years) > 1 else (),
+        chart=chart,
+        notes=tuple(notes),
     )
 
 
 def _year_rows(
     works: list[Work], values: Callable[[Sequence[Work]], tuple[Value, ...]], most: int | None = None
 ) -> list[Row]:
-    """Make a row for each year that has works; or for the `most` latest, and one for all that are earlier."""
+    """Make a row for each year that has works, and one for the works with no date.
+
+    With `most`, only that many of the latest years have rows of their own, and the earlier ones share a row.
+    """
     groups = grouped(works, lambda work: [work.year])
     years = sorted(year for year in groups if year is not None)
     earlier = years[:-most] if most and len(years) > most + 1 else []
@@ -77,8 +88,8 @@ def by_type(works: list[Work]) -> Figure:
     return Figure(
         "Works by type",
         "Each work has one type, as its sources give it.",
-        base_text(len(works), len(works), ""),
-        (Column("Type", "text"), _WORKS, _SHARE),
+        whole_base_text(len(works)),
+        (Column("Type", "text"), WORKS, SHARE),
         [
             Row(word.replace("-", " ").capitalize(), (len(some), percent(len(some), len(works))), some)
             for word, some in groups
@@ -87,93 +98,14 @@ def by_type(works: list[Work]) -> Figure:
     )
 
 
-def by_unit(works: list[Work], graph: Graph) -> Iterator[Figure]:
-    """Yield the figure of the units that the selection bears on, if there are any."""
-    units, groups = stored_units(graph.store), grouped(works, lambda work: work.shares)
-
-    def is_listed(unit: str) -> bool:
-        above = graph.lineage(unit, "org:unitOf")
-        if graph.units:
-            return not graph.units.isdisjoint(above)
-        return any(map(graph.is_ours, above - units.keys())) if graph.institutions else unit in groups
-
-    def place(unit: str) -> tuple[object, ...]:
-        return sorted(graph.lineage(unit, "org:unitOf") - units.keys()), [
-            name.casefold() for name in units[unit]
-        ]
-
-    if not (listed := sorted(filter(is_listed, units), key=place)):
-        return
-    top, rows = min(len(units[unit]) for unit in listed), []
-    for unit in listed:
-        some = groups.get(unit, [])
-        access, impact = measures.open_share(some), measures.mean_fwci(some)
-        fraction = float(sum(work.shares[unit] for work in some))
-        values = len(some), fraction, access.value, len(access.base), impact.value, len(impact.base)
-        found, members = members_of(graph.store, unit)
-        known = *(values if found else (None,) * len(values)), f"{found:,} of {members:,}"
-        rows.append(Row(units[unit][-1], known, some, unit, len(units[unit]) - top))
-    rest = [work for work in works if work.shares.keys().isdisjoint(listed)]
-    if rest:
-        rows.append(Row("Credited to no unit", (len(rest), *[None] * 6), rest, is_aside=True))
-    yield Figure(
-        "Works by unit",
-        "A work counts once for each unit that an author belonged to when it appeared, or had lately left, "
-        "unless that author gave only other institutions. It counts once for each parent too, so the rows "
-        "overlap. In the fractional count, each author has an equal part of the work. A unit has dashes if "
-        "none of its members was found among the authors.",
-        base_text(len(works) - len(rest), len(works), "credited to a unit"),
-        (
-            Column("Unit", "text"),
-            _WORKS,
-            Column("Fractional", "decimal"),
-            Column("Open access", "percent"),
-            Column("Access known"),
-            Column("Mean FWCI", "decimal"),
-            Column("Rated"),
-            Column("Staff found", "phrase"),
-        ),
-        rows,
-        bar=0,
-        notes=tuple(_left_out(works, listed, graph)),
-    )
-
-
-def _left_out(works: list[Work], units: list[str], graph: Graph) -> Iterator[str]:
-    """Say why an institution's report may count fewer works for a unit than the unit's own does."""
-    scope, store = graph.scope, graph.store
-    if not graph.institutions:
-        return
-    why = "A credited work is left out here if it does not name the institution, say for want of affiliations"
-    if scope.chosen.keys() > {"institution", "include"} or scope.chosen.get("include") == ["all"]:
-        yield f"{why}. A unit's own report counts it."
-        return
-    credited = {work for unit in units for work in stored.linking(store, "kg:creditedTo", unit)}
-    further = [
-        work
-        for work in credited.difference(work.iri for work in works)
-        if stored.is_a(store, work, "kg:ResearchOutput")
-        if scope.period.has(int(year) if (year := stored.number(store, work, "kg:year")) else None)
-    ]
-    if further:
-        yield f"{why}. That holds for {works_text(len(further))}, which the units' own reports count."
-
-
 def by_route(works: list[Work]) -> Figure:
     groups, access = grouped(works, lambda work: [work.route]), measures.open_share(works)
-    routes = [
-        route
-        for route in (*_ROUTES, *sorted(filter(None, groups.keys() - _ROUTES.keys())))
-        if route in groups
-    ]
-    rows = [
-        Row(
-            _ROUTES.get(route, route),
-            (len(groups[route]), percent(len(groups[route]), len(access.base))),
-            groups[route],
-        )
-        for route in routes
-    ]
+    other_routes = sorted(route for route in groups if route and route not in _ROUTES)
+    rows = []
+    for route in (*_ROUTES, *other_routes):
+        if some := groups.get(route):
+            values = len(some), percent(len(some), len(access.base))
+            rows.append(Row(_ROUTES.get(route, route), values, some))
     if access.base:
         rows.append(
             Row("Open by any route", (len(access.counted), access.value), access.counted, is_aside=True)
@@ -184,7 +116,7 @@ def by_route(works: list[Work]) -> Figure:
         "Open access by route",
         "The route is OpenAlex's, and each work has one. The shares are of the works whose access is known.",
         base_text(len(access.base), len(works), "whose access is known"),
-        (Column("Route", "text"), _WORKS, _SHARE),
+        (Column("Route", "text"), WORKS, SHARE),
         rows,
         bar=0,
     )
@@ -203,10 +135,11 @@ def impact(works: list[Work], this_year: int) -> Figure:
         )
 
     rated = measures.mean_fwci(works).base
-    recent = sum(1 for work in rated if work.year and work.year > this_year - 4)
+    first_open_year = this_year - _FWCI_YEARS + 1
+    recent = sum(1 for work in rated if work.year and work.year >= first_open_year)
     provisional = (
         f"The FWCI counts citations for a work's own year and the next three, so it is provisional for "
-        f"the {works_text(recent)} that appeared since {this_year - 3}."
+        f"the {works_text(recent)} that appeared since {first_open_year}."
     )
     return Figure(
         "Citation impact by year",
@@ -216,7 +149,7 @@ def impact(works: list[Work], this_year: int) -> Figure:
         base_text(len(rated), len(works), "that OpenAlex rates"),
         (
             Column("Year", "text"),
-            _WORKS,
+            WORKS,
             Column("Rated"),
             Column("Mean FWCI", "decimal"),
             Column("Median FWCI", "decimal"),

@@ -1,17 +1,28 @@
-"""The figures on whom the works involve: partners, funders and publishers."""
+"""The figures on what the works involve: partners, funders, topics, publishers and their charges."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from scholargraph.cleaning.countries import country_name
+from scholargraph.queries.conditions import PARENT
 from scholargraph.queries.roll_up import roll_up_notes
 from scholargraph.rdf import stored
 from scholargraph.report import measures
-from scholargraph.report.figures import Column, Figure, Row, Value, base_text, grouped, percent, works_text
+from scholargraph.report.figures import (
+    SHARE,
+    WORKS,
+    Column,
+    Figure,
+    Row,
+    Value,
+    base_text,
+    grouped,
+    percent,
+    works_text,
+)
 from scholargraph.report.rankings import leading, printed_rows
 from scholargraph.report.works import DOMESTIC, INTERNATIONAL, SINGLE, Graph, Thing, Work
 
-_WORKS, _SHARE = Column("Works"), Column("Share", "percent")
-_FUNDER_LINKS = ("org:transitiveSubOrganizationOf", "kg:listedUnder")
+_FUNDER_LINKS = (PARENT, "kg:listedUnder")
 _KINDS = {
     INTERNATIONAL: "International: two or more countries",
     DOMESTIC: "Domestic: several institutions in one country",
@@ -24,11 +35,11 @@ def collaboration(works: list[Work]) -> Figure:
     groups = grouped(works, lambda work: [work.collaboration])
     unknown = groups.get(None, [])
     known = len(works) - len(unknown)
-    rows = [
-        Row(label, (len(some := groups.get(kind, [])), percent(len(some), known)), some)
-        for kind, label in _KINDS.items()
-        if known
-    ]
+    rows = []
+    if known:
+        for kind, label in _KINDS.items():
+            some = groups.get(kind, [])
+            rows.append(Row(label, (len(some), percent(len(some), known)), some))
     if unknown:
         rows.append(Row("Not known", (len(unknown), None), unknown, is_aside=True))
     return Figure(
@@ -36,62 +47,73 @@ def collaboration(works: list[Work]) -> Figure:
         "This goes by the institutions of a work's authors. An institution and its sub-units count as one "
         "if the work names that institution, or if the report is about it.",
         base_text(known, len(works), "whose institutions and countries are known"),
-        (Column("Collaboration", "text"), _WORKS, _SHARE),
+        (Column("Collaboration", "text"), WORKS, SHARE),
         rows,
         bar=0,
     )
 
 
 def countries(works: list[Work], graph: Graph) -> Figure:
+    """Rank the countries of the works' institutions, other than the one that the report is about."""
+
     def partners(work: Work) -> Iterable[Thing]:
         codes = (one.country for one in work.institutions if not graph.is_home(one.iri))
         return (Thing("", country_name(code), None) for code in codes if code)
 
-    left_out = " The institution itself is left out, so its own country stands for its partners at home."
+    method = "A work counts once for each country that its authors' institutions are in."
+    if graph.homes:
+        method += " The institution itself is left out, so its own country stands for its partners at home."
     figure = _ranking(
-        ("Partner countries" if graph.homes else "Countries", "Country"),
-        "A work counts once for each country that its authors' institutions are in."
-        + (left_out if graph.homes else ""),
-        works,
-        grouped(works, partners),
-        sum(1 for work in works if work.institutions),
-        "that name an institution",
+        title="Partner countries" if graph.homes else "Countries",
+        heading="Country",
+        method=method,
+        works=works,
+        groups=grouped(works, partners),
+        base=sum(1 for work in works if work.institutions),
+        having="that name an institution",
     )
+    if not graph.homes:
+        return figure
     at_home = {country_name(graph.thing(one).country or "") for one in graph.homes}
-    return figure._replace(headline="Country abroad", not_leading=at_home) if graph.homes else figure
+    return figure._replace(headline="Country abroad", not_leading=at_home)
 
 
 def institutions(works: list[Work], graph: Graph) -> Figure:
+    """Rank the works' institutions, leaving out the report's own with its parts and its parents."""
     above = {parent for one in graph.homes for parent in graph.lineage(one)}
     groups = _rolled_up(
         works, graph, lambda work: [one for one in work.institutions if not graph.is_home(one.iri)]
     )
     figure = _ranking(
-        ("Partner institutions" if graph.homes else "Institutions", "Institution"),
-        f"A work counts once for each institution. {_ROLLED_UP}",
-        works,
-        {one: some for one, some in groups.items() if one.iri not in above},
-        sum(1 for work in works if work.institutions),
-        "that name an institution",
+        title="Partner institutions" if graph.homes else "Institutions",
+        heading="Institution",
+        method=f"A work counts once for each institution. {_ROLLED_UP}",
+        works=works,
+        groups={one: some for one, some in groups.items() if one.iri not in above},
+        base=sum(1 for work in works if work.institutions),
+        having="that name an institution",
     )
-    return _with_doubts(figure._replace(headline="Partner institution") if graph.homes else figure, graph)
+    if graph.homes:
+        figure = figure._replace(headline="Partner institution")
+    return _with_doubts(figure, graph)
 
 
 def funders(works: list[Work], graph: Graph) -> Figure:
     figure = _ranking(
-        ("Leading funders", "Funder"),
-        f"A work counts once for each funder that its records acknowledge. {_ROLLED_UP} Many records name no "
-        "funder though there was one.",
-        works,
-        _rolled_up(works, graph, lambda work: work.funders, *_FUNDER_LINKS),
-        sum(1 for work in works if work.funders),
-        "that name a funder",
+        title="Leading funders",
+        heading="Funder",
+        method=f"A work counts once for each funder that its records acknowledge. {_ROLLED_UP} Many records "
+        "name no funder though there was one.",
+        works=works,
+        groups=_rolled_up(works, graph, lambda work: work.funders, *_FUNDER_LINKS),
+        base=sum(1 for work in works if work.funders),
+        having="that name a funder",
     )
     return _with_doubts(figure, graph)
 
 
 def _with_doubts(figure: Figure, graph: Graph) -> Figure:
-    """Add to a ranking of organisations what may split one of them over several rows."""
+    """Add notes to a ranking of organisations on what may have split one of them over several rows."""
     listed = [row.iri for row in figure.printed or () if row.iri]
     notes = figure.notes
     advice = tuple(f"{figure.title}: {one}" for one in roll_up_notes(graph.store, listed))
@@ -110,7 +132,11 @@ def _with_doubts(figure: Figure, graph: Graph) -> Figure:
 def _rolled_up(
     works: list[Work], graph: Graph, named_by: Callable[[Work], list[Thing]], *links: str
 ) -> dict[Thing, list[Work]]:
-    """Group works under each organisation that some work names, with those of its sub-units."""
+    """Group works under each organisation that some work names, together with its sub-units' works.
+
+    `named_by` gives the organisations that a work names, and `links` are the properties that lead to their
+    parents.
+    """
     named = {one.iri for work in works for one in named_by(work)}
     return grouped(
         works,
@@ -121,29 +147,40 @@ def _rolled_up(
 
 
 def _ranking(
-    names: tuple[str, str],
+    *,
+    title: str,
+    heading: str,
     method: str,
     works: list[Work],
     groups: dict[Thing, list[Work]],
     base: int,
     having: str,
 ) -> Figure:
-    title, heading = names
+    """Rank things by their numbers of works. The shares are of `base` works, which `having` describes."""
     rows = leading(groups, lambda some: (len(some), percent(len(some), base)))
     printed, notes = printed_rows(rows, len(groups))
-    columns = Column(heading, "text"), _WORKS, _SHARE
-    base_in_words = base_text(base, len(works), having)
-    return Figure(title, method, base_in_words, columns, rows, 0, printed, notes, headline=heading)
+    return Figure(
+        title,
+        method,
+        base_text(base, len(works), having),
+        (Column(heading, "text"), WORKS, SHARE),
+        rows,
+        bar=0,
+        printed=printed,
+        notes=notes,
+        headline=heading,
+    )
 
 
 def topics(works: list[Work]) -> Figure:
     return _ranking(
-        ("Leading topics", "Topic"),
-        "OpenAlex gives a work up to three topics, and it counts once for each.",
-        works,
-        grouped(works, lambda work: work.topics),
-        sum(1 for work in works if work.topics),
-        "that have a topic",
+        title="Leading topics",
+        heading="Topic",
+        method="OpenAlex gives a work up to three topics, and it counts once for each.",
+        works=works,
+        groups=grouped(works, lambda work: work.topics),
+        base=sum(1 for work in works if work.topics),
+        having="that have a topic",
     )
 
 
@@ -163,20 +200,22 @@ def publishers(works: list[Work]) -> Figure:
         base_text(len(known), len(works), "whose publisher is known"),
         (
             Column("Publisher", "text"),
-            _WORKS,
-            _SHARE,
+            WORKS,
+            SHARE,
             Column("Open access", "percent"),
             Column("Access known"),
         ),
         rows,
-        0,
-        printed,
-        notes,
+        bar=0,
+        printed=printed,
+        notes=notes,
         headline="Publisher",
     )
 
 
 def charges(works: list[Work], graph: Graph) -> Figure:
+    """Sum the article processing charges by publisher, at list prices and as reported paid."""
+
     def values(some: Sequence[Work]) -> tuple[Value, ...]:
         listed = [work.list_usd for work in some if work.list_usd is not None]
         paid = [work.paid_usd for work in some if work.paid_usd is not None]
@@ -188,18 +227,24 @@ def charges(works: list[Work], graph: Graph) -> Figure:
     rows = leading(groups, values, lambda some: sum(work.list_usd or work.paid_usd or 0 for work in some))
     printed, notes = printed_rows(rows, len(groups))
     total = [Row("All publishers", values(priced), priced, is_aside=True)] if len(rows) > 1 else []
-    whose = "in the unit" if graph.units else "at the institution"
-    is_narrowed = bool(graph.units or graph.institutions)
+    method = (
+        "List prices are summed for gold, hybrid and diamond works. These are OpenAlex's estimates in US "
+        "dollars, and not accounts: it often takes the list price as paid, and knows of no discount or "
+        "agreement."
+    )
+    if graph.units or graph.institutions:
+        whose = "in the unit" if graph.units else "at the institution"
+        method = f"This covers the works whose corresponding author is {whose}. {method}"
+        base = (
+            f"Of {works_text(len(works))}, the corresponding author of {len(chargeable):,} is known to be "
+            f"{whose}. A price is known for {len(priced):,} of those."
+        )
+    else:
+        base = base_text(len(priced), len(works), "with a known price")
     return Figure(
         "Article processing charges",
-        (f"This covers the works whose corresponding author is {whose}. " if is_narrowed else "")
-        + "List prices are summed for gold, hybrid and diamond works. These are OpenAlex's estimates in US "
-        "dollars, and not accounts: it often takes the list price as paid, and knows of no discount or "
-        "agreement.",
-        f"Of {works_text(len(works))}, the corresponding author of {len(chargeable):,} is known to be "
-        f"{whose}. A price is known for {len(priced):,} of those."
-        if is_narrowed
-        else base_text(len(priced), len(works), "with a known price"),
+        method,
+        base,
         (
             Column("Publisher", "text"),
             Column("At list prices", "dollars"),

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from scholargraph.report.figures import Row, Value, works_text
 from scholargraph.report.works import Thing, Work
 
-PRINTED = 10
-LISTED = 100
+PRINTED = 10  # rows of a ranking on the page
+LISTED = 100  # rows of a ranking in the workbook
 
 
 def leading(
@@ -14,16 +14,19 @@ def leading(
     values: Callable[[Sequence[Work]], tuple[Value, ...]],
     weight: Callable[[Sequence[Work]], float] = len,
 ) -> list[Row]:
-    """Make the rows of the things whose works weigh most."""
+    """Make a row for each of the leading things, in order of the weight of their works."""
     ranked = sorted(groups.items(), key=lambda one: (-weight(one[1]), one[0].name, one[0].iri))
     return [Row(thing.name, values(some), some, thing.iri or None) for thing, some in ranked[:LISTED]]
 
 
 def leader(rows: list[Row]) -> str:
     """Say what leads a ranking by works, and whether others are level with it."""
-    level = [row.label for row in rows if len(row.works) == len(rows[0].works)]
-    tie = f", level with {level[1] if len(level) == 2 else 'others'}" if len(level) > 1 else ""
-    return f"{level[0]} ({works_text(len(rows[0].works))}){tie}"
+    first, *others = rows
+    text = f"{first.label} ({works_text(len(first.works))})"
+    level = [row.label for row in others if len(row.works) == len(first.works)]
+    if len(level) == 1:
+        return f"{text}, level with {level[0]}"
+    return f"{text}, level with others" if level else text
 
 
 def printed_rows(rows: list[Row], total: int, ranked_by: int | None = 0) -> tuple[list[Row], tuple[str, ...]]:
@@ -34,8 +37,7 @@ def printed_rows(rows: list[Row], total: int, ranked_by: int | None = 0) -> tupl
     if total <= PRINTED:
         return rows, ()
     in_workbook = "all" if total <= len(rows) else f"the first {len(rows)}"
-    is_tied = ranked_by is not None and rows[PRINTED - 1].values[ranked_by] == rows[PRINTED].values[ranked_by]
-    tie = " Others are level with the last one printed." if is_tied else ""
-    return rows[:PRINTED], (
-        f"Of {total:,}, the page has the first {PRINTED} and the workbook {in_workbook}.{tie}",
-    )
+    note = f"Of {total:,}, the page has the first {PRINTED} and the workbook {in_workbook}."
+    if ranked_by is not None and rows[PRINTED - 1].values[ranked_by] == rows[PRINTED].values[ranked_by]:
+        note += " Others are level with the last one printed."
+    return rows[:PRINTED], (note,)

@@ -4,17 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from scholargraph.queries.binding import Identify, plain_values, terms_of, with_terms
-from scholargraph.queries.header import WHOLE_SELECTION, read_header
+from scholargraph.queries.works_list import WORKS
 
-_WORKS = read_header(
-    "report",
-    WHOLE_SELECTION + "SELECT ?work {\n  ?work a kg:ResearchOutput .  # selection\n}",
-)
-_YEARS_OF_CONTEXT = 5
+_WORKS = WORKS._replace(name="report")  # errors name the query
+_YEARS_OF_CONTEXT = 5  # the chart of works by year goes back at least this far
 
 
 class Period(NamedTuple):
-    """Some whole years. An end that is None is open."""
+    """A range of whole years. An end that is None is open."""
 
     first: int | None = None
     last: int | None = None
@@ -27,6 +24,7 @@ class Period(NamedTuple):
         return str(self.first) if self.first == self.last else f"{self.first}–{self.last}"
 
     def has(self, year: int | None) -> bool:
+        """Say whether a year is in the period. An unknown year is only in the period of all years."""
         if year is None:
             return self == Period()
         return (self.first is None or self.first <= year) and (self.last is None or year <= self.last)
@@ -51,7 +49,8 @@ def scope_of(params: Mapping[str, object], identify: Identify, this_year: int) -
     previous = None
     if period.first is not None:
         last = max(this_year, period.first) if period.last is None else period.last
-        earliest = 2 * period.first - last - 1
+        length = last - period.first + 1
+        earliest = period.first - length
         previous = Period(earliest, period.first - 1)
         terms["from"] = [str(min(earliest, last - _YEARS_OF_CONTEXT + 1))]
     chosen = {name: values for name, values in plain_values(terms).items() if name not in ("from", "to")}

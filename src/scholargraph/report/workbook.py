@@ -1,5 +1,6 @@
 """A report as an Excel workbook: its figures, the works behind each row, and a table of the works."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from typing import IO, Any
@@ -11,32 +12,31 @@ from scholargraph.report.figures import Figure, Kind, Section, Value, rounded
 from scholargraph.report.works import Work
 
 _NUMBER_FORMATS = {"count": "#,##0", "percent": '0.0"%"', "decimal": "#,##0.00", "dollars": '"$"#,##0'}
-_BEHIND = ("Figure", "Row", "Work", "Title", "Year")
-_WORKS = (
-    *(
-        "Work",
-        "Title",
-        "Year",
-        "Period",
-        "Type",
-        "Venue",
-        "Publisher",
-        "Open-access route",
-        "Citations",
-        "FWCI",
-    ),
-    *(
-        "In the top tenth",
-        "Collaboration",
-        "Countries",
-        "Units",
-        "Funders",
-        "Topics",
-        "APC at list price (USD)",
-    ),
-    *("APC paid (USD)", "Counts towards APCs", "Retracted", "Sources"),
+_BEHIND_HEADINGS = ("Figure", "Row", "Work", "Title", "Year")
+_WORK_HEADINGS = (
+    "Work",
+    "Title",
+    "Year",
+    "Period",
+    "Type",
+    "Venue",
+    "Publisher",
+    "Open-access route",
+    "Citations",
+    "FWCI",
+    "In the top tenth",
+    "Collaboration",
+    "Countries",
+    "Units",
+    "Funders",
+    "Topics",
+    "APC at list price (USD)",
+    "APC paid (USD)",
+    "Counts towards APCs",
+    "Retracted",
+    "Sources",
 )
-_WIDTH = 8  # columns, across which a sentence is set
+_WIDTH = 8  # how many columns of values a sheet is laid out for
 
 
 def write_workbook(output: IO[bytes], report: Report) -> None:
@@ -45,11 +45,11 @@ def write_workbook(output: IO[bytes], report: Report) -> None:
         numbers = count(1)
         for section in report.sections:
             _section(_Sheet(book, section.title), section, numbers)
-        write_sheet(book, _WORKS, (_work_row(work, report) for work in report.works), "Works")
+        write_sheet(book, _WORK_HEADINGS, (_work_row(work, report) for work in report.works), "Works")
         behind = _behind(report)
         for part in count(1):  # a large selection needs more than one sheet
             name = "Works behind the figures" + (f" {part}" if part > 1 else "")
-            if write_sheet(book, _BEHIND, islice(behind, MOST_ROWS), name) < MOST_ROWS:
+            if write_sheet(book, _BEHIND_HEADINGS, islice(behind, MOST_ROWS), name) < MOST_ROWS:
                 break
 
 
@@ -69,6 +69,7 @@ class _Sheet:
         self._row += 1
 
     def sentence(self, text: str) -> None:
+        """Write text that wraps, in a cell that spans the table's columns."""
         style = self._book.add_format({"text_wrap": True, "valign": "top", "font_color": "#586472"})
         self._sheet.set_row(self._row, 15 * (1 + len(text) // 150))
         self._sheet.merge_range(self._row, 0, self._row, _WIDTH - 2, "", style)
@@ -78,28 +79,33 @@ class _Sheet:
     def cells(
         self, values: Sequence[Value], kinds: Sequence[Kind], *, indent: int = 0, **style: object
     ) -> None:
+        """Write one row of a table, with each value in the format of its kind."""
         for place, (value, kind) in enumerate(zip(values, kinds, strict=True)):
-            own = {"num_format": _NUMBER_FORMATS.get(kind, "General"), "indent": 0 if place else indent}
-            own["align"] = "left" if kind == "text" else "right"
-            write_cell(
-                self._sheet, self._row, place, rounded(value, kind), self._book.add_format(own | style)
-            )
+            own_style = {
+                "num_format": _NUMBER_FORMATS.get(kind, "General"),
+                "indent": 0 if place else indent,
+                "align": "left" if kind == "text" else "right",
+            }
+            cell_format = self._book.add_format(own_style | style)
+            write_cell(self._sheet, self._row, place, rounded(value, kind), cell_format)
         self._row += 1
 
 
 def _front(sheet: _Sheet, report: Report) -> None:
+    """Write the first sheet: the selection, the key figures and the notes."""
     sheet.line(report.title, bold=True, font_size=16)
     for name, words in (("Period", str(report.period)), *report.selection):
         sheet.line(f"{name}: {words}")
     sheet.sentence(report.coverage)
     sheet.line()
     headings = [heading for period in report.compared for heading in (str(period), f"Base, {period}")]
-    numbers: list[Kind] = ["count"] * len(headings)
-    sheet.cells(["Key figure", *headings, "Method"], ["text", *numbers, "text"], bold=True, bottom=1)
+    kinds: list[Kind] = ["count"] * len(headings)
+    sheet.cells(["Key figure", *headings, "Method"], ["text", *kinds, "text"], bold=True, bottom=1)
     for measure, results in report.key_figures:
         values = [value for result in results for value in (result.value, len(result.base))]
-        numbers[::2] = [measure.kind] * len(results)
-        sheet.cells([measure.name, *values, measure.method], ["text", *numbers, "text"])
+        value_and_base: list[Kind] = [measure.kind, "count"]
+        kinds = value_and_base * len(results)
+        sheet.cells([measure.name, *values, measure.method], ["text", *kinds, "text"])
     sheet.line()
     for sentence in (
         *report.notes,
@@ -149,6 +155,7 @@ def _work_row(work: Work, report: Report) -> tuple[object, ...]:
 
 
 def _behind(report: Report) -> Iterator[tuple[object, ...]]:
+    """Yield a line for each work that each row of each figure counts."""
     for figure, row, works in _counted(report):
         yield from ((figure, row, work.iri, work.title, work.year) for work in works)
 
@@ -163,10 +170,13 @@ def _counted(report: Report) -> Iterator[tuple[str, str, Sequence[Work]]]:
             yield f"{number} {figure.title}", label, row.works
 
 
-def _labels(figure: Figure) -> list[str]:
-    """Name a figure's rows, with their IRIs where two would else have one name."""
-    labels = [row.label for row in figure.rows]
-    return [
-        row.listed_as or (f"{row.label} ({row.iri})" if labels.count(row.label) > 1 else row.label)
-        for row in figure.rows
-    ]
+def _labels(figure: Figure) -> Iterator[str]:
+    """Name a figure's rows, with their IRIs where two would otherwise have one name."""
+    uses = Counter(row.label for row in figure.rows)
+    for row in figure.rows:
+        if row.listed_as:
+            yield row.listed_as
+        elif uses[row.label] > 1:
+            yield f"{row.label} ({row.iri})"
+        else:
+            yield row.label

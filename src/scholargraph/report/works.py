@@ -8,15 +8,15 @@ from typing import NamedTuple
 from pyoxigraph import Store
 
 from scholargraph.model.types import plain_type
+from scholargraph.queries.conditions import PARENT
 from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES, compact
 from scholargraph.reachability import reachable
 from scholargraph.report.scope import Scope
 from scholargraph.staff.units import employer_of
 
-_PARENT = "org:transitiveSubOrganizationOf"
 _TOP_TENTH = 0.9
-COLLABORATIONS = INTERNATIONAL, DOMESTIC, SINGLE = "international", "domestic", "single-institution"
+INTERNATIONAL, DOMESTIC, SINGLE = "international", "domestic", "single-institution"
 
 
 class Thing(NamedTuple):
@@ -96,7 +96,7 @@ class Graph:
         self.institutions = frozenset(scope.chosen.get("institution", ()))
         self.units = frozenset(scope.chosen.get("unit", ()))
         self.homes = self.institutions or frozenset(employer_of(store, unit) for unit in self.units)
-        """The institutions whose partners are ranked."""
+        """The institutions whose partners are ranked: those selected, or else those of the selected units."""
         self.scope = scope
 
     def _thing(self, iri: str) -> Thing:
@@ -104,11 +104,12 @@ class Graph:
         return Thing(iri, name or iri, country)
 
     def _lineage(self, iri: str, *links: str) -> set[str]:
-        """Find a thing and all that is above it, by these properties or else as an organisation."""
-        return reachable(
-            iri,
-            lambda one: [up for link in links or (_PARENT,) for up in stored.linked(self.store, one, link)],
-        )
+        """Find a thing and all that is above it by these properties, or by default as an organisation."""
+
+        def parents(one: str) -> list[str]:
+            return [parent for link in links or (PARENT,) for parent in stored.linked(self.store, one, link)]
+
+        return reachable(iri, parents)
 
     def is_ours(self, organisation: str) -> bool:
         """Say whether an organisation is a selected institution, or part of one."""
@@ -166,12 +167,15 @@ class Graph:
         if len(countries - {None}) > 1:
             return INTERNATIONAL
         highest = [iri for iri in named if len(self.lineage(iri) & named) == 1]
-        wholes = {whole for iri in highest for whole in self.lineage(iri) & self.institutions or [iri]}
+        wholes: set[str] = set()
+        for iri in highest:  # the parts of a selected institution count as that institution
+            wholes |= (self.lineage(iri) & self.institutions) or {iri}
         if len(wholes) <= 1:
             return SINGLE if named else None
         return None if None in countries else DOMESTIC
 
     def _shares(self, work: str) -> dict[str, float]:
+        """Sum a work's credits for each unit that it is credited to, and for each of their parents."""
         shares = dict.fromkeys(stored.linked(self.store, work, "kg:creditedTo"), 0.0)
         for credit in sorted(stored.linked(self.store, work, "kg:credit")):
             share = stored.number(self.store, credit, "kg:share") or 0
@@ -199,6 +203,7 @@ class Graph:
         )
 
     def _lacking(self, work: str) -> Iterator[str]:
+        """Yield the name of each of `FIELDS` that a work has no value for."""
         for field, property in FIELDS.items():
             if property == "dcterms:creator":
                 authors = stored.linked(self.store, work, property)
