@@ -19,7 +19,7 @@ _SHARE_DIGITS = 12
 
 
 class Reason(Enum):
-    """Why a member's authorship counts for their unit, or does not."""
+    """Why a member's authorship counts for their unit, or does not. In each value, "it" is the work."""
 
     HERE = "their affiliation on it is the institution"
     UNSTATED = "it gives them no affiliation"
@@ -30,6 +30,7 @@ class Reason(Enum):
 
     @property
     def credits(self) -> bool:
+        """Whether the unit is credited with the work."""
         return self in (Reason.HERE, Reason.UNSTATED, Reason.TEXT_ONLY)
 
 
@@ -48,6 +49,7 @@ def verdicts(store: Store, roster: Roster, work: str) -> Iterator[Verdict]:
     issued = stored.text(store, work, "dcterms:issued")
     if issued and not re.match("[0-9]{4}", issued):
         issued = None
+    # An authorship's IRI ends in a number, so the shorter IRIs come first.
     for authorship in sorted(stored.linked(store, work, "kg:authorship"), key=lambda one: (len(one), one)):
         for person in sorted(roster.authors.intersection(stored.linked(store, authorship, "pro:isHeldBy"))):
             for membership in sorted(roster.of_person[person], key=lambda one: one.iri):
@@ -66,6 +68,7 @@ def _by_date(membership: Membership, issued: str | None) -> Reason | None:
 
 
 def _by_place(store: Store, membership: Membership, authorship: str) -> Reason:
+    """Return the reason that an authorship's affiliations give for a credit, or against one."""
     places, employer = stored.linked(store, authorship, "pro:relatesToOrganization"), membership.employer
     if not places:
         return Reason.TEXT_ONLY if stored.text(store, authorship, "kg:affiliationText") else Reason.UNSTATED
@@ -78,6 +81,7 @@ def credit_lines(store: Store, roster: Roster, work: str) -> set[str]:
 
     Each listed author has an equal share of the work, which is split equally among their units.
     """
+    # For each authorship, this has the membership through which each unit earns a credit.
     earned: defaultdict[str, dict[str, Membership]] = defaultdict(dict)
     for authorship, membership, reason in verdicts(store, roster, work):
         if reason.credits:
@@ -87,6 +91,7 @@ def credit_lines(store: Store, roster: Roster, work: str) -> set[str]:
     authors = len(stored.linked(store, work, "kg:authorship"))
     nodes: Nodes = {}
     for authorship, by_unit in earned.items():
+        # An author who is in a unit and in its parent too earns a share only for the lower one.
         parents = {parent for one in by_unit.values() for parent in one.units[:-1]}
         lowest = [one for unit, one in by_unit.items() if unit not in parents]
         for membership in lowest:

@@ -7,6 +7,7 @@ from scholargraph.cleaning.text import fold
 from scholargraph.errors import UsageError
 from scholargraph.keywords import Several
 
+# The usual headings for each role, best first.
 _USUAL = {
     "surname": "surname, last name, family name",
     "first-name": "first name, first names, given name, given names, forename, forenames, christian name, "
@@ -43,7 +44,9 @@ _LEVELS = (
     "laboratory, lab",
 )
 """The headings of units, from the highest level down. Each may be followed by "name"."""
+# A remark that marks a column of codes, as in "Department (code)".
 _CODE = re.compile(r"(?i)[(\[]\s*(?:code|id|key|no|nr|number)\b")
+# Other names that the user may give a role.
 _SYNONYMS = {
     "department": "unit",
     "faculty": "parent",
@@ -58,11 +61,12 @@ Columns = dict[str, list[str]]
 
 
 def chosen_columns(given: Mapping[str, Several]) -> Columns:
-    """Check the columns that the user has named."""
+    """Check the roles for which the user has named columns, and return the headings by role."""
     chosen: Columns = {}
     for name, headings in given.items():
         role = re.sub("[ _]", "-", name.strip().lower())
-        if (role := _SYNONYMS.get(role, role)) not in ROLES:
+        role = _SYNONYMS.get(role, role)
+        if role not in ROLES:
             raise UsageError(f"{name!r} is not a role of a column. Choose from {', '.join(ROLES)}.")
         chosen.setdefault(role, []).extend([headings] if isinstance(headings, str) else headings)
         if role not in ("unit", "parent") and len(chosen[role]) > 1:
@@ -79,11 +83,10 @@ def columns_among(headings: list[str], chosen: Columns) -> Columns:
     free = [one for one in headings if not any(one in taken for taken in found.values())]
     for role, usual in _USUAL.items():
         found.setdefault(role, _called(free, usual.split(", "))[:1])
-    levels = [
-        heading
-        for level in _LEVELS
-        for heading in _called(free, [one + end for one in level.split(", ") for end in (" name", "")])[:1]
-    ]
+    levels = []
+    for level in _LEVELS:
+        names = [name + ending for name in level.split(", ") for ending in (" name", "")]
+        levels += _called(free, names)[:1]
     if "unit" not in chosen:
         found["unit"] = levels
     elif len(chosen["unit"]) == 1 and not found["parent"]:
@@ -102,7 +105,11 @@ def is_header(headings: list[str], chosen: Columns) -> bool:
 
 
 def _called(headings: list[str], names: list[str]) -> list[str]:
-    """Select the headings that have one of these names, in the order of the names."""
+    """Select the headings that have one of these names, in the order of the names.
+
+    A column of codes comes after its namesakes. If there is only one name, a heading spelt just so comes
+    first.
+    """
     codes_last = sorted(filter(None, headings), key=lambda one: bool(_CODE.search(one)))
     found = [one for name in names for one in codes_last if _comparable(one) == _comparable(name)]
     return sorted(found, key=lambda one: one not in names) if len(names) == 1 else found

@@ -17,10 +17,12 @@ from scholargraph.staff.table import Appointment
 _UMLAUTS = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"}
 )
+# How well two names agree: too little to go by, in their initials, or in the whole of a first name.
+_WEAK, _INITIALS, _FULL = range(3)
 
 
 class Row(NamedTuple):
-    """An appointment, with the file that it is from and that file's time after leaving."""
+    """An appointment, with its file and the months for which that file credits works after someone leaves."""
 
     file: str
     grace_months: int
@@ -37,7 +39,7 @@ class Outcome(StrEnum):
 
 
 class Member(NamedTuple):
-    """One person on the staff, with the authors that they are."""
+    """One person on the staff, with the authors in the graph who were found to be that person."""
 
     rows: list[Row]
     outcome: Outcome
@@ -62,10 +64,12 @@ def people_in(rows: Iterable[Row]) -> list[Member]:
         if not row.appointment.ids:
             unidentified[fold(row.appointment.name)].append(row)
             continue
-        groups = {id(group): group for key in row.appointment.ids if (group := by_id.get(key))}
+        # The row joins every group that shares an identifier with it, and makes one group of them.
+        groups = {id(by_id[key]): by_id[key] for key in row.appointment.ids if key in by_id}
         joined = [*(one for group in groups.values() for one in group), row]
         by_id.update((key, joined) for one in joined for key in one.appointment.ids)
     people = list({id(group): group for group in by_id.values()}.values())
+    # Rows with no identifier belong to the identified person of their name, if there is just one.
     bearers: defaultdict[str, list[list[Row]]] = defaultdict(list)
     for group in people:
         for name in {fold(row.appointment.name) for row in group}:
@@ -98,6 +102,7 @@ def names_of(member: Member) -> set[Name]:
 
 
 def _with_e(text: str) -> str:
+    """Write out the umlauts in a text, so that Müller becomes Mueller."""
     return text.translate(_UMLAUTS)
 
 
@@ -131,7 +136,7 @@ def matched(
     identified: Callable[[str], str | None],
     authors: Mapping[str, list[tuple[str, Name]]],
 ) -> list[Member]:
-    """Find each member among the authors.
+    """Find each member among the authors, by identifier or else by a name that leaves no doubt.
 
     `identified` gives the author who has an identifier. `authors` has the institution's own, by surname.
     """
@@ -142,20 +147,31 @@ def matched(
         for one in members
     ]
     best = [{} if found else _best(fit) for found, fit in zip(by_id, fits, strict=True)]
-    claims = Counter((author, fit) for each in best for author, fit in each.items())
+    member_counts = Counter((author, fit) for each in best for author, fit in each.items())
     results = []
     for member, found, candidates, likeliest in zip(members, by_id, fits, best, strict=True):
-        outcome = Outcome.BY_IDENTIFIER if found else Outcome.AMBIGUOUS if candidates else Outcome.NOT_FOUND
-        if len(likeliest) == 1:
-            ((author, fit),) = likeliest.items()
-            if fit > _WEAK and sum(claims[author, rival] for rival in range(fit, _FULL + 1)) == 1:
-                outcome, found = Outcome.BY_NAME, (author,)
+        if found:
+            outcome = Outcome.BY_IDENTIFIER
+        elif _is_clear(likeliest, member_counts):
+            outcome, found = Outcome.BY_NAME, tuple(likeliest)
+        elif candidates:
+            outcome = Outcome.AMBIGUOUS
+        else:
+            outcome = Outcome.NOT_FOUND
         results.append(Member(member.rows, outcome, found, tuple(sorted(candidates.keys() - found))))
     return results
 
 
-# How well two names agree: too little to go by, in their initials, or in the whole of a first name.
-_WEAK, _INITIALS, _FULL = range(3)
+def _is_clear(likeliest: dict[str, int], member_counts: Counter[tuple[str, int]]) -> bool:
+    """Say whether one author fits a member best, fits well enough, and fits no other member as well.
+
+    `member_counts` has, for each author and fit, the number of members whose best fit that is.
+    """
+    if len(likeliest) != 1:
+        return False
+    ((author, fit),) = likeliest.items()
+    at_least_as_well = sum(member_counts[author, rival] for rival in range(fit, _FULL + 1))
+    return fit > _WEAK and at_least_as_well == 1
 
 
 def _namesakes(member: Member, authors: Mapping[str, list[tuple[str, Name]]]) -> dict[str, int]:
@@ -173,11 +189,12 @@ def _namesakes(member: Member, authors: Mapping[str, list[tuple[str, Name]]]) ->
 
 def _lacks_middle_names(ours: Name, theirs: Name) -> bool:
     """Say whether a name is an author's without some middle words, as "Ann Al-Moe" for "Ann Bo Al-Moe"."""
-    later = iter(theirs.given[1:])
+    later = iter(theirs.given[1:])  # `in` uses the iterator up, so the words must be in the same order
     return ours.is_full and ours.given[:1] == theirs.given[:1] and all(one in later for one in ours.given[1:])
 
 
 def _fit(ours: Name, theirs: Name) -> int:
+    """Grade how well two compatible names agree. Initials tell nothing beside a very common surname."""
     if ours.is_full and theirs.is_full:
         return _FULL
     is_telling = ours.given and theirs.given and commonness(ours.surname) < 2
@@ -185,5 +202,6 @@ def _fit(ours: Name, theirs: Name) -> int:
 
 
 def _best(fits: dict[str, int]) -> dict[str, int]:
+    """Keep the authors whose names fit best."""
     best = max(fits.values(), default=_WEAK)
     return {author: fit for author, fit in fits.items() if fit == best}

@@ -16,6 +16,7 @@ from scholargraph.formats.workbooks import table_text
 from scholargraph.model import keys
 from scholargraph.staff import dates, headings
 from scholargraph.staff.headings import Columns
+from scholargraph.staff.names import given_and_family
 from scholargraph.staff.people import are_unrelated
 from scholargraph.staff.table import Appointment
 from scholargraph.staff.units import from_the_top, whole_paths
@@ -23,17 +24,10 @@ from scholargraph.staff.units import from_the_top, whole_paths
 _MOST_FAULTS = 20
 _NO_VALUE = re.compile(r"(?i)[-–—?]*|n/a|#n/a|null|none|unknown|no orcid")
 _AUTHOR_IRI = re.compile(r"https?://\S+/id/(?:person|author)/[0-9a-f]{20}/[0-9]+")
-_TITLES = re.compile(
-    r"(?i)^(?:(?:(?:assoc|associate|asst|assistant|emeritus|emerita|(?:jun|univ)\.?-?prof|prof|professor|"
-    r"priv\.?-?doz|(?:dr|dipl)(?:\.?-\w+)?|dra|mr|mrs|ms|mx|miss|sir|dame|rev)\.? |"
-    r"(?:apl|em|habil|h\. ?c|ing|ir|jur|med|mult|nat|oec|phil|pol|rer|sc|techn)\. ?|PD (?=Dr))+)"
-)
-_REMARK = re.compile(r" ?\([^)]*\)")
-_DEGREES = re.compile(r"(?i)(?:,? (?:ph\.? ?d|m\.d|m\.?sc|jr|sr|ii|iii)\.?|, md)+$")
 
 
 class StaffFile(NamedTuple):
-    """What a file holds."""
+    """The appointments that a file holds, with the columns that they were read from."""
 
     appointments: list[Appointment]
     columns: Columns
@@ -42,7 +36,7 @@ class StaffFile(NamedTuple):
 
 
 class _BadRow(Exception):
-    """What is wrong with a row, and how to mend it."""
+    """A row cannot be read. The message says what is wrong with it, and how to mend it."""
 
 
 def read_staff(path: Path, chosen: Columns, date_order: str | None) -> StaffFile:
@@ -67,7 +61,8 @@ def read_staff(path: Path, chosen: Columns, date_order: str | None) -> StaffFile
     order = date_order or dates.order_shown_by(row.cells.get(one, "") for row in rows for one in dated)
     if "unit" not in chosen:
         columns["unit"] = from_the_top(columns["unit"], [row.cells for row in rows])
-    appointments, faults = list[Appointment](), []
+    appointments: list[Appointment] = []
+    faults = []
     for row in rows:
         try:
             appointments += _appointments(row, columns, order)
@@ -92,6 +87,7 @@ def _used(columns: Columns) -> list[str]:
 
 
 def _checked_columns(path: Path, present: list[str], chosen: Columns) -> Columns:
+    """Give the headings their roles. Raises InputError if a needed column is absent or repeated."""
     columns = headings.columns_among(present, chosen)
     for role, wanted in chosen.items():
         if len(columns.get(role, ())) < len(wanted):
@@ -105,11 +101,15 @@ def _checked_columns(path: Path, present: list[str], chosen: Columns) -> Columns
 
 
 def _shared_identifiers(appointments: list[Appointment]) -> Iterator[str]:
-    """Find the rows that give one identifier to quite different names, as a slipped column does."""
+    """Yield a fault for each row that shares an identifier with a quite different name.
+
+    That is what a column which has slipped by a row looks like.
+    """
     first: dict[str, Appointment] = {}
     for one in appointments:
         for key in one.ids:
-            if are_unrelated(one.name, (earlier := first.setdefault(key, one)).name):
+            earlier = first.setdefault(key, one)
+            if are_unrelated(one.name, earlier.name):
                 yield (
                     f"line {one.line}: {one.name} has the same identifier as {earlier.name} on line "
                     f"{earlier.line}. Mend one of them"
@@ -117,7 +117,7 @@ def _shared_identifiers(appointments: list[Appointment]) -> Iterator[str]:
 
 
 def _appointments(row: Row, columns: Columns, date_order: str | None) -> list[Appointment]:
-    """Read a row. Its last unit's cell may list several units, with semicolons between them."""
+    """Read a row into an appointment for each unit that its lowest filled cell lists, between semicolons."""
 
     def cells(role: str) -> list[str]:
         return [_text(row.cells.get(heading, "")) for heading in columns.get(role, ())]
@@ -127,9 +127,7 @@ def _appointments(row: Row, columns: Columns, date_order: str | None) -> list[Ap
 
     if row.fault:
         raise _BadRow(row.fault)
-    given, family = _TITLES.sub("", _REMARK.sub("", cell("first-name"))), _REMARK.sub("", cell("surname"))
-    if not (given and family) and cell("name"):
-        given, family = _split(_REMARK.sub("", cell("name")))
+    given, family = given_and_family(cell("first-name"), cell("surname"), cell("name"))
     ids = (*_orcid(cell("orcid")), *_author_ids(cell("openalex")))
     if not (fold(family) or ids):
         raise _BadRow("it has no surname. Fill it in, or delete the row")
@@ -148,25 +146,10 @@ def _appointments(row: Row, columns: Columns, date_order: str | None) -> list[Ap
 
 
 def _text(cell: str) -> str:
+    """Clean a cell of control characters and extra spaces. Raises _BadRow if it was wrongly decoded."""
     if re.search("[\ud800-\udfff\ufffd]", cell):
         raise _BadRow("it has a character that could not be read. Save the file as UTF-8 or xlsx")
     return " ".join(re.sub("[\x00-\x1f\x7f\u200b\ufeff]", " ", cell).split())
-
-
-def _split(whole: str) -> tuple[str, str]:
-    """Split a whole name into the given names and the surname."""
-    whole = _DEGREES.sub("", _TITLES.sub("", re.sub(r" ?<?\S+@\S+", "", whole)))
-    family, comma, given = whole.partition(",")
-    if comma:
-        return _TITLES.sub("", given.strip()), family.strip()
-    words = whole.split() or [""]
-    if len(words) > 1 and not whole.isupper():
-        if re.fullmatch(r"(?:[A-Z]\.?){1,2}|(?:[A-Z]\.){3}", words[-1]) and not words[0].isupper():
-            return words[-1], " ".join(words[:-1])  # "Moe AB"
-        if len(words[0]) > 2 and words[0].isupper() and "." not in words[0]:  # "MOE Ann"
-            given = " ".join(word for word in words if not word.isupper() or len(word.strip(".")) == 1)
-            return given, " ".join(word for word in words if word not in given.split())
-    return " ".join(words[:-1]), words[-1]
 
 
 def _orcid(cell: str) -> tuple[str, ...]:
@@ -179,8 +162,11 @@ def _orcid(cell: str) -> tuple[str, ...]:
 
 
 def _author_ids(cell: str) -> list[str]:
+    """Read a cell of OpenAlex author ids, among which may be ORCID iDs and the IRIs of authors."""
+    if _NO_VALUE.fullmatch(cell):
+        return []
     found = []
-    for part in () if _NO_VALUE.fullmatch(cell) else filter(None, re.split(r"[\s,;|]+", cell)):
+    for part in re.findall(r"[^\s,;|]+", cell):
         key = part if _AUTHOR_IRI.fullmatch(part) else keys.openalex(part) or keys.orcid(part)
         if not key or (key.startswith("openalex:") and not key.startswith("openalex:A")):
             raise _BadRow(f"{part!r} is not an author's OpenAlex id. Mend it, or leave the cell empty")

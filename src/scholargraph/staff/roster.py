@@ -27,10 +27,11 @@ class Employer(NamedTuple):
     inside: frozenset[str]
     """The institution and its sub-units, as works name them."""
     above: frozenset[str]
-    """Its parents. An author who names only one of these has not written elsewhere."""
+    """The institution and its parents. An author who names only one of these has not written elsewhere."""
 
     @classmethod
     def of(cls, store: Store, institution: str) -> "Employer":
+        """Read an institution's sub-units and parents from the graph."""
         inside = reachable(institution, lambda one: stored.linking(store, _PARENT, one))
         above = reachable(institution, lambda one: stored.linked(store, one, _PARENT))
         return cls(institution, frozenset(inside), frozenset(above))
@@ -69,6 +70,7 @@ class Roster:
                 yield Membership(name, person, units, employer, member, row)
 
     def _unfound(self, employer: Employer, member: Member) -> str:
+        """Make the IRI of a member who is not among the authors, from an identifier or else their name."""
         public = [key for key in member.ids if key.startswith(("orcid:", "openalex:"))]
         if public:
             return iri_of(min(public, key=keys.strength), self.base_iri)
@@ -97,10 +99,12 @@ class Roster:
 
 @lru_cache(maxsize=4096)
 def _unit_iris(institution: str, path: Path, base_iri: str) -> tuple[str, ...]:
+    """Return the IRIs of a unit's parents from the top down, and then its own."""
     return tuple(unit_iri(institution, path[:depth], base_iri) for depth in range(1, len(path) + 1))
 
 
 def _unit_nodes(memberships: list[Membership]) -> Nodes:
+    """Make the nodes of the units. Of a name's spellings, one in mixed case is preferred as the label."""
     spellings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for one in memberships:
         parents = (one.employer.iri, *one.units)
@@ -120,6 +124,7 @@ def _unit_nodes(memberships: list[Membership]) -> Nodes:
 
 
 def _membership_nodes(membership: Membership) -> Nodes:
+    """Make the node of a membership, and that of its period if it has a date."""
     start, end = membership.row.appointment.start, membership.row.appointment.end
     member, period = membership.member, iri(f"{membership.iri}/period")
     nodes = {

@@ -29,9 +29,9 @@ class StaffTable(msgspec.Struct, frozen=True):
     """The appointments at one institution."""
 
     institution: str
-    """Its IRI."""
+    """The institution's IRI."""
     grace_months: int
-    """For how long after leaving a member's works still count."""
+    """For how many months after a member leaves their works still count."""
     appointments: list[Appointment]
 
 

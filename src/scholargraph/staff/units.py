@@ -16,13 +16,15 @@ Path = tuple[str, ...]
 
 
 def comparable(path: Path) -> Path:
+    """Fold the names in a path, so that spellings which differ in case, accents or "&" are equal."""
     return tuple(fold(name.replace("&", " and ")) or name for name in path)
 
 
 def from_the_top(headings: list[str], rows: list[dict[str, str]]) -> list[str]:
-    """Order the columns of units. A division is above a department in some places and below it in others.
+    """Order the columns of units from the highest level down.
 
-    It goes below the next level if each division lies within one unit of that, and not the reverse.
+    A division is above a department in some institutions and below it in others. So its column goes below the
+    next one if each division lies within one unit of that column, and not the reverse.
     """
 
     def lies_within(inner: str, outer: str) -> bool:
@@ -38,7 +40,7 @@ def from_the_top(headings: list[str], rows: list[dict[str, str]]) -> list[str]:
 
 
 def whole_paths(rows: list[Path]) -> dict[Path, Path]:
-    """Give each row's cells of units their path, without the empty cells.
+    """Map each row's cells of units to the unit's path, which has no empty names.
 
     A unit whose parent's cell is empty takes the parent that the other rows give it, if they give just one.
     """
@@ -50,9 +52,11 @@ def whole_paths(rows: list[Path]) -> dict[Path, Path]:
 
     def completed(path: Path) -> Path:
         known = parents.get(comparable(path[:1]), {})
-        if len(known) != 1 or next(iter(known))[0] in comparable(path):
+        if len(known) != 1:
             return path
-        return completed((*known.values(), *path))
+        (parent,) = known.values()
+        is_circular = comparable((parent,))[0] in comparable(path)
+        return path if is_circular else completed((parent, *path))
 
     def whole(cells: Path) -> Path:
         path = tuple(name for name in cells if name)
@@ -62,6 +66,7 @@ def whole_paths(rows: list[Path]) -> dict[Path, Path]:
 
 
 def unit_iri(institution: str, path: Path, base_iri: str) -> str:
+    """Make a unit's IRI, which is the same for every spelling of its path."""
     return f"{base_iri}id/unit/{keys.digest(' / '.join((institution, *comparable(path))))}"
 
 
@@ -73,11 +78,15 @@ def employer_of(store: Store, unit: str) -> str:
 
 def members_of(store: Store, unit: str) -> tuple[int, int]:
     """Count the people who are in a unit or below it: those who were found among the authors, and all."""
-    below = reachable(unit, lambda one: stored.linking(store, "org:unitOf", one))
-    memberships = [one for each in below for one in stored.linking(store, "org:organization", each)]
-    people = {one: stored.linked(store, one, "org:member") for one in memberships}
-    found = {person for one, its in people.items() if stored.has(store, one, "kg:foundBy") for person in its}
-    return len(found), len({person for its in people.values() for person in its})
+    found: set[str] = set()
+    everyone: set[str] = set()
+    for each in reachable(unit, lambda one: stored.linking(store, "org:unitOf", one)):
+        for membership in stored.linking(store, "org:organization", each):
+            people = stored.linked(store, membership, "org:member")
+            everyone.update(people)
+            if stored.has(store, membership, "kg:foundBy"):
+                found.update(people)
+    return len(found), len(everyone)
 
 
 def stored_units(store: Store) -> dict[str, Path]:
