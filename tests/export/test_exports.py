@@ -16,6 +16,8 @@ from citeproc.source.json import CiteProcJSON
 from pylatexenc.latex2text import LatexNodes2Text
 
 from scholargraph import UsageError
+from scholargraph.export.bibliographies import ris
+from scholargraph.export.entries import Entry, Values
 
 from support import DOI, authorship, crossref, openalex, person, run
 from world import iri, short
@@ -165,6 +167,13 @@ def test_ris_as_zotero_imports_it(graph):
         ("MANSCPT", None, None, None),
         ("JOUR", None, None, "e1002"),
     ]
+
+
+def test_ris_writes_a_year_with_four_digits_in_both_of_its_dates():
+    issued = Values(list, {"dcterms:issued": ["0999-03-04"]})
+    entry = Entry(DOI + "old", issued, frozenset(), [], [], Values(list), None, False)
+    (record,) = rispy.loads("".join(ris([entry])))
+    assert (record["year"], record["date"]) == ("0999", "0999/03/04/")
 
 
 def test_a_network_as_vosviewer_can_read_it(graph):

@@ -196,7 +196,7 @@ def _ris_date(date: list[int]) -> str | None:
     if len(date) < 2:
         return None
     day = f"{date[2]:02}" if len(date) > 2 else ""
-    return f"{date[0]:02}/{date[1]:02}/{day}/"
+    return f"{date[0]:04}/{date[1]:02}/{day}/"
 
 
 def ris(entries: Iterable[Entry]) -> Iterator[str]:
