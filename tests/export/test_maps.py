@@ -60,7 +60,7 @@ def test_the_overlays_have_their_bases(world):
         "mean_citations": 6,
         "works_with_citations": 2,
     }
-    assert "Of 6 works, 1 have no known countries" in notes
+    assert "Works with no known countries: 1 of 6." in notes
     world.export(output := io.BytesIO(), "vosviewer")
     items = {item["label"]: item for item in json.loads(output.getvalue())["network"]["items"]}
     assert items["Ann Moe"]["scores"] == {"Avg. pub. year": 2020, "Avg. citations": 4}
@@ -94,7 +94,7 @@ def test_a_cited_work_is_labelled_from_the_references_to_it(graph, tmp_path):
         OA + "W9": "W9",
     }
     assert network.nodes[DOI + "x"]["title"] == "Peat bogs"
-    assert "2 are labelled from the references to them, and 2 by a bare identifier" in notes
+    assert "4 of 4, with 2 labelled from references and 2 by a bare identifier" in notes
     assert "--expand references" in notes
 
 

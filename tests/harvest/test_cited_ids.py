@@ -66,3 +66,10 @@ def test_the_dry_run_counts_it(services, graph):
     services.asked.clear()
     graph.harvest(**asked)
     assert Counter(one.service for one in services.asked)["openalex"] == estimate.requests["openalex"]
+
+
+def test_a_note_on_one_work_is_in_the_singular(services, graph):
+    citing(services, 5)
+    asked = {"doi": "10.5555/a", "expand": "references", "cap": 1}
+    assert "Expansion is counted at its cap of 1 work." in graph.estimate(**asked).notes
+    assert "its cap of 1 work." in " ".join(graph.harvest(**asked).harvests[0].notes)

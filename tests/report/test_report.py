@@ -62,7 +62,8 @@ def test_a_unit_with_no_known_author_is_not_said_to_have_no_works(staffed, workb
     rows = [(*row[:2], row[-1]) for row in book.rows("Works by unit", 7)]
     assert rows[:3] == [("Arts", 0, "1 of 2"), ("Law", 0, "1 of 1"), ("Music", None, "0 of 1")]
     assert "That holds for 1 work, which the units' own reports count" in book.sentences["Works by unit"]
-    assert "0 could be found among the authors" in workbook(staffed, unit="Music").sentences[None]
+    notes = workbook(staffed, unit="Music").sentences[None]
+    assert "Of the 1 person in Music, 0 could be found among the authors" in notes
 
 
 def test_what_is_not_known_is_not_zero(graph, workbook):

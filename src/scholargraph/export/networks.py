@@ -74,14 +74,12 @@ def _of_members(store: Store, works: list[str], options: NetworkOptions) -> Netw
     kind, notes = options.kind, []
     lists, make_node = _keywords(store, works) if kind == "keywords" else _members(store, works, kind)
     if without := sum(not members for members in lists.values()):
-        notes.append(f"Of {len(works):,} works, {without:,} have no known {_OF_AUTHORS.get(kind, kind)}.")
+        notes.append(f"Works with no known {_OF_AUTHORS.get(kind, kind)}: {without:,} of {len(works):,}.")
     if kind in _OF_AUTHORS and (most := options.most_authors):
         lists = {work: members for work, members in lists.items() if len(members) <= most}
         if left_out := len(works) - len(lists):
-            notes.append(
-                f"Works with more than {most} {_OF_AUTHORS[kind]} were left out ({left_out:,}): see "
-                "--max-authors."
-            )
+            too_many = f"more than {most} {_OF_AUTHORS[kind]}" if most > 1 else f"several {_OF_AUTHORS[kind]}"
+            notes.append(f"Works with {too_many} were left out ({left_out:,}): see --max-authors.")
     works_of = network_links.works_by_member(lists)
     weights = _heaviest({one: len(its) for one, its in works_of.items()}, "Documents", options, notes)
     links = network_links.shared_lists(lists.values(), _positions(weights), options.is_fractional)
@@ -160,10 +158,10 @@ def _cited_nodes(
     if unloaded:
         bare = len({node.id for node in nodes if node.label == bare_id(node.id)}.intersection(unloaded))
         notes.append(
-            f"Of {len(nodes):,} cited works, {len(unloaded):,} are not loaded: {len(unloaded) - bare:,} are "
-            f"labelled from the references to them, and {bare:,} by a bare identifier. To fetch them, run "
-            "the harvest again with --expand references, or export the same works as works.csv and run "
-            "`scholargraph harvest --from-file works.csv --expand references`."
+            f"Cited works that are not loaded: {len(unloaded):,} of {len(nodes):,}, with "
+            f"{len(unloaded) - bare:,} labelled from references and {bare:,} by a bare identifier. To fetch "
+            "them, run the harvest again with --expand references, or export the same works as works.csv and "
+            "run `scholargraph harvest --from-file works.csv --expand references`."
         )
     return with_means(store, nodes, network_links.works_by_member(cites))
 
@@ -182,8 +180,8 @@ def _unresolved(store: Store, works: list[str], options: NetworkOptions, notes: 
             accuracy = "an estimate" if options.is_fractional else "a lower bound"
             effect = f"A link has the larger of the overlaps in DOIs and in ids, which is {accuracy}"
         notes.append(
-            f"{sum(map(len, found.values())):,} references of {len(found):,} works are OpenAlex ids that may "
-            f"repeat their DOIs. {effect}. A harvest of those works resolves them."
+            f"References that are OpenAlex ids and may repeat a DOI: {sum(map(len, found.values())):,}, in "
+            f"{len(found):,} of the works. {effect}. A harvest of those works resolves them."
         )
     return found
 
@@ -194,8 +192,9 @@ def _heaviest(
     """Keep the heaviest nodes, in order, with a note if any are left out."""
     ranked = sorted(weights, key=lambda id: (-weights[id], id))
     if 0 < options.most_nodes < len(ranked):
+        verb = "was" if options.most_nodes == 1 else "were"
         notes.append(
-            f"Of {len(ranked):,} nodes, the {options.most_nodes:,} with the most {name.lower()} were kept: "
+            f"Of {len(ranked):,} nodes, the {options.most_nodes:,} with the most {name.lower()} {verb} kept: "
             "see --max-nodes."
         )
         del ranked[options.most_nodes :]

@@ -63,7 +63,7 @@ def resolve_cited_ids(
         outcome.references_left = sum(answers[key] is None and key not in answered for key in own)
         if outcome.references_left:
             outcome.notes.append(
-                f"{outcome.references_left:,} cited works are still known only by their OpenAlex ids "
+                f"Cited works that are still known only by their OpenAlex ids: {outcome.references_left:,} "
                 f"({reason}). `scholargraph sync` goes on with them."
             )
 

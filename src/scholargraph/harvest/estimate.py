@@ -7,7 +7,7 @@ from scholargraph.harvest.cited_ids import allowance
 from scholargraph.harvest.filters import is_search
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY, SEARCH_CREDITS, OpenAlex
 from scholargraph.harvest.plan import Services, plan
-from scholargraph.harvest.report import Estimate
+from scholargraph.harvest.report import Estimate, works_text
 from scholargraph.harvest.selection import Selection
 from scholargraph.harvest.service import Service
 from scholargraph.model import keys
@@ -53,7 +53,7 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         if service is services.openalex:
             credits += batches
     if expanded:
-        notes.append(f"Expansion is counted at its cap of {expanded:,} works.")
+        notes.append(f"Expansion is counted at its cap of {works_text(expanded)}.")
     if announced.keys() >= {"openalex", "crossref"}:
         notes.append(
             "Crossref's list is taken to overlap OpenAlex's as far as it can; there may be more works."
@@ -90,9 +90,10 @@ def _cited_id_batches(openalex: OpenAlex, ids: int, spent: int, notes: list[str]
     credits_left = None if openalex.credits_left is None else openalex.credits_left - spent
     made = min(needed, allowance(credits_left))
     if needed:
+        noun = "work" if ids == 1 else "works"
         later = f" Another {needed - made:,} would be left for `sync`." if needed > made else ""
         notes.append(
-            f"Of the OpenAlex requests, {made:,} would find the DOIs of about {ids:,} cited works.{later} "
+            f"Of the OpenAlex requests, {made:,} would find the DOIs of about {ids:,} cited {noun}.{later} "
             "--no-resolve-references skips that."
         )
     return made

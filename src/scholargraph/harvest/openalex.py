@@ -143,7 +143,7 @@ class OpenAlex(Service):
         if len(records) >= total:
             return records
         if len(wanted) == 1 or len(records) < self.page_size:
-            raise FetchError(f"OpenAlex announced {total} records and sent {len(records)}")
+            raise FetchError(f"OpenAlex sent {len(records)} of the {total} that it announced for a batch")
         half = len(wanted) // 2  # one DOI can be on several records, so a full batch can overflow its page
         return self.batch(wanted[:half], since) + self.batch(wanted[half:], since)
 

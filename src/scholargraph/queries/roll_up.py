@@ -28,7 +28,7 @@ def roll_up_notes(store: Store, ranked: Iterable[object]) -> tuple[str, ...]:
         return (_PARTIAL.format("ROR's registry is not loaded"),)
     in_ror = (NamedNode(iri) for iri in iris if iri.startswith("https://ror.org/"))
     if lacking := sum(not _is_registered(store, one) for one in in_ror):
-        return (_PARTIAL.format(f"the ROR records of {lacking:,} of these organisations are not loaded"),)
+        return (_PARTIAL.format(f"ROR's record is not loaded for {lacking:,} of these organisations"),)
     return ()
 
 

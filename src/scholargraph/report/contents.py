@@ -180,9 +180,10 @@ def _notes_on_units(graph: Graph) -> Iterator[str]:
     for unit in sorted(graph.units):
         found, members = members_of(graph.store, unit)
         if found < members:
+            people = "1 person" if members == 1 else f"{members:,} people"
             yield (
-                f"Of the {members:,} people in {graph.thing(unit).name}, {found:,} could be found among the "
-                "authors. Any works of the others are not counted."
+                f"Of the {people} in {graph.thing(unit).name}, {found:,} could be found among the authors. "
+                "The works of anyone who was not found are not counted."
             )
 
 
