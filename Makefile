@@ -4,10 +4,14 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: run test test-slow test-oldest lint docs bench
+.PHONY: run demo test test-slow test-oldest lint docs bench
 
 run: $(VENV)/installed  ## Load the examples and serve them.
 	$(BIN)/scholargraph serve examples $(ARGS)
+
+demo: $(VENV)/installed  ## Serve a few thousand invented works, from a store of their own.
+	$(BIN)/python benchmarks/demo.py demo
+	$(BIN)/scholargraph serve --store demo/store --title "A demonstration" $(ARGS)
 
 test: $(VENV)/installed-dev
 	$(PYTEST) -m "not slow"

@@ -45,6 +45,10 @@ def orcid(number):
     return "https://orcid.org/" + "-".join(digits[start : start + 4] for start in range(0, 16, 4))
 
 
+def ror_id(number):
+    return f"https://ror.org/0z{number:05}00"
+
+
 def issn(number):
     digits = f"{9000000 + number}"
     check = -sum(int(digit) * (8 - place) for place, digit in enumerate(digits)) % 11
@@ -188,7 +192,7 @@ class Work:
     def _address(person):
         return (
             f"Department of {name_of('field', person % 60, 1)}, "
-            f"{name_of('institution', _institution(person))} University"
+            f"{name_of('institution', institution_of(person))} University"
         )
 
     def openalex(self):
@@ -276,11 +280,11 @@ class Work:
         return record
 
     def _authorship(self, person):
-        name, place = name_of("person", person), _institution(person)
+        name, place = name_of("person", person), institution_of(person)
         institution = {
             "id": None if person % 150 == 3 else f"{OPENALEX}I{9 * 10**9 + place}",
             "display_name": name_of("institution", place) + " University",
-            "ror": None if person % 150 == 3 else f"https://ror.org/0z{place:05}00",
+            "ror": None if person % 150 == 3 else ror_id(place),
             "country_code": ("US", "CN", "DE", "GB", "NO", "BR", "IN")[place % 7],
             "type": "education",
             "lineage": [f"{OPENALEX}I{9 * 10**9 + one}" for one in dict.fromkeys((place, place // 10))],
@@ -299,7 +303,7 @@ class Work:
         }
 
 
-def _institution(person):
+def institution_of(person):
     return int(8000 * (person * 0.618034 % 1) ** 3)
 
 

@@ -47,6 +47,13 @@ RESULTS = (
 )
 
 
+def wrapped(text, indent=""):
+    """Wrap each paragraph at the code's width. Line breaks inside a paragraph are not kept."""
+    paragraphs = (" ".join(one.split()) for one in text.split("\n\n"))
+    options = {"subsequent_indent": indent, "break_long_words": False, "break_on_hyphens": False}
+    return "\n\n".join(textwrap.fill(one, 110, **options) for one in paragraphs)
+
+
 def table(head, rows):
     lines = [head, ["---"] * len(head), *rows]
     return "".join(
@@ -59,7 +66,7 @@ def commands():
     for name, command in app.commands.items():
         arguments = [one.metavar for one in command.params if isinstance(one, click.Argument)]
         usage = " ".join(["scholargraph", name, *arguments])
-        yield f"## {name}\n\n`{usage}`\n\n{inspect.cleandoc(command.help)}\n"
+        yield f"## {name}\n\n`{usage}`\n\n{wrapped(inspect.cleandoc(command.help))}\n"
         yield table(
             ("Option", "Meaning"),
             map(_option, (one for one in command.params if isinstance(one, click.Option))),
@@ -134,7 +141,7 @@ def api():
     yield f"## ScholarGraph\n\n{inspect.getdoc(ScholarGraph)}\n"
     for name, declaration, text in members(ScholarGraph):
         if "(" in declaration:
-            yield f"### {name}\n\n`{declaration}`\n\n{text}\n"
+            yield f"### {name}\n\n" + wrapped(f"`{declaration}`\n\n{text}") + "\n"
     yield "## Keywords\n\nEach is [the command's option](cli.md) of the same name.\n"
     yield table(
         ("Type", "Keywords"),
@@ -145,7 +152,7 @@ def api():
         (tree,) = ast.parse(textwrap.dedent(inspect.getsource(kind))).body
         yield f"### {kind.__name__}\n" + (f"\n{text}\n" if (text := ast.get_docstring(tree)) else "")
         yield "".join(
-            f"- `{declaration}`{': ' * bool(said)}{' '.join(said.split())}\n"
+            wrapped(" ".join(f"- `{declaration}`{': ' if said else ''}{said}".split()), "  ") + "\n"
             for _, declaration, said in members(kind)
         )
 

@@ -4,9 +4,11 @@ import csv
 import json
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import click
@@ -18,7 +20,22 @@ from scholargraph import ScholarGraph
 from scholargraph.cli import app
 
 import reference
-from support import DOI, EXAMPLES, OA, ROOT, ROR, authorship, cites, crossref, openalex, person, ror, run
+from support import (
+    DOI,
+    EXAMPLES,
+    OA,
+    ROOT,
+    ROR,
+    TOKEN,
+    authorship,
+    cites,
+    crossref,
+    openalex,
+    person,
+    ror,
+    run,
+    writable,
+)
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
@@ -56,17 +73,20 @@ def prose(page):
 def test_no_example_goes_unnoticed():
     """A test below takes each of these. A new one needs a test too, and then its place here."""
     tested = {
-        "corrections": ["sparql", "csv"],
+        "corrections": ["csv", "sparql", "csv"],
         "data-model": ["turtle"],
         "joining": ["sparql"],
         "linking": ["sparql"],
+        "own-rdf": ["turtle"],
         "python": ["python"],
-        "querying": ["turtle", "sparql", "sparql", "sparql"],
+        "querying": ["sparql", "sparql"],
         "questions": ["rq"],
         "reasoning": ["turtle"],
         "sources": ["bibtex"],
         "staff": ["csv"],
-        "tutorial": ["csv", "turtle", "turtle"],
+        "tutorial": ["csv", "csv", "python", "turtle", "turtle", "turtle"],
+        "validation": ["turtle"],
+        "writing": ["python"],
     }
     always_tested, for_other_programs = {"console", "sh"}, {"", "mermaid", "sql", "nginx", "ini"}
     for page in PAGES:
@@ -106,13 +126,13 @@ def finds_coauthors(query, folder):
 UNSHOWN = {
     "search Beijing": lambda out, _: first_column(out) == ["https://ror.org/02egmk993"],
     "spectral element": lambda out, _: first_column(out) == [NEK["doi"]],
-    "top-cited --param limit=1": lambda out, _: (
-        out.startswith("?work\t") and len(dois(out)) == 1 and dois(out) <= MOST_CITED
-    ),
     "coauthors --list": lambda out, _: "--param person" in out,
     "589X --sparql": finds_coauthors,
     "open-access-share --list": lambda out, _: "--param institution" in out,
-    "query matches": lambda out, _: out.startswith("work,text,matched_to,"),
+    "show 10.1145": lambda out, _: re.search(r"kg:year +2018  \[crossref\]", out),
+    "--shapes abstracts.ttl": lambda out, _: (
+        dois(out) == {one["DOI"] for one in FROM_CROSSREF if "abstract" not in one} != set()
+    ),
     "show 10.1177": lambda out, _: f"{NEK['title']}  [openalex]" in out,
     "works-per-year --explain": lambda out, _: (
         out.startswith("Engine: oxigraph\nReason: ") and "GROUP BY" in out
@@ -153,7 +173,9 @@ def console_steps(page):
     for block in blocks("console", page):
         before, *parts = re.split(r"^\$ ", block, flags=re.M)
         assert not before
-        steps += [part.split("\n", 1) for part in parts]
+        # A command goes on after a backslash, and inside quotes.
+        found = (re.fullmatch(r"((?:'[^']*'|\\\n|[^\n])*)\n(.*)", part, re.S) for part in parts)
+        steps += [(one[1].replace("\\\n", ""), one[2]) for one in found]
     return steps
 
 
@@ -221,12 +243,61 @@ def test_the_commands_and_flags_in_the_text_exist(page):
     assert wrong == []
 
 
+def tutorial_commands(naming):
+    (block,) = (one for one in blocks("sh", ROOT / "docs/tutorial.md") if naming in one)
+    return [line for line in block.splitlines() if line.startswith("scholargraph ")]
+
+
+def test_the_tutorials_corpus_from_two_databases(tmp_path):
+    peat = "Carbon storage in northern raised bogs"
+    (tmp_path / "scopus.csv").write_text(
+        "Authors,Title,Year,Source title,Volume,DOI,Author Keywords,Document Type,Source,EID\n"
+        f"Moe A.,{peat},2020,Mires,3,,peat; carbon,Article,Scopus,2-s2.0-85000000001\n"
+        "Moe A.,Methane from fens,2021,Mires,4,10.5555/fens,peat; methane,Article,Scopus,2-s2.0-85000000002\n"
+    )
+    entries = (
+        f"TI {peat}\nPY 2020\nVL 3\nUT WOS:000000000000001",
+        "TI Methane from fens\nPY 2021\nDI 10.5555/FENS\nUT WOS:000000000000002",
+        "TI Sphagnum\nPY 2021\nDE moss; peat\nUT WOS:000000000000003",
+    )
+    (tmp_path / "savedrecs.txt").write_text(
+        "FN Clarivate Analytics Web of Science\nVR 1.0\n"
+        + "".join(f"PT J\nAU Moe, A\nSO MIRES\nDT Article\n{one}\nER\n\n" for one in entries)
+        + "EF\n"
+    )
+    done = [run(*shlex.split(line)[1:], cwd=tmp_path) for line in tutorial_commands("scopus.csv")]
+    assert [one.returncode for one in done] == [0] * 5, [one.stderr for one in done]
+    assert done[2].stdout.split()[1:] == ["wos,3,1,scopus,2", "scopus,2,0,wos,2"]
+    items = json.loads((tmp_path / "keywords.vos.json").read_text())["network"]["items"]
+    assert sorted(one["label"] for one in items) == ["carbon", "methane", "moss", "peat"]
+    assert len(first_column((tmp_path / "corpus.csv").read_text())) == 3
+    (script,) = blocks("python", ROOT / "docs/tutorial.md")
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed.split()[:5] == ["year", "2020", "1", "2021", "2"]
+
+
+def test_the_client_of_the_page_on_writing(graph):
+    graph.load(EXAMPLES)
+    (script,) = blocks("python", ROOT / "docs/writing.md")
+    with writable(graph.path) as server:
+        script = script.replace("http://localhost:7878/", server.url)
+        subprocess.run([sys.executable, "-c", script], env={"SCHOLARGRAPH_WRITE_TOKEN": TOKEN}, check=True)
+    assert graph.values("?w <https://library.example/review> true ; bibo:doi ?x") == [WORKS[0][2]]
+
+
+def test_the_count_of_records_in_the_archive(examples):
+    (statement,) = blocks("sql", ROOT / "docs/store-format.md")
+    with closing(sqlite3.connect(examples.path / "archive.sqlite")) as archive:
+        counts = archive.execute(statement).fetchall()
+    assert counts == [("crossref", "work", len(FROM_CROSSREF)), ("openalex", "work", 1)]
+
+
 def test_the_tutorials_retraction_check(services, tmp_path):
     services.add(crossref("sound", reference=cites("withdrawn")))
     services.add(crossref("withdrawn", updated_by=[{"DOI": "10.5555/notice", "type": "retraction"}]))
     entries = (f"@article{{{name}, doi = {{10.5555/{name}}}}}\n" for name in ("sound", "withdrawn"))
     (tmp_path / "thesis.bib").write_text("".join(entries))
-    commands = blocks("sh", ROOT / "docs/tutorial.md")[0].splitlines()
+    commands = tutorial_commands("thesis.bib")
     harvest, retracted, exposed = (run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands)
     assert [done.returncode for done in (harvest, retracted, exposed)] == [0, 0, 0]
     assert "Retracted (1): 10.5555/withdrawn" in harvest.stderr
@@ -236,7 +307,7 @@ def test_the_tutorials_retraction_check(services, tmp_path):
 
 def test_the_python_example_prints_the_works(tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    (script,) = blocks("python")
+    (script,) = blocks("python", ROOT / "docs/python.md")
     script += "    print(len(frame), len(view))\n"
     triples = len((ROOT / "tests/pinned/examples.nt").read_bytes().splitlines())
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).splitlines() == [
@@ -246,19 +317,15 @@ def test_the_python_example_prints_the_works(tmp_path):
     ]
 
 
-def test_the_corrections_and_the_join_do_what_they_say(graph):
-    graph.load(EXAMPLES, graph.file(blocks("turtle", ROOT / "docs/querying.md")[0]))
-    assert sorted(graph.rows(blocks("sparql", ROOT / "docs/querying.md")[0])) == [
-        ("Computing", 1),
-        ("Engineering", 1),
-    ]
+def test_the_corrections_do_what_they_say(graph):
+    graph.load(EXAMPLES)
     # What `same` and `different` speak of, which the examples lack.
     old_profile = [authorship("An Old Name", 5000000001)]
     graph.add({**openalex(2979588511, authorships=old_profile), "doi": NEK["doi"]})
     at_hunan = "?w kg:institution <https://ror.org/05htk5m33> ; bibo:doi ?x"
     assert (graph.count("?w a kg:Publication"), graph.values(at_hunan)) == (len(WORKS), [])
 
-    assert graph.correct(graph.file(blocks("csv")[0])).outcomes == {"new": 6}
+    assert graph.correct(graph.file(blocks("csv", ROOT / "docs/corrections.md")[1])).outcomes == {"new": 6}
     assert graph.values("?w frapo:hasFundingAgency <https://doi.org/10.13039/100000001> ; bibo:doi ?x") == [
         "10.1145/3225058.3225107"
     ]
@@ -289,7 +356,10 @@ def test_the_queries_for_conflicts_and_for_links_that_are_no_matches(graph):
     (conflicts,), (unmatched,) = (
         blocks("sparql", ROOT / f"docs/{name}.md") for name in ("corrections", "linking")
     )
-    assert graph.rows(conflicts) == [(DOI + "disputed", "year", "2021", "2019")]
+    assert graph.rows(conflicts) == [
+        (DOI + "disputed", "year", "crossref", "2021"),
+        (DOI + "disputed", "year", "openalex", "2019"),
+    ]
     graph.link()
     assert graph.values("?x kg:institution ?o") == [DOI + "matched", DOI + "stated"]
     assert graph.rows(unmatched) == [(DOI + "stated", ROR + "02mhbdp94")]
@@ -351,6 +421,12 @@ def test_the_generated_pages_are_current():
     pages = dict(reference.pages())
     assert set(pages) == {page for page in PAGES if reference.MARK in page.read_text()}
     assert [page.name for page, text in pages.items() if page.read_text() != text] == [], "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_text_is_wrapped_at_the_width_of_the_code(page):
+    """A row of a table cannot be wrapped."""
+    assert [line for line in page.read_text().splitlines() if len(line) > 110 and line[0] != "|"] == []
 
 
 def test_the_readme_lists_every_page():

@@ -290,7 +290,8 @@ def test_the_docs_count_the_w3c_tests_that_are_run(data):
     names = [test.id for test in w3c_tests()]
     assert set(EXCLUDED) <= set(names)
     claim = re.search(
-        r"W3C's (\d+) entailment tests.*?, (\d+) pass", (ROOT / "docs/reasoning.md").read_text()
+        r"W3C's (\d+) entailment tests.*?, (\d+) pass",
+        " ".join((ROOT / "docs/conformance.md").read_text().split()),
     )
     assert (int(claim[1]), int(claim[2])) == (len(names), len(names) - len(EXCLUDED))
 

@@ -199,7 +199,7 @@ def test_the_w3c_core_tests(data, graph, monkeypatch):
     assert failed["auto"] <= {
         "property/uniqueLang-002"
     }  # which takes "1"^^xsd:boolean for something other than true
-    said = (ROOT / "docs/validation.md").read_text()
+    said = " ".join((ROOT / "docs/conformance.md").read_text().split())
     assert f"{engines['compiled']} run wholly on the compiled engine, {engines['both']} on both" in said
 
 

@@ -18,7 +18,7 @@ _IN_FORCE = (
 )
 # A closed article in a hybrid journal has the journal's list price too, which does not apply to it.
 _LIST_PRICE = (
-    '?work kg:oaStatus ?status ; kg:apcListUsd ?price FILTER(?status IN ("gold", "hybrid") || ?price = 0)'
+    '?work kg:oaStatus ?status ; kg:apcListUsd ?price FILTER(?status IN ("gold", "hybrid", "diamond"))'
 )
 _OUTSIDE = f"FILTER NOT EXISTS {{ ?unit {PARENT}* ?ours . VALUES ?ours {{ $others }} }}"
 

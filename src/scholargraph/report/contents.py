@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pyoxigraph import Store
 
 from scholargraph.archive.records import Archive
+from scholargraph.invented import NOTICE, is_invented
 from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.queries.criteria import condition_in_words, value_in_words
@@ -45,6 +46,8 @@ class Report(NamedTuple):
     """The works of the period, and then those of any other that is compared."""
     units: dict[str, str]
     """The name of each unit that a work is credited to."""
+    warning: str = ""
+    """What every reader must see first, which is that the records are invented. It is otherwise empty."""
 
     @property
     def figures(self) -> list[Figure]:
@@ -116,6 +119,7 @@ def make_report(
         f"which was published on {manifest.published[:10]}.",
         works=listed,
         units={unit: graph.thing(unit).name for work in listed for unit in work.shares},
+        warning=NOTICE if is_invented(store) else "",
     )
 
 

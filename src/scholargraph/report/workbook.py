@@ -94,6 +94,8 @@ class _Sheet:
 def _front(sheet: _Sheet, report: Report) -> None:
     """Write the first sheet: the selection, the key figures and the notes."""
     sheet.line(report.title, bold=True, font_size=16)
+    if report.warning:
+        sheet.line(report.warning, bold=True)
     for name, words in (("Period", str(report.period)), *report.selection):
         sheet.line(f"{name}: {words}")
     sheet.sentence(report.coverage)
