@@ -32,8 +32,14 @@ lint: $(VENV)/installed-dev
 docs: $(VENV)/installed  ## Write the generated pages again.
 	$(BIN)/python docs/reference.py
 
-bench: $(VENV)/installed-dev  ## About three hours. Needs wrk, Virtuoso and 30 GB of temporary space.
-	status=0; for name in load update release serve soak catalogue engines reason write profiles link entries people growth convert; do $(BIN)/python benchmarks/$$name.py || status=1; done; exit $$status
+BENCHMARKS := load update serve soak catalogue engines reason write profiles link entries people growth convert
+
+bench: $(VENV)/installed-dev  ## Nearly three hours. Needs wrk, Virtuoso and 50 GB of temporary space.
+	shared=$$(mktemp -d); trap 'rm -rf "$$shared"' EXIT; status=0; \
+	for name in $(BENCHMARKS); do \
+		echo "== $$name, at $$(date +%T)"; \
+		SCHOLARGRAPH_BENCH_DIR=$${SCHOLARGRAPH_BENCH_DIR:-$$shared} $(BIN)/python -u benchmarks/$$name.py || status=1; \
+	done; exit $$status
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'

@@ -9,15 +9,15 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import httpx
-from questions import ask, comparable, named_questions, uncached
 
 from scholargraph import ScholarGraph
 from scholargraph.rdf.namespaces import PREFIXES
 
 from measure import generated_store, judge, kept, released_source, released_store, timed
+from questions import ask, comparable, named_questions, uncached
 from virtuoso import GRAPH, virtuoso
 
 DECLARED = "".join(f"PREFIX {name}: <{iri}>\n" for name, iri in PREFIXES.items())
@@ -79,6 +79,8 @@ def main(scratch, works):
             *at_first
         )
     )
+    medians = (median(one[0] for one in times[is_entity]) * 1000 for is_entity in (False, True))
+    print("Our medians: {:.1f} ms about the whole graph, {:.1f} ms about one entity".format(*medians))
     slow = sum(ours > 2 * theirs + 0.05 for ours, _, theirs in times[False] if theirs)
     return all(
         [

@@ -15,12 +15,12 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import httpx
-from questions import ask, commonest, comparable, named_questions, ordinary_queries, uncached
-from untuned import UNTUNED
 
 from scholargraph import ScholarGraph
 
 from measure import DATA, generated_store, judge, released_source, released_store, served, timed
+from questions import ask, commonest, comparable, named_questions, ordinary_queries, uncached
+from untuned import UNTUNED
 
 TIMEOUT = 30  # the server's default, in seconds
 PATIENCE = 10  # seconds for an untuned query on Oxigraph, which is then counted as its time

@@ -1,8 +1,9 @@
-"""A whole load beside the floor and beside the plain pipeline, how it grows, and a look-up afterwards.
+"""A whole load beside the floor, the last release and the plain pipeline; its size; and a look-up afterwards.
 
-    python benchmarks/load.py
+    python benchmarks/load.py [LARGE SMALL]
 
-The floor is pyoxigraph alone, loading the same finished triples.
+The floor is pyoxigraph alone, loading the same finished triples. The release's source is taken from git, and
+runs with the libraries that are installed. The stores of generated works are kept for the other benchmarks.
 """
 
 import os
@@ -24,7 +25,8 @@ from pyoxigraph import RdfFormat, Store
 from scholargraph import ScholarGraph
 from scholargraph.ontology import SHAPES
 
-from measure import COMMAND, generated_records, judge, some_records, status, timed, with_peak
+from measure import COMMAND, generated_records, judge, kept, released_source, size_of, some_records, timed
+from size import load_with_peaks, print_size
 
 BARE = """
 import sys
@@ -36,6 +38,8 @@ Store.read_only(sys.argv[1]).query(sys.argv[2]).serialize(sys.stdout.buffer, Que
 class Load(NamedTuple):
     seconds: float
     peak: float
+    disk: float
+    release: float
     floor: float
 
 
@@ -54,25 +58,40 @@ def floor(triples, path):
         return time.perf_counter() - started
 
 
-def beside_floor(records, scratch, runs):
-    """The medians of loads and floors taken in turn. The last store stays in `scratch`."""
-    store, triples, loads = scratch / "store", scratch / "graph.nt", []
+def compare(name, records, stores, scratch, runs):
+    """Take turns with the release and the floor. Return the medians, and whether the targets are met."""
+    store, old_store = stores
+    triples, loads = scratch / "graph.nt", []
     for run in range(runs):
-        shutil.rmtree(store, ignore_errors=True)
-        seconds, peak = with_peak("load", records, "--store", store)
+        for one in stores:
+            shutil.rmtree(one, ignore_errors=True)
+        ours = load_with_peaks(records, store)
+        release = timed("load", records, "--store", old_store, source=released_source(scratch))
         if not run:
             timed("export", "--store", store, "-o", triples)
         os.sync()
-        loads.append((seconds, peak, floor(triples, scratch / "floor")))
+        loads.append((*ours, release, floor(triples, scratch / "floor")))
         shutil.rmtree(scratch / "floor")
     triples.unlink()
-    found, load = status(store), Load(*map(statistics.median, zip(*loads, strict=True)))
-    print(
-        f"{found['totals']['publications']:,} works, {found['totals']['triples']:,} triples, "
-        f"{found['bytes'] / 1e6:,.0f} MB: "
-        f"load {load.seconds:.1f} s, floor {load.floor:.1f} s, peak {load.peak:,.0f} MB"
-    )
-    return load
+    load = Load(*map(statistics.median, zip(*loads, strict=True)))
+    print(f"{name}: the release {load.release:.1f} s, the floor {load.floor:.1f} s")
+    print_size(store, load.seconds, load.peak, load.disk)
+    met = [
+        judge(f"{name}, load / floor", load.seconds / load.floor, at_most=2),
+        judge(f"{name}, load / the release's", load.seconds / load.release, at_most=1.1),
+    ]
+    for part, pattern, target in (("store", "**/*", 0.85), ("index", "indexes/*", 0.5)):
+        now, before = (size_of(one, pattern) / 1e6 for one in stores)
+        sizes = f"{now:,.0f} MB / the release's {before:,.0f} MB"
+        met.append(judge(f"{name}, {part} of {sizes}", now / before, at_most=target))
+    return load, all(met)
+
+
+def compare_generated(scratch, works):
+    stores = kept(scratch, f"store-{works}"), kept(scratch, f"released-store-{works}")
+    load, met = compare(f"{works:,} works", generated_records(scratch, works), stores, scratch, 1)
+    kept(scratch, f"seconds-{works}").write_text(str(load.seconds))
+    return load, met
 
 
 def beside_plain_pipeline(scratch):
@@ -120,26 +139,23 @@ def look_up(store):
     return judge("query / bare pyoxigraph", ours / bare, at_most=4)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        corpus = beside_floor(some_records(scratch), scratch, 3)
-        met = [
-            judge("load / floor", corpus.seconds / corpus.floor, at_most=2),
-            look_up(scratch / "store"),
-            beside_plain_pipeline(scratch),
+def main(scratch, many=200_000, few=20_000):
+    stores = scratch / "store", scratch / "released-store"
+    _, is_met = compare("Real records", some_records(scratch), stores, scratch, 3)
+    met = [is_met, look_up(stores[0]), beside_plain_pipeline(scratch)]
+    small, _ = compare_generated(scratch, few)  # which has no targets of its own
+    large, is_met = compare_generated(scratch, many)
+    return all(
+        [
+            *met,
+            is_met,
+            judge("time, large / small", large.seconds / small.seconds, at_most=12),
+            judge("peak GB of the large load", large.peak / 1000, at_most=1.5),
+            judge("peak, large / small", large.peak / small.peak, at_most=2),
         ]
-        small, large = (beside_floor(generated_records(scratch, n), scratch, 1) for n in (20_000, 200_000))
-        return all(
-            [
-                *met,
-                judge("load / floor at 200,000", large.seconds / large.floor, at_most=2),
-                judge("time, 200,000 / 20,000", large.seconds / small.seconds, at_most=12),
-                judge("peak GB at 200,000", large.peak / 1000, at_most=1.5),
-                judge("peak, 200,000 / 20,000", large.peak / small.peak, at_most=2),
-            ]
-        )
+    )
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    with tempfile.TemporaryDirectory() as name:
+        sys.exit(not main(Path(name), *map(int, sys.argv[1:])))

@@ -31,7 +31,7 @@ def some_records(scratch):
 
 
 def kept(scratch, name):
-    """With $SCHOLARGRAPH_BENCH_DIR set, what is generated is kept there for the next run."""
+    """With $SCHOLARGRAPH_BENCH_DIR set, what is generated is kept there for the next benchmark."""
     return Path(os.environ.get("SCHOLARGRAPH_BENCH_DIR") or scratch) / name
 
 
@@ -46,8 +46,13 @@ def generated_records(scratch, works):
 def generated_store(scratch, works):
     store = kept(scratch, f"store-{works}")
     if not (store / "CURRENT").exists():
-        timed("load", generated_records(scratch, works), "--store", store)
+        seconds = timed("load", generated_records(scratch, works), "--store", store)
+        kept(scratch, f"seconds-{works}").write_text(str(seconds))
     return store
+
+
+def size_of(store, pattern):
+    return sum(path.stat().st_size for path in store.glob(pattern) if path.is_file())
 
 
 def released_source(scratch):

@@ -79,10 +79,7 @@ def growth(scratch):
     times = []
     for works in (20_000, 200_000):
         store = scratch / f"reasoned-{works}"
-        timed(
-            "load", "--omit", "nothing", "--store", source := generated_store(scratch, works)
-        )  # rebuilds an old one
-        shutil.copytree(source, store)
+        shutil.copytree(generated_store(scratch, works), store)
         took, peak = with_peak("reason", "--store", store)
         times.append(took)
         print(

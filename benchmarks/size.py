@@ -12,11 +12,11 @@ from pathlib import Path
 from statistics import median
 
 import httpx
-from questions import ask, named_questions, ordinary_queries
 
 from scholargraph import ScholarGraph
 
-from measure import generated_records, highest, kept, served, status, with_peak
+from measure import generated_records, highest, kept, served, size_of, status, with_peak
+from questions import ask, named_questions, ordinary_queries
 
 
 def ask_everything(store):
@@ -45,28 +45,29 @@ def ask_everything(store):
         )
 
 
-def load(scratch, works, store):
-    records = generated_records(scratch, works)
+def load_with_peaks(records, store):
+    """Seconds, the peak memory in MB, and the most bytes of disk that the load used at any moment."""
     before = shutil.disk_usage(store.parent).used
     with highest(lambda: shutil.disk_usage(store.parent).used - before) as disk:
         seconds, peak = with_peak("load", records, "--store", store)
+    return seconds, peak, disk[0]
+
+
+def print_size(store, seconds, peak, disk):
     found = status(store)
+    works, triples = found["totals"]["publications"], found["totals"]["triples"]
+    print(f"{works:,} works, {triples:,} triples: {seconds:,.1f} s, peak memory {peak:,.0f} MB")
+    print(f"{found['bytes'] / 1e6:,.0f} MB on disk, and at most {disk / 1e6:,.0f} MB during the load")
     in_generation = (f"generations/*/{name}" for name in ("graph/*", "columns*", "search.sqlite"))
     for part in ("archive.sqlite", "indexes/*", *in_generation):
-        print(f"{part}: {sum(path.stat().st_size for path in store.glob(part)) / works / 1e3:.1f} kB a work")
-    print(f"{found['totals']['publications']:,} works, {found['totals']['triples']:,} triples")
-    print(f"{seconds:,.0f} s ({seconds / works * 1000:.2f} ms a work), peak memory {peak:,.0f} MB")
-    print(
-        f"{found['bytes'] / 1e9:.1f} GB on disk, and at most {disk[0] / 1e9:.1f} GB during the load",
-        flush=True,
-    )
+        print(f"{part}: {size_of(store, part) / works / 1e3:.1f} kB a work", flush=True)
 
 
 def main(works):
     with tempfile.TemporaryDirectory() as name:
         store = kept(Path(name), f"store-{works}")
         if not (store / "CURRENT").exists():
-            load(Path(name), works, store)
+            print_size(store, *load_with_peaks(generated_records(Path(name), works), store))
         ask_everything(store)
 
 
