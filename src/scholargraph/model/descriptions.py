@@ -11,17 +11,20 @@ from typing import Annotated, TypeAlias
 from msgspec import Struct
 
 from scholargraph.model.fields import GAP_ONLY, LINK, STATED_WHOLE, Link, Merge
-from scholargraph.model.keys import deposit, named
+from scholargraph.model.keys import deposit, of_text
 
 # The levels of a description: how much it knows, best first.
-CORRECTED = 0
-OWN = 1
-PARTIAL = 2
-MENTION = 3
+CORRECTED = 0  # a correction of the user's
+OWN = 1  # the thing's own full record
+PARTIAL = 2  # its own record with only some fields, such as a `select=` projection
+MENTION = 3  # what another thing's record says of it
 ASIDE = 4  # only a link or a flag, such as a notice's word on the work that it retracts
 
+BY_CORRECTION = "correction"
+"""The `source` of a description that comes from one of the user's corrections."""
+
 WATCH = "?"
-"""Goes before a linked key to say that it also matters whether that work is loaded."""
+"""The prefix of a linked key for which it also matters whether that work is loaded."""
 
 Strings: TypeAlias = tuple[str, ...]
 Names: TypeAlias = Annotated[Strings, Merge.UNION_WITH_FORMER]
@@ -30,19 +33,21 @@ Names: TypeAlias = Annotated[Strings, Merge.UNION_WITH_FORMER]
 
 def _text_keys(texts: Strings) -> list[str]:
     """List the keys by which a correction says what these texts mean."""
-    return [named("text", text) for text in texts]
+    return [of_text(text) for text in texts]
 
 
 def _relation_keys(relations: tuple[tuple[str, str], ...]) -> list[str]:
-    """List the targets of some relations, with the watched ones a second time."""
+    """List the targets of some relations, and each watched target again with the `WATCH` prefix."""
     return [key for _, key in relations] + [WATCH + key for key in _watched(relations)]
 
 
 def _keys_of_originals(originals: Strings) -> list[str]:
+    """List each original's key, the same key as watched, and its `deposit` key."""
     return [form for key in originals for form in (key, WATCH + key, deposit(key))]
 
 
 def _watched(relations: tuple[tuple[str, str], ...]) -> list[str]:
+    """List the articles of which these relations make a work the preprint."""
     return [key for property, key in relations if property == "kg:preprintOf"]
 
 
@@ -68,10 +73,11 @@ class Described(Part, frozen=True, tag=True, tag_field="class"):
     record: str = ""
     """The name of the record that says this; empty on a mention, which many records may share."""
     stamp: str = ""
+    """When the source last changed the record, in a form that sorts by time; empty if that is unknown."""
 
 
 class Person(Described, frozen=True):
-    """An author or other contributor. One with no keys gets a node of that one authorship."""
+    """An author or other contributor. A person with no keys gets a separate node for each authorship."""
 
     name: str | None = None
     given: str | None = None
@@ -237,6 +243,7 @@ class Work(Described, frozen=True):
     reference_texts: Annotated[Strings, Merge.BEST_CURRENT, STATED_WHOLE] = ()
     authors: tuple[Authorship, ...] = ()
     authors_cut: bool = False
+    """Whether the source has left out the end of the author list."""
     contributors: tuple[Contributor, ...] = ()
     institutions: tuple[Organization, ...] = ()
     funders: Annotated[tuple[Organization, ...], Merge.UNION, GAP_ONLY] = ()
@@ -264,6 +271,11 @@ class Work(Described, frozen=True):
     """Its `keys.version`. If that is an alias, another version of it counts as the output."""
     originals: Annotated[Strings, Merge.UNION, Link(_keys_of_originals)] = ()
     """The works that count in its place if they are loaded, such as the dataset of which it is a version."""
+
+    @property
+    def year(self) -> int | None:
+        """The year in which it was issued, or None if it has no date."""
+        return int(self.issued[:4]) if self.issued else None
 
 
 class Override(Described, frozen=True):

@@ -30,11 +30,11 @@ class Merge(Enum):
 
 
 STATED_WHOLE = "stated whole"
-"""Marks a field that a record has all of or none of, so that an empty value in a full record is no gap."""
+"""Marks a field that a record gives completely or not at all. Empty in a full record, it means "none"."""
 
 
 GAP_ONLY = "gap only"
-"""Marks a field to which the user's files add nothing if a service gives it. They would only repeat it."""
+"""Marks a field that the user's files fill only if no service gives it, since they would repeat its items."""
 
 
 class Link(NamedTuple):

@@ -25,7 +25,7 @@ class Finding(Struct, frozen=True, gc=False):
 
 
 def excerpt(value: object) -> str:
-    """A value short enough for a report. The archive has all of it."""
+    """Return a value as printable text that is short enough for a report. The archive has all of it."""
     text = value if isinstance(value, str) else repr(value)
     if len(text) > _LONGEST_VALUE:
         text = text[:_LONGEST_VALUE] + "…"

@@ -1,4 +1,4 @@
-"""What `link --with` can join, and one result of that."""
+"""The kinds of entity that `link --with` can join, and the record of one join."""
 
 from typing import NamedTuple
 

@@ -42,10 +42,12 @@ SCHEMES = (
 _STRENGTH = {name: rank for rank, name in enumerate(SCHEMES)}
 
 FUNDER_ID = "doi:10.13039/"
+NAME_ONLY = ("funder:", "publisher:")
+"""How the keys begin of organisations that are known only by a name."""
 OF_WORKS = ("doi:", "openalex:W", "pmid:", "scopus:", "wos:", "entry:")
 """How the keys that can name a work begin."""
 MAY_HIDE_DOI = ("pmid:", "openalex:W")
-"""How the keys begin by which a source cites a work that may have a DOI too."""
+"""How a cited work's key begins if the work may also have a DOI that the citing source does not give."""
 
 # OpenAlex's "Deleted Work", its catch-all author and its two deleted-author markers.
 PLACEHOLDERS = frozenset(
@@ -79,7 +81,7 @@ _PMID = re.compile(r"(?:pmid:\s*|https?://[a-z.]*ncbi\.nlm\.nih\.gov/(?:pubmed/)
 _SCOPUS = re.compile(r"(?:scopus:|https?://.*[?&]eid=)?(2-s2\.0-[0-9]{6,13})(?:&.*)?", re.IGNORECASE)
 _SCOPUS_PAGE = re.compile(r"^https?://[^/]*scopus[^/]*/pages/publications/([0-9]+).*")
 _WOS = re.compile(r"(?:https?://.*/|UT )?(?:WOS:|ISI:|<Go to ISI>://(?:WOS:)?)([A-Z0-9]{15})", re.IGNORECASE)
-# Its databases other than the Core Collection have numbers of their own.
+# Web of Science's databases other than the Core Collection have numbers of their own.
 _WOS_OTHERS = re.compile(
     r"(?:wos:)?((?:MEDLINE|BCI|BIOSIS|BIOABS|ZOOREC|CABI|CCC|CSCD|DIIDW|DRCI|FSTA|INSPEC|KJD|PPRN|PQDT|RSCI"
     r"|SCIELO):[A-Z0-9-]{4,30})"
@@ -200,6 +202,7 @@ def isbn(raw: str) -> str | None:
 
 
 def _isbn13(stem: str) -> str | None:
+    """Make the key of the ISBN that begins with these twelve digits, unless it is a placeholder of zeros."""
     if not int(stem[3:]):
         return None
     total = sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(stem))
@@ -241,19 +244,24 @@ def named(role: str, *names: str) -> str:
     return f"{role}:{digest('|'.join(fold(name) or name for name in names))}"
 
 
+def of_text(text: str) -> str:
+    """Make the key by which a correction says what an affiliation or a reference means."""
+    return named("text", text)
+
+
 def author(work: str, position: int) -> str:
     """Make the key of an author who has no identifier, from the work's key and their place in it."""
     return f"person:{digest(work)}/{position}"
 
 
 def author_parts(key: str) -> tuple[str, int]:
-    """Split such a key into the `digest` of the work's key and the author's position."""
+    """Split a key that `author` made into the `digest` of the work's key and the author's position."""
     work, _, position = value(key).partition("/")
     return work, int(position)
 
 
 def version(work: str) -> str:
-    """Make the key under which a work stands among its versions. The keys of one family are aliases."""
+    """Make the key that stands for a work among its versions. All the versions' keys become aliases."""
     return "version:" + value(work)
 
 
@@ -281,7 +289,9 @@ def award_parts(key: str) -> tuple[str, str]:
 
 def parse(raw: str) -> str | None:
     """Parse any public identifier, as people paste it."""
-    text = raw.strip().removeprefix("<").removesuffix(">") if raw.strip().startswith("<") else raw.strip()
+    text = raw.strip()
+    if text.startswith("<"):
+        text = text.removeprefix("<").removesuffix(">")
     if re.match(r"(https?://)?[\w.]*(doi|openalex)\.org/", text, re.IGNORECASE):
         text = unquote(text)
     if text.isdigit() and len(text) <= 8:

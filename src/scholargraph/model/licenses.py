@@ -39,6 +39,7 @@ _CREATIVE_COMMONS = re.compile(
 
 
 def _plain(url: str) -> str:
+    """Reduce a licence's address to the part that all its spellings share."""
     found = _SPELLING.fullmatch(re.split("[?#]", url.lower())[0])
     return found[1].replace("opensource.org/license/", "opensource.org/licenses/") if found else url
 

@@ -55,6 +55,7 @@ def linked_keys(description: Description) -> set[str]:
 
 
 def _is_link(corrected_field: str) -> bool:
+    """Say whether the value of a correction to this field is another entity's key."""
     return corrected_field.startswith("author_") or corrected_field in (*EDITS, *_layout(Work).holders)
 
 
@@ -73,10 +74,14 @@ def _add_links(part: Part, found: set[str]) -> None:
 
 
 class _Layout(NamedTuple):
+    """The fields of one class of description that lead to other entities."""
+
     links: list[tuple[str, Link]]
+    """The fields that declare themselves links."""
     holders: list[str]
     """The fields that hold descriptions, or parts that do."""
     holders_with_aliases: list[str]
+    """The `holders` whose things can have aliases, and so can change their canonical key."""
 
 
 @cache

@@ -11,7 +11,7 @@ CORRECTION = "correction"
 
 def text_key(kind: str, text: str) -> str:
     """Make the key by which a correction knows a text, whatever its case, accents and punctuation."""
-    return keys.named("funder" if kind == FUNDER else "text", text)
+    return keys.named("funder", text) if kind == FUNDER else keys.of_text(text)
 
 
 class Match(NamedTuple):

@@ -27,31 +27,38 @@ def pasted_key(text: str) -> str | None:
     scheme, bare = _unlabelled(text)
     if scheme:
         return _PARSERS[scheme](bare)
-    # Without a name, only a long check digit or a dash shows that words are not meant.
+    # Without a label, only an ORCID iD or ROR's address is distinctive enough not to be ordinary words.
     return keys.orcid(bare) or (keys.ror(bare) if "ror.org" in bare.lower() else None)
 
 
 def typo_in(text: str) -> str | None:
     """Say what is wrong with a text that has an identifier's form and the wrong check digit."""
-    scheme, bare = _unlabelled(text)
+    kind = _mistyped_kind(*_unlabelled(text))
+    if kind is None:
+        return None
+    return f"{text.strip()} has a typo: it looks like {kind}, but its check digit is wrong."
+
+
+def _mistyped_kind(scheme: str | None, bare: str) -> str | None:
+    """Name the kind of identifier whose form a text has and whose check it fails, or return None."""
     last = bare.rstrip("/").rpartition("/")[2]
     if re.fullmatch(r"(?:[0-9]{4}-?){3}[0-9]{3}[0-9Xx]", last) and not keys.orcid(last):
-        kind = "an ORCID iD"
-    elif (ror := keys.ror(bare)) and not _is_ror_sound(keys.value(ror)):
-        kind = "a ROR id"
-    elif re.fullmatch(r"[0-9]{4}-[0-9]{3}[0-9Xx]", bare) and not keys.issn(bare):
-        is_period = not scheme and re.fullmatch(r"(1[5-9]|20)[0-9]{2}-(1[5-9]|20)[0-9]{2}", bare)
-        kind = "" if is_period else "an ISSN"
-    else:
-        is_isbn = scheme == "isbn" or re.fullmatch(r"97[89](-?[0-9]){10}", bare)
-        kind = "an ISBN" if is_isbn and not keys.isbn(bare) else ""
-    return f"{text.strip()} has a typo: it looks like {kind}, but its check digit is wrong." if kind else None
+        return "an ORCID iD"
+    if (ror := keys.ror(bare)) and not _is_ror_sound(keys.value(ror)):
+        return "a ROR id"
+    if re.fullmatch(r"[0-9]{4}-[0-9]{3}[0-9Xx]", bare) and not keys.issn(bare):
+        is_span_of_years = not scheme and re.fullmatch(r"(1[5-9]|20)[0-9]{2}-(1[5-9]|20)[0-9]{2}", bare)
+        return None if is_span_of_years else "an ISSN"
+    is_isbn = scheme == "isbn" or re.fullmatch(r"97[89](-?[0-9]){10}", bare)
+    return "an ISBN" if is_isbn and not keys.isbn(bare) else None
 
 
 def _unlabelled(text: str) -> tuple[str | None, str]:
-    label = _LABEL.match(text := text.strip())
-    bare = keys.without_debris(text[label.end() :] if label else text).rstrip(".,;")
-    return label.lastgroup if label else None, bare
+    """Split a text into the scheme that its label names, if it has one, and the cleaned identifier."""
+    text, scheme = text.strip(), None
+    if label := _LABEL.match(text):
+        text, scheme = text[label.end() :], label.lastgroup
+    return scheme, keys.without_debris(text).rstrip(".,;")
 
 
 def _is_ror_sound(id: str) -> bool:

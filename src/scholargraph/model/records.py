@@ -1,4 +1,4 @@
-"""What the archive knows a record by."""
+"""The id under which the archive keeps a record."""
 
 from msgspec import Struct
 
