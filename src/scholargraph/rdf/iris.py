@@ -31,7 +31,7 @@ _MINTED = {
     "entry": "work/entry/",
     "scopus-author": "scopus-author/",
     "heading": "heading/",
-    "person": "author/",  # a node that several authors share, and so not the `unjoined_term` of any
+    "person": "author/",  # the node that joined authors share; an author alone has the `unjoined_term`
 }
 OWN_NODES = (
     "authorship",
@@ -83,19 +83,19 @@ def term_of(key: str, base: str) -> str:
 
 
 def has_iri(key: str) -> bool:
-    """Say whether a key is a thing's, unlike that of an affiliation's text."""
+    """Say whether a key names a thing that has an IRI. The key of an affiliation's text does not."""
     return (scheme := keys.scheme(key)) in _PUBLIC or scheme in _MINTED or scheme in ("url", "award")
 
 
 def unjoined_term(key: str, base: str) -> str:
-    """Return a key's term, which for an author with no identifier is that of their one authorship."""
+    """Return a key's term. For an author with no identifier, that is their node before any join."""
     return f"<{base}id/person/{keys.value(key)}>" if keys.scheme(key) == "person" else term_of(key, base)
 
 
 def terms_of(listed: Sequence[str], base: str) -> list[str]:
     """Return the `term_of` each key.
 
-    A work's references are turned all at once, which is five times as fast.
+    A work's references are converted as one text where they can be, which is five times as fast.
     """
     text = "\n" + "\n".join(listed)
     if not _PLAIN_WORK_KEYS.fullmatch(text) or text.count("\n") != len(listed):
@@ -111,8 +111,12 @@ def iri_of(key: str, base: str) -> str:
 
 def minted_key(iri: str, base: str) -> str | None:
     """Return the key of an IRI that is made from a name, a source's number or an authorship."""
-    found = iri.startswith(base + "id/") and _MINTED_PATH.fullmatch(iri, len(base + "id/"))
-    return re.sub("^author:", "person:", ":".join(filter(None, found.groups()))) if found else None
+    start = base + "id/"
+    found = _MINTED_PATH.fullmatch(iri, len(start)) if iri.startswith(start) else None
+    if not found:
+        return None
+    scheme, value = filter(None, found.groups())
+    return f"{'person' if scheme == 'author' else scheme}:{value}"
 
 
 class OwnNodes:

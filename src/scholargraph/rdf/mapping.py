@@ -1,4 +1,4 @@
-"""Any entity as nodes."""
+"""From an entity of any kind to its triples."""
 
 from scholargraph.rdf.matches import match_properties
 from scholargraph.rdf.terms import Nodes
@@ -10,6 +10,7 @@ from scholargraph.resolve.entities import ThingEntity, WorkEntity
 
 
 def entity_nodes(entity: WorkEntity | ThingEntity, context: Context, base: str) -> Nodes:
+    """Return an entity's triples, grouped by subject, with the entity's own node first."""
     writer = EntityWriter(entity, context, base)
     if isinstance(entity, WorkEntity):
         properties = work_properties(entity, writer)

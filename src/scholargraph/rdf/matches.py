@@ -8,7 +8,10 @@ from scholargraph.resolve.entities import MatchedLink
 
 
 def match_properties(links: list[MatchedLink], writer: EntityWriter) -> Properties:
-    """Add a node for each match, to which the entity or authorship that owes it a link points."""
+    """Add a node for each match, and return the entity's `kg:match` links to them.
+
+    An authorship that got a link from a match points to that match too.
+    """
     property, of_entity = TERMS["kg:match"], []
     for name, text, match, position, is_new_to_work in links:
         described: dict[str, str | None] = {

@@ -36,14 +36,14 @@ PROFILE_GRAPHS = "https://w3id.org/scholargraph/graph/profile/"
 
 
 def is_derived(graph: str) -> bool:
-    """Say whether an IRI names a graph of the reasoner's or of a profile, and so none of the user's."""
+    """Say whether an IRI names one of the reasoner's graphs or a profile's, and not the user's."""
     return graph in (INFERRED, WORKING) or graph.startswith(PROFILE_GRAPHS)
 
 
 def profile_graphs(name: str) -> tuple[str, str]:
-    """Name the two graphs of what a profile adds: the triples that it alone has, and those inferred too.
+    """Name a profile's two graphs: of the triples that only it gives, and of those also inferred.
 
-    So a query meets each triple once, whether or not it asks for inferences.
+    They are kept apart so that a query meets each triple once, whether or not it asks for inferences.
     """
     return PROFILE_GRAPHS + name, f"{PROFILE_GRAPHS}{name}/inferred"
 
@@ -61,12 +61,12 @@ TERMS = _Terms()
 
 @cache
 def named(name: str) -> NamedNode:
-    """The same as a node: ``named("kg:year")``."""
+    """Return the node that a prefixed name stands for: ``named("kg:year")``."""
     return NamedNode(TERMS[name][1:-1])
 
 
 def compact(term: str) -> str:
-    """A prefixed name where there is one, else the bare IRI."""
+    """Write an IRI as a prefixed name if it is in one of the `PREFIXES`, and otherwise without brackets."""
     iri = term.removeprefix("<").removesuffix(">")
     for prefix, namespace in PREFIXES.items():
         if iri.startswith(namespace):

@@ -12,7 +12,7 @@ MOST_INCOMING = 200
 # Enough for a work with ten thousand authors. Only the user's own RDF could say more.
 _MOST_OUTGOING = 150_000
 
-LABEL = named("rdfs:label")
+_LABEL = named("rdfs:label")
 
 
 class Neighbourhood(NamedTuple):
@@ -31,30 +31,28 @@ class Neighbourhood(NamedTuple):
 
 
 def own_triples(store: Store, subject: NamedNode, base: str) -> list[Triple]:
-    """List the subject's triples, then those of its own nodes."""
+    """List the subject's triples, then those of its blank nodes and own nodes, such as authorships."""
     default = DefaultGraph()
     own_prefixes = tuple(f"{base}id/{kind}/" for kind in OWN_NODES)
     outgoing: list[Triple] = []
     nodes: list[NamedNode | BlankNode] = [subject]
     described = set(nodes)
     for node in nodes:  # which grows as own nodes are found
-        for quad in islice(
-            store.quads_for_pattern(node, None, None, default), _MOST_OUTGOING - len(outgoing)
-        ):
+        quads = store.quads_for_pattern(node, None, None, default)
+        for quad in islice(quads, _MOST_OUTGOING - len(outgoing)):
             outgoing.append(quad.triple)
             value = quad.object
-            is_own = isinstance(value, NamedNode) and value.value.startswith(own_prefixes)
-            if (
-                isinstance(value, NamedNode | BlankNode)
-                and (is_own or isinstance(value, BlankNode))
-                and value not in described
-            ):
+            if not isinstance(value, NamedNode | BlankNode):
+                continue
+            is_own = isinstance(value, BlankNode) or value.value.startswith(own_prefixes)
+            if is_own and value not in described:
                 described.add(value)
                 nodes.append(value)
     return outgoing
 
 
 def describe(store: Store, iri: str, base: str) -> Neighbourhood:
+    """Look up the triples from and to an IRI, and up to three labels of each neighbour."""
     subject, default = NamedNode(iri), DefaultGraph()
     outgoing = own_triples(store, subject, base)
     described = {subject, *(triple.subject for triple in outgoing)}
@@ -65,6 +63,6 @@ def describe(store: Store, iri: str, base: str) -> Neighbourhood:
     labels = [
         quad.triple
         for one in neighbours
-        for quad in islice(store.quads_for_pattern(one, LABEL, None, default), 3)
+        for quad in islice(store.quads_for_pattern(one, _LABEL, None, default), 3)
     ]
     return Neighbourhood(subject, outgoing, incoming, len(links) > MOST_INCOMING, labels)

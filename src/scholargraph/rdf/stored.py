@@ -22,21 +22,24 @@ def linking(store: Store, property: str, target: str) -> list[str]:
 
 
 def has(store: Store, subject: str, property: str) -> bool:
+    """Say whether a thing has any value for a property."""
     quads = store.quads_for_pattern(NamedNode(subject), named(property), None, DefaultGraph())
     return next(quads, None) is not None
 
 
 def is_a(store: Store, subject: str, kind: str) -> bool:
+    """Say whether a thing is stated to be of the class with this prefixed name."""
     return Quad(NamedNode(subject), named("rdf:type"), named(kind)) in store
 
 
 def is_linked_to(store: Store, property: str, target: str) -> bool:
+    """Say whether anything links to a thing by a property."""
     quads = store.quads_for_pattern(None, named(property), NamedNode(target), DefaultGraph())
     return next(quads, None) is not None
 
 
 def text(store: Store, subject: str, property: str) -> str | None:
-    """Return the first of a thing's literals for a property, or None if it has none."""
+    """Return the literal that sorts first among a thing's values for a property, or None if it has none."""
     return min(texts(store, subject, property), default=None)
 
 

@@ -35,6 +35,7 @@ def decimal(number: float, places: int = 4) -> str:
 
 
 def date(text: str) -> str:
+    """Write a year, a month or a day as a literal of the datatype that its length shows."""
     return f'"{text}"^^{_DATE_TYPES[len(text)]}'
 
 
@@ -43,7 +44,7 @@ def iri(text: str) -> str:
 
 
 def node(single: dict[str, str | None], multiple: dict[str, Iterable[str]] | None = None) -> Properties:
-    """Properties from prefixed names, leaving out those with no value."""
+    """Make a node's properties from prefixed names with one value or several, leaving out the empty."""
     properties = {TERMS[name]: [value] for name, value in single.items() if value}
     if multiple:
         for name, values in multiple.items():
@@ -53,6 +54,7 @@ def node(single: dict[str, str | None], multiple: dict[str, Iterable[str]] | Non
 
 
 def lines(nodes: Nodes) -> list[str]:
+    """Write nodes as lines of N-Triples."""
     return [
         f"{s} {p} {o} .\n"
         for s, properties in nodes.items()

@@ -10,6 +10,7 @@ from scholargraph.resolve.entities import ThingEntity
 
 
 def thing_properties(entity: ThingEntity, writer: EntityWriter) -> Properties:
+    """Return the properties of a thing's own node, and add any further nodes to the writer."""
     thing = entity.thing
     match thing:
         case Person():
@@ -58,7 +59,7 @@ def _organization(key: str, organization: Organization) -> Properties:
             "kg:city": organization.city and string(organization.city),
             "kg:status": organization.status and string(organization.status),
             "rdfs:seeAlso": organization.homepage and iri(organization.homepage),
-            "kg:unresolved": TRUE if key.startswith(("funder:", "publisher:")) else None,
+            "kg:unresolved": TRUE if key.startswith(keys.NAME_ONLY) else None,
         },
         {
             "rdf:type": [TERMS[name] for name in classes],
@@ -126,6 +127,7 @@ def _grant(key: str, grant: Grant, writer: EntityWriter) -> Properties:
 
 def _subject(subject: Subject, writer: EntityWriter) -> Properties:
     name = subject.name and string(subject.name)
+    broader = (writer.canonical(one.keys[0]) for one in subject.broader)
     return node(
         {
             "rdf:type": TERMS["skos:Concept"],
@@ -135,11 +137,7 @@ def _subject(subject: Subject, writer: EntityWriter) -> Properties:
             "skos:inScheme": TERMS[SUBJECT_SCHEMES[subject.scheme]],
             "kg:level": None if subject.depth is None else integer(subject.depth),
         },
-        {
-            "skos:broader": [
-                t for one in subject.broader if (t := writer.canonical(one.keys[0])) != writer.subject
-            ]
-        },
+        {"skos:broader": [term for term in broader if term != writer.subject]},
     )
 
 

@@ -26,6 +26,7 @@ _COLLECTIONS = ("bibo:Collection", "bibo:MultiVolumeBook")
 
 
 def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
+    """Return the properties of a work's own node, and add its authorships and the like to the writer."""
     properties = _relations(entity.work, writer)
     if entity.is_loaded:
         properties |= _bibliographic(entity, writer)
@@ -42,19 +43,22 @@ def work_properties(entity: WorkEntity, writer: EntityWriter) -> Properties:
 
 
 def citation_count_line(subject: str, count: int) -> str:
-    """Write the one triple of a work that other works decide, which is kept up apart from the rest."""
+    """Write a work's local citation count as a line of N-Triples.
+
+    It is the only triple of a work that other works decide, so it is maintained apart from the rest.
+    """
     return f"{subject} {TERMS['kg:localCitationCount']} {integer(count)} .\n"
 
 
 def _identifiers(entity: WorkEntity, writer: EntityWriter) -> Properties:
     properties = writer.identifiers()
     for key in (entity.key, *entity.aliases):
-        if key.startswith(("scopus:", "wos:")):
-            is_scopus = key.startswith("scopus:")
-            written = keys.value(key) if is_scopus or ":" in keys.value(key) else key.upper()
-            properties.setdefault(TERMS["kg:scopusId" if is_scopus else "kg:wosId"], []).append(
-                string(written)
-            )
+        if key.startswith("scopus:"):
+            properties.setdefault(TERMS["kg:scopusId"], []).append(string(keys.value(key)))
+        elif key.startswith("wos:"):
+            # A number from outside the Core Collection has its own prefix, such as "MEDLINE:".
+            written = keys.value(key) if ":" in keys.value(key) else key.upper()
+            properties.setdefault(TERMS["kg:wosId"], []).append(string(written))
         elif entity.has_pubmed_iri and key.startswith("pmid:") and key != entity.key:
             properties.setdefault(TERMS["owl:sameAs"], []).append(writer.canonical(key))
     return properties
@@ -85,7 +89,7 @@ def _bibliographic(entity: WorkEntity, writer: EntityWriter) -> Properties:
             "bibo:doi": string(keys.value(entity.key)) if entity.key.startswith("doi:") else None,
             "bibo:pmid": work.pmid and string(work.pmid),
             "dcterms:issued": work.issued and date(work.issued),
-            "kg:year": work.issued and integer(int(work.issued[:4])),
+            "kg:year": _integer_if(work.year),
             "kg:printDate": work.print_date and date(work.print_date),
             "kg:onlineDate": work.online_date and date(work.online_date),
             "kg:receivedDate": work.received_date and date(work.received_date),
@@ -184,7 +188,8 @@ def _editorship(editor: Person, term: str, position: int, writer: EntityWriter) 
 def _name_parts(parts: Person, *, is_shared: bool) -> Properties:
     """State the parts of a name as one work prints it.
 
-    A person who has a node of this work alone has them there, all but the suffix.
+    A person who is not shared with other works has the given and family name on their own node, so only the
+    suffix is stated here.
     """
     properties = {TERMS["kg:bylineSuffix"]: [string(parts.suffix)]} if parts.suffix else {}
     if is_shared:
@@ -225,8 +230,8 @@ def _access(work: Work, writer: EntityWriter) -> Properties:
             "kg:landingPage": work.landing_page and iri(work.landing_page),
             "kg:oaStatus": work.oa_status and string(work.oa_status),
             "kg:oaUrl": work.oa_url and iri(work.oa_url),
-            "kg:apcListUsd": _count(work.apc_list),
-            "kg:apcPaidUsd": _count(work.apc_paid),
+            "kg:apcListUsd": _integer_if(work.apc_list),
+            "kg:apcPaidUsd": _integer_if(work.apc_paid),
         },
         {
             "dcterms:license": work.licenses and map(_license, work.licenses),
@@ -258,10 +263,10 @@ def _citations(entity: WorkEntity, writer: EntityWriter) -> Properties:
     ]
     return node(
         {
-            "kg:citedByCount": _count(work.cited_by),
-            "kg:crossrefCitedByCount": _count(entity.cited_by.get("crossref")),
-            "kg:openalexCitedByCount": _count(entity.cited_by.get("openalex")),
-            "kg:referenceCount": _count(entity.reference_count or None),
+            "kg:citedByCount": _integer_if(work.cited_by),
+            "kg:crossrefCitedByCount": _integer_if(entity.cited_by.get("crossref")),
+            "kg:openalexCitedByCount": _integer_if(entity.cited_by.get("openalex")),
+            "kg:referenceCount": _integer_if(entity.reference_count or None),
             "kg:fwci": None if work.fwci is None else decimal(work.fwci),
             "kg:citationPercentile": None if work.percentile is None else decimal(work.percentile),
         },
@@ -305,5 +310,5 @@ def _subjects(work: Work, writer: EntityWriter) -> Properties:
     )
 
 
-def _count(number: int | None) -> str | None:
+def _integer_if(number: int | None) -> str | None:
     return None if number is None else integer(number)

@@ -24,6 +24,7 @@ class EntityWriter:
         return OwnNodes(self._entity.key, self._base)
 
     def add(self, subject: str, properties: Properties) -> str:
+        """Add a node to the entity, and return its subject."""
         self.nodes[subject] = properties
         return subject
 
@@ -36,6 +37,7 @@ class EntityWriter:
         return terms_of(keys, self._base)
 
     def link(self, mention: Described) -> str:
+        """Return the term of the thing that is mentioned, under its canonical key."""
         return term_of(self._context.of(mention), self._base)
 
     def link_if(self, mention: Described | None) -> str | None:
@@ -51,7 +53,11 @@ class EntityWriter:
         return [term for term in found if term != self.subject]
 
     def agent(self, person: Person, place: object) -> str | None:
-        """Return a person's own IRI, or else add a node for them at this place of this entity alone."""
+        """Return a person's term, or None if they have neither an identifier nor a name.
+
+        A person with no identifier gets a node that belongs to this entity, and is named after their `place`
+        in it.
+        """
         if person.keys:
             return self.link(person)
         if not person.name:
@@ -59,12 +65,12 @@ class EntityWriter:
         return self.add(self.own("person", place), person_properties(person))
 
     def keep_earlier_iri(self, person: str, position: int) -> None:
-        """State that the node which an author had of this work alone is now a shared person's."""
+        """State that a joined person is the same as the node that this author had before the join."""
         same = self.nodes.setdefault(person, {}).setdefault(TERMS["owl:sameAs"], [])
         same.append(self.own("person", position))
 
     def state_difference(self, position: int, other: str) -> None:
-        """State that this entity, or its author at a position above 0, is not the thing with another key."""
+        """State that this entity, or its author at `position` if that is not 0, differs from `other`."""
         subject = self.own("person", position) if position else self.subject
         different = self.nodes.setdefault(subject, {}).setdefault(TERMS["owl:differentFrom"], [])
         different.append(unjoined_term(other, self._base))
@@ -75,11 +81,13 @@ class EntityWriter:
         return [string(key[len(start) :]) for key in known if key.startswith(start)]
 
     def identifiers(self) -> Properties:
+        """Return the entity's OpenAlex ids, and its `same_as` links."""
         if not self._entity.aliases:
             return {TERMS["kg:openalexId"]: ids} if (ids := self.values("openalex")) else {}
         return self.same_as() | node({}, {"kg:openalexId": self.values("openalex")})
 
     def same_as(self) -> Properties:
+        """Return the entity's owl:sameAs links to its aliases."""
         same = [term_of(key, self._base) for key in self._entity.aliases if key.startswith(SAME_AS_SCHEMES)]
         return node({}, {"owl:sameAs": same})
 
