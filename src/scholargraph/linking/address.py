@@ -40,27 +40,27 @@ class Address:
         """The positions of commas and the like."""
         self.breaks = {0}
         """The positions of commas and the like, and of each "and" or "at"."""
-        self.listings: set[int] = set()
+        self.list_separators: set[int] = set()
         """The positions of each semicolon or "and"."""
-        self.joins: set[int] = set()
+        self.ofs: set[int] = set()
         """The positions of each "of"."""
-        self.capitals: set[int] = set()
+        self.acronyms: set[int] = set()
         """The numbers of the words that are acronyms, to judge by their case."""
         for section in re.split("[;；]", text):
             for part in parts_of(section):
                 for written in part.split():
                     lower = written.lower()
                     if lower in _AND:
-                        self.listings.add(len(words))
+                        self.list_separators.add(len(words))
                     if lower in _AND or lower == "at":
                         self.breaks.add(len(words))
                     elif lower in OF:
-                        self.joins.add(len(words))
+                        self.ofs.add(len(words))
                     if _ACRONYM.match(written) and not is_all_capitals:
-                        self.capitals.add(len(words))
+                        self.acronyms.add(len(words))
                     words += words_of(written)
                 self.commas.add(min(len(words), _MOST_WORDS))
-            self.listings.add(len(words))
+            self.list_separators.add(len(words))
         self.breaks |= self.commas
         self.words = tuple(words[:_MOST_WORDS])
         self.places = [
@@ -71,20 +71,24 @@ class Address:
         ]
 
     def is_alone(self, place: Place) -> bool:
-        """Whether a place stands between commas with nothing but a postal code or a state's letters."""
+        """Say whether a place stands between commas with nothing but a postal code or a state's letters."""
         beside = (*self.before(place.start), *self.after(place.end))
         return all(len(word) < 3 or not is_alphabetic(word) for word in beside)
 
+    def is_place(self, start: int, end: int) -> bool:
+        """Say whether the run from `start` to `end` is the name of a city or a country."""
+        return any(place.start == start and place.end == end for place in self.places)
+
     def before(self, position: int) -> Words:
-        """The words from the last comma up to this position."""
+        """Return the words from the last comma up to this position."""
         return self.words[max(at for at in self.commas if at <= position) : position]
 
     def after(self, position: int) -> Words:
-        """The words from this position up to the next comma."""
+        """Return the words from this position up to the next comma."""
         return self.words[position : min(at for at in self.commas if at >= position)]
 
     def has_city(self, city: Words, start: int, end: int) -> bool:
-        """Whether a city stands outside the run from `start` to `end`, perhaps misspelt or cut short."""
+        """Say whether a city stands outside the run from `start` to `end`, perhaps misspelt or cut short."""
         if self._has(city, start, end):
             return True
         if not city or len(city[0]) < 7:
@@ -93,7 +97,7 @@ class Address:
         return any(OSA.distance(word, city[0], score_cutoff=1) <= 1 for word in outside)
 
     def _has(self, wanted: Words, start: int, end: int) -> bool:
-        """Whether these words occur in a row anywhere outside the run from `start` to `end`."""
+        """Say whether these words occur in a row anywhere outside the run from `start` to `end`."""
         size = len(wanted)
         starts = (at for at in range(len(self.words)) if at + size <= start or at >= end)
         return bool(size) and any(self.words[at : at + size] == wanted for at in starts)

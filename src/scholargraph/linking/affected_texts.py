@@ -13,7 +13,7 @@ from scholargraph.linking.affiliations import name_forms
 from scholargraph.linking.candidates import Organisation, Publication
 from scholargraph.linking.directory import Directory
 from scholargraph.linking.spelling import ends_of
-from scholargraph.linking.words import COMMON, parts_of, words_of
+from scholargraph.linking.words import COMMON, address_words, words_of
 from scholargraph.model import keys
 from scholargraph.model.matches import AFFILIATION
 
@@ -21,8 +21,7 @@ from scholargraph.model.matches import AFFILIATION
 def indexed_words(kind: str, text: str) -> str:
     """Return a text's words as its matcher sees them, with a word for each identifier in a reference."""
     if kind == AFFILIATION:
-        words = (word for part in parts_of(text) for word in words_of(part))
-        return " ".join(token for word in words for token in (word, *ends_of(word)))
+        return " ".join(token for word in address_words(text) for token in (word, *ends_of(word)))
     return " ".join([fold(text), *map(_identifier_word, references.identifiers(text))])
 
 
@@ -52,28 +51,33 @@ def affiliations_near(changed: list[Organisation], directory: Directory) -> Iter
     for one in directory.values():
         if one.key not in changed_keys:
             cities.add(words_of(one.city or "") if one.is_institution else ())
-            known.update(_vocabulary(one) if one.is_institution else ())
+            if one.is_institution:
+                known.update(_vocabulary(one))
             if (one.parents or one.successors) and not changed_keys.isdisjoint(directory.above(one.key)):
                 units.append(one)
     for one in (*changed, *units):
         yield from (" AND ".join(map(_however_spelt, name.words)) for name in name_forms(one))
-        if (city := words_of(one.city or "")) not in cities:  # no other makes it known as a city
+        if (city := words_of(one.city or "")) not in cities:  # so it is a city only through this one
             yield _all_of(city)
-    # A word that becomes known, or unknown, ceases or begins to pass for a misspelling.
+    # Only an unknown word can be taken for a misspelling, so it matters when a word comes or goes.
     yield from (_all_of([word]) for one in changed for word in _vocabulary(one) - known - COMMON)
 
 
 def _vocabulary(one: Organisation) -> set[str]:
+    """Return the words that an organisation adds to those that the speller knows."""
     return {*words_of(one.city or ""), *(word for name in name_forms(one) for word in name.words)}
 
 
 def _however_spelt(word: str) -> str:
+    """Write an expression that finds a word, and any misspelling that could be taken for it."""
     return "(" + " OR ".join(f'"{token}"' for token in ends_of(word) or (word,)) + ")"
 
 
 def _identifier_word(key: str) -> str:
+    """Make the single token under which the full-text index keeps an identifier."""
     return "0" + keys.digest(key)[:10]
 
 
 def _all_of(words: Iterable[str]) -> str:
+    """Write an expression that finds the texts with all these words."""
     return " ".join(f'"{word}"' for text in words for word in text.split())

@@ -18,9 +18,9 @@ from scholargraph.linking.spelling import Speller
 from scholargraph.linking.words import COMMON, KINDS, UNITS, words_of
 from scholargraph.model.matches import Match, MatchResult
 
-ENOUGH = 0.8
+_ENOUGH = 0.8
 _ENOUGH_IF_ALONE = 0.76  # for the only organisation that a text could name
-_ENOUGH_TO_HIDE = 0.7  # a shorter name inside this one
+_ENOUGH_TO_HIDE = 0.7  # for a doubtful name to rule out a shorter name inside it
 _LEAST_DOUBTFUL = 0.5
 _CLEARLY_BETTER = 0.025
 _LONGEST_NAME = 14
@@ -35,8 +35,12 @@ _BASE_SCORES = {_EXACT: 0.86, _REORDERED: 0.8, _WITH_CITY: 0.72, _ACRONYM: 0.66,
 # "Yale University" is also "Yale School of Medicine".
 _SCHOOLS = [
     words_of(name)
-    for name in "medical school,school of medicine,school of public health,business school,law school".split(
-        ","
+    for name in (
+        "medical school",
+        "school of medicine",
+        "school of public health",
+        "business school",
+        "law school",
     )
 ]
 _FOR_MISSPELLING = 0.07
@@ -68,6 +72,7 @@ class _Candidate(NamedTuple):
         return Match(self.key, self.method, round(min(self.score, 1), 2))
 
     def holds(self, other: "_Candidate") -> bool:
+        """Say whether another organisation's run lies within this one's."""
         return self.key != other.key and self.start <= other.start and other.end <= self.end
 
     @property
@@ -115,20 +120,21 @@ class AffiliationMatcher:
         accepted: list[_Candidate] = []
         doubtful: list[_Candidate] = []
         for first, *others in self._runs(address):
-            if all(first.end <= one.start or one.end <= first.start for one in accepted):
-                close = [one for one in others if one.score > first.score - _CLEARLY_BETTER]
-                if close and (parent := self._parent_among([first, *close])):
-                    first, close = parent, []
-                is_inside = any(one.holds(first) and one.score >= _ENOUGH_TO_HIDE for one in doubtful)
-                if first.score >= ENOUGH and not close and not is_inside:
-                    accepted.append(first)
-                elif first.score >= _LEAST_DOUBTFUL:
-                    doubtful += (first, *close)
+            if any(first.start < one.end and one.start < first.end for one in accepted):
+                continue  # some of its words are taken
+            close = [one for one in others if one.score > first.score - _CLEARLY_BETTER]
+            if close and (parent := self._parent_among([first, *close])):
+                first, close = parent, []
+            is_inside = any(one.holds(first) and one.score >= _ENOUGH_TO_HIDE for one in doubtful)
+            if first.score >= _ENOUGH and not close and not is_inside:
+                accepted.append(first)
+            elif first.score >= _LEAST_DOUBTFUL:
+                doubtful += (first, *close)
         if not accepted and len({one.key for one in doubtful}) == 1:
             accepted = [
                 one
                 for one in doubtful
-                if one.score >= _ENOUGH_IF_ALONE and one.end - one.start > 1 and one.end not in address.joins
+                if one.score >= _ENOUGH_IF_ALONE and one.end - one.start > 1 and one.end not in address.ofs
             ]
         kept = [one for one in accepted if not any(self._is_unit(address, one, other) for other in accepted)]
         best = {one.key: one.match for one in sorted(kept or doubtful, key=lambda one: one[:4])}
@@ -136,17 +142,20 @@ class AffiliationMatcher:
         return MatchResult(ranked) if kept else MatchResult(doubtful=ranked[:4])
 
     def _parent_among(self, rivals: list[_Candidate]) -> _Candidate | None:
-        """The candidate that is above all the others, if any: branches leave a shared name to the parent."""
+        """Return the candidate that is above all the others, or None if none is.
+
+        A name that branches share with their parent is taken to mean the parent.
+        """
         for one in rivals:
             if all(one is other or one.key in self._directory.above(other.key) for other in rivals):
                 return one
         return None
 
     def _runs(self, address: Address) -> list[list[_Candidate]]:
-        """The candidates for each run of words that is a name, best first.
+        """List the candidates for each run of words that is a name, best first.
 
-        The longest runs come first, so that "University of Texas at Austin" leaves nothing for "University
-        of Texas".
+        The longest runs come first, so that "University of Texas at Austin" leaves nothing for "University of
+        Texas".
         """
         runs, words = [], address.words
         respelt = [(at, meant) for at, word in enumerate(words) for meant in self._speller.meant_by(word)]
@@ -179,10 +188,11 @@ class AffiliationMatcher:
                 yield _Candidate(_score(address, start, end, name, method), key, start, end, name, method)
 
     def _is_unit(self, address: Address, one: _Candidate, other: _Candidate) -> bool:
-        """Whether `one` is given only as a part of `other`, which is named too.
+        """Say whether `one` is given only as a part of `other`, which the address names too.
 
-        That is what the registry puts under a named university, or what stands beside one with no "and" or
-        semicolon between them; a laboratory or an acronym under anything; and an acronym after a name.
+        If `other` is a university, its parts are what the registry puts under it, and anything but a
+        university that stands beside it with no "and" or semicolon between them. Otherwise they are a
+        laboratory or an acronym that the registry puts under it, and an acronym that follows its name.
         """
         if one.key == other.key or one.key in self._directory.above(other.key):
             return False
@@ -191,24 +201,21 @@ class AffiliationMatcher:
             is_passing = one.method == _ACRONYM and other.method != _ACRONYM and one.start > other.start
             return is_passing or (is_under and ("laboratory" in one.name.words or one.method == _ACRONYM))
         first, second = sorted((one, other), key=lambda found: found.start)
-        is_listed = any(first.end <= at <= second.start for at in address.listings)
+        is_listed = any(first.end <= at <= second.start for at in address.list_separators)
         return is_under or not (is_listed or one.is_university)
 
 
 def _is_possible(address: Address, start: int, end: int, name: Name, method: str) -> bool:
-    """Whether the run from `start` to `end` can be this name at all, before it is scored."""
+    """Say whether the run from `start` to `end` can be this name at all, before it is scored."""
     inner_commas = [at for at in range(start + 1, end) if at in address.commas]
     if method == _ACRONYM:
-        is_place = any(place[:2] == (start, end) for place in address.places)
-        is_place |= (
-            bool(re.search(rf"{re.escape(name.written)} [0-9]{{4,5}}\b", address.text))
-            and len(name.written) < 4
-        )  # "ACT 2601"
-        return not is_place and bool(re.search(rf"(?<!\w){re.escape(name.written)}(?!\w)", address.text))
+        acronym = re.escape(name.written)
+        is_state = len(name.written) < 4 and re.search(rf"{acronym} [0-9]{{4,5}}\b", address.text)  # ACT 2601
+        if is_state or address.is_place(start, end):
+            return False
+        return bool(re.search(rf"(?<!\w){acronym}(?!\w)", address.text))
     # In "Tongji University Shanghai", the word "University" belongs to what stands before it.
-    is_taken = (
-        start not in address.breaks and address.words[start] in KINDS and start + 1 not in address.joins
-    )
+    is_taken = start not in address.breaks and address.words[start] in KINDS and start + 1 not in address.ofs
     if is_taken and (method != _EXACT or not set(OF).isdisjoint(name.written.lower().split())):
         return False
     if inner_commas:
@@ -222,7 +229,7 @@ def _is_possible(address: Address, start: int, end: int, name: Name, method: str
 
 
 def _score(address: Address, start: int, end: int, name: Name, method: str) -> float:
-    """How sure it is that the run from `start` to `end` names this organisation, from about 0 to 1."""
+    """Score how sure it is that the run from `start` to `end` names this organisation, from about 0 to 1."""
     organisation, size = name.organisation, len(name.words)
     city = words_of(organisation.city or "")
     outside = [place for place in address.places if place.end <= start or place.start >= end]
@@ -259,8 +266,7 @@ def _score(address: Address, start: int, end: int, name: Name, method: str) -> f
             penalty += 0.1
         score -= penalty
     elif size == 1 and method == _EXACT:
-        is_place = any(place[:2] == (start, end) for place in address.places)
-        if is_place:
+        if address.is_place(start, end):
             score -= 0.5
         elif len(address.words) > 1:
             score -= 0.12
@@ -282,17 +288,17 @@ def _score(address: Address, start: int, end: int, name: Name, method: str) -> f
 def _penalty_before(
     address: Address, start: int, end: int, city: Words, acronyms: set[str], is_weak: bool
 ) -> float:
-    """The penalty for how likely the words before the run are to belong to a longer name."""
+    """Return the penalty for the chance that the words before the run belong to a longer name."""
     words = address.before(start)
     if not words or not is_alphabetic(words[-1]) or len(words[-1]) < 2 or words[-1] in acronyms:
         return 0
     if start in address.breaks:
         return 0
-    if start - 1 in address.capitals and end - start > 2:
-        return 0.02  # its parent's or its kind's: "CSIR-National Chemical Laboratory"
+    if start - 1 in address.acronyms and end - start > 2:
+        return 0.02  # the acronym of its parent or its kind, as in "CSIR-National Chemical Laboratory"
     if is_weak:
         return 0.3
-    if words[-1] == "hospital" and address.words[start] == "university" and start not in address.joins:
+    if words[-1] == "hospital" and address.words[start] == "university" and start not in address.ofs:
         return 0.3  # "Hospital Universitario de Navarra" is no university
     if words[-len(city) :] == city or not (UNITS | {"hospital"}).isdisjoint(words):
         return 0.02
@@ -304,7 +310,7 @@ def _penalty_before(
 def _penalty_after(
     address: Address, start: int, end: int, city: Words, acronyms: set[str], is_weak: bool
 ) -> float:
-    """The penalty for how likely the words after the run are to belong to a longer name."""
+    """Return the penalty for the chance that the words after the run belong to a longer name."""
     words = address.after(end)
     if not words or not is_alphabetic(words[0]) or len(words[0]) < 3 or words[0] in acronyms:
         return 0
@@ -315,14 +321,14 @@ def _penalty_after(
     ]
     if end in address.breaks:
         # "… at Buffalo" is a campus, and "… and Pharmacology" goes on with a subject.
-        is_campus = end not in address.listings and any(not one.country for one in places)
+        is_campus = end not in address.list_separators and any(not one.country for one in places)
         is_subject = COMMON.issuperset(words) and KINDS.isdisjoint(words) and UNITS.isdisjoint(words)
         return 0.15 if is_campus or is_subject else 0
     if is_weak:
         return 0.3
     if places:
         return 0
-    is_whole = end not in address.joins and "university" not in words
+    is_whole = end not in address.ofs and "university" not in words
     if is_whole and not UNITS.isdisjoint(words[:3]):
         return 0.03
     if "hospital" in words:

@@ -54,11 +54,8 @@ def candidate(
     if isinstance(entity, WorkEntity):
         return _publication(entity) if entity.is_loaded else None
     thing = entity.thing
-    if (
-        not isinstance(thing, Organization)
-        or not thing.name
-        or not entity.key.startswith(("ror:", "doi:", "openalex:I", "openalex:F"))
-    ):
+    is_identified = entity.key.startswith(("ror:", "doi:", "openalex:I", "openalex:F"))
+    if not (isinstance(thing, Organization) and thing.name and is_identified):
         return None
     # What a match itself says must not count, or one match could lead to the next.
     own = [(one, count) for one, count in described if isinstance(one, Organization) and one.source != SOURCE]
@@ -68,17 +65,21 @@ def candidate(
     for one, count in own:
         if one.is_funder and one.name and one.level == descriptions.MENTION:
             acknowledged[fold(one.name)] += count
+
+    def others(*linked: str) -> tuple[str, ...]:
+        return tuple(sorted(set(map(context.canonical, linked)) - {entity.key}))
+
     return Organisation(
         entity.key,
-        tuple(dict.fromkeys((thing.name, *sorted(thing.other_names)))),
-        thing.city,
-        thing.country,
-        thing.status,
-        tuple(sorted(set(map(context.canonical, (*thing.parents, *thing.listed_under))) - {entity.key})),
-        tuple(sorted(set(map(context.canonical, thing.successors)) - {entity.key})),
-        entity.key.startswith(("ror:", "openalex:I")),
-        any(one.is_funder for one, _ in own),
-        tuple(sorted(acknowledged.items())),
+        names=tuple(dict.fromkeys((thing.name, *sorted(thing.other_names)))),
+        city=thing.city,
+        country=thing.country,
+        status=thing.status,
+        parents=others(*thing.parents, *thing.listed_under),
+        successors=others(*thing.successors),
+        is_institution=entity.key.startswith(("ror:", "openalex:I")),
+        is_funder=any(one.is_funder for one, _ in own),
+        acknowledged_as=tuple(sorted(acknowledged.items())),
     )
 
 
@@ -87,12 +88,12 @@ def _publication(entity: WorkEntity) -> Publication:
     names = (author.person.family or author.byline or "" for author in entity.authors[:4])
     return Publication(
         entity.key,
-        (work.title or "")[:100],
-        fold(work.title or ""),
-        tuple(words[-1] for name in names if (words := fold(name.partition(",")[0]).split())),
-        int(work.issued[:4]) if work.issued else None,
-        fold(work.volume or "") or None,
-        fold(work.first_page or work.number or "") or None,
-        fold((work.venue and work.venue.name) or ""),
-        tuple(sorted(key for key in entity.aliases if key.startswith("doi:"))),
+        label=(work.title or "")[:100],
+        title=fold(work.title or ""),
+        authors=tuple(words[-1] for name in names if (words := fold(name.partition(",")[0]).split())),
+        year=work.year,
+        volume=fold(work.volume or "") or None,
+        page=fold(work.first_page or work.number or "") or None,
+        venue=fold((work.venue and work.venue.name) or ""),
+        aliases=tuple(sorted(key for key in entity.aliases if key.startswith("doi:"))),
     )

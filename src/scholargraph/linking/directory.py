@@ -13,7 +13,7 @@ class Directory(dict[str, Organisation]):
         super().__init__((one.key, one) for one in organisations)
 
     def current(self, key: str) -> str | None:
-        """The key to use for an organisation: its own, or its successor's if it is withdrawn.
+        """Return the key to use for an organisation: its own, or its successor's if it is withdrawn.
 
         Returns None for a withdrawn organisation that has no successor, or several.
         """
@@ -26,7 +26,7 @@ class Directory(dict[str, Organisation]):
         return key
 
     def above(self, key: str) -> set[str]:
-        """The keys of an organisation's parents and successors, and of theirs in turn."""
+        """Return the keys of an organisation's parents and successors, and of theirs in turn."""
         return reachable(key, self._next_above) - {key}
 
     def _next_above(self, key: str) -> tuple[str, ...]:

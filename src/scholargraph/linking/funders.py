@@ -14,6 +14,22 @@ _USUAL_WORKS = 10
 _USUAL_SHARE = 0.9
 
 
+def usual_share(works: int, total: int) -> float | None:
+    """Return a funder's share of the `total` works under a name, or None if it is not the usual meaning."""
+    share = works / (1 + total)
+    return share if works >= _USUAL_WORKS and share >= _USUAL_SHARE else None
+
+
+def is_generic(words: tuple[str, ...]) -> bool:
+    """Say whether a name is a few general words that many funders could have, as "Ministry of Health" is."""
+    return COMMON.issuperset(words) and len(words) < 4
+
+
+def may_be_acronym(words: tuple[str, ...]) -> bool:
+    """Say whether a name is one short word."""
+    return len(words) == 1 and len(words[0]) < 6
+
+
 class FunderMatcher:
     """Matches funders' names, by the registered names and by those that works acknowledge them under."""
 
@@ -46,12 +62,9 @@ class FunderMatcher:
             return MatchResult()
         first = ranked[0]
         method = "name as acknowledged" if uses else "name"
-        is_short = len(words) == 1 and len(words[0]) < 6
-        is_generic = COMMON.issuperset(words) and len(words) < 4
-        is_vague = not uses and (is_short or is_generic)
+        is_vague = not uses and (may_be_acronym(words) or is_generic(words))
         if len(ranked) == 1 and not is_vague:
             return MatchResult((Match(first, method, 0.98 if uses else 0.9),))
-        share = uses[first] / (1 + sum(uses[key] for key in ranked))
-        if uses[first] >= _USUAL_WORKS and share >= _USUAL_SHARE:
+        if share := usual_share(uses[first], sum(uses[key] for key in ranked)):
             return MatchResult((Match(first, "usual meaning", round(share - 0.05, 2)),))
         return MatchResult(doubtful=tuple(Match(key, method, 0.5) for key in ranked[:4]))

@@ -51,7 +51,7 @@ WITHIN = {
 
 @cache
 def countries() -> dict[tuple[str, ...], str]:
-    """The code of each country, by the words of each of its names."""
+    """Return the code of each country, by the words of each of its names."""
     names = {
         words_of(name): country.alpha_2
         for country in pycountry.countries
@@ -59,6 +59,7 @@ def countries() -> dict[tuple[str, ...], str]:
         if name
     }
     names |= {words_of(name): code for code, listed in _OTHER_NAMES.items() for name in listed.split(", ")}
-    for state in (("georgia",), ("jersey",), ("u",)):
-        names.pop(state, None)
+    # The first two are more often American states, and the last is all that normalising leaves of "U.S.".
+    for ambiguous in (("georgia",), ("jersey",), ("u",)):
+        names.pop(ambiguous, None)
     return names

@@ -10,14 +10,15 @@ from rapidfuzz import fuzz
 
 from scholargraph.cleaning.scripts import is_alphabetic
 from scholargraph.cleaning.text import fold
-from scholargraph.linking.blocks import CROWDED, CrowdedBlock, Feature, runs
 from scholargraph.linking.candidates import Publication
+from scholargraph.linking.crowded_blocks import CROWDED, CrowdedBlock, Feature, runs
 from scholargraph.model import keys
 from scholargraph.model.matches import Match, MatchResult
 
-ENOUGH = 0.8
+_ENOUGH = 0.8
 _WORTH_A_LOOK = 0.6
-_RUN = 4
+_CLEARLY_BETTER = 0.04
+_RUN = 4  # words at each end of a title, which make a blocking key
 _DOI = re.compile(r"\b10\.[0-9]{4,9}/[^\s\"]+")
 _ARXIV = re.compile(
     r"(?i)(?:arxiv(?:\.org/(?:abs|pdf))?|\babs)\W{0,3}(?:preprint\W+arxiv\W+)?([0-9]{4}\.[0-9]{4,5}|[a-z-]+/[0-9]{7})"
@@ -33,7 +34,7 @@ _MOST_NUMBERS = 12
 
 
 def blocking_keys(work: Publication) -> Iterator[tuple[str, ...]]:
-    """Yield sets of words, of which a reference must have one in full to be compared with this work."""
+    """Yield a work's blocking keys. It is compared only with references that have all the words of one."""
     title = work.title.split()
     if len(title) >= _RUN:
         yield tuple(title[:_RUN])
@@ -47,7 +48,8 @@ def blocking_keys(work: Publication) -> Iterator[tuple[str, ...]]:
 def identifiers(text: str) -> list[str]:
     """List the keys of a text's DOIs and arXiv ids, with and without what may be punctuation."""
     found = [keys.cited_doi(form) for doi in _DOI.findall(text) for form in (doi, doi.rstrip(".,;:)]>"))]
-    return [*filter(None, found), *(f"doi:10.48550/arxiv.{id.lower()}" for id in _ARXIV.findall(text))]
+    found += [keys.doi(keys.doi_of_arxiv(id)) for id in _ARXIV.findall(text)]
+    return [key for key in found if key]
 
 
 def blocks_of_work(work: Publication) -> Iterator[str]:
@@ -63,7 +65,7 @@ def blocks_of_reference(text: str) -> Iterator[str]:
 
 
 class ReferenceMatcher:
-    """Matches references among some works, which must include the whole of each block of each reference."""
+    """Matches references to works. It must be given every work of each block that a reference is in."""
 
     def __init__(self, works: Iterable[Publication]) -> None:
         self._by_identifier: dict[str, str] = {}
@@ -75,6 +77,7 @@ class ReferenceMatcher:
                 self._blocks[key].append(work)
 
     def match(self, text: str) -> MatchResult:
+        """Find the work that a reference cites, or else up to three doubtful matches."""
         given = identifiers(text)
         for key in given:
             if key in self._by_identifier:
@@ -91,13 +94,12 @@ class ReferenceMatcher:
         ranked = sorted(
             (one for one in scored if one.score >= _WORTH_A_LOOK), key=lambda one: (-one.score, one.target)
         )
-        if (
-            ranked
-            and ranked[0].score >= ENOUGH
-            and (ranked[0].target not in lookalikes or reference.is_certainly(considered[ranked[0].target]))
-            and not any(one.score > ranked[0].score - 0.04 for one in ranked[1:])
-        ):
-            return MatchResult((ranked[0]._replace(score=min(ranked[0].score, 0.99)),))
+        if ranked and ranked[0].score >= _ENOUGH:
+            best, *others = ranked
+            has_rival = any(one.score > best.score - _CLEARLY_BETTER for one in others)
+            is_distinct = best.target not in lookalikes or reference.is_certainly(considered[best.target])
+            if is_distinct and not has_rival:
+                return MatchResult((best._replace(score=min(best.score, 0.99)),))
         return MatchResult(doubtful=tuple(ranked[:3]))
 
     def _considered(self, reference: "_Reference") -> tuple[dict[str, Publication], set[str]]:
@@ -116,6 +118,8 @@ class ReferenceMatcher:
 
 
 class _Reference:
+    """A reference as folded words, with the numbers and years among them."""
+
     def __init__(self, text: str) -> None:
         self.text = fold(text)
         self.words = self.text.split()
@@ -125,6 +129,7 @@ class _Reference:
         self.years = {int(found[1]) for word in self.numbers if (found := _YEAR.fullmatch(word))}
 
     def blocking_keys(self) -> Iterator[tuple[str, ...]]:
+        """Yield every run or pair of its words that could be a work's blocking key."""
         words = self.words
         yield from zip(words, words[1:], words[2:], words[3:], strict=False)
         yield from permutations(self.numbers[-_MOST_NUMBERS:], 2)
@@ -137,7 +142,10 @@ class _Reference:
         return {*runs(self.words), *pairs, *((word,) for word in self.words)}
 
     def is_certainly(self, work: Publication) -> bool:
-        """Whether it has the whole title, or volume and page. Among look-alikes, nearly is not enough."""
+        """Say whether it has a work's whole title, or its volume and page.
+
+        Among the look-alikes of a crowded block, a near match is not enough.
+        """
         return f" {work.title} " in f" {self.text} " or {work.volume, work.page} <= set(self.numbers)
 
     def compare(self, work: Publication) -> Match:
@@ -147,52 +155,50 @@ class _Reference:
         if gap is not None and gap > 2:
             return Match(work.key, "", 0)
         year = 0 if gap is None else (0.15, 0.08, -0.1)[gap]
-        names_nobody = not is_alphabetic(self.words[0])
-        author = 0.12 if names_nobody or not work.authors else -0.12
-        if words.intersection(work.authors):
-            author = 0.25 if work.authors[0] in words else 0.15
         # Some journals number their volumes by the year, which then says nothing more.
         figures = [
-            n for n in self.numbers if n not in title and not (_YEAR.fullmatch(n) and n[:4] == str(work.year))
+            number
+            for number in self.numbers
+            if number not in title and not (_YEAR.fullmatch(number) and number[:4] == str(work.year))
         ]
-        is_located = sum(not _YEAR.fullmatch(number) for number in figures) > 1
-        has_volume, has_page = (
-            work.volume in figures,
-            work.page in figures and (work.page != work.volume or figures.count(work.page) > 1),
-        )
-        has_other_volume = work.volume and is_located and work.volume != str(work.year)
-        volume = 0.15 if has_volume else -0.2 if has_other_volume else 0
-        # Page 1 often stands in for an article's number, in records and in references.
-        differs = (
-            work.page
-            and work.page.isdigit()
-            and is_located
-            and (work.page != "1" or has_volume)
-            and figures[-1] != "1"
-        )
-        page = 0.25 if has_page else -0.4 if differs else 0
-        agreed = year + author + volume + page
-        venue = self._has_venue(work.venue)
-        is_about = bool(
-            _ABOUT.intersection(words).symmetric_difference(_ABOUT.intersection(title))
-            - set(work.venue.split())
-        )
-        fits = 0 < len(work.title) < len(self.text) + 10
-        if fits and fuzz.partial_ratio(work.title, self.text, score_cutoff=90 if len(title) >= _RUN else 100):
-            known = {*title, *work.authors, *work.venue.split()}
-            rest = [word for word in words - known if len(word) > 3 and is_alphabetic(word)]
-            weight = min(0.5, 0.22 + 0.06 * len(title))
-            placed = 0.08 if venue else -0.12 if work.venue and not has_page and len(rest) > 1 else 0
-            return Match(
-                work.key, "title", round(weight + agreed + placed - 0.3 * (is_about and not has_page), 2)
-            )
-        prose = sum(
-            len(word) > 3 and is_alphabetic(word) for word in words - {*work.venue.split(), *work.authors}
-        )
-        is_alike = len(words.intersection(title)) >= len(set(title)) / 2
-        titled = 0.1 if is_alike and prose > 2 else -0.25 if prose > 6 else 0
-        score = agreed + (0.22 if venue else -0.05) + titled
+        volume, page = _volume_and_page_scores(work, figures)
+        agreed = year + self._author_score(work, words) + volume + page
+        has_page, has_venue = page > 0, self._has_venue(work.venue)
+
+        if self._has_title(work.title):
+            other_words = _count_prose(words - {*title, *work.authors, *work.venue.split()})
+            score = min(0.5, 0.22 + 0.06 * len(title)) + agreed
+            if has_venue:
+                score += 0.08
+            elif work.venue and not has_page and other_words > 1:  # it seems to name another venue
+                score -= 0.12
+            # Only one of the two is a reply, an erratum or the like.
+            marks = _ABOUT.intersection(words) ^ _ABOUT.intersection(title)
+            if marks.difference(work.venue.split()) and not has_page:
+                score -= 0.3
+            return Match(work.key, "title", round(score, 2))
+
+        score = agreed + (0.22 if has_venue else -0.05)
+        prose = _count_prose(words - {*work.venue.split(), *work.authors})
+        has_half_of_title = len(words.intersection(title)) >= len(set(title)) / 2
+        if has_half_of_title and prose > 2:
+            score += 0.1
+        elif prose > 6:  # it seems to give another title
+            score -= 0.25
         return Match(work.key, "volume and page", round(score if has_page else min(score, _WORTH_A_LOOK), 2))
+
+    def _author_score(self, work: Publication, words: set[str]) -> float:
+        if words.intersection(work.authors):
+            return 0.25 if work.authors[0] in words else 0.15
+        names_nobody = not is_alphabetic(self.words[0])
+        return 0.12 if names_nobody or not work.authors else -0.12
+
+    def _has_title(self, title: str) -> bool:
+        """Say whether it holds a title: nearly if that is long, and exactly if it is short."""
+        if not 0 < len(title) < len(self.text) + 10:
+            return False
+        least = 90 if len(title.split()) >= _RUN else 100
+        return bool(fuzz.partial_ratio(title, self.text, score_cutoff=least))
 
     def _has_venue(self, venue: str) -> bool:
         """Say whether it names the venue, in full or with its words shortened."""
@@ -209,3 +215,26 @@ class _Reference:
             for word in wanted
         )
         return found >= max(1, 0.6 * len(wanted))
+
+
+def _volume_and_page_scores(work: Publication, figures: list[str]) -> tuple[float, float]:
+    """Score a work's volume and its page against a reference's numbers. A score above 0 means agreement."""
+    gives_both = sum(not _YEAR.fullmatch(number) for number in figures) > 1
+    has_volume = work.volume in figures
+    volume = page = 0.0
+    if has_volume:
+        volume = 0.15
+    elif gives_both and work.volume and work.volume != str(work.year):
+        volume = -0.2
+    if work.page in figures and (work.page != work.volume or figures.count(work.page) > 1):
+        page = 0.25
+    elif gives_both and work.page and work.page.isdigit():
+        # Page 1 often stands in for an article's number, in records and in references.
+        may_stand_in = (work.page == "1" and not has_volume) or figures[-1] == "1"
+        page = 0 if may_stand_in else -0.4
+    return volume, page
+
+
+def _count_prose(words: set[str]) -> int:
+    """Count the words that could be part of a title or a venue's name."""
+    return sum(len(word) > 3 and is_alphabetic(word) for word in words)

@@ -10,7 +10,7 @@ from scholargraph.linking.words import CANONICAL, COMMON
 
 _SHORTEST = 6
 """A shorter word is too often another word, one letter away: "Hunan" and "Henan"."""
-_LONG = 10  # so that it may have two mistakes
+_LONG = 10  # letters, from which a word may have two mistakes
 _END = 3  # letters, which must be right at one end or the other
 
 
@@ -31,9 +31,9 @@ class Speller:
         self._found: dict[str, list[str]] = {}
 
     def meant_by(self, word: str) -> list[str]:
-        """List the known words that differ from an unknown one by a slip of the hand.
+        """List the known words that differ from an unknown one by a typing mistake.
 
-        The first letter is seldom one: "Dingzhou" is not "Qingzhou".
+        The first letter must agree, since it is seldom mistyped: "Dingzhou" is not "Qingzhou".
         """
         if word in self._known:
             return []
@@ -41,8 +41,7 @@ class Speller:
             alike = [
                 other for end in ends_of(word) for other in self._with_end.get(end, ()) if other[0] == word[0]
             ]
-            near = extract(
-                word, alike, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _LONG), limit=None
-            )
+            most_mistakes = 2 if len(word) >= _LONG else 1
+            near = extract(word, alike, scorer=OSA.distance, score_cutoff=most_mistakes, limit=None)
             self._found[word] = sorted({CANONICAL.get(other, other) for other, _, _ in near})
         return self._found[word]

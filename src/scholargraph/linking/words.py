@@ -51,7 +51,7 @@ physics phys
 chemistry chem
 biology biol
 """
-# Likewise for cities, whose names in ROR are mostly English.
+# Each item between commas gives a city's name in ROR, which is mostly English, and then its other names.
 _CITIES = """
 antwerp antwerpen, athens athina, basel bale, beijing peking, belgrade beograd, bengaluru bangalore, bern
 berne, braunschweig brunswick, brussels bruxelles brussel, bucharest bucuresti, chennai madras, cologne koln
@@ -121,8 +121,6 @@ COMMON = UNITS | KINDS | frozenset(_FIELDS_AND_FILLERS.split())
 """Words so general that a name made of them alone could be anywhere."""
 
 _BREAK = re.compile(r"[,;:()\[\]/|\n，；、،؛।]|\s[-–]+\s|—|(?<=[a-z]{5})\.\s")
-
-
 # Deposits often lose the space at the edge of an XML element: "Peking UniversityShenzhen", "atGeorg".
 _GLUED = re.compile(r"(?:(?<=[a-z]{4})|(?<=^at)|(?<=^of)|(?<=^the)|(?<=^and))(?=[A-Z][a-z]{2})")
 _UMLAUT = re.compile("(?<=[aou])e")
@@ -146,8 +144,13 @@ def _normalised(word: str) -> str:
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """The normalised words of a name or an address, without stop words and company suffixes."""
+    """Return the normalised words of a name, without stop words and company suffixes."""
     return tuple(word for written in text.split() for word in _normalised_words(written))
+
+
+def address_words(text: str) -> list[str]:
+    """List the normalised words of a whole affiliation, part by part."""
+    return [word for part in parts_of(text) for word in words_of(part)]
 
 
 def parts_of(text: str) -> list[str]:

@@ -20,7 +20,7 @@ _SHORTLIST = 6
 
 
 def runs(words: Sequence[str]) -> Iterable[Feature]:
-    """Every three words in a row."""
+    """Yield every three words in a row."""
     return zip(words, words[1:], words[2:], strict=False)
 
 
@@ -48,7 +48,7 @@ class CrowdedBlock:
                 self._postings[feature].add(position)
 
     def shortlist(self, features: set[Feature]) -> list[Publication]:
-        """The works that have most in common with a reference, found through its rarest features."""
+        """List the works that have most in common with a reference, found through its rarest features."""
         shared = sorted(features & self._postings.keys(), key=lambda one: (len(self._postings[one]), one))
         pool = self._pool([self._postings[feature] for feature in shared])
 
@@ -60,7 +60,7 @@ class CrowdedBlock:
 
     @staticmethod
     def _pool(rarest_first: list[set[int]]) -> Iterable[int]:
-        """The positions of the works that are worth ranking, from each shared feature's postings.
+        """Return the positions of the works that are worth ranking, from each shared feature's postings.
 
         They are the union of the rare features' postings, and some of the intersection of the others'. A
         feature that would empty that intersection is skipped.
