@@ -1,4 +1,4 @@
-"""From the traits of namesakes to joins: each block proposes, and the proposals that touch are weighed."""
+"""From the traits of namesakes to joins: each block proposes some, and those that overlap are weighed."""
 
 from collections.abc import Iterable, Mapping, Set
 from typing import cast
@@ -44,8 +44,8 @@ def accepted(
 ) -> list[Join]:
     """Weigh all the proposals among some entities, and give each follower the leader of its whole group.
 
-    A proposal falls if it would put two identifiers of an exclusive scheme in one group, or two entities that
-    are to be `apart`. An entity that is apart from itself follows none.
+    A proposal is refused if it would put two identifiers of an exclusive scheme in one group, or two entities
+    that are to be `apart`. An entity that `apart` pairs with itself never becomes a follower.
     """
     groups: dict[str, list[str]] = {}  # each begins with its leader
     kept = []

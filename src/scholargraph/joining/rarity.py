@@ -13,7 +13,7 @@ VAGUE = COMMON | frozenset(_COUNTRIES.split())
 
 
 class Rarity:
-    """The counts of one block.
+    """How common the surname, co-authors, venues and words of one block's signatures are.
 
     A word that many signatures have weighs only a little less, since it may be one prolific author's.
     """
@@ -21,6 +21,7 @@ class Rarity:
     def __init__(self, block: list[Signature]) -> None:
         self.commonness = commonness(block[0].name.surname)
         self.crowd = log(len(block))
+        """The logarithm of the number of signatures."""
         coauthors = {(other.surname, other.short) for one in block for other in one.coauthors}
         self.bearers = Counter(surname for surname, _ in coauthors)
         """With how many initials each co-author's surname occurs."""

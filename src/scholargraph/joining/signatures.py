@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from scholargraph.cleaning.text import fold
 from scholargraph.joining.names import Name, name_of
-from scholargraph.linking.words import parts_of, words_of
+from scholargraph.linking.words import address_words
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import Author, WorkEntity
-from scholargraph.resolve.joins import is_open
+from scholargraph.resolve.joins import is_unidentified
 
 # These limits keep a signature small, however many authors or references its work has.
 _NEIGHBOURS = 10
@@ -57,6 +57,7 @@ decode_signature: Callable[[bytes], Signature] = msgspec.msgpack.Decoder(Signatu
 
 
 def checksum(key: str) -> int:
+    """Return a small number that stands for a work's key in a signature."""
     return crc32(key.encode())
 
 
@@ -73,26 +74,24 @@ def signatures_of(entity: WorkEntity, context: Context) -> Iterator[Signature]:
     references = tuple(sorted(map(checksum, (*work.cites, *entity.unresolved_references)))[:_REFERENCES])
     is_published = work.venue and work.venue.kind != "repository"
     for place, (author, name) in enumerate(zip(entity.authors, names, strict=True)):
-        if name is None or not (author.person.keys or is_open(author)):
+        if name is None or not (author.person.keys or is_unidentified(author)):
             continue
         near = (*names[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1], names[0], names[-1])
         yield Signature(
             entity.key,
-            place + 1,
-            name,
-            context.of(author.person) if author.person.keys else None,
-            int(work.issued[:4]) if work.issued else None,
-            tuple(sorted({other for other in near if other and other.short != name.short})),
-            tuple(sorted(set(map(context.of, author.institutions)))),
-            _address(author),
-            context.of(work.venue) if work.venue and is_published else None,
-            title,
-            references,
+            position=place + 1,
+            name=name,
+            person=context.of(author.person) if author.person.keys else None,
+            year=work.year,
+            coauthors=tuple(sorted({other for other in near if other and other.short != name.short})),
+            institutions=tuple(sorted(set(map(context.of, author.institutions)))),
+            address=_address(author),
+            venue=context.of(work.venue) if work.venue and is_published else None,
+            title=title,
+            references=references,
         )
 
 
 def _address(author: Author) -> tuple[str, ...]:
-    words = (
-        word for text in sorted(author.affiliations) for part in parts_of(text) for word in words_of(part)
-    )
+    words = (word for text in sorted(author.affiliations) for word in address_words(text))
     return tuple(dict.fromkeys(word for word in words if len(word) > 1))[:_WORDS]

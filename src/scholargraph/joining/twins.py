@@ -1,6 +1,6 @@
 """What is compared to find twins: two entities that are one organisation, venue or work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 import msgspec
@@ -19,8 +19,10 @@ class Traits(Struct, frozen=True, array_like=True, tag=True, gc=False):
     key: str
     name: str
     blocks: tuple[int, ...]
-    """One for each of its names. It is compared with all that share one, and follows in the first,
-    unless it is an entry."""
+    """The blocks in which it is compared with others, one for each of its names.
+
+    It can become a follower only in the first, unless it is an entry.
+    """
     schemes: tuple[str, ...]
     """Its `exclusive_schemes`."""
 
@@ -63,6 +65,18 @@ class WorkTraits(Traits, frozen=True):
     is_entry: bool
     """Whether it has no DOI, and only the user's files or PubMed describe it."""
 
+    @property
+    def volume(self) -> str | None:
+        return self.place[0]
+
+    @property
+    def first_page(self) -> str | None:
+        return self.place[2]
+
+    @property
+    def database_ids(self) -> tuple[str | None, ...]:
+        return self.place[3:]
+
 
 AnyTraits: TypeAlias = OrganisationTraits | VenueTraits | WorkTraits
 KIND_OF = {OrganisationTraits: ORGANIZATIONS, VenueTraits: VENUES, WorkTraits: WORKS}
@@ -70,7 +84,7 @@ decode_traits: Callable[[bytes], AnyTraits] = msgspec.msgpack.Decoder(AnyTraits)
 
 
 def block_of(*parts: str) -> int:
-    """Number the block of all that have these texts in common."""
+    """Return the number of the block of entities that have these texts in common."""
     return int(keys.digest("\n".join(parts))[:15], 16)
 
 
@@ -80,7 +94,13 @@ def exclusive_schemes(key: str, aliases: list[str]) -> tuple[str, ...]:
 
 
 def clash(first: Traits, second: Traits) -> bool:
+    """Say whether both have an identifier in one exclusive scheme, and so cannot be one thing."""
     return not set(first.schemes).isdisjoint(second.schemes)
+
+
+def contradict(first: Iterable[str | None], second: Iterable[str | None]) -> bool:
+    """Say whether two rows of values differ in any place where both have one."""
+    return any(ours and theirs and ours != theirs for ours, theirs in zip(first, second, strict=True))
 
 
 def is_stronger(first: Traits, second: Traits) -> bool:

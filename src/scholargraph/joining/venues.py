@@ -18,6 +18,7 @@ _TELLING_WORDS = 3  # in a name that needs no publisher to confirm it
 
 
 def venue_traits(entity: ThingEntity, context: Context) -> VenueTraits | None:
+    """Describe a venue for finding its twins, or return None if it can have none."""
     venue = entity.thing
     if not (isinstance(venue, Venue) and venue.name and entity.is_described):
         return None
@@ -54,7 +55,8 @@ def venue_twins(block: int, namesakes: list[VenueTraits]) -> Iterator[Join]:
 def _could_lead(leader: VenueTraits, one: VenueTraits) -> bool:
     if leader.kind and one.kind and leader.kind != one.kind:
         return False
-    if leader.key.startswith("title:"):  # two such that name their publishers were told apart on purpose
+    if leader.key.startswith("title:"):
+        # Two venues known only by title, which both name a publisher, were given different keys on purpose.
         return one.key.startswith("title:") and bool(leader.publisher) and not one.publisher
     return is_stronger(leader, one) and (
         not (leader.publisher and one.publisher)

@@ -4,15 +4,15 @@ Only a work without a DOI follows another. Two DOIs with one title are as often 
 two editions or a letter and its reply.
 """
 
-import re
 from collections.abc import Iterator
 
 from scholargraph.cleaning.text import fold
 from scholargraph.joining.entries import entry_blocks, entry_twins
-from scholargraph.joining.twins import WorkTraits, block_of, exclusive_schemes
+from scholargraph.joining.twins import WorkTraits, block_of, contradict, exclusive_schemes
 from scholargraph.loaders import registry
 from scholargraph.model.descriptions import Work
 from scholargraph.model.joins import Join
+from scholargraph.model.preprint_servers import is_preprint_server
 from scholargraph.model.types import WORK_TYPES
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import Author, WorkEntity
@@ -20,15 +20,15 @@ from scholargraph.resolve.entities import Author, WorkEntity
 _LONG_TITLE = 25  # characters, once it is folded
 _COMPARED_AUTHORS = 20
 _GENERATIONS = ("jr", "sr", "junior", "filho", "ii", "iii")
-_PREPRINT_SERVER = re.compile(r"(?i)rxiv\b|\bpreprints?\b|^ssrn|^corr$|^research square")
 _MOST_NAMESAKES = 20  # More works than this with one title and first author are a column or a series.
 # Sources call one paper by any of these.
 _PAPERS = ("bibo:AcademicArticle", "bibo:Article", "bibo:Manuscript")
 
 
 def work_traits(entity: WorkEntity, context: Context) -> WorkTraits | None:
+    """Describe a work for finding its twins, or return None if it is not loaded or lacks a title or date."""
     work, title = entity.work, fold(entity.work.title or "")
-    if not (title and entity.is_loaded and work.issued):
+    if not title or not entity.is_loaded or work.year is None:
         return None
     surnames = [_surname(author) for author in entity.authors[:_COMPARED_AUTHORS]]
     type = WORK_TYPES[work.type or "other"]
@@ -52,7 +52,7 @@ def work_traits(entity: WorkEntity, context: Context) -> WorkTraits | None:
         schemes,
         form=None if (work.type or "other") == "other" else form,
         authors=tuple(sorted(surnames)),
-        year=int(work.issued[:4]),
+        year=work.year,
         venue=context.of(work.venue) if work.venue and not is_in_repository else None,
         is_in_repository=is_in_repository,
         place=(*(part and fold(part) for part in (work.volume, work.issue, first_page, work.pmid)), *ids),
@@ -72,9 +72,7 @@ def _is_in_repository(work: Work, *, is_entry: bool) -> bool:
         return True
     if not work.venue:
         return work.type == "posted-content"
-    return work.venue.kind == "repository" or (
-        is_entry and bool(_PREPRINT_SERVER.search(work.venue.name or ""))
-    )
+    return work.venue.kind == "repository" or (is_entry and is_preprint_server(work.venue.name or ""))
 
 
 def _surname(author: Author) -> str:
@@ -103,11 +101,10 @@ def work_twins(block: int, namesakes: list[WorkTraits]) -> Iterator[Join]:
 def _could_be_one(first: WorkTraits, second: WorkTraits) -> bool:
     # A repository may date its copy by the deposit.
     years_apart = 1 if first.is_in_repository or second.is_in_repository else 0
-    given = zip(
-        (first.form, first.venue, *first.place), (second.form, second.venue, *second.place), strict=True
-    )
     return (
         first.authors == second.authors
         and abs(first.year - second.year) <= years_apart
-        and all(ours == theirs for ours, theirs in given if ours and theirs)
+        and not contradict(
+            (first.form, first.venue, *first.place), (second.form, second.venue, *second.place)
+        )
     )

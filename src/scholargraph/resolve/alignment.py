@@ -24,24 +24,29 @@ def align(first: Sequence[Authorship], second: Sequence[Authorship]) -> dict[int
         pairs[i] = j
         del left[i], right[j]
 
-    def match_on(signature: Callable[[int, int], str]) -> None:
+    def match_on(feature: Callable[[int, int], str]) -> None:
+        """Pair, in order, the authors who have the same value of a feature. An empty value pairs nobody."""
         waiting: defaultdict[str, deque[int]] = defaultdict(deque)
         for j in right:
-            waiting[signature(1, j)].append(j)
+            waiting[feature(1, j)].append(j)
         for i in list(left):
-            if (sign := signature(0, i)) and waiting[sign]:
-                pair(i, waiting[sign].popleft())
+            value = feature(0, i)
+            if value and waiting[value]:
+                pair(i, waiting[value].popleft())
 
     def words(side: int, position: int) -> str:
         return " ".join(sorted(names[side][position].split()))
 
     def orcid(side: int, position: int) -> str:
-        return next(
-            (key for key in (first, second)[side][position].person.keys if key.startswith("orcid:")), ""
-        )
+        person = (first, second)[side][position].person
+        return next((key for key in person.keys if key.startswith("orcid:")), "")
+
+    def orcid_and_words(side: int, position: int) -> str:
+        id = orcid(side, position)
+        return id + words(side, position) if id else ""
 
     # An ORCID iD can hang on the wrong author, so an identical name comes before an iD alone.
-    match_on(lambda side, position: orcid(side, position) and orcid(side, position) + words(side, position))
+    match_on(orcid_and_words)
     match_on(words)
     match_on(orcid)
 
@@ -75,7 +80,10 @@ class _Names:
                 block.add(position)
 
     def take_fit(self, name: str, position: int) -> int | None:
-        """Take the name that fits, at the same position or else as the only one, and return its position."""
+        """Remove the name that is another form of `name`, and return its position, or None if none is.
+
+        The name at `position` is tried first. Any other must be the only one that fits.
+        """
         words = name_words(name)
         if len("".join(words)) < 2:
             return None
@@ -89,11 +97,13 @@ class _Names:
         return position
 
     def _holding(self, words: list[str]) -> list[set[int]]:
+        """List the blocks that a name of these words belongs in."""
         initials = _initials(words)
         by_word = [self._blocks[word][initials] for word in words if len(word) > 1]
         return [self._run_together["".join(words)], *by_word]
 
     def _fits(self, words: list[str]) -> Iterator[int]:
+        """Yield the position of each unpaired name that could be a form of this one."""
         initials, seen = _initials(words), set()
         blocks = [self._run_together["".join(words)]]
         for word in words:
@@ -113,6 +123,7 @@ def _initials(words: list[str]) -> frozenset[str]:
 
 
 def _could_be_respelt(first: str, second: str) -> bool:
+    """Say whether two folded names share the start of a word, or cannot be compared at all."""
     if not first or not second or first.isascii() != second.isascii():
         return True
     starts = {word[:4] for word in first.split() if len(word) > 2}

@@ -8,7 +8,7 @@ from scholargraph.cleaning.text import fold, same_person_name
 from scholargraph.loaders import registry
 from scholargraph.loaders.source import Role
 from scholargraph.model import descriptions, keys
-from scholargraph.model.descriptions import Authorship, Organization, Person, Work
+from scholargraph.model.descriptions import BY_CORRECTION, Authorship, Organization, Person, Work
 from scholargraph.model.findings import Finding
 from scholargraph.resolve.alignment import align
 from scholargraph.resolve.context import Context
@@ -50,33 +50,39 @@ def merge_authors(lists: list[Work], context: Context, findings: list[Finding]) 
     if not lists:
         return []
     authors = [_author(group, context, findings) for group in aligned(lists, findings)]
-    _part_namesakes(authors, context, findings)
+    _part_conflated(authors, context, findings)
     return authors
 
 
 def _author(group: list[Authorship], context: Context, findings: list[Finding]) -> Author:
+    """Merge what the sources say of one author. The leading source's authorship comes first."""
     own = group[0]
     author = Author(own.person, own.byline, own.institutions, own.affiliations, own.corresponding)
     author.printed = own.person
     if len(group) > 1:
         _choose_person(author, [one.person for one in group], context, findings)
         named = next((one for one in group if one.byline), own)
-        if registry.only_fills_gaps(own.person.source):  # one export may have initials, and the next names
+        if registry.only_fills_gaps(own.person.source):
+            # One export may have only initials where the next has full names, so the longest wins.
             named = max(group, key=lambda one: len(fold(one.byline or "")))
-            author.person = author.person if author.person.keys else named.person
+            if not author.person.keys:
+                author.person = named.person
         author.byline, author.printed = named.byline, named.person
         author.institutions = tuple(institution for one in group for institution in one.institutions)
         texts = {fold(text): text for one in reversed(group) for text in one.affiliations}
         author.affiliations = tuple(texts.values())
         author.corresponding = any(one.corresponding for one in group)
     for text in author.affiliations:
-        if meant := context.aliases.get(keys.named("text", text)):
-            author.institutions += (Organization((meant,), "correction"),)
+        if meant := context.corrected_meaning(text):
+            author.institutions += (Organization((meant,), BY_CORRECTION),)
     return author
 
 
 def _choose_person(author: Author, people: list[Person], context: Context, findings: list[Finding]) -> None:
-    """Set who an author is. An id that came with the work outranks an aggregator's, and that a file's."""
+    """Decide which source's person an author is, and note each id that disagrees.
+
+    An id that came with the work outranks an aggregator's, which outranks one from the user's files.
+    """
     author.person, *others = sorted(
         people, key=lambda one: (registry.only_fills_gaps(one.source), registry.is_aggregator(one.source))
     )
@@ -96,12 +102,13 @@ def _choose_person(author: Author, people: list[Person], context: Context, findi
 
 
 def _giver(person: Person) -> str:
+    """Return the words with which a finding says where a person's id came from."""
     source = registry.BY_NAME[person.source]
     return "the publisher deposited" if source.role is Role.REGISTRAR else f"{source.title} gives"
 
 
-def _part_namesakes(authors: list[Author], context: Context, findings: list[Finding]) -> None:
-    """Undo an aggregator's ids where aliases bring two differently named authors to one node."""
+def _part_conflated(authors: list[Author], context: Context, findings: list[Finding]) -> None:
+    """Drop an aggregator's ids where aliases would make one person of two differently named authors."""
     by_person: defaultdict[str, list[Author]] = defaultdict(list)
     for author in authors:
         if author.person.keys:
@@ -128,6 +135,6 @@ def reassign(author: Author, key: str | None) -> None:
     ids = (key,) if key else ()
     known = _fullest_name(author)
     author.person = Person(
-        ids, "correction", descriptions.MENTION, name=author.byline, given=known.given, family=known.family
+        ids, BY_CORRECTION, descriptions.MENTION, name=author.byline, given=known.given, family=known.family
     )
     author.same_person = ()

@@ -7,17 +7,19 @@ from scholargraph.loaders import registry
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Work
 from scholargraph.model.findings import Finding
-from scholargraph.resolve.versions import retraction_evidence
+from scholargraph.resolve.current_values import retraction_evidence
 
 
-class _Promised(NamedTuple):
+class _ConflictTuple(NamedTuple):
+    """The three items that a `Conflict` has as a tuple, which callers may unpack."""
+
     field: str
     crossref: str | None
     openalex: str | None
 
 
-class Conflict(_Promised):
-    """A field on which a work's sources disagree. As a tuple, it has the first three of these."""
+class Conflict(_ConflictTuple):
+    """A field on which a work's sources disagree. It unpacks as `field`, `crossref` and `openalex`."""
 
     field: str
     crossref: str | None
@@ -52,7 +54,10 @@ def find_conflicts(ranked: list[Work]) -> list[Conflict]:
 
 
 def shared_identifiers(own: list[Work]) -> list[Finding]:
-    """Note each entry that has another's identifier and a different title, as a mistyped DOI makes it."""
+    """Note each entry that shares an identifier with another of a different title.
+
+    A mistyped DOI does that, and would otherwise merge two works silently.
+    """
     first: dict[str, Work] = {}
     findings = []
     for work in own:

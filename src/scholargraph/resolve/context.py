@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from scholargraph.model import keys
 from scholargraph.model.descriptions import Described
 from scholargraph.model.joins import Join
 from scholargraph.model.matches import Match
@@ -35,6 +36,10 @@ class Context(Struct):
 
     def canonical(self, key: str) -> str:
         return self.aliases.get(key, key)
+
+    def corrected_meaning(self, text: str) -> str | None:
+        """Return the key of what a correction says that an affiliation means, or None if none says."""
+        return self.aliases.get(keys.of_text(text))
 
     def key_of(self, mention: Described) -> str:
         """Choose a mention's key: its strongest, unless a correction parts that from the source's own id."""

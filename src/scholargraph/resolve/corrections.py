@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from scholargraph.model import keys
-from scholargraph.model.descriptions import Edit, Grant, Organization, Override, Venue, Work
+from scholargraph.model.descriptions import BY_CORRECTION, Edit, Grant, Organization, Override, Venue, Work
 from scholargraph.model.findings import Finding
 from scholargraph.model.matches import FUNDER
 from scholargraph.resolve.authors import reassign
@@ -14,14 +14,15 @@ from scholargraph.resolve.entities import NO_SUCH_FIELD, Author, WorkEntity
 
 
 def set_fields(work: Work, authors: list[Author], corrected: dict[str, Any], findings: list[Finding]) -> Work:
+    """Return a work with its corrected fields set. Corrections to authors change `authors` in place."""
     for field, value in corrected.items():
         position = int(field.removeprefix("author_")) if field.startswith("author_") else 0
         if 0 < position <= len(authors):
             reassign(authors[position - 1], value)
         elif field == "venue":
-            work = replace(work, venue=value and Venue((value,), "correction"))
+            work = replace(work, venue=value and Venue((value,), BY_CORRECTION))
         elif field == "publisher":
-            work = replace(work, publisher=value and Organization((value,), "correction"))
+            work = replace(work, publisher=value and Organization((value,), BY_CORRECTION))
         elif field in Work.__struct_fields__ or field == "name":
             work = replace(work, **{"title" if field == "name" else field: value})
         else:
@@ -36,12 +37,14 @@ def add_links(entity: WorkEntity, edits: list[Override]) -> None:
         author = entity.authors[edit.position - 1] if edit.position else None
         if edit.field == Edit.ADD_FUNDER:
             entity.work = replace(
-                work, funders=(*work.funders, Organization((key,), "correction", is_funder=True))
+                work, funders=(*work.funders, Organization((key,), BY_CORRECTION, is_funder=True))
             )
         elif edit.field == Edit.ADD_INSTITUTION and author:
-            author.institutions += (Organization((key,), "correction"),)
+            author.institutions += (Organization((key,), BY_CORRECTION),)
         elif edit.field == Edit.ADD_INSTITUTION:
-            entity.work = replace(work, institutions=(*work.institutions, Organization((key,), "correction")))
+            entity.work = replace(
+                work, institutions=(*work.institutions, Organization((key,), BY_CORRECTION))
+            )
         elif edit.field == Edit.SHARE_AUTHOR and author and not author.person.keys:
             reassign(author, key)
             author.is_joined = True
@@ -63,6 +66,8 @@ def remove_links(entity: WorkEntity, edits: list[Override], context: Context) ->
 
 
 def _remove_funder(entity: WorkEntity, key: str, context: Context) -> bool:
+    """Remove a funder and its grants from a work, and say whether the work named that funder."""
+
     def is_its_grant(grant: Grant) -> bool:
         if grant.funder is None:
             return False
@@ -80,6 +85,10 @@ def _remove_funder(entity: WorkEntity, key: str, context: Context) -> bool:
 
 
 def _remove_institution(entity: WorkEntity, key: str, position: int, context: Context) -> bool:
+    """Remove an institution from one author, or at position 0 from the whole work.
+
+    Returns whether it was there.
+    """
     work, was_there = entity.work, False
     for author in [entity.authors[position - 1]] if position else entity.authors:
         kept = _without(key, author.institutions, context)
@@ -96,6 +105,7 @@ def _without(key: str, organizations: tuple[Organization, ...], context: Context
 
 
 def _unmark(entity: WorkEntity, property: str, key: str, position: int) -> None:
+    """Drop the matches that made a link which has now been removed."""
     entity.matched_links = [
         link
         for link in entity.matched_links
@@ -104,13 +114,19 @@ def _unmark(entity: WorkEntity, property: str, key: str, position: int) -> None:
 
 
 def applicable(author_count: int | None, edits: list[Override], findings: list[Finding]) -> list[Override]:
-    """Select the edits that fit an entity, and note the rest. What is no work has no `author_count`."""
+    """Select the edits that can apply to an entity, and leave a finding for each of the others.
+
+    `author_count` is None for an entity that is not a work. Such a one can only be parted from another.
+    """
     fitting = []
     for edit in edits:
-        if edit.position <= (author_count or 0) and (author_count is not None or edit.field == Edit.PART):
+        if author_count is None:
+            fits = edit.field == Edit.PART and edit.position == 0
+        else:
+            fits = edit.position <= author_count
+        if fits:
             fitting.append(edit)
         else:
-            findings.append(
-                Finding("dropped", edit.field, keys.value(str(edit.value)), NO_SUCH_FIELD, edit.record)
-            )
+            target = keys.value(str(edit.value))
+            findings.append(Finding("dropped", edit.field, target, NO_SUCH_FIELD, edit.record))
     return fitting

@@ -16,7 +16,7 @@ class Author(Struct, gc=False):
     """One position in a work's author list."""
 
     person: Person
-    """The author. One with no keys gets a node of this authorship alone, and with no name either, none."""
+    """The author. Without keys they get a node for this authorship alone; without a name too, no node."""
     byline: str | None
     institutions: tuple[Organization, ...]
     affiliations: tuple[str, ...]
@@ -42,10 +42,12 @@ class MatchedLink(NamedTuple):
 
 
 class _Marks(Struct, kw_only=True):
+    """What corrections and matching did to an entity."""
+
     corrected_fields: tuple[str, ...] = ()
     matched_links: list[MatchedLink] = []
     different_from: list[tuple[int, str]] = []
-    """The keys from which corrections part it, each after the position of the author concerned, or 0."""
+    """Pairs of an author's position, or 0 for the entity, and a key that a correction keeps apart from it."""
 
 
 class Entity(_Marks):
@@ -77,7 +79,7 @@ class WorkEntity(Entity):
     reference_count: int = 0
     """The length of its list of references, or 0 if no source has one."""
     has_pubmed_iri: bool = False
-    """Whether it has a record that would give it PubMed's IRI, if nothing stronger were known."""
+    """Whether a record other than an aggregator's gives its PubMed id, so that PubMed's IRI is an alias."""
 
 
 class ThingEntity(Entity):
@@ -85,4 +87,4 @@ class ThingEntity(Entity):
 
     thing: Thing
     is_described: bool
-    """Whether it is more than the subject of a link, as a Funder ID that ROR only lists is not."""
+    """Whether anything is known of it besides its links. A Funder ID that ROR only lists is not described."""

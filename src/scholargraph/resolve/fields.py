@@ -8,7 +8,7 @@ from scholargraph.loaders import registry
 from scholargraph.model import descriptions
 from scholargraph.model.descriptions import Described
 from scholargraph.model.fields import Field, Merge, fields_of
-from scholargraph.resolve.versions import current_on
+from scholargraph.resolve.current_values import current_on
 
 
 @cache

@@ -43,12 +43,9 @@ _PARTS = ("bibo:AcademicArticle", "bibo:Article", "bibo:Chapter", "bibo:BookSect
 
 def has_stock_title(work: Work) -> bool:
     """Say whether a part of a journal or book has a title such as "Editorial Board"."""
-    kind = WORK_TYPES[work.type or "other"]
-    if (
-        not work.title
-        or len(work.title) > _LONGEST
-        or not (kind.bibo in _PARTS or kind is WORK_TYPES["other"])
-    ):
+    if not work.title or len(work.title) > _LONGEST:
+        return False
+    if work.type and work.type != "other" and WORK_TYPES[work.type].bibo not in _PARTS:
         return False
     is_masthead = (
         work.venue and work.venue.kind == "journal" and fold(work.venue.name or "") == fold(work.title)

@@ -57,6 +57,8 @@ def rekeyed_award(award: str, canonical_funder: str) -> Claim | None:
 
 
 class _Resolver:
+    """One weighing of some claims, which joins their keys into groups."""
+
     def __init__(self, all_claims: Mapping[Claim, int]) -> None:
         self._counts = all_claims
         self._by_grade: defaultdict[int, list[Claim]] = defaultdict(list)
@@ -66,6 +68,7 @@ class _Resolver:
         self._findings: list[tuple[str, Finding]] = []
         self._apart: defaultdict[str, set[str]] = defaultdict(set)
         self._giving_way: set[str] = set()
+        """The second key of each pair that is kept apart. Its claims are weighed after the first's."""
         for first, second, _, _ in self._by_grade[claims.DIFFERENT]:
             self._apart[first].add(second)
             self._apart[second].add(first)
@@ -104,14 +107,16 @@ class _Resolver:
         return group
 
     def _join(self, weak: str, strong: str, *, forced: bool = False) -> None:
+        """Unite two keys' groups, or leave a finding that says why not.
+
+        A `forced` join may give a thing two ids of an exclusive scheme. Nothing overrides a correction.
+        """
         small, large = self._group(weak), self._group(strong)
         if small is large:
             return
         if len(small.members) > len(large.members):
             small, large = large, small
-        if self._apart and any(
-            self._groups.get(o) is large for k in small.members for o in self._apart.get(k, ())
-        ):
+        if self._apart and self._are_apart(small, large):
             self._refuse(weak, f"not joined to {keys.value(strong)}: a correction keeps them apart")
         elif not forced and (scheme := _clash(small, large)):
             self._refuse(
@@ -123,10 +128,15 @@ class _Resolver:
             for key in small.members:
                 self._groups[key] = large
 
+    def _are_apart(self, small: _Group, large: _Group) -> bool:
+        others = (other for key in small.members for other in self._apart.get(key, ()))
+        return any(self._groups.get(other) is large for other in others)
+
     def _refuse(self, key: str, reason: str) -> None:
         self._findings.append((key, Finding("noted", "identity", keys.value(key), reason)))
 
     def _weigh(self, same_rank: list[Claim]) -> None:
+        """Decide the claims of one scheme and grade. A group joins its target only if it has just one."""
         by_group: defaultdict[_Group, list[Claim]] = defaultdict(list)
         if self._giving_way:
             same_rank = sorted(same_rank, key=lambda claim: claim.weak in self._giving_way)
@@ -149,7 +159,7 @@ class _Resolver:
                     self._refuse(weak, f"claimed for {others}, but better evidence decides against that")
                 else:
                     self._refuse(weak, f"claimed for {others}, so it joins neither")
-            # Only its own scheme's weaker evidence is ruled out; the target's claims were weighed before.
+            # This rules out only weaker claims from the same scheme. The target's own were weighed earlier.
             self._groups[weak].is_decided = True
 
     def _follow_merges(self) -> None:
@@ -188,25 +198,29 @@ class _Resolver:
                 continue
             if ror in registered and group.has("doi:"):
                 continue  # ROR's own record has said which Funder ID is its alias
-            is_sole = len(claimants[ror, weak.startswith("openalex:P")]) == 1
-            if _is_among(name, names[ror]) if name and names[ror] else is_sole:
+            if name and names[ror]:
+                is_same = _is_among(name, names[ror])
+            else:  # with no names to compare, it must be the only funder, or publisher, that gives this id
+                is_same = len(claimants[ror, weak.startswith("openalex:P")]) == 1
+            if is_same:
                 accepted.append((weak, strong))
         for weak, strong in dict.fromkeys(accepted):
             self._join(weak, strong)
 
     def _join_partners(self) -> None:
+        """Join each Crossref member to the OpenAlex publisher with which it usually shares works."""
         votes = {claim: self._counts[claim] for claim in self._by_grade[claims.PARTNER]}
         for member, publisher in usual_partners(votes, lambda key: min(self._group(key).members)):
             self._join(member, publisher)
 
     def _aliases(self) -> dict[str, str]:
+        """Choose each group's canonical key, and map its other keys to that."""
         retired = {
-            c.weak
+            claim.weak
             for grade in (claims.MERGED, claims.REKEYED, claims.SAME, claims.ALIASED)
-            for c in self._by_grade[grade]
+            for claim in self._by_grade[grade]
         }
-        linking = {claim.weak for claim in self._by_grade[claims.ISSN_L]}
-
+        linking_issns = {claim.weak for claim in self._by_grade[claims.ISSN_L]}
         deposited = {claim.weak: claim.label for claim in reversed(self._by_grade[claims.DEPOSITED])}
 
         def rank(key: str) -> tuple[int, bool, bool, int, str, str]:
@@ -214,9 +228,9 @@ class _Resolver:
             return (
                 keys.strength(key),
                 key in retired,
-                key not in linking,
+                key not in linking_issns,
                 funder,
-                deposited.get(key, "~"),
+                deposited.get(key, "~"),  # which sorts after every label
                 key,
             )
 
@@ -229,15 +243,13 @@ class _Resolver:
 
 
 def _clash(small: _Group, large: _Group) -> str | None:
+    """Name an exclusive scheme in which both groups have an id, or return None if there is none."""
     for key in small.members:
         scheme = keys.scheme(key)
-        # A journal that changed its title can have a DOI for each.
-        if (
-            scheme in _EXCLUSIVE
-            and large.has(scheme + ":")
-            and not (small.has("issn:") or large.has("issn:"))
-        ):
-            return scheme.upper()
+        if scheme in _EXCLUSIVE and large.has(scheme + ":"):
+            # A journal that changed its title can have a DOI for each.
+            is_journal = small.has("issn:") or large.has("issn:")
+            return None if is_journal else scheme.upper()
     return None
 
 

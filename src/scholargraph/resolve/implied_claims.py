@@ -18,7 +18,7 @@ from scholargraph.resolve.ranking import ranked_works
 
 
 def may_imply(work: Work) -> bool:
-    """Test cheaply whether a record could take part in a claim. It takes two that can."""
+    """Say cheaply whether a record could take part in an implied claim, which needs two such records."""
     return bool(work.funders or work.publisher) or any(author.person.keys for author in work.authors)
 
 
@@ -58,7 +58,7 @@ def _scopus_author(group: list[Authorship]) -> Iterator[Claim]:
 
 
 def _funders(works: list[Work]) -> set[Claim]:
-    """Join the funders that have one name on one work."""
+    """Join an OpenAlex funder to the Funder ID that another record of the work gives the same name."""
     by_name: dict[str, set[str]] = {}
     for work in works:
         for funder in work.funders:
@@ -68,12 +68,11 @@ def _funders(works: list[Work]) -> set[Claim]:
     found = set()
     for work in works:
         for funder in work.funders:
-            if (known := identified.get(fold(funder.name or ""))) and funder.keys[0].startswith(
-                keys.FUNDER_ID
-            ):
+            known = identified.get(fold(funder.name or ""))
+            if known and funder.keys[0].startswith(keys.FUNDER_ID):
                 found.add(Claim(known, funder.keys[0], claims.IMPLIED))
         for grant in work.grants:
-            # A bare name means other funders elsewhere, so only its awards here are joined.
+            # A name with no id may mean other funders on other works, so only this work's awards are joined.
             named = grant.funder if grant.funder and grant.funder.keys[0].startswith("funder:") else None
             if named and grant.number and (known := identified.get(fold(named.name or ""))):
                 award = keys.award(known, grant.number)

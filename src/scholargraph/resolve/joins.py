@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from scholargraph.model import descriptions, keys
-from scholargraph.model.descriptions import Described, Description, Person, Work
+from scholargraph.model.descriptions import BY_CORRECTION, Described, Description, Person, Work
 from scholargraph.model.joins import Join
 from scholargraph.model.matches import Match
 from scholargraph.resolve.context import Context
@@ -34,7 +34,7 @@ def with_leaders(context: Context) -> Context:
 
 
 def as_followers(description: Description) -> Description:
-    """Make a follower's own record one that only fills the gaps in its leader's."""
+    """Demote a follower's own description, so that it only fills the gaps in its leader's."""
     if description.level in (descriptions.OWN, descriptions.PARTIAL):
         return replace(description, level=descriptions.PARTIAL, stamp="")
     return description
@@ -43,7 +43,10 @@ def as_followers(description: Description) -> Description:
 def mark_joins(
     joined: WorkEntity | ThingEntity, alone: WorkEntity | ThingEntity, followers: list[Join], context: Context
 ) -> None:
-    """Add to `joined` a match for each follower, and for each link that it would not have `alone`."""
+    """Add to `joined` a match for each follower, and for each link that rests on a join.
+
+    `alone` is the same entity as it is merged without any joins.
+    """
     for join in followers:
         match = Match(join.follower, join.method, join.score)
         joined.matched_links.append(MatchedLink("owl:sameAs", join.name, match))
@@ -52,16 +55,15 @@ def mark_joins(
         after = set(_links(joined, context))
         for property, key in sorted(before):
             found = context.joins.get(key)
-            if (
-                found
-                and (property, found.leader) not in before
-                and {(property, key), (property, found.leader)} & after
-            ):
+            if not found or (property, found.leader) in before:
+                continue  # it is not joined, or a source links the work to the leader as well
+            if (property, key) in after or (property, found.leader) in after:
                 match = Match(found.leader, found.method, found.score)
                 joined.matched_links.append(MatchedLink(property, found.name, match))
 
 
 def _links(entity: WorkEntity, context: Context) -> Iterator[tuple[str, str]]:
+    """Yield the property and the canonical key of each link of a work that a join can redirect."""
     work: Work = entity.work
     mentioned: dict[str, tuple[Described | None, ...]] = {
         "frbr:partOf": (work.venue,),
@@ -77,19 +79,19 @@ def _links(entity: WorkEntity, context: Context) -> Iterator[tuple[str, str]]:
     yield from (("cito:cites", key) for key in work.cites)
 
 
-def is_open(author: Author) -> bool:
+def is_unidentified(author: Author) -> bool:
     """Say whether an author has no identifier, and no correction says that they are to have none."""
-    return not author.person.keys and author.person.source != "correction"
+    return not author.person.keys and author.person.source != BY_CORRECTION
 
 
 def join_people(entity: WorkEntity, context: Context) -> list[Person]:
-    """Give each matched author their person, and return the mentions of those who have no identifier."""
+    """Give each matched author their person, and return the mentions of people who have no identifier."""
     matches = context.people.get(entity.key, {})
     taken = {context.of(author.person) for author in entity.authors if author.person.keys}
     mentions = []
     for position, author in enumerate(entity.authors, 1):
         match = matches.get(position)
-        if not match or not is_open(author) or match.target in taken:
+        if not match or not is_unidentified(author) or match.target in taken:
             continue
         taken.add(match.target)
         author.person = replace(author.person, keys=(match.target,), source=SOURCE)

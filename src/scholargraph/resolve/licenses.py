@@ -1,4 +1,4 @@
-"""What a work's licences mention, and when each begins to apply."""
+"""The licences that a work mentions, and when each begins to apply."""
 
 from functools import lru_cache
 
@@ -33,4 +33,5 @@ def _day(license_start: tuple[str, str]) -> str:
 
 
 def _first_day(date: str) -> str:
+    """Complete a year or a month to its first day."""
     return (date + "-01-01")[:10]

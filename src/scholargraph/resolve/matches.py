@@ -4,43 +4,49 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from scholargraph.model import keys
-from scholargraph.model.descriptions import Organization
+from scholargraph.model.descriptions import BY_CORRECTION, Organization
 from scholargraph.model.matches import AFFILIATION, CORRECTION, FUNDER, REFERENCE, Match
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import Author, MatchedLink, WorkEntity
 
 SOURCE = "link"
+"""The `source` of a mention that a match made."""
 
 
 def unlinked_texts(entity: WorkEntity, context: Context) -> list[tuple[str, str]]:
-    """List the kind and text of each thing that a match could help with. Ask before `apply_matches`."""
-    found = [(AFFILIATION, text) for author in entity.authors for text in _open_affiliations(author, context)]
-    found += [(AFFILIATION, text) for text in _open_addresses(entity, context)]
+    """List the kind and text of each thing that could be matched. Call it before `apply_matches`."""
+    found = [
+        (AFFILIATION, text) for author in entity.authors for text in _unlinked_affiliations(author, context)
+    ]
+    found += [(AFFILIATION, text) for text in _unlinked_addresses(entity, context)]
     found += [
-        (FUNDER, funder.name) for funder in entity.work.funders if funder.name and _is_open(funder, context)
+        (FUNDER, funder.name)
+        for funder in entity.work.funders
+        if funder.name and _is_unlinked(funder, context)
     ]
     found += [(REFERENCE, text) for text in entity.work.reference_texts]
     return list(dict.fromkeys(found))
 
 
 def apply_matches(entity: WorkEntity, context: Context) -> None:
+    """Add the links that a work's matched affiliations, funders and references give it."""
     _match_affiliations(entity, context)
     _match_funders(entity, context)
     _match_references(entity, context)
 
 
-def _open_affiliations(author: Author, context: Context) -> list[str]:
-    if any(institution.source != "correction" for institution in author.institutions):
+def _unlinked_affiliations(author: Author, context: Context) -> list[str]:
+    """List an author's affiliations that no source and no correction has linked."""
+    if any(institution.source != BY_CORRECTION for institution in author.institutions):
         return []
-    return [text for text in author.affiliations if keys.named("text", text) not in context.aliases]
+    return [text for text in author.affiliations if not context.corrected_meaning(text)]
 
 
-def _open_addresses(entity: WorkEntity, context: Context) -> list[str]:
-    return [text for text in entity.work.addresses if keys.named("text", text) not in context.aliases]
+def _unlinked_addresses(entity: WorkEntity, context: Context) -> list[str]:
+    return [text for text in entity.work.addresses if not context.corrected_meaning(text)]
 
 
-def _is_open(funder: Organization, context: Context) -> bool:
+def _is_unlinked(funder: Organization, context: Context) -> bool:
     return context.of(funder).startswith("funder:")
 
 
@@ -53,14 +59,14 @@ def _match_affiliations(entity: WorkEntity, context: Context) -> None:
     asserted = set(map(context.of, given))
     for position, author in enumerate(entity.authors, 1):
         own = set(map(context.of, author.institutions))
-        for text in _open_affiliations(author, context):
+        for text in _unlinked_affiliations(author, context):
             for match in _matches(context, AFFILIATION, text):
                 if match.target not in own:
                     author.institutions += (Organization((match.target,), SOURCE),)
                     entity.matched_links.append(
                         MatchedLink("kg:institution", text, match, position, match.target not in asserted)
                     )
-    for text in _open_addresses(entity, context):
+    for text in _unlinked_addresses(entity, context):
         for match in _matches(context, AFFILIATION, text):
             if match.target not in asserted:
                 asserted.add(match.target)
@@ -74,7 +80,9 @@ def _match_funders(entity: WorkEntity, context: Context) -> None:
     asserted = set(map(context.of, work.funders))
     replaced = {}
     for funder in work.funders:
-        for match in _matches(context, FUNDER, funder.name) if _is_open(funder, context) else ():
+        if not _is_unlinked(funder, context):
+            continue
+        for match in _matches(context, FUNDER, funder.name):
             replaced[funder] = Organization((match.target,), SOURCE, is_funder=True)
             if match.target not in asserted:
                 entity.matched_links.append(MatchedLink("frapo:hasFundingAgency", funder.name or "", match))

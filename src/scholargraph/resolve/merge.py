@@ -40,7 +40,7 @@ def merge(
     if not counted or LEAVE_OUT in corrected:
         return None
 
-    lost: list[Description] = []
+    lost: list[Description] = []  # the records that take it for another kind of thing
     if len(kinds) > 1:
         kind = kind_of(one for one, _ in counted)
         lost = [one for one, _ in counted if type(one) is not kind and one.level != descriptions.MENTION]
@@ -52,7 +52,7 @@ def merge(
         )
     else:
         entity = merge_thing(key, aliases, cast("list[tuple[Thing, int]]", counted), corrected)
-        edits = edits and applicable(None, edits, entity.findings)
+        edits = applicable(None, edits, entity.findings)
     entity.corrected_fields = tuple(corrected)
     if edits:
         parting = (one for one in edits if one.field == Edit.PART)

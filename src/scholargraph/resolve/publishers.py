@@ -28,6 +28,7 @@ def partners_on_serial(made: Iterable[Claim]) -> set[Claim]:
 
 
 def _partners(publishers: Iterable[tuple[str, str]]) -> set[Claim]:
+    """Claim each pair of a Crossref member and an OpenAlex publisher among these keys and names."""
     names: defaultdict[str, set[str]] = defaultdict(set)
     for key, name in publishers:
         names[key].add(name)
@@ -49,10 +50,13 @@ def usual_partners(votes: Mapping[Claim, int], canonical: Callable[[str], str]) 
         partners[other][member] += count
         if claim.label:
             agreeing.add((member, other))
-    usual = {key: _clear_leader(counts) for key, counts in partners.items()}
-    return (pair for pair in sorted(agreeing) if (usual[pair[1]], usual[pair[0]]) == pair)
+    usual = {key: _sole_commonest(counts) for key, counts in partners.items()}
+    for member, other in sorted(agreeing):
+        if usual[member] == other and usual[other] == member:
+            yield member, other
 
 
-def _clear_leader(counts: Counter[str]) -> str | None:
+def _sole_commonest(counts: Counter[str]) -> str | None:
+    """Return the key with the most votes, or None if two tie."""
     (first, most), *others = counts.most_common(2)
     return None if others and others[0][1] == most else first

@@ -14,7 +14,8 @@ def ranked(described: Iterable[D]) -> list[D]:
     """Sort descriptions best first: by level, then by source, then the newest, then the lowest id."""
     found = list(described)
     if len(found) > 1:
-        # The text of a description is the last resort, for two forms of one undated record.
+        # The sorts are stable, so the last decides most. The first is needed only for two forms of one
+        # undated record, which nothing but their text tells apart.
         is_tied = len({(one.level, one.record) for one in found}) < len(found)
         if is_tied:
             found.sort(key=_fullest_first)
@@ -25,6 +26,7 @@ def ranked(described: Iterable[D]) -> list[D]:
 
 
 def _fullest_first(described: Described) -> tuple[int, str]:
+    """Return a sort key for tied descriptions, by which the fullest of a file's entries is first."""
     text = repr(described)
     return -len(text) if registry.only_fills_gaps(described.source) else 0, text
 

@@ -12,9 +12,10 @@ from scholargraph.model.descriptions import Strings, Work
 from scholargraph.model.fields import fields_of
 from scholargraph.model.findings import Finding
 from scholargraph.resolve.context import Context
+from scholargraph.resolve.current_values import current_on
 from scholargraph.resolve.entities import WorkEntity
-from scholargraph.resolve.versions import current_on
 
+# The sources that cite by ids of their own, with how those keys begin.
 _CITING_BY_ID = {"pubmed": "pmid:", "openalex": "openalex:"}
 
 
@@ -30,7 +31,7 @@ def cited_works(key: str, listed: Strings, context: Context, findings: list[Find
 
 
 def longest_list(key: str, own: list[Work], context: Context) -> int:
-    """Count the references in the longest list that a work's records give, or state the length of."""
+    """Return the length of a work's longest list of references, or else a count that a record states."""
     aliases = context.aliases
     current = current_on(fields_of(Work)["cites"], own)
     current += [one for one in own if one.reference_texts and registry.only_fills_gaps(one.source)]
@@ -58,10 +59,11 @@ def reference_texts(ranked: list[Work]) -> Strings:
 
 
 def set_aside_unresolved(entity: WorkEntity, listed: Strings, own: list[Work], context: Context) -> None:
-    """Move the PubMed and OpenAlex ids that may repeat another of the work's citations out of them.
+    """Move the ids that may repeat another citation from `cites` to `unresolved_references`.
 
-    `listed` has the keys as the sources give them. An id stays if its work is known to have no DOI, or if
-    its source's list is known to hold every work that is cited in another way.
+    These are PubMed's and OpenAlex's ids. `listed` has the keys as the sources give them. An id stays if its
+    work is known to have no DOI, or if its source's list is known to hold every work that is cited in another
+    way.
     """
     aliases, current = context.aliases, set(listed)
     matched = {link.match.target for link in entity.matched_links}

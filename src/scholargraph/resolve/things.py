@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from scholargraph.cleaning.text import fold, share_a_name
 from scholargraph.loaders import registry
 from scholargraph.model import descriptions, keys
-from scholargraph.model.descriptions import Described, Organization, Person, Thing, Venue
+from scholargraph.model.descriptions import BY_CORRECTION, Described, Organization, Person, Thing, Venue
 from scholargraph.model.fields import Merge, fields_of
 from scholargraph.model.findings import Finding
+from scholargraph.resolve.current_values import current_on
 from scholargraph.resolve.entities import NO_SUCH_FIELD, ThingEntity
 from scholargraph.resolve.fields import gather
 from scholargraph.resolve.ranking import ranked
-from scholargraph.resolve.versions import current_on
 
 _COMMON_FIELDS = frozenset(Described.__struct_fields__)
 
@@ -33,7 +33,7 @@ def merge_thing(
     for field, value in corrected.items():
         name = "name" if field == "title" else field
         if name == "publisher" and isinstance(thing, Venue):
-            thing = replace(thing, publisher=value and Organization((value,), "correction"))
+            thing = replace(thing, publisher=value and Organization((value,), BY_CORRECTION))
         elif name in thing.__struct_fields__:
             thing = replace(thing, **{name: value})
         else:
@@ -77,6 +77,7 @@ def _are_related(first: str, second: str) -> bool:
 
 
 def _combine(counted: list[tuple[Thing, int]]) -> Thing:
+    """Merge two or more descriptions of one thing, field by field."""
     own = ranked(one for one, _ in counted if one.level <= descriptions.PARTIAL)
     mentions = [(one, count) for one, count in counted if one.level > descriptions.PARTIAL]
     every = [one for one, _ in counted]
@@ -111,27 +112,35 @@ def _combine(counted: list[tuple[Thing, int]]) -> Thing:
 
 
 def _best(name: str, own: list[Thing], mentions: list[tuple[Thing, int]]) -> Any:
-    """Choose a value from the thing's own records; or else the commonest mention, and then the least."""
-    fallback = getattr(own[0] if own else mentions[0][0], name) if own or mentions else ()
+    """Choose a field's value: from the thing's own records, or else the commonest among its mentions.
+
+    Of two equally common values the lesser wins. An organisation with an identifier beats one without.
+    """
     values = [value for one in own if _is_given(value := getattr(one, name))]
-    if values and not _is_unidentified(values[0]):
+    if values and not _is_name_only(values[0]):
         return values[0]
-    votes: dict[Any, list[int]] = {}  # negative, and apart for each standing of a source
+    # A value has a count for each standing of a source. They are negative, so that the most sort first.
+    votes: dict[Any, list[int]] = {}
     for one, count in mentions:
         if _is_given(value := getattr(one, name)):
             votes.setdefault(value, [0, 0, 0])[registry.standing_of(one.source)] -= count
     values += sorted(
         votes, key=lambda value: (votes[value], value if isinstance(value, str) else repr(value))
     )
-    return next((value for value in values if not _is_unidentified(value)), values[0] if values else fallback)
+    if values:
+        return next((value for value in values if not _is_name_only(value)), values[0])
+    # No description gives it, so any of them has the field's empty value.
+    if own:
+        return getattr(own[0], name)
+    return getattr(mentions[0][0], name) if mentions else ()
 
 
 def _is_given(value: object) -> bool:
     return value is not None and value != ()
 
 
-def _is_unidentified(value: object) -> bool:
-    return isinstance(value, Organization) and value.keys[0].startswith(("publisher:", "funder:"))
+def _is_name_only(value: object) -> bool:
+    return isinstance(value, Organization) and value.keys[0].startswith(keys.NAME_ONLY)
 
 
 def _person_names(name: str | None, counted: list[tuple[Thing, int]]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from scholargraph.cleaning.text import fold
 from scholargraph.loaders import registry
 from scholargraph.model import descriptions, keys
 from scholargraph.model.descriptions import (
+    BY_CORRECTION,
     Grant,
     Organization,
     Override,
@@ -24,6 +25,7 @@ from scholargraph.resolve.authors import author_lists, merge_authors
 from scholargraph.resolve.conflicts import find_conflicts, shared_identifiers
 from scholargraph.resolve.context import Context
 from scholargraph.resolve.corrections import add_links, applicable, remove_links, set_fields
+from scholargraph.resolve.current_values import retraction_evidence
 from scholargraph.resolve.entities import Author, WorkEntity
 from scholargraph.resolve.fields import gather, gathering_fields
 from scholargraph.resolve.front_matter import has_stock_title
@@ -31,7 +33,6 @@ from scholargraph.resolve.licenses import mentioned_licenses
 from scholargraph.resolve.matches import apply_matches, unlinked_texts
 from scholargraph.resolve.ranking import ranked
 from scholargraph.resolve.references import cited_works, longest_list, reference_texts, set_aside_unresolved
-from scholargraph.resolve.versions import retraction_evidence
 
 _FIELDS = Work.__struct_fields__
 
@@ -69,13 +70,17 @@ def merge_work(
         findings += shared_identifiers(own)
     if corrected:
         work = set_fields(work, authors, corrected, findings)
-        other_venues = [] if "venue" in corrected else other_venues
+        if "venue" in corrected:
+            other_venues = []
     cited_by = _citation_counts(own)
     if len(own) > 1 and cited_by and "cited_by" not in corrected:
         work = replace(work, cited_by=cited_by[_counting_source(own)])
     is_output = WORK_TYPES[work.type or "other"].is_output
     if is_output and "type" not in corrected:
-        is_output = not work.not_output and not (own and not authors and _is_front_matter(work, findings))
+        if work.not_output:
+            is_output = False
+        elif own and not authors:
+            is_output = not _is_front_matter(work, findings)
     is_superseded = _is_superseded(key, work, context)
     entity = WorkEntity(
         key,
@@ -91,7 +96,8 @@ def merge_work(
         mentions=[],
         has_pubmed_iri=any(one.pmid and not registry.is_aggregator(one.source) for one in own),
     )
-    if edits := edits and applicable(len(authors), edits, findings):
+    if edits:
+        edits = applicable(len(authors), edits, findings)
         add_links(entity, edits)
     if context.is_linking and own:
         entity.unlinked = unlinked_texts(entity, context)
@@ -105,7 +111,11 @@ def merge_work(
 
 
 def _citation_counts(own: list[Work]) -> dict[str, int]:
-    """Take each source's count from its best record. Exports have no sure date, but counts only grow."""
+    """Return each source's citation count, from its best record.
+
+    The user's exports have no reliable date. Counts only grow, so the highest of theirs is taken as the
+    latest.
+    """
     counts: dict[str, int] = {}
     for one in reversed(own):
         if one.cited_by is not None:
@@ -115,7 +125,10 @@ def _citation_counts(own: list[Work]) -> dict[str, int]:
 
 
 def _counting_source(own: list[Work]) -> str:
-    """Choose whose count is the work's. A registrar counts only the citations from its own members."""
+    """Choose the source whose citation count is the work's.
+
+    An aggregator is preferred, since a registrar counts only the citations from its own members.
+    """
     counting = [one.source for one in own if one.cited_by is not None]
     return min(filter(registry.is_aggregator, counting), key=registry.rank_of, default=counting[0])
 
@@ -124,20 +137,21 @@ def _is_superseded(key: str, work: Work, context: Context) -> bool:
     """Say whether another loaded work counts in this one's place: its article, or another version of it."""
     if any(one in context.aliases for one in work.versions):
         return True
-    watched = watched_keys(work)
     # Among DataCite's own records the test above has chosen one, even if each names another as its original.
     watched = [
-        one for one in watched if one not in work.originals or keys.deposit(one) not in context.aliases
+        one
+        for one in watched_keys(work)
+        if one not in work.originals or keys.deposit(one) not in context.aliases
     ]
     return not context.loaded.isdisjoint(set(map(context.canonical, watched)) - {key})
 
 
 def _with_addresses(work: Work, authors: list[Author], context: Context) -> Work:
-    """Keep the addresses that are nobody's only if no record says whose they are, and apply corrections."""
+    """Drop a work's unassigned addresses if any author has an affiliation, or else apply corrections."""
     if any(author.affiliations for author in authors):
         return replace(work, addresses=())
-    meant = (context.aliases.get(keys.named("text", text)) for text in work.addresses)
-    corrected = tuple(Organization((key,), "correction") for key in meant if key)
+    meant = map(context.corrected_meaning, work.addresses)
+    corrected = tuple(Organization((key,), BY_CORRECTION) for key in meant if key)
     return replace(work, institutions=work.institutions + corrected)
 
 
@@ -151,6 +165,7 @@ def _is_front_matter(work: Work, findings: list[Finding]) -> bool:
 
 
 def _combine(works: list[Work], findings: list[Finding]) -> Work:
+    """Merge the fields of two or more descriptions of one work, which come best first."""
     columns = zip(_FIELDS, zip(*map(astuple, works), strict=True), strict=True)
     values: dict[str, Any] = {name: _first(column) for name, column in columns}
     for field in gathering_fields(Work):
@@ -186,6 +201,7 @@ def _retraction_date(works: list[Work], findings: list[Finding]) -> str | None:
 
 
 def _first(column: tuple[Any, ...]) -> Any:
+    """Return the first value that is given, or else the field's empty value."""
     for value in column:
         if value is not None and value != ():
             return value
@@ -203,7 +219,7 @@ def _venue(key: str, own: list[Work], context: Context) -> tuple[Venue | None, l
         hosts = ("other",) if venue.kind == "repository" else ("repository", "other")
         identified = (one for one in venues if not one.keys[0].startswith("title:"))
         venue = next((one for one in identified if one.kind not in hosts), venue)
-    # Comparing the series' key as written keeps to the keys that the context knows.
+    # The series' key is compared as it is written, since the context may be asked only about linked keys.
     same = [
         replace(other, publisher=None)
         for other in venues
@@ -228,6 +244,7 @@ def _funders(work: Work) -> tuple[Organization, ...]:
 
 
 def _mentions(work: Work, authors: list[Author]) -> list[Thing]:
+    """List the things that a merged work mentions, which are to have nodes."""
     found = [*things_in(work), *mentioned_licenses(work)]
     if work.grants:
         # A grant whose funder gave way takes its funder from another source's grant, or from its key.

@@ -1,7 +1,7 @@
-"""Choosing among one source's records of a thing, before the sources are put together.
+"""Choosing which of one source's records of a thing still hold, before the sources are merged.
 
-A partial record, such as a `select=` projection, is an earlier or later view of what the full
-record says. It must not bring back what the source has since withdrawn.
+A partial record, such as a `select=` projection, is an earlier or later view of what the full record says. It
+must not bring back what the source has since withdrawn.
 """
 
 from collections.abc import Sequence
@@ -15,11 +15,11 @@ D = TypeVar("D", bound=Described)
 
 
 def current_on(field: Field, ranked: Sequence[D]) -> list[D]:
-    """Select the descriptions whose value for a field is still their source's word.
+    """Select the descriptions whose value for a field their source has not since replaced.
 
-    Full records are current, as are mentions and what other records say. A partial record is if it
-    is newer than its source's full records, or fills a gap in them and is not known to be older.
-    Of a source's partial records, only the newest that has the field can be.
+    Full records are current, as are mentions and what other records say. A partial record is current if it is
+    newer than its source's full records, or if it fills a gap in them and is not known to be older. Of a
+    source's partial records, only the newest that has the field can be current.
     """
     kept, heard = [], set()
     for one in ranked:
@@ -45,6 +45,7 @@ def retraction_evidence(ranked: Sequence[Work]) -> list[Work]:
 
 
 def _overrules(full: Described, partial: Described, field: Field) -> bool:
+    """Say whether a full record of the same source replaces a partial record's value for a field."""
     if full.level != descriptions.OWN or full.source != partial.source:
         return False
     if full.stamp and partial.stamp and full.stamp != partial.stamp:

@@ -1,4 +1,4 @@
-"""Profiles: what the signatures that are taken to be one person's have in common."""
+"""Dossiers: all that is known from the signatures that are taken to be one person's."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -40,19 +40,19 @@ class Bag:
         return sum(self.counts[one] * other.counts[one] for one in self.shared(other))
 
 
-class Profile:
+class Dossier:
     """Some signatures of one block that are taken to be one person's."""
 
     def __init__(self, signature: Signature, rarity: Rarity) -> None:
         self.signatures = [signature]
         self.person = signature.person
         self.keys = {keys.author(signature.work, signature.position), *filter(None, [signature.person])}
-        """What a correction may call them."""
+        """The keys by which a correction may name this person."""
         self.given_names = {signature.name.given}
         self.works = {checksum(signature.work)}
         self.years = (signature.year, signature.year) if signature.year else None
         self.coauthors: dict[str, set[Name]] = {}
-        """By their short names."""
+        """The forms of each co-author's name, by its `Name.short`."""
         for name in signature.coauthors:
             self.coauthors.setdefault(name.short, set()).add(name)
         self.institutions = set(signature.institutions)
@@ -64,7 +64,7 @@ class Profile:
     def __len__(self) -> int:
         return len(self.signatures)
 
-    def absorb(self, other: "Profile") -> None:
+    def absorb(self, other: "Dossier") -> None:
         self.signatures += other.signatures
         self.person = self.person or other.person
         self.keys |= other.keys
@@ -80,12 +80,11 @@ class Profile:
         self.title.absorb(other.title)
         self.references |= other.references
 
-    def strong_features(self) -> Iterator[Hashable]:
-        """Yield the features for which any two profiles that share one are worth comparing."""
+    def features(self) -> Iterator[Hashable]:
+        """Yield the features for which any two dossiers that share one are worth comparing."""
         yield from self.coauthors
         yield from self.institutions
         yield from self.venues.counts
         yield from self.works | self.references
-
-    def words(self) -> Iterator[str]:
-        yield from self.title.counts.keys() | self.address.counts.keys()
+        for word in self.title.counts.keys() | self.address.counts.keys():
+            yield "word", word  # marked, so that it is not taken for a co-author's surname
