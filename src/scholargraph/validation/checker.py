@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from pyoxigraph import RdfFormat, parse
-
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import Nodes, Properties
-from scholargraph.validation.built_in import built_in_shapes
-from scholargraph.validation.shape_graph import ShapeGraph
+from scholargraph.validation.built_in import built_in_shape_graph
 from scholargraph.validation.shapes import Shape, Shapes, compile_shapes
 from scholargraph.validation.values import Test
 
@@ -37,7 +34,7 @@ class _Plan(NamedTuple):
     """A quick way to see that a node passes. Only a node that fails it is checked shape by shape."""
 
     shapes: tuple[Shape, ...]
-    always_slow: bool
+    lacks_required: bool
     """Whether a required property is missing, so that the node is sure to fail."""
     counted: tuple[tuple[str, float, float], ...]
     """Each predicate whose values are counted, with the least and the most that are allowed."""
@@ -92,12 +89,13 @@ class Checker:
         self, focus: str, properties: Properties, targeted: tuple[Shape, ...], breaches: list[Breach]
     ) -> _Plan:
         plan = self._plan(targeted, tuple(properties.get(_TYPE, ())), *properties)
-        if plan.always_slow or not _passes(plan, focus, properties):
-            found = (breach for shape in plan.shapes for breach in _breaches(shape, focus, properties))
-            breaches += found
+        if plan.lacks_required or not _passes(plan, focus, properties):
+            for shape in plan.shapes:
+                breaches += _breaches(shape, focus, properties)
         return plan
 
     def _make_plan(self, targeted: tuple[Shape, ...], types: tuple[str, ...], *predicates: str) -> _Plan:
+        """Plan the check of any node that has these targeting shapes, classes and predicates."""
         roots = list(targeted)
         for name in types:
             for superclass in self._superclasses(name):
@@ -113,7 +111,7 @@ class Checker:
             shapes=tuple(
                 shape for shape in shapes if shape.path is None or shape.path in predicates or shape.min_count
             ),
-            always_slow=any(shape.min_count and shape.path not in predicates for shape in shapes),
+            lacks_required=any(shape.min_count and shape.path not in predicates for shape in shapes),
             counted=tuple(
                 (path, shape.min_count, shape.max_count)
                 for path, shape in present
@@ -126,7 +124,7 @@ class Checker:
 
 @cache
 def _all_of(shape: Shape) -> Test:
-    """One test that a value passes if it passes all of the shape's tests."""
+    """Combine all of a shape's tests into one."""
     tests = [test for _, test in shape.tests]
     if len(tests) == 1 and shape.tests[0][0] in ("nodeKind", "datatype", "in"):
         return tests[0]
@@ -155,11 +153,12 @@ def _passes(plan: _Plan, focus: str, properties: Properties) -> bool:
 
 
 def default_message(constraint: str) -> str:
-    """The message for a shape that has none. It names no node, so that like results stand together."""
+    """Return the message for a shape that has none. It names no node, so like results sort together."""
     return f"The value breaks sh:{constraint[0].lower()}{constraint[1:]}."
 
 
 def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
+    """List every way in which a node breaks one shape."""
     values = properties.get(shape.path, []) if shape.path else [focus]
     failed: list[tuple[str, str | None]] = [
         (name, term) for name, test in shape.tests for term in values if not test(term)
@@ -184,7 +183,7 @@ def _breaches(shape: Shape, focus: str, properties: Properties) -> list[Breach]:
 
 @cache
 def built_in_checker() -> Checker:
-    """The checker for the built-in shapes, which a load runs on each entity."""
-    shapes = compile_shapes(ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE)))
+    """Return the checker for the built-in shapes, which a load runs on each entity."""
+    shapes = compile_shapes(built_in_shape_graph())
     assert not shapes.left_over, "a load can run only the constraints that compile"
     return Checker(shapes)

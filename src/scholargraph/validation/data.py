@@ -16,14 +16,14 @@ class Data(Protocol):
     is_stored: bool
 
     def quads(self, subject: Any = None, predicate: Any = None, value: Any = None) -> Iterable[Quad]:
-        """The quads that match a pattern, in which None stands for any term."""
+        """Return the quads that match a pattern, in which None stands for any term."""
 
     def by_subject(self) -> Iterable[Quad]:
-        """All the quads, with each subject's together."""
+        """Return all the quads, with each subject's together."""
 
 
 class StoredData:
-    """A store's default graph, and any graphs that add to it."""
+    """A store's default graph, without the quads in `without`, and with the graphs in `more`."""
 
     is_stored = True
 
@@ -74,6 +74,7 @@ class ParsedData:
         return chain.from_iterable(self._index(0).values())
 
     def _index(self, place: int) -> dict[object, list[Quad]]:
+        """Return the quads by their term at one place: 0, 1 or 2. Each index is made when first needed."""
         if place not in self._indexes:
             self._indexes[place] = defaultdict(list)
             for quad in self._all:

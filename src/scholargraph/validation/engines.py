@@ -1,24 +1,25 @@
 """Validating a whole graph: with the compiled checks where they reach, and with pySHACL for the rest."""
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import Quad
 
 from scholargraph.progress import Progress
 from scholargraph.rdf.iris import OWN_NODES
 from scholargraph.rdf.namespaces import named
 from scholargraph.rdf.terms import Properties
 from scholargraph.reachability import reachable
-from scholargraph.validation.built_in import built_in_shapes
+from scholargraph.validation.built_in import built_in_shape_graph
 from scholargraph.validation.checker import Breach, Checker
 from scholargraph.validation.data import Data, node_of, nodes
 from scholargraph.validation.report import ValidationReport
 from scholargraph.validation.shape_graph import ShapeGraph
 from scholargraph.validation.shapes import Shapes, compile_shapes
 from scholargraph.validation.targets import target_notes
+from scholargraph.validation.unchecked import unchecked_notes
 from scholargraph.validation.values import lexical
 
 _TYPE, _DOI = named("rdf:type"), named("bibo:doi")
@@ -39,20 +40,19 @@ def validate(
     With `reference`, pySHACL checks everything. `inferred` is the same graph with its inferences, if it has
     any. `warnings` are results that were found in another way.
     """
-    graph = ShapeGraph(parse(built_in_shapes(), RdfFormat.TURTLE) if shapes is None else shapes)
-    if shapes is not None:
-        graph.name_what_would_be_skipped()
+    if shapes is None:
+        graph = built_in_shape_graph()
+    else:
+        graph = ShapeGraph(shapes)
+        graph.notes += unchecked_notes(graph)
         graph.translate_patterns()
         graph.notes += target_notes(data, graph, inferred)
     if data.is_stored:
         graph.fit_to_store()
-    seconds: dict[str, float] = Counter()  # type: ignore[assignment]
     if reference:
         from scholargraph.validation.reference import check_all
 
-        return ValidationReport(
-            "pyshacl", [*check_all(data, graph), *warnings], graph, _doi_of(data), seconds
-        )
+        return ValidationReport("pyshacl", [*check_all(data, graph), *warnings], graph, _doi_of(data), {})
     superclasses = _superclasses(data)
 
     @lru_cache(maxsize=100_000)
@@ -65,6 +65,7 @@ def validate(
         compiled.by_class or compiled.by_subject_of or compiled.by_object_of or compiled.by_node
     )
     found = list(_compiled_checks(data, compiled, superclasses, progress)) if has_compiled else []
+    seconds: defaultdict[str, float] = defaultdict(float)
     for part in compiled.left_over:
         from scholargraph.validation.reference import check_part
 
@@ -98,7 +99,7 @@ def _compiled_checks(
 
 
 def _superclasses(data: Data) -> Callable[[str], set[str]]:
-    """A function that gives a class and its superclasses.
+    """Return a function that gives a class and its superclasses.
 
     sh:targetClass and sh:class follow the rdfs:subClassOf triples that the data itself has.
     """
@@ -110,7 +111,7 @@ def _superclasses(data: Data) -> Callable[[str], set[str]]:
 
 
 def _doi_of(data: Data) -> Callable[[str], str]:
-    """A function that gives a work's DOI, also from one of its own nodes, such as an authorship."""
+    """Return a function that gives a work's DOI, also from one of its own nodes, such as an authorship."""
 
     def doi(focus: str) -> str:
         node = node_of(focus)

@@ -28,7 +28,7 @@ def python_pattern(pattern: str, flags: str) -> str:
     if unknown := set(flags) - set("smixq"):
         raise InputError(f"sh:flags has {min(unknown)!r}, which is no flag. Use s, m, i, x or q.")
     if "q" in flags:
-        return "(?i)" * ("i" in flags) + re.escape(pattern)
+        return _with_flags(re.escape(pattern), set(flags) & {"i"})
     pieces = []
     for found in _PIECE.finditer(pattern):
         if found["set"]:
@@ -39,11 +39,15 @@ def python_pattern(pattern: str, flags: str) -> str:
             pieces.append(f"[{_members(found[0])}]")
         elif not ("x" in flags and found[0] in " \t\r\n"):
             pieces.append(found[0])
-    kept = "".join(sorted(set(flags) & set("smi")))
-    return f"(?{kept})" * bool(kept) + "".join(pieces)
+    return _with_flags("".join(pieces), set(flags) & set("smi"))
+
+
+def _with_flags(pattern: str, flags: set[str]) -> str:
+    return f"(?{''.join(sorted(flags))}){pattern}" if flags else pattern
 
 
 def _set(written: str) -> str:
+    """Translate a set in square brackets. XPath's subtraction, as in [a-z-[aeiou]], becomes a lookahead."""
     if (parts := _SUBTRACTION.fullmatch(written)) is not None:
         return f"(?:(?!{_set(parts[2])}){_set(parts[1] + ']')})"
     return re.sub(_ESCAPE, lambda escape: _members(escape[0]), written)

@@ -39,7 +39,7 @@ def from_rdflib(node: rdflib.term.Node | None) -> ox.NamedNode | ox.BlankNode | 
 
 
 def to_term(node: rdflib.term.Node | None) -> str:
-    """An rdflib node in N-Triples syntax."""
+    """Write an rdflib node in N-Triples syntax."""
     if isinstance(node, rdflib.Literal):
         return str(from_rdflib(node))
     return f"_:{node}" if isinstance(node, rdflib.BNode) else f"<{node}>"

@@ -95,6 +95,11 @@ def _run(data: Graph, shapes: ShapeGraph, nodes: Nodes, stood_for: str = "") -> 
         ) from error
     if not isinstance(report, Graph):
         raise InputError(f"The shapes could not be applied: {text}")
+    return _breaches_in(report, shapes, stood_for)
+
+
+def _breaches_in(report: Graph, shapes: ShapeGraph, stood_for: str) -> list[Breach]:
+    """Read the results of pySHACL's report, with the messages that the compiled checks would give."""
     found = []
     for result in report.objects(report.value(None, RDF.type, SH.ValidationReport), SH.result):
         path, value = report.value(result, SH.resultPath), report.value(result, SH.value)
@@ -162,5 +167,5 @@ class _LazyStore(rdflib.store.Store):
         return self.graph.query(prepared, initBindings=initBindings, use_store_provided=False)
 
     def __len__(self, context: Any = None) -> int:
-        """1 if there are any triples, and otherwise 0: callers only test its truth."""
+        """Return 1 if there are any triples, and otherwise 0, since callers only test its truth."""
         return int(next(iter(self._data.quads()), None) is not None)

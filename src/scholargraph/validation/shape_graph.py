@@ -1,4 +1,4 @@
-"""A file of shapes: its parameters, its names, and whatever in it no engine would check."""
+"""A file of shapes: each shape's parameters and name, and the rewriting that the engines need."""
 
 import re
 from collections import defaultdict
@@ -7,14 +7,12 @@ from typing import Any
 
 from pyoxigraph import Quad, RdfFormat, parse
 
-from scholargraph.errors import InputError
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
 from scholargraph.rdf.terms import Nodes, integer, lines, string
 from scholargraph.validation.patterns import python_pattern
 from scholargraph.validation.values import Unsupported, lexical
 
 SHACL = "<" + PREFIXES["sh"]
-_PYTHON_KEYWORDS = {"and", "class", "in", "not", "or"}  # which rdflib does not list with the other terms
 _PATH_SIGNS = {"zeroOrMorePath": "*", "oneOrMorePath": "+", "zeroOrOnePath": "?"}
 _INTEGER_RANGES = {
     "nonNegativeInteger": (0, None),
@@ -41,7 +39,7 @@ class ShapeGraph:
             self.nodes[str(subject)].setdefault(str(predicate), []).append(str(value))
         self.notes: list[str] = []
         self.own_parameters = {
-            path for id in self._objects("sh:parameter") for path in self.values(id, "sh:path")
+            path for id in self.objects("sh:parameter") for path in self.values(id, "sh:path")
         }
         """The parameters of the file's own constraint components."""
         kinds = self._classes_of_classes()
@@ -54,11 +52,15 @@ class ShapeGraph:
                 properties.setdefault(TERMS["sh:targetClass"], []).append(id)
 
     def values(self, id: str, name: str) -> list[str]:
-        """A node's values for the property with this prefixed name."""
+        """List a node's values for the property with this prefixed name."""
         return self.nodes.get(id, {}).get(TERMS[name], [])
 
+    def objects(self, name: str) -> list[str]:
+        """List every node's values for the property with this prefixed name."""
+        return [value for id in self.nodes for value in self.values(id, name)]
+
     def parameters(self, id: str) -> dict[str, list[str]]:
-        """A shape's parameters: SHACL's by their local names, and the file's own by their IRIs."""
+        """Return a shape's parameters: SHACL's by their local names, and the file's own by their IRIs."""
         parameters = {}
         for predicate, values in self.nodes.get(id, {}).items():
             if predicate.startswith(SHACL):
@@ -68,7 +70,7 @@ class ShapeGraph:
         return parameters
 
     def targeted(self) -> list[str]:
-        """The active shapes that have a target."""
+        """List the active shapes that have a target."""
         return [
             id
             for id in self.nodes
@@ -76,7 +78,7 @@ class ShapeGraph:
         ]
 
     def is_active(self, id: str) -> bool:
-        """Whether the shape is not switched off with sh:deactivated."""
+        """Say whether a shape is in use, and not switched off with sh:deactivated."""
         return not any(lexical(flag) in ("true", "1") for flag in self.values(id, "sh:deactivated"))
 
     def items(self, head: str) -> Iterator[str]:
@@ -91,7 +93,7 @@ class ShapeGraph:
             head = rest[0]
 
     def name(self, id: str) -> str:
-        """A shape's label, or else its IRI. One with neither is named after the shape that it is part of."""
+        """Return a shape's label, or else its IRI, or else the name of the shape that it is part of."""
         seen = set()
         while id[0] == "_" and id not in seen and not self.values(id, "rdfs:label"):
             seen.add(id)
@@ -110,7 +112,7 @@ class ShapeGraph:
         return f"The shape for {', '.join(targets)}"
 
     def path_text(self, path: str) -> str:
-        """A SHACL path as SPARQL writes it."""
+        """Write a SHACL path as SPARQL does."""
         if path[0] != "_":
             return compact(path)
         if self.values(path, "rdf:first"):
@@ -122,53 +124,15 @@ class ShapeGraph:
         return "^" + text if name == "inversePath" else text + _PATH_SIGNS.get(name, "")
 
     def blank_part(self, id: str) -> Nodes:
-        """A blank node's properties, with those of the blank nodes that it leads to."""
+        """Return a blank node's properties, with those of the blank nodes that it leads to."""
         found: Nodes = {}
         waiting = [id]
         while waiting:
-            if (one := waiting.pop())[0] == "_" and one not in found:
+            one = waiting.pop()
+            if one.startswith("_") and one not in found:
                 found[one] = self.nodes.get(one, {})
                 waiting += [value for values in found[one].values() for value in values]
         return found
-
-    def name_what_would_be_skipped(self) -> None:
-        """Add a note for whatever the engines would silently skip. Raises InputError for unusable shapes."""
-        from difflib import get_close_matches
-
-        from rdflib import SH
-
-        used = {
-            predicate[len(SHACL) : -1]
-            for properties in self.nodes.values()
-            for predicate in properties
-            if predicate.startswith(SHACL)
-        }
-        if not used:
-            raise InputError(
-                "The file of shapes has no SHACL in it, so there is nothing to check. Check the file."
-            )
-        known = {str(term).removeprefix(PREFIXES["sh"]) for term in dir(SH)} | _PYTHON_KEYWORDS
-        for name in sorted(used - known):
-            near = "".join(f" Did you mean sh:{one}?" for one in get_close_matches(name, known, n=1))
-            self.notes.append(f"sh:{name} is not a term of SHACL 1.0, so it was NOT CHECKED.{near}")
-        for name in sorted(used & {"js", "jsFunctionName", "entailment"}):
-            fix = "Remove it, and use --infer" if name == "entailment" else "Write that constraint in SPARQL"
-            raise InputError(f"The shapes use sh:{name}, which cannot be run. {fix}.")
-        for name in ("in", "or", "and", "xone", "languageIn", "ignoredProperties"):
-            for head in self._objects(f"sh:{name}"):
-                if head != TERMS["rdf:nil"] and not self.values(head, "rdf:first"):
-                    raise InputError(f"sh:{name} takes a list, not {compact(head)}. Put the values in ( ).")
-        undefined = {one for name in ("sh:node", "sh:not", "sh:property") for one in self._objects(name)}
-        for one in sorted(undefined - self.nodes.keys()):
-            if one.startswith("<"):
-                self.notes.append(f"The shape {compact(one)} is not defined, so everything passes it.")
-        if "rule" in used:
-            self.notes.append("The file's sh:rule entries were not run: validation adds no triples.")
-        self.notes += [f"{one} was not fetched: imports never are." for one in self._objects("owl:imports")]
-        if not self.targeted():
-            self.notes.append(
-                "No shape has a target, so nothing was checked. Add one, such as sh:targetClass."
-            )
 
     def translate_patterns(self) -> None:
         """Rewrite each sh:pattern, with its sh:flags, as Python reads it. Both engines use Python's."""
@@ -198,11 +162,8 @@ class ShapeGraph:
                 if note not in self.notes:
                     self.notes.append(note)
 
-    def _objects(self, name: str) -> list[str]:
-        return [value for id in self.nodes for value in self.values(id, name)]
-
     def _classes_of_classes(self) -> set[str]:
-        """rdfs:Class, owl:Class and their subclasses in this graph."""
+        """Return rdfs:Class, owl:Class and their subclasses in this graph."""
         kinds = {TERMS["rdfs:Class"], TERMS["owl:Class"]}
         while True:
             subclasses = {id for id in self.nodes if kinds.intersection(self.values(id, "rdfs:subClassOf"))}

@@ -98,21 +98,27 @@ class _Compiler:
             self._left_over.append(LeftOver(id, None, is_whole=True))
             return None
         root = Shape(id, None, "", None)
-        for inner in (None, *given.get("property", ())):
+        try:
+            root = self._own_constraints(id)
+        except Unsupported:
+            self._left_over.append(LeftOver(id, None))
+        for inner in given.get("property", ()):
             try:
-                if inner is None:
-                    root = self._own_constraints(id)
-                elif (shape := self._shape(inner)).path or not self._graph.is_active(inner):
-                    root.properties.append(shape)
-                else:
-                    raise Unsupported("a property shape with no path")
+                root.properties.append(self._property_shape(inner))
             except Unsupported:
                 self._left_over.append(LeftOver(id, inner))
         return root if root.path or root.tests or root.properties else None
 
+    def _property_shape(self, id: str) -> Shape:
+        shape = self._shape(id)
+        if not shape.path and self._graph.is_active(id):
+            raise Unsupported("a property shape with no path")
+        return shape
+
     def _shape(self, id: str) -> Shape:
+        """Compile a shape that another refers to, once. Raises Unsupported if it cannot be compiled."""
         if id not in self._compiled:
-            self._compiled[id] = None
+            self._compiled[id] = None  # which is what a shape that refers to itself will find
             if not self._graph.is_active(id):
                 self._compiled[id] = Shape(id, None, "", None)
             elif not self._graph.values(id, "sh:property"):
@@ -122,6 +128,7 @@ class _Compiler:
         raise Unsupported("a recursive shape, or one that looks at other nodes")
 
     def _own_constraints(self, id: str) -> Shape:
+        """Compile a shape without its property shapes. Raises Unsupported."""
         given = self._graph.parameters(id)
         path = given.get("path", [None])[0]
         has_repeats = any(len(given.get(name, ())) > 1 for name in _ONLY_ONE)
@@ -172,6 +179,7 @@ class _Compiler:
         raise Unsupported(compact(name))
 
     def _conforms(self, id: str) -> Test:
+        """Compile the test that a value conforms to a shape, which must look at that value alone."""
         shape = self._shape(id)
         if shape.path:
             raise Unsupported("a shape that looks at other nodes")
@@ -184,7 +192,7 @@ def _exactly_one(results: Iterable[object]) -> bool:
 
 
 def _not_english(message: str) -> tuple[bool, str]:
-    """A sort key that puts English and untagged messages first."""
+    """Return a sort key that puts English and untagged messages first."""
     return not message.endswith(('"', "@en")), message
 
 

@@ -18,7 +18,7 @@ _TYPE, _SUBCLASS = named("rdf:type"), named("rdfs:subClassOf")
 def target_notes(data: Data, shapes: ShapeGraph, inferred: Data | None) -> Iterator[str]:
     """Yield a note for each target class that has no members, or has more by inference.
 
-    `inferred` is the same graph with its inferences, if it has any. Else the built-in hierarchy tells.
+    `inferred` is the same graph with its inferences. If there is none, the built-in class hierarchy is used.
     """
     stated: defaultdict[object, set[object]] = defaultdict(set)
     for quad in data.quads(None, _SUBCLASS):
@@ -35,8 +35,12 @@ def target_notes(data: Data, shapes: ShapeGraph, inferred: Data | None) -> Itera
         else:
             missed = members(data, kind, lambda one: stated[one] | _built_in_subclasses()[one]) - checked
         if missed:
-            fix = "Add --infer" if inferred else "Run `scholargraph reason` and add --infer"
-            fix = fix if data.is_stored else "Target its subclasses too"
+            if not data.is_stored:
+                fix = "Target its subclasses too"
+            elif inferred:
+                fix = "Add --infer"
+            else:
+                fix = "Run `scholargraph reason` and add --infer"
             yield (
                 f"The shapes for {compact(name)} checked {len(checked):,}, and NOT the {len(missed):,} more "
                 f"that are of that class only by inference. {fix}, to check them all."

@@ -49,7 +49,7 @@ BOUNDS = tuple(_COMPARISONS)
 
 
 def lexical(term: str) -> str:
-    """An IRI without its brackets, or a literal without its quotes, escapes and type."""
+    """Return an IRI without its brackets, or a literal without its quotes, escapes and type."""
     if term[0] != '"':
         return term[1:-1] if term[0] == "<" else term
     quoted = term[: term.rindex('"') + 1]
@@ -57,14 +57,14 @@ def lexical(term: str) -> str:
 
 
 def node_kind(kind: str) -> Test:
-    """The test for sh:nodeKind."""
+    """Make the test for sh:nodeKind."""
     if compact(kind) not in _KINDS:
         raise Unsupported(f"sh:nodeKind {kind}")
     return operator.methodcaller("startswith", tuple(_KINDS[compact(kind)]))
 
 
 def datatype(wanted: str) -> Test:
-    """The test for sh:datatype, which also checks the literal's lexical form."""
+    """Make the test for sh:datatype, which also checks the literal's lexical form."""
     name = compact(wanted)
     if name == "xsd:string":
         return operator.methodcaller("endswith", '"')
@@ -85,7 +85,7 @@ def _is_day(text: str) -> bool:
 
 
 def pattern(expression: str) -> Test:
-    """The test for a sh:pattern that is in Python's form, with any flags. A blank node fails it."""
+    """Make the test for a sh:pattern that is in Python's form, with any flags. A blank node fails it."""
     try:
         search = re.compile(expression).search
     except re.error as error:
@@ -94,12 +94,12 @@ def pattern(expression: str) -> Test:
 
 
 def length(least: int, most: float) -> Test:
-    """The test for sh:minLength and sh:maxLength. A blank node fails it."""
+    """Make the test for sh:minLength and sh:maxLength. A blank node fails it."""
     return lambda term: term[0] != "_" and least <= len(lexical(term)) <= most
 
 
 def bound(name: str, limit: str) -> Test:
-    """The test for one of `BOUNDS`, such as sh:minInclusive, with a numeric limit."""
+    """Make the test for one of `BOUNDS`, such as sh:minInclusive, with a numeric limit."""
     parsed = _NUMBER.fullmatch(limit)
     if not parsed:
         raise Unsupported(f"sh:{name} with a limit that is not a number")
