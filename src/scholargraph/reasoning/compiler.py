@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import chain, combinations
-from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Variable
 
@@ -25,6 +24,11 @@ from scholargraph.reasoning.rules import (
 )
 from scholargraph.reasoning.schema import Schema
 
+# The commonest reasons for which an axiom is reported as unapplied.
+_OUTSIDE = "not in OWL 2 RL"
+_PARTLY_OUTSIDE = "not all of it is in OWL 2 RL"
+_ONE_WAY = "OWL 2 RL applies it in one direction at most"
+
 _EVERYTHING = {named("owl:Thing"), named("rdfs:Resource")}
 _LITERALS = {named(name) for name in ("rdfs:Literal", "rdf:PlainLiteral", "rdf:langString", "rdf:XMLLiteral")}
 _AXIOMATIC = {
@@ -46,7 +50,7 @@ _CONTRADICTIONS = (
 
 
 def _term(node: Term) -> Term:
-    """The node itself, or a hidden IRI for a class or property that is a blank node.
+    """Return the node itself, or a hidden IRI for a class or property that is a blank node.
 
     A query cannot name a blank node.
     """
@@ -54,7 +58,7 @@ def _term(node: Term) -> Term:
 
 
 def _is_a(member: Term, kind: Term) -> tuple[Atom, ...]:
-    """The atom that says `member` is of this class, or no atom if the class sets no condition."""
+    """Return the atom that says `member` is of this class, or no atom if the class sets no condition."""
     if kind is None or kind in _EVERYTHING or kind in _LITERALS:
         return ()
     return ((member, TYPE, _term(kind)),)
@@ -69,7 +73,7 @@ class Compiler:
         self.facts: dict[Atom, str] = {}
         """What follows from the axioms alone, each with its axiom."""
         self.equalities: dict[Atom, str] = {}
-        """The same for each owl:sameAs. These may come and go without the inferences being made afresh."""
+        """Each owl:sameAs of the user's, with its axiom. Unlike `facts`, these can change without a rerun."""
         self.unapplied: list[str] = []
         self._subclasses()
         self._class_expressions()
@@ -79,7 +83,15 @@ class Compiler:
         self._disjointness()
         self._individuals()
 
-    def _add(self, head: Atom | None, body: tuple[Atom, ...], axiom: str, *conditions: Any) -> None:
+    def _add(
+        self,
+        head: Atom | None,
+        body: tuple[Atom, ...],
+        axiom: str,
+        *,
+        different: tuple[Term, Term] | None = None,
+        resources: tuple[Variable, ...] = (),
+    ) -> None:
         """Add a rule, or report its axiom as unapplied. With no head, the body is a contradiction."""
         atoms = (*body, head) if head else body
         if any(isinstance(term, BlankNode) or term is None for atom in atoms for term in atom):
@@ -93,7 +105,7 @@ class Compiler:
         elif head not in body:
             if head and head[1] in _AXIOMATIC:
                 self._skip(axiom, "the axioms that it infers are not applied in their turn; state them")
-            self.rules.append(Rule(head, body, axiom, *conditions))
+            self.rules.append(Rule(head, body, axiom, different, resources))
 
     def _imply(self, member: Term, kind: Term, body: tuple[Atom, ...], axiom: str) -> None:
         """Add the rule that `member` is of this class whenever the body holds."""
@@ -103,7 +115,7 @@ class Compiler:
 
     def _equate(self, one: Term, other: Term, body: tuple[Atom, ...], axiom: str) -> None:
         """Add the rule that two different resources are equal whenever the body holds."""
-        self._add((one, EQUAL, other), body, axiom, (one, other), (one, other))
+        self._add((one, EQUAL, other), body, axiom, different=(one, other), resources=(one, other))
 
     def _skip(self, axiom: str, reason: str) -> None:
         self.unapplied.append(f"{axiom}: {reason}")
@@ -132,21 +144,22 @@ class Compiler:
         for lower, upper, axiom in self._axioms("rdfs:subClassOf"):
             self._imply(X, upper, _is_a(X, lower), axiom)
             if not (self._is_recognised(lower) and self._is_enforced(upper)):
-                self._skip(axiom, "not all of it is in OWL 2 RL")
+                self._skip(axiom, _PARTLY_OUTSIDE)
         for one, other, axiom in self._axioms("owl:equivalentClass"):
             self._imply(X, other, _is_a(X, one), axiom)
             self._imply(X, one, _is_a(X, other), axiom)
             if not (self._is_applied_both_ways(one) and self._is_applied_both_ways(other)):
-                self._skip(axiom, "OWL 2 RL applies it in one direction at most")
+                self._skip(axiom, _ONE_WAY)
         for lower, upper in self._schema.implied:
             axiom = f"{self._words(lower)} is narrower than {self._words(upper)}"
             self._imply(X, upper, _is_a(X, lower), axiom)
 
     def _parts(self, node: Term, *names: str) -> list[Term]:
+        """List the items of a node's lists under these properties."""
         return [part for name in names for part in self._schema.items(self._schema.value(node, name))]
 
     def _is_recognised(self, node: Term, depth: int = 0) -> bool:
-        """Whether the rules find the members of this class."""
+        """Say whether the rules find the members of this class."""
         name, value = self._schema.restriction(node)
         if not isinstance(node, BlankNode) or depth > 20:
             return not self._is_datatype(node)
@@ -159,7 +172,7 @@ class Compiler:
         return name == "owl:hasValue" or bool(self._parts(node, "owl:oneOf"))
 
     def _is_enforced(self, node: Term, depth: int = 0) -> bool:
-        """Whether the rules draw all that follows from being in this class."""
+        """Say whether the rules draw all that follows from being in this class."""
         name, value = self._schema.restriction(node)
         if not isinstance(node, BlankNode) or depth > 20:
             return not self._is_datatype(node)
@@ -171,7 +184,7 @@ class Compiler:
         return name == "owl:hasValue" or (name.startswith("owl:max") and value.value in ("0", "1"))
 
     def _is_applied_both_ways(self, node: Term) -> bool:
-        """Whether the rules both find this class's members and draw all that follows from being one."""
+        """Say whether the rules both find this class's members and draw all that follows for them."""
         return self._is_recognised(node) and self._is_enforced(node)
 
     def _class_expressions(self) -> None:
@@ -180,13 +193,13 @@ class Compiler:
             for part in parts:
                 self._imply(X, part, _is_a(X, whole), axiom)
             if isinstance(whole, NamedNode) and not all(map(self._is_applied_both_ways, parts)):
-                self._skip(axiom, "OWL 2 RL applies it in one direction at most")
+                self._skip(axiom, _ONE_WAY)
         unions = chain(self._list_axioms("owl:unionOf"), self._list_axioms("owl:disjointUnionOf"))
         for whole, parts, axiom in unions:
             for part in parts:
                 self._imply(X, whole, _is_a(X, part), axiom)
             if isinstance(whole, NamedNode):
-                self._skip(axiom, "OWL 2 RL applies it in one direction at most")
+                self._skip(axiom, _ONE_WAY)
         for whole, members, axiom in self._list_axioms("owl:oneOf"):
             for member in members:
                 if not isinstance(member, Literal):
@@ -214,10 +227,11 @@ class Compiler:
                     self._at_most_one(property, (member, *_is_a(Y, kind), *_is_a(Z, kind)), axiom)
 
     def _at_most_one(self, property: Term, conditions: tuple[Atom, ...], axiom: str) -> None:
+        """Add the rules that a property has one value at most, wherever the conditions hold."""
         body = (*conditions, (X, _term(property), Y), (X, _term(property), Z))
         self._equate(Y, Z, body, axiom)
         # Once equality has done its work, two values that are still different are literals.
-        self._add(None, body, axiom, (Y, Z))
+        self._add(None, body, axiom, different=(Y, Z))
 
     def _properties(self) -> None:
         for lower, upper, axiom in self._axioms("rdfs:subPropertyOf"):
@@ -231,9 +245,7 @@ class Compiler:
                 self._imply(member, kind, ((X, _term(property), Y),), axiom)
                 if not self._is_enforced(kind):
                     is_datatype = self._is_datatype(kind)
-                    self._skip(
-                        axiom, "datatypes are for SHACL to check" if is_datatype else "not in OWL 2 RL"
-                    )
+                    self._skip(axiom, "datatypes are for SHACL to check" if is_datatype else _OUTSIDE)
         for property, steps, axiom in self._list_axioms("owl:propertyChainAxiom"):
             nodes = [X, *(Variable(f"v{n}") for n in range(1, len(steps))), Y]
             path = tuple(zip(nodes, map(_term, steps), nodes[1:], strict=False))
@@ -260,7 +272,7 @@ class Compiler:
         for p, axiom in each("Asymmetric"):
             self._add(None, ((X, p, Y), (Y, p, X)), axiom)
         for _, axiom in each("Reflexive"):
-            self._skip(axiom, "not in OWL 2 RL")
+            self._skip(axiom, _OUTSIDE)
 
     def _members(self, kind: str) -> Iterator[tuple[Term, Term, str]]:
         """Yield each pair of members of each node of this kind, such as owl:AllDifferent."""
@@ -279,7 +291,7 @@ class Compiler:
             self._add(None, (*_is_a(X, one), *_is_a(X, other)), axiom)
         for one, other, axiom in stated:
             if not (self._is_recognised(one) and self._is_recognised(other)):
-                self._skip(axiom, "not all of it is in OWL 2 RL")
+                self._skip(axiom, _PARTLY_OUTSIDE)
         disjoint_properties = chain(
             self._axioms("owl:propertyDisjointWith"), self._members("owl:AllDisjointProperties")
         )
@@ -304,10 +316,10 @@ class Compiler:
             if isinstance(kind, BlankNode) and is_expression:
                 self.facts[member, TYPE, _term(kind)] = axiom
                 if not self._is_enforced(kind):
-                    self._skip(axiom, "not all of it is in OWL 2 RL")
+                    self._skip(axiom, _PARTLY_OUTSIDE)
         given = set(schema.instances("owl:Ontology"))
         for _, imported, axiom in self._axioms("owl:imports"):
             if imported not in given:
                 self._skip(axiom, "imports are never fetched; add the file with --ontology")
         for node, _ in schema.pairs("http://www.w3.org/2003/11/swrl#head"):
-            self._skip(f"The SWRL rule {self._words(node)}", "not in OWL 2 RL")
+            self._skip(f"The SWRL rule {self._words(node)}", _OUTSIDE)

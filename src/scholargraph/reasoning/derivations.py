@@ -52,6 +52,7 @@ def derive(reasoner: Reasoner, store: Store, goal: Atom) -> Derivation | None:
         return triple in proved
 
     def conclude(triple: Atom, rule: Rule, premises: list[Atom]) -> bool:
+        """Record that a rule proves a triple, if all its premises are proved. Returns whether it did."""
         if triple in proved or not all(map(is_proved, premises)):
             return False
         proved[triple] = Derivation(_written(triple), rule.axiom, tuple(proved[one] for one in premises))
@@ -81,7 +82,9 @@ def with_prefixes(derivation: Derivation, prefixes: Mapping[str, str]) -> Deriva
     """Return a derivation with the IRIs in these namespaces written as prefixed names."""
 
     def short(text: str) -> str:
-        for name, namespace in prefixes.items() if not text.startswith('"') else ():
+        if text.startswith('"'):
+            return text
+        for name, namespace in prefixes.items():
             text = re.sub(rf"<{re.escape(namespace)}([\w-]+)>", rf"{name}:\1", text)
         return text
 
@@ -96,7 +99,7 @@ def _written(triple: Atom) -> tuple[str, str, str]:
 
 
 def _written_term(term: Term) -> str:
-    """A term as the user should see it, without the reasoner's hidden names."""
+    """Write a term as the user should see it, without the reasoner's hidden names."""
     if term in (EQUAL, HAS_ALIAS, STATED_SAME):
         return shown(SAME_AS)
     return "[]" if is_hidden(term) else shown(term)

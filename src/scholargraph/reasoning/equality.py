@@ -19,7 +19,7 @@ WITHIN_GROUPS = (
     Rule((Z, P, Y), ((X, EQUAL, Y), (Z, P, X)), _REPLACEMENT, but=HIDDEN_PROPERTIES),
     Rule((Z, Y, P), ((X, EQUAL, Y), (Z, X, P)), _REPLACEMENT),
 )
-"""Run as they stand, these would take the cube of a group's size. The columns work with whole groups."""
+"""The rules among equal things. As joins they would take cubic time, so a full run handles whole groups."""
 
 OF_ALIASES = (
     Rule((X, P, Z), ((X, HAS_ALIAS, Y), (Y, P, Z)), _OF_ALIAS, but=_OF_NAMES),

@@ -17,19 +17,19 @@ _INFERRED, _WORKING = REASONERS
 def maintain(
     reasoner: Reasoner, draft: Draft, parent: Store, changed: set[Atom], most_steps: int, *, has_own: bool
 ) -> int:
-    """Update a draft's inferences for some triples that may have changed. Returns how their number has.
+    """Update a draft's inferences after some triples may have changed, and return the change in their number.
 
-    The draft must start with the parent's inferences, made by the same rules. `has_own` says whether
-    the user has stated anything, before or now. It raises TooManySteps before it has changed anything.
+    The draft must start with the parent's inferences, made by the same rules. `has_own` says whether the user
+    has stated anything, before or now. If it raises TooManySteps, it has not yet changed anything.
     """
     stated_before = set(_triples(parent.quads_for_pattern(None, STATED_SAME, None, _WORKING)))
-    before, after = (
-        View(parent, stated_before, most_steps),
-        View(draft.store, reasoner.equalities, most_steps),
-    )
-    stated_or_not = stated_before ^ reasoner.equalities
+    before = View(parent, stated_before, most_steps)
+    after = View(draft.store, reasoner.equalities, most_steps)
+    changed_equalities = stated_before ^ reasoner.equalities
     links = {
-        (one, HAS_ALIAS, other) for one, p, other in changed | stated_or_not if p in (SAME_AS, STATED_SAME)
+        (one, HAS_ALIAS, other)
+        for one, p, other in changed | changed_equalities
+        if p in (SAME_AS, STATED_SAME)
     }
     changed = changed | links
     removed = [triple for triple in changed if not after.is_asserted(triple) and before.is_asserted(triple)]
@@ -56,7 +56,7 @@ def maintain(
         return triple in reasoner.facts or any(matcher.supports(triple, after))
 
     # Put back those that have other support, and infer onwards from them and from the added triples.
-    waiting = [one for one in (*after.without, *removed, *(stated_or_not - stated_before)) if holds(one)]
+    waiting = [one for one in (*after.without, *removed, *(changed_equalities - stated_before)) if holds(one)]
     for triple in waiting:
         after.add(triple)
     waiting += added
@@ -69,17 +69,27 @@ def maintain(
                 after.add(triple)
                 waiting.append(triple)
 
-    # What is said of a node changes graphs when that becomes an alias, or ceases to be one.
-    gone = {*after.without, *added}
+    return _store_changes(draft, after, added, aliases, has_own=has_own)
+
+
+def _store_changes(
+    draft: Draft, after: View, asserted: list[Atom], aliases: set[Term], *, has_own: bool
+) -> int:
+    """Write a view's changes to the draft, and return the change in the size of the inferred graph.
+
+    The newly `asserted` triples cease to be inferences. The inferences about `aliases`, which are the nodes
+    that became aliases or ceased to be, may move between the inferred and the working graph.
+    """
+    gone = {*after.without, *asserted}
     moving = {triple for alias in aliases for triple in _inferred_about(draft.store, alias)} - gone
     is_alias = after.is_alias if has_own else lambda term: False
     old = {quad for s, p, o in gone | moving for g in REASONERS if (quad := Quad(s, p, o, g)) in draft.store}
     new = {Quad(s, p, o, graph_for((s, p, o), is_alias)) for s, p, o in after.added | moving}
     draft.remove_quads(list(old - new))
     draft.add_quads(list(new - old))
-    return sum(quad.graph_name == _INFERRED for quad in new) - sum(
-        quad.graph_name == _INFERRED for quad in old
-    )
+    gained = sum(quad.graph_name == _INFERRED for quad in new)
+    lost = sum(quad.graph_name == _INFERRED for quad in old)
+    return gained - lost
 
 
 def _inferred_about(store: Store, node: NamedNode | BlankNode) -> Iterator[Atom]:

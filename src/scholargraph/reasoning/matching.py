@@ -22,7 +22,10 @@ class View:
     """A store's asserted and inferred triples, as they would be with some taken out and others put in."""
 
     def __init__(self, store: Store, equalities: Container[Atom], most_steps: float = math.inf) -> None:
-        """`equalities` tells the user's owl:sameAs from the links to aliases."""
+        """Make a view that raises TooManySteps after `most_steps` look-ups.
+
+        `equalities` has the user's own owl:sameAs triples. Any other owl:sameAs links an entity to an alias.
+        """
         self._store, self._equalities, self._steps_left = store, equalities, most_steps
         self.without: set[Atom] = set()
         self.added: set[Atom] = set()
@@ -40,6 +43,7 @@ class View:
             raise TooManySteps
 
     def _alias_links(self, wanted: Atom) -> Iterator[Atom]:
+        """Yield the links from entities to their aliases that match a pattern."""
         for entity, _, alias, _ in self._store.quads_for_pattern(
             wanted[0], SAME_AS, wanted[2], DefaultGraph()
         ):
@@ -93,44 +97,41 @@ class Matcher:
         self._by_body: defaultdict[Relation, list[tuple[Rule, int]]] = defaultdict(list)
         self._by_head: defaultdict[Relation, list[Rule]] = defaultdict(list)
         for rule in rules:
-            assert rule.head
-            self._by_head[relation(rule.head)].append(rule)
+            self._by_head[relation(rule.conclusion)].append(rule)
             for place, atom in enumerate(rule.body):
                 self._by_body[relation(atom)].append((rule, place))
 
     def conclusions(self, premise: Atom, view: View) -> Iterator[Atom]:
-        """What follows in one step from this triple, with any others in the view."""
+        """Yield what follows in one step from this triple, together with any others in the view."""
         for rule, place in (*self._by_body.get(relation(premise), ()), *self._by_body.get(None, ())):
             if (binding := _unified(rule.body[place], premise, {})) is not None:
                 for found in _solutions(rule, [*rule.body[:place], *rule.body[place + 1 :]], binding, view):
-                    assert rule.head
-                    triple = _filled(rule.head, found)
+                    triple = _filled(rule.conclusion, found)
                     if _is_possible(triple) and not (triple[1] == SAME_AS and triple[0] == triple[2]):
                         yield triple
 
     def supports(self, conclusion: Atom, view: View) -> Iterator[tuple[Rule, list[Atom]]]:
         """Yield each rule that gives this triple in one step, with its premises."""
         for rule in (*self._by_head.get(relation(conclusion), ()), *self._by_head.get(None, ())):
-            assert rule.head
-            if (binding := _unified(rule.head, conclusion, {})) is not None:
+            if (binding := _unified(rule.conclusion, conclusion, {})) is not None:
                 for found in _solutions(rule, list(rule.body), binding, view):
                     yield rule, [_filled(atom, found) for atom in rule.body]
 
 
 def _is_possible(triple: Atom) -> bool:
-    """Whether RDF allows this subject and predicate. None counts as allowed."""
+    """Say whether RDF allows this subject and predicate. None counts as allowed."""
     subject, predicate, _ = triple
     return isinstance(subject, NamedNode | BlankNode | None) and isinstance(predicate, NamedNode | None)
 
 
 def _filled(atom: Atom, binding: Binding) -> Atom:
-    """The atom with each variable replaced by its value, or by None if it has none."""
+    """Return the atom with each variable replaced by its value, or by None if it has none."""
     subject, predicate, value = (binding.get(term) if isinstance(term, Variable) else term for term in atom)
     return subject, predicate, value
 
 
 def _unified(atom: Atom, triple: Atom, binding: Binding) -> Binding | None:
-    """The binding extended so that the atom equals the triple, or None if it cannot be."""
+    """Extend the binding so that the atom equals the triple, or return None if it cannot."""
     binding = dict(binding)
     for wanted, term in zip(atom, triple, strict=True):
         expected = binding.setdefault(wanted, term) if isinstance(wanted, Variable) else wanted
@@ -154,7 +155,7 @@ def _solutions(rule: Rule, atoms: list[Atom], binding: Binding, view: View) -> I
         return
 
     def openness(atom: Atom) -> tuple[bool, int, bool]:
-        """A sort key that puts first the atom that the binding narrows most."""
+        """Return a sort key that puts first the atom that the binding narrows most."""
         is_linked = any(isinstance(term, Variable) and term in binding for term in atom)
         subject, predicate, value = (term is None for term in _filled(atom, binding))
         return not is_linked, subject + 2 * predicate + value, subject

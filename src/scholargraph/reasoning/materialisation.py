@@ -18,7 +18,7 @@ from scholargraph.errors import InputError
 from scholargraph.progress import Progress
 from scholargraph.reachability import reachable
 from scholargraph.reasoning import equality
-from scholargraph.reasoning.joins import conclusions, is_copy, is_symmetry, is_transitivity
+from scholargraph.reasoning.rule_sql import conclusions, is_copy, is_symmetry, is_transitivity
 from scholargraph.reasoning.rules import EQUAL, SAME_AS, Atom, Relation, Rule, relation
 from scholargraph.reasoning.tables import Tables
 
@@ -68,7 +68,9 @@ class _Run:
         self._last_run: dict[Rule, int] = {}
         """The last step whose rows each rule has been applied to."""
         self._closing_steps: defaultdict[Relation, list[int]] = defaultdict(lambda: [0])
+        """The steps at which each transitive property was closed. The 0 keeps SQL's list from being empty."""
         self._same: defaultdict[int, list[int]] = defaultdict(list)
+        """The ids of the nodes that each node has been found equal to."""
         self._last_grouping = 0
         self._equating = "owl:sameAs"
         """The axiom that last found things to be the same."""
@@ -93,6 +95,7 @@ class _Run:
                     self._share_within_groups()
 
     def _is_due(self, rule: Rule) -> bool:
+        """Say whether a rule has new rows to read, and none of its relations is empty."""
         relations = [relation(atom) for atom in rule.body]
         last = self._last_run.get(rule, -1)
         return any(self._tables.last_growth(one) > last for one in relations) and all(
@@ -101,9 +104,10 @@ class _Run:
 
     @contextmanager
     def _within_limit(self, axiom: str) -> Iterator[None]:
+        """Raise TooManyInferences, blaming this axiom, if the block passes the limit."""
         try:
             yield
-        except _Beyond:
+        except _BeyondLimit:
             raise TooManyInferences(axiom, self._most) from None
         except duckdb.OutOfMemoryException as error:
             raise OSError(f"no room to apply the axiom {axiom}") from error
@@ -111,6 +115,7 @@ class _Run:
             raise TooManyInferences(axiom, self._most)
 
     def _apply(self, rule: Rule) -> None:
+        """Add what a rule concludes from the rows that are new since it last ran."""
         tables, head, last = self._tables, _head(rule), self._last_run.get(rule)
         self._last_run[rule] = tables.step
         if is_transitivity(rule):
@@ -127,7 +132,8 @@ class _Run:
                 if tables.last_growth(one) > last
             ]
         found = " UNION ALL ".join(conclusions(tables, rule, premises) for premises in choices)
-        if len(rule.body) > 1 and head and not head[1]:  # the others conclude no more than they read
+        # Only a join that concludes a property, and not a class, can give more rows than it reads.
+        if len(rule.body) > 1 and head and not head[1]:
             self._look_ahead(found)
         before = tables.size
         tables.add(found if is_copy(rule) else f"SELECT DISTINCT * FROM ({found})", head)
@@ -143,7 +149,7 @@ class _Run:
                 FROM (FROM ({rows}) LIMIT {most_matches})"""
             )
             if matches == most_matches or different > 2 * self._most:
-                raise _Beyond
+                raise _BeyondLimit
 
     def _close(self, rule: Rule) -> None:
         """Close a transitive property, over the links that did not come from closing it."""
@@ -168,7 +174,7 @@ class _Run:
         """Make each pair in a group equal, and say of each member whatever is said of any."""
         tables, groups = self._tables, self._groups()
         if sum(len(group) * (len(group) - 1) for group in groups) > self._most:
-            raise _Beyond
+            raise _BeyondLimit
         tables.load("listed", ("node", "first"), ((node, min(group)) for group in groups for node in group))
         tables.fetch(
             """CREATE OR REPLACE TEMP TABLE members AS
@@ -192,6 +198,7 @@ class _Run:
         self._last_grouping = tables.step
 
     def _groups(self) -> list[set[int]]:
+        """Return the groups of nodes that are equal, with those that were found since the last call."""
         new = self._tables.inferred(_EQUAL, f"step > {self._last_grouping}")
         for one, other in self._tables.fetch(f"SELECT s, n FROM {new}"):
             self._same[one].append(other)
@@ -205,7 +212,7 @@ class _Run:
         return groups
 
 
-class _Beyond(Exception):
+class _BeyondLimit(Exception):
     """The rule at hand would pass the limit."""
 
 
@@ -218,8 +225,7 @@ def _replaced(rows: str, old: str, new: str) -> str:
 
 
 def _head(rule: Rule) -> Relation:
-    assert rule.head
-    return relation(rule.head)
+    return relation(rule.conclusion)
 
 
 def _depths(rules: list[Rule]) -> dict[Relation, float]:

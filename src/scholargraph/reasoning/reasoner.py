@@ -28,12 +28,15 @@ from scholargraph.reasoning.schema import Schema
 from scholargraph.reasoning.sizes import Sizes
 from scholargraph.sparql.datasets import REASONERS
 
-MOST_PER_AXIOM = 100
+_MOST_PER_AXIOM = 100
 _LEAST_LIMIT, _LIMIT_PER_TRIPLE = 5_000_000, 10
 
 
 def most_inferences(asserted: int, published: int) -> int:
-    """Return the limit on a store's inferences. One that an earlier release took past it may still grow."""
+    """Return the limit on a store's inferences, from its numbers of triples and of present inferences.
+
+    An earlier release may have taken a store past the usual limit. Such a store may still double.
+    """
     usual = max(_LEAST_LIMIT, _LIMIT_PER_TRIPLE * asserted)
     return usual if published <= usual else 2 * published
 
@@ -64,7 +67,7 @@ class Reasoner:
         self.fingerprint = _fingerprint(self.rules, lasting)
 
     def rules_for(self, *, has_own: bool) -> list[Rule]:
-        """List the rules that can apply. Only the user says anything of an alias."""
+        """List the rules that can apply. Those for aliases apply only if the user has stated something."""
         return [rule for rule in self.rules if has_own or rule not in OF_ALIASES]
 
     def inconsistencies(self, store: Store) -> list[Inconsistency]:
@@ -79,23 +82,22 @@ class Reasoner:
 
 @cache
 def _built_in() -> list[Atom]:
-    """The built-in ontology's triples, with blank nodes numbered so that the fingerprint is stable."""
+    """Return the built-in ontology's triples, with blank nodes numbered to keep the fingerprint stable."""
     quads = numbered_blank_nodes([quad for path in BUILT_IN for quad in parse(path=path)], "builtin")
     return [(quad.subject, quad.predicate, quad.object) for quad in quads]
 
 
 @cache
 def _built_in_unapplied() -> list[str]:
-    """The built-in ontology's unapplied axioms: its datatype ranges, which the shapes check."""
+    """Return the built-in ontology's unapplied axioms: its datatype ranges, which the shapes check."""
     return Compiler(Schema(_built_in())).unapplied
 
 
 def _fingerprint(rules: list[Rule], facts: Iterable[Atom]) -> str:
-    """A hash of the rules and facts that does not depend on their order."""
+    """Hash the rules and facts in a way that does not depend on their order."""
     lines = {pattern(fact) for fact in facts}
     for rule in rules:
-        assert rule.head
-        lines.add(f"{pattern(rule.head)} {where(rule, rule.body)}")
+        lines.add(f"{pattern(rule.conclusion)} {where(rule, rule.body)}")
     return blake2b("\n".join(sorted(lines)).encode(), digest_size=8).hexdigest()
 
 
@@ -106,7 +108,7 @@ def _inconsistencies(store: Store, rule: Rule, body: list[Atom]) -> Iterator[Inc
         one, other = rule.different
         conditions += f" FILTER(isLiteral({one}) && (!isLiteral({other}) || STR({one}) <= STR({other})))"
     rows = store.query(
-        f"SELECT * {{ {conditions} }} LIMIT {MOST_PER_AXIOM}", default_graph=[DefaultGraph(), *REASONERS]
+        f"SELECT * {{ {conditions} }} LIMIT {_MOST_PER_AXIOM}", default_graph=[DefaultGraph(), *REASONERS]
     )
     assert isinstance(rows, QuerySolutions)
     for row in rows:
@@ -117,7 +119,7 @@ def _inconsistencies(store: Store, rule: Rule, body: list[Atom]) -> Iterator[Inc
 
 
 def _hierarchies(schema: Schema) -> dict[Atom, str]:
-    """The rdfs:subClassOf and rdfs:subPropertyOf facts that closing the two hierarchies gives."""
+    """Return the rdfs:subClassOf and rdfs:subPropertyOf facts that closing the two hierarchies gives."""
     facts = {}
     for name, hierarchy, kinds in (
         ("rdfs:subClassOf", schema.classes, ("owl:Class", "rdfs:Class")),
@@ -135,14 +137,14 @@ def _hierarchies(schema: Schema) -> dict[Atom, str]:
 
 
 def _useful(rules: list[Rule], contradictions: list[Rule]) -> list[Rule]:
-    """The rules, without those that only find the members of a nameless class from which nothing follows."""
+    """Drop the rules that only find the members of a nameless class from which nothing follows."""
     by_head: defaultdict[Relation, list[Rule]] = defaultdict(list)
     kept: dict[Rule, None] = {}
     for rule in rules:
-        assert rule.head
-        if rule.head[1] != EQUAL and any(map(is_hidden, rule.head)):
-            by_head[relation(rule.head)].append(rule)
-        elif not isinstance(rule.head[0], Literal):
+        head = rule.conclusion
+        if head[1] != EQUAL and any(map(is_hidden, head)):
+            by_head[relation(head)].append(rule)
+        elif not isinstance(head[0], Literal):
             kept[rule] = None
     waiting = [*kept, *contradictions]
     while waiting:

@@ -43,21 +43,30 @@ class Rule(NamedTuple):
     but: tuple[NamedNode, ...] = ()
     """The properties that a variable in the head's predicate may not stand for."""
 
+    @property
+    def conclusion(self) -> Atom:
+        """The head of a rule that is known not to be a contradiction."""
+        assert self.head
+        return self.head
+
 
 def is_hidden(term: Term) -> bool:
-    """Whether a term is one of the names that the reasoner makes up."""
+    """Say whether a term is one of the names that the reasoner makes up."""
     return isinstance(term, NamedNode) and term.value.startswith(HIDDEN)
 
 
 def graph_for(triple: Atom, is_alias: Callable[[Term], bool]) -> NamedNode:
-    """The graph that an inferred triple belongs in. What holds of an alias is shown of its entity alone."""
+    """Return the graph that an inferred triple belongs in.
+
+    A triple about an alias goes into the working graph, so that the user sees it only of the alias's entity.
+    """
     subject, predicate, value = triple
     is_of_alias = predicate != SAME_AS and (is_alias(subject) or is_alias(value))
     return NamedNode(WORKING if is_of_alias or any(map(is_hidden, triple)) else INFERRED)
 
 
 def relation(atom: Atom) -> Relation:
-    """The relation that an atom belongs to, or None if a variable leaves that open."""
+    """Return the relation that an atom belongs to, or None if a variable leaves that open."""
     _, predicate, value = atom
     if isinstance(predicate, Variable) or (predicate == TYPE and isinstance(value, Variable)):
         return None
@@ -67,12 +76,12 @@ def relation(atom: Atom) -> Relation:
 
 
 def pattern(atom: Atom) -> str:
-    """An atom as a SPARQL triple pattern."""
+    """Write an atom as a SPARQL triple pattern."""
     return " ".join(map(str, atom))
 
 
 def where(rule: Rule, body: Iterable[Atom]) -> str:
-    """A rule's body and conditions as a SPARQL graph pattern, with its atoms in the order given."""
+    """Write a rule's body and conditions as a SPARQL graph pattern, with its atoms in the order given."""
     parts = [pattern(atom) + " ." for atom in body]
     if rule.different:
         one, other = rule.different
@@ -85,7 +94,7 @@ def where(rule: Rule, body: Iterable[Atom]) -> str:
 
 
 def shown(term: Term) -> str:
-    """A term as one would write it in a query, with a prefix where there is one."""
+    """Write a term as one would in a query, with a prefix where there is one."""
     if not isinstance(term, NamedNode):
         return re.sub(rf'"\^\^<{re.escape(PREFIXES["xsd"])}(\w+)>$', r'"^^xsd:\1', str(term))
     if term == TYPE:

@@ -35,7 +35,7 @@ class Hierarchy:
             self.parents.setdefault(upper, set())
 
     def above(self, node: Term) -> set[Term]:
-        """The node and all its ancestors."""
+        """Return the node and all its ancestors."""
         return reachable(node, lambda one: self.parents.get(one, ()))
 
 
@@ -67,23 +67,23 @@ class Schema:
                 self.classes.parents[lower].add(upper)
 
     def pairs(self, name: str) -> list[tuple[Term, Term]]:
-        """The subject and object of each triple with this property."""
+        """List the subject and object of each triple with this property."""
         return [(subject, value) for subject, values in self._by_name[name].items() for value in values]
 
     def value(self, subject: Term, name: str) -> Term:
-        """The subject's first value for this property, or None."""
+        """Return the subject's first value for this property, or None."""
         return next(iter(self._by_name[name].get(subject, ())), None)
 
     def instances(self, name: str) -> list[Term]:
-        """The nodes that are stated to be of this class."""
+        """List the nodes that are stated to be of this class."""
         return [subject for subject, kind in self.pairs("rdf:type") if shown(kind) == name]
 
     def lists(self, name: str) -> list[tuple[Term, list[Term]]]:
-        """The subject and the list's items, for each triple with this property."""
+        """List the subject and the list's items, for each triple with this property."""
         return [(subject, self.items(head)) for subject, head in self.pairs(name)]
 
     def items(self, head: Term) -> list[Term]:
-        """The items of an RDF list, or none if the list is broken."""
+        """List the items of an RDF list, or none if the list is broken."""
         cells: dict[Term, Term] = {}
         while head is not None and shown(head) != "rdf:nil":
             if head in cells or (first := self.value(head, "rdf:first")) is None:
@@ -93,14 +93,14 @@ class Schema:
         return list(cells.values()) if head is not None else []
 
     def restriction(self, node: Term) -> tuple[str, Term]:
-        """The property that gives a restriction's kind, and its value; ("", None) for another node."""
+        """Return the property that gives a restriction's kind, and its value; ("", None) for another node."""
         for name in _RESTRICTIONS:
             if (value := self.value(node, name)) is not None:
                 return name, value
         return "", None
 
     def words(self, node: Term, depth: int = 0) -> str:
-        """A class or property in words, much as Protégé writes it."""
+        """Write a class or property in words, much as Protégé does."""
         if not isinstance(node, BlankNode):
             return shown(node)
         if depth > 6:
@@ -130,6 +130,7 @@ class Schema:
         return (pair for one, other in self.pairs(name) for pair in ((one, other), (other, one)))
 
     def _narrower_restrictions(self) -> Iterator[tuple[Term, Term]]:
+        """Yield each pair of restrictions of which the hierarchies make the first the narrower."""
         for kind in ("owl:someValuesFrom", "owl:allValuesFrom"):
             found = [(node, self.value(node, "owl:onProperty"), filler) for node, filler in self.pairs(kind)]
             classes = {filler: self.classes.above(filler) for _, _, filler in found}

@@ -15,15 +15,8 @@ class Sizes:
         self._store = store
         self._known: dict[tuple[Relation, int], int] = {}
 
-    def forget(self, grown: Relation) -> None:
-        """Drop the cached counts of a relation that has grown, or of all relations if it is None."""
-        if grown is None:
-            self._known.clear()
-        for most in (1, _ENOUGH):
-            self._known.pop((grown, most), None)
-
     def ordered(self, body: tuple[Atom, ...]) -> list[Atom]:
-        """A rule's atoms with the smallest relation first, or no atoms if any relation is empty."""
+        """List a rule's atoms with the smallest relation first, or no atoms if any relation is empty."""
         if not all(self.count(relation(atom), 1) for atom in body):
             return []
         if len(body) <= 1:
@@ -31,7 +24,7 @@ class Sizes:
         return sorted(body, key=lambda atom: self.count(relation(atom), _ENOUGH))
 
     def count(self, which: Relation, most: int) -> int:
-        """Count a relation's triples, up to `most`. None, which is every relation, counts as one more."""
+        """Count a relation's triples, up to `most`. None, which is every relation, gives `most` + 1."""
         if which is None:
             return most + 1
         if (which, most) not in self._known:

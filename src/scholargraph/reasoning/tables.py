@@ -73,7 +73,7 @@ class Tables:
         return self._connection.execute(sql).fetchall()
 
     def load(self, name: str, columns: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> None:
-        """Make a table of texts from rows of Python's, in place of any of that name."""
+        """Make a temporary table of text columns from Python's rows, replacing any table of that name."""
         selected = ", ".join(f"one[{place}] AS {column}" for place, column in enumerate(columns, 1))
         self._connection.execute(
             f"""CREATE OR REPLACE TEMP TABLE {name} AS
@@ -121,8 +121,7 @@ class Tables:
         """Return the last step that added to a relation, or 0 if none has."""
         if relation is None:
             return max(self._grown.values(), default=0)
-        predicate, kind = relation
-        return self._grown.get((self.id(predicate), self.id(kind) if kind else 0), 0)
+        return self._grown.get(self._ids_of(relation), 0)
 
     def has_rows(self, relation: Relation) -> bool:
         """Say whether a relation may have any rows."""
@@ -132,7 +131,10 @@ class Tables:
         return self.id(kind) in self._classes if kind else predicate.value in self._statistics.by_predicate
 
     def add(self, rows: str, relation: Relation) -> None:
-        """Add, as one step, those of these distinct rows of a relation that are not known yet."""
+        """Add the rows that an SQL query gives, as one step, except those that are already known.
+
+        The rows must be distinct, and all of `relation` unless that is None.
+        """
         self.step += 1
         if relation is None:  # so that the few rows are hashed, and not the graph
             self._connection.execute(f"CREATE OR REPLACE TEMP TABLE concluded AS {rows}")
@@ -147,7 +149,7 @@ class Tables:
         )
         self.size += added
         if added and relation:
-            self._grown[self.id(relation[0]), self.id(relation[1]) if relation[1] else 0] = self.step
+            self._grown[self._ids_of(relation)] = self.step
         elif added:
             kind = f"CASE WHEN p = {self.id(TYPE)} THEN n ELSE 0 END"
             grown = self.fetch(f"SELECT DISTINCT p, {kind} FROM inferred WHERE step = {self.step}")
@@ -174,7 +176,12 @@ class Tables:
             write_lines(self._connection, lines, path, {})
         return paths
 
+    def _ids_of(self, relation: tuple[Term, Term]) -> tuple[int, int]:
+        predicate, kind = relation
+        return self.id(predicate), self.id(kind) if kind else 0
+
     def _is_of(self, relation: Relation) -> str:
+        """Write the SQL condition that a row belongs to a relation."""
         if relation is None:
             return "true"
         predicate, kind = relation
@@ -182,7 +189,10 @@ class Tables:
         return f"p = {self.id(predicate)}{of_class}"
 
     def _number(self, terms: set[Term]) -> dict[Term, tuple[int, str]]:
-        """Return each term's `n` and `t`. It makes the views `nodes` and `blank_nodes`, with any new ones."""
+        """Return each term's `n` and `t`, giving new ids to the nodes that the columns lack.
+
+        It also creates `nodes` and `blank_nodes`, which include those new nodes.
+        """
         nodes = {term for term in terms if isinstance(term, NamedNode | BlankNode)}
         texts = {BLANK + one.value if isinstance(one, BlankNode) else one.value: one for one in nodes}
         self.load("wanted", ("text",), ((text,) for text in texts))
@@ -196,12 +206,12 @@ class Tables:
             CREATE TEMP TABLE blank_nodes AS SELECT id FROM nodes WHERE text >= '{BLANK}' AND text < '$'"""
         )
         values = (term for term in terms - nodes if not isinstance(term, Variable))
-        return {texts[text]: (id, "") for text, id in (ids | new).items()} | {
-            value: (0, _text_of(value)) for value in values
-        }
+        of_nodes = {texts[text]: (id, "") for text, id in (ids | new).items()}
+        return of_nodes | {value: (0, _text_of(value)) for value in values}
 
 
 def _text_of(value: Term) -> str:
+    """Return the `t` of a literal or a triple term, in the form that the store gives it back."""
     [stored] = parse(as_stored([Quad(TYPE, TYPE, value)]), RdfFormat.N_QUADS)
     if not isinstance(literal := stored.object, Literal):
         return f"{_TRIPLE_TERM}<<( {literal} )>>"

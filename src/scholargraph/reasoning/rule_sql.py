@@ -10,7 +10,6 @@ from scholargraph.reasoning.tables import Tables
 
 def conclusions(tables: Tables, rule: Rule, premises: Sequence[str]) -> str:
     """Write SQL for a rule's head, once for each match. `premises` has the rows for each atom of its body."""
-    assert rule.head
     bound: dict[Variable, tuple[str, str]] = {}
     conditions = ["true"]
 
@@ -29,7 +28,7 @@ def conclusions(tables: Tables, rule: Rule, premises: Sequence[str]) -> str:
                 conditions.append(are_same(column, value(term)))
     if rule.different:
         conditions.append(f"NOT ({are_same(*map(value, rule.different))})")
-    subject, predicate, object = map(value, rule.head)
+    subject, predicate, object = map(value, rule.conclusion)
     conditions += [f"{text} = ''" for _, text in (subject, *map(value, rule.resources))]
     conditions += [f"{predicate[0]} <> {tables.id(one)}" for one in rule.but]
     sources = ", ".join(f"{rows} AS a{place}" for place, rows in enumerate(premises))
@@ -38,20 +37,17 @@ def conclusions(tables: Tables, rule: Rule, premises: Sequence[str]) -> str:
 
 
 def is_copy(rule: Rule) -> bool:
-    """Whether it makes one triple for each of another relation, and so none twice."""
-    assert rule.head
+    """Say whether a rule makes one triple for each triple that it reads, and so none twice."""
     return len(rule.body) == 1 and all(
-        term in rule.head for term in rule.body[0] if isinstance(term, Variable)
+        term in rule.conclusion for term in rule.body[0] if isinstance(term, Variable)
     )
 
 
 def is_transitivity(rule: Rule) -> bool:
-    assert rule.head
-    p = rule.head[1]
-    return rule.head == (X, p, Z) and rule.body == ((X, p, Y), (Y, p, Z))
+    p = rule.conclusion[1]
+    return rule.conclusion == (X, p, Z) and rule.body == ((X, p, Y), (Y, p, Z))
 
 
 def is_symmetry(rule: Rule) -> bool:
-    assert rule.head
-    p = rule.head[1]
-    return rule.head == (Y, p, X) and rule.body == ((X, p, Y),)
+    p = rule.conclusion[1]
+    return rule.conclusion == (Y, p, X) and rule.body == ((X, p, Y),)
