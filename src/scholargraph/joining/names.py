@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from scholargraph.cleaning.names import GENERATION, split_initials
 from scholargraph.cleaning.text import name_words
 from scholargraph.joining.surnames import COMMON_SURNAMES, COMMONEST_SURNAMES
 from scholargraph.model.descriptions import Person
@@ -12,7 +13,6 @@ _LEFT_OUT = frozenset(
     "jr sr ii iii md phd dr prof van von der den de del della la le di da dos du ter".split()
 )
 _HYPHENATED = re.compile(r"(?<=\w\w)[-‐‑](?=\w\w)")
-_INITIALS_LAST = re.compile(r"(.*[a-z]) ((?:[A-Z]\.? ?){1,3})")
 
 
 class Name(NamedTuple):
@@ -38,8 +38,12 @@ def name_of(person: Person, byline: str | None) -> Name | None:
     if person.family and person.given:
         return _split(person.given, person.family)
     whole = byline or person.name or ""
-    if initials_last := _INITIALS_LAST.fullmatch(whole):
-        return _split(initials_last[2], initials_last[1])
+    without_generation = GENERATION.sub("", whole)
+    if " " in without_generation:  # the "II" of "Ivanov II" is two initials
+        whole = without_generation
+    if parts := split_initials(whole):
+        family, initials = parts
+        return _split(initials, family)
     family, comma, given = whole.partition(",")
     if comma and not _LEFT_OUT.issuperset(name_words(given)):
         return _split(given, family)
