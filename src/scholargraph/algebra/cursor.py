@@ -1,7 +1,8 @@
 """The parser's place in a query, and the terms that it reads there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Variable, parse
 
@@ -19,6 +20,17 @@ class Unreadable(Exception):
     """The parser cannot read a query. That does not make it invalid, which only Oxigraph can say."""
 
 
+@contextmanager
+def failing_as_unreadable() -> Iterator[None]:
+    """Raise Unreadable for deep nesting, or for a term that Oxigraph rejects, while a text is parsed."""
+    try:
+        yield
+    except RecursionError:
+        raise Unreadable("it is nested too deeply for the parser") from None
+    except (SyntaxError, ValueError) as error:
+        raise Unreadable(f"the parser cannot read one of its terms ({error})") from None
+
+
 class Cursor:
     """The tokens that are left of a query, with the prefixes and the base that are in force."""
 
@@ -27,11 +39,13 @@ class Cursor:
         self.hidden: set[Variable] = set()
         """The variables that the parser has made up, which a star does not select."""
         self.taken = _END
+        """The token that was taken last."""
         self._fresh = fresh_variables(query, "node")
         self._left = [_END, *reversed([token for token in tokens(query) if token.kind != "comment"])]
 
     @property
     def token(self) -> Token:
+        """The next token, which has not been taken yet."""
         return self._left[-1]
 
     def is_at(self, *texts: str) -> bool:
@@ -40,6 +54,7 @@ class Cursor:
         return (text.upper() if kind == "word" and text != "a" else text) in texts
 
     def take(self) -> str:
+        """Move past the next token, and return its text."""
         if self.token is _END:
             raise self.unexpected()
         self.taken = self._left.pop()
@@ -47,23 +62,29 @@ class Cursor:
 
     def skip(self, text: str) -> bool:
         """Take this symbol or keyword if it is next, and say whether it was."""
-        return self.is_at(text) and bool(self.take())
+        if not self.is_at(text):
+            return False
+        self.take()
+        return True
 
     def expect(self, text: str) -> None:
         if not self.skip(text):
             raise self.unexpected()
 
     def take_sign(self) -> str:
-        """Take the sign off the number that is next, where it can only be an operator."""
+        """Take only the sign of the next number, as in `?a -1`, where the sign is an operator."""
         kind, text, start = self._left.pop()
         self._left.append(Token(kind, text[1:], start + 1))
         return text[0]
 
     def unexpected(self) -> Unreadable:
+        """Make the error which says that the next token cannot be read."""
         return Unreadable(f"the parser cannot read {self.token.text[:40] or 'its end'!r}")
 
     def fresh_variable(self) -> Variable:
-        self.hidden.add(variable := next(self._fresh))
+        """Make a hidden variable, such as one that stands for a blank node."""
+        variable = next(self._fresh)
+        self.hidden.add(variable)
         return variable
 
     def in_template(self, term: Term) -> Term | BlankNode:
@@ -71,6 +92,7 @@ class Cursor:
         return BlankNode(term.value) if term in self.hidden else term
 
     def read_prologue(self) -> None:
+        """Read any BASE and PREFIX declarations, and put them in force."""
         while self.is_at("BASE", "PREFIX"):
             if self.skip("BASE"):
                 self.base_iri = self.iri().value
@@ -86,7 +108,8 @@ class Cursor:
         default: list[NamedNode] = []
         named: list[NamedNode] = []
         while self.skip(keyword):
-            (named if self.skip("NAMED") else default).append(self.iri())
+            graphs = named if self.skip("NAMED") else default
+            graphs.append(self.iri())
         return Dataset(tuple(default), tuple(named)) if default or named else None
 
     def is_at_iri(self) -> bool:
@@ -101,6 +124,7 @@ class Cursor:
         return self.variable() if self.token.kind == "variable" else self.iri()
 
     def iri(self) -> NamedNode:
+        """Read an IRI in angle brackets or a prefixed name, and return it in full."""
         kind, text, _ = self.token
         prefix, _, local = text.partition(":")
         if kind == "name" and prefix in self.prefixes:
@@ -118,10 +142,10 @@ class Cursor:
         return written[1:-1] if _PLAIN_STRING.fullmatch(written) else self._as_turtle(written)
 
     def constant(self) -> Constant:
+        """Read a literal or an IRI."""
         kind, text, _ = self.token
         if kind == "number":
-            datatype = "double" if "e" in text.lower() else "decimal" if "." in text else "integer"
-            return Literal(self.take(), datatype=named(f"xsd:{datatype}"))
+            return Literal(self.take(), datatype=_datatype_of_number(text))
         if text in ("true", "false"):
             return Literal(self.take() == "true")
         if kind != "string":
@@ -136,3 +160,9 @@ class Cursor:
         [triple] = parse(f"<a:> <a:> {written} .", RdfFormat.TURTLE, base_iri=self.base_iri)
         assert isinstance(triple.object, NamedNode | Literal)
         return triple.object.value
+
+
+def _datatype_of_number(text: str) -> NamedNode:
+    if "e" in text.lower():
+        return named("xsd:double")
+    return named("xsd:decimal" if "." in text else "xsd:integer")

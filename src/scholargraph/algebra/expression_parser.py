@@ -10,7 +10,10 @@ _SYNONYMS = {"URI": "IRI", "ISURI": "ISIRI"}
 
 
 class ExpressionParser:
-    """One method for each level of precedence, from the loosest down. `group` reads a pattern in braces."""
+    """Reads expressions, with one method for each level of precedence, from the loosest down.
+
+    `group` reads a pattern in braces, for EXISTS.
+    """
 
     def __init__(self, cursor: Cursor, group: Callable[[], Pattern]) -> None:
         self._cursor, self._group = cursor, group
@@ -19,6 +22,7 @@ class ExpressionParser:
         return self._chain("||", lambda: self._chain("&&", self._comparison))
 
     def _chain(self, operator: str, operand: Callable[[], Expression]) -> Expression:
+        """Read operands that have this operator between them, as one call."""
         operands = [operand()]
         while self._cursor.skip(operator):
             operands.append(operand())

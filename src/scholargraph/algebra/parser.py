@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from pyoxigraph import NamedNode, Variable
 
-from scholargraph.algebra.cursor import Cursor, Unreadable
+from scholargraph.algebra.cursor import Cursor, failing_as_unreadable
 from scholargraph.algebra.expression_parser import ExpressionParser
 from scholargraph.algebra.scope import in_scope, mentioned
 from scholargraph.algebra.tree import (
@@ -17,7 +17,6 @@ from scholargraph.algebra.tree import (
     Expression,
     Filter,
     Graph,
-    Join,
     Lateral,
     LeftJoin,
     Minus,
@@ -33,6 +32,8 @@ from scholargraph.algebra.tree import (
     Values,
     conjunction,
     join,
+    parts_of,
+    star_columns,
 )
 from scholargraph.algebra.triple_parser import TripleParser
 
@@ -41,12 +42,8 @@ _AFTER_A_MODIFIER = ("HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES", "}", "")
 
 def parse_query(text: str, prefixes: Mapping[str, str], base_iri: str | None = None) -> Query:
     """Read a query, with these prefixes already declared. Raises Unreadable."""
-    try:
+    with failing_as_unreadable():
         return _Parser(Cursor(text, prefixes, base_iri)).query()
-    except RecursionError:
-        raise Unreadable("it is nested too deeply for the parser") from None
-    except (SyntaxError, ValueError) as error:
-        raise Unreadable(f"the parser cannot read one of its terms ({error})") from None
 
 
 class _Parser:
@@ -63,7 +60,7 @@ class _Parser:
             query = Query("SELECT", select, dataset=dataset)
         elif cursor.skip("ASK"):
             dataset = self._cursor.read_dataset("FROM")
-            query = Query("ASK", self._modified(self._where()), dataset=dataset)
+            query = Query("ASK", self._with_modifiers(self._where()), dataset=dataset)
         elif cursor.skip("CONSTRUCT"):
             query = self._construct()
         else:
@@ -81,27 +78,26 @@ class _Parser:
         while not is_star and (cursor.token.kind == "variable" or cursor.is_at("(")):
             columns.append(self._named())
         dataset = self._cursor.read_dataset("FROM")
-        select = self._modified(self._where())
+        select = self._with_modifiers(self._where())
         chosen = self._star(select) if is_star else tuple(columns)
         return select._replace(columns=chosen, duplicates=duplicates), dataset
 
     def _star(self, select: Select) -> tuple[Named, ...]:
         variables = in_scope(select.pattern) | mentioned(select.values)
-        return _plain(variables - self._cursor.hidden)
+        return star_columns(variables - self._cursor.hidden)
 
     def _construct(self) -> Query:
-        is_short = not self._cursor.is_at("{")
+        is_short = not self._cursor.is_at("{")  # in CONSTRUCT WHERE, the pattern is also the template
         triples = [] if is_short else self._template()
         dataset = self._cursor.read_dataset("FROM")
         pattern = self._where()
         if is_short:
-            parts = pattern.parts if isinstance(pattern, Join) else (pattern,)
-            triples = [part for part in parts if isinstance(part, Triple)]
+            triples = [part for part in parts_of(pattern) if isinstance(part, Triple)]
         template: tuple[TemplateTriple, ...] = tuple(
             (self._cursor.in_template(subject), predicate, self._cursor.in_template(object))
             for subject, predicate, object in triples
         )
-        select = self._modified(pattern)._replace(columns=_plain(mentioned(template)))
+        select = self._with_modifiers(pattern)._replace(columns=star_columns(mentioned(template)))
         return Query("CONSTRUCT", select, template, dataset=dataset)
 
     def _template(self) -> list[Triple]:
@@ -118,17 +114,19 @@ class _Parser:
         while cursor.token.kind == "variable" or cursor.is_at_iri():
             described.append(cursor.variable_or_iri())
         dataset = self._cursor.read_dataset("FROM")
-        select = self._modified(self._where() if cursor.is_at("WHERE", "{") else join())
-        columns = self._star(select) if is_star else _plain(mentioned(tuple(described)))
-        return Query("DESCRIBE", select._replace(columns=columns), (), tuple(described), dataset)
+        select = self._with_modifiers(self._where() if cursor.is_at("WHERE", "{") else join())
+        columns = self._star(select) if is_star else star_columns(mentioned(tuple(described)))
+        select = select._replace(columns=columns)
+        return Query("DESCRIBE", select, described=tuple(described), dataset=dataset)
 
     def _where(self) -> Pattern:
         self._cursor.skip("WHERE")
         return self._group()
 
-    def _modified(self, pattern: Pattern) -> Select:
+    def _with_modifiers(self, pattern: Pattern) -> Select:
         """Read the solution modifiers that follow a pattern."""
-        cursor, group_by, having, order_by = self._cursor, [], [], []
+        cursor = self._cursor
+        group_by, having, order_by = [], [], []
         if cursor.skip("GROUP"):
             cursor.expect("BY")
             while not cursor.is_at(*_AFTER_A_MODIFIER):
@@ -173,7 +171,10 @@ class _Parser:
         return pattern if condition is None else Filter(pattern, condition)
 
     def _group_and_filters(self) -> tuple[Pattern, Expression | None]:
-        cursor, parts, conditions = self._cursor, list[Pattern](), []
+        """Read a group in braces, and return its pattern apart from the condition of its filters."""
+        cursor = self._cursor
+        parts: list[Pattern] = []
+        conditions: list[Expression] = []
         cursor.expect("{")
         if cursor.is_at("SELECT"):
             select, _ = self._select()
@@ -213,7 +214,8 @@ class _Parser:
         return self._triples.same_subject()
 
     def _values(self) -> Values:
-        cursor, variables, rows = self._cursor, [], []
+        cursor = self._cursor
+        variables, rows = [], []
         has_brackets = cursor.skip("(")
         while cursor.token.kind == "variable":
             variables.append(cursor.variable())
@@ -232,8 +234,3 @@ class _Parser:
 
     def _value(self) -> Constant | None:
         return None if self._cursor.skip("UNDEF") else self._cursor.constant()
-
-
-def _plain(variables: Iterable[Variable]) -> tuple[Named, ...]:
-    """Make columns of these variables, in the order that Oxigraph gives those of a star."""
-    return tuple(Named(one, one) for one in sorted(variables, key=str))

@@ -37,7 +37,7 @@ def can_be_empty(path: Path, *, outside_the_graph: bool = False) -> bool:
 
 
 def occurrences(term: Term, fresh_variable: Callable[[], Variable]) -> Union:
-    """Make a pattern for each triple that has a term as its subject or its object."""
+    """Make a pattern that matches each triple whose subject or object is this term."""
     predicate, other = fresh_variable(), fresh_variable()
     return Union((Triple(term, predicate, other), Triple(other, predicate, term)))
 

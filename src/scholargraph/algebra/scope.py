@@ -22,6 +22,7 @@ from scholargraph.algebra.tree import (
     Triple,
     Union,
     Values,
+    plain_variables,
 )
 from scholargraph.algebra.walking import descendants
 
@@ -77,9 +78,9 @@ def certain(pattern: Pattern) -> set[Variable]:
 
 def passed_through(select: Select) -> set[Variable]:
     """Return the variables whose values a SELECT hands on from its pattern as they are."""
-    plain = {variable for expression, variable in select.columns if expression == variable}
+    plain = plain_variables(select.columns)
     if is_grouped(select):
-        plain &= {variable for expression, variable in select.group_by if expression == variable}
+        plain &= plain_variables(select.group_by)
     return plain
 
 
@@ -89,10 +90,12 @@ def aggregates(select: Select) -> list[Aggregate]:
 
 
 def is_grouped(select: Select) -> bool:
+    """Say whether a SELECT groups its solutions, by GROUP BY or by having an aggregate."""
     return bool(select.group_by or aggregates(select))
 
 
 def is_page(select: Select) -> bool:
+    """Say whether a SELECT has a LIMIT or an OFFSET."""
     return select.limit is not None or select.offset > 0
 
 
@@ -103,12 +106,16 @@ def counts_distinct_rows(node: object) -> bool:
 
 def fresh_variables(text: str, use: str) -> Iterator[Variable]:
     """Yield variables whose names occur nowhere in a text, nor among those for another `use`."""
-    stem = next(stem for number in count() if (stem := f"_{use}{number}_") not in text)
+    stems = (f"_{use}{number}_" for number in count())
+    stem = next(one for one in stems if one not in text)
     return (Variable(f"{stem}{number}") for number in count())
 
 
 def is_independent(pattern: Pattern, known: Collection[Variable]) -> bool:
-    """Say whether giving these variables values beforehand is the same as joining with them afterwards."""
+    """Say whether a pattern's meaning is independent of the `known` variables around it.
+
+    If so, matching it with their values put in gives the same as matching it alone and joining afterwards.
+    """
     seen = mentioned(pattern).intersection(known)
     match pattern:
         case Triple() | PathPattern() | Values():
@@ -122,13 +129,14 @@ def is_independent(pattern: Pattern, known: Collection[Variable]) -> bool:
         case LeftJoin(left, right):
             return seen <= certain(left) and is_independent(left, seen) and is_independent(right, seen)
         case Minus(left, right):
-            # Oxigraph counts the outer variables as shared, so only a variable that is anyway makes it safe.
+            # Oxigraph counts the outer variables as shared by the two sides. That makes no difference only
+            # if the sides always share a variable anyway.
             is_shared = bool(certain(left) & certain(right))
             return is_shared and is_independent(LeftJoin(left, right), seen)
         case Select():
-            is_whole = pattern.limit is None and not pattern.offset and not pattern.values
-            return not seen or (
-                is_whole and seen <= certain(pattern) and is_independent(pattern.pattern, seen)
-            )
+            if not seen:
+                return True
+            is_whole = not is_page(pattern) and not pattern.values
+            return is_whole and seen <= certain(pattern) and is_independent(pattern.pattern, seen)
         case _:
             return False

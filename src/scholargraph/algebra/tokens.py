@@ -32,7 +32,10 @@ _TOKEN = re.compile(
 
 
 class Token(NamedTuple):
-    """A piece of a query. A name has a prefix or is a blank node's label, and a word is a keyword."""
+    """A piece of a query.
+
+    The kind "name" is a prefixed name or a blank node's label, and the kind "word" is a keyword.
+    """
 
     kind: TokenKind
     text: str

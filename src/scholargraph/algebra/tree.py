@@ -1,5 +1,6 @@
 """The algebra of a query. Its terms are Oxigraph's, and a blank node in a pattern becomes a variable."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Variable
@@ -29,7 +30,7 @@ class Exists(NamedTuple):
 class Aggregate(NamedTuple):
     name: str
     argument: "Expression | None"
-    """None stands for the star of COUNT(*)."""
+    """The expression that is aggregated, or None for the star of COUNT(*)."""
     is_distinct: bool = False
     separator: str = " "
 
@@ -61,7 +62,7 @@ class Repeated(NamedTuple):
 
 
 class AnyBut(NamedTuple):
-    """One step forward by any predicate but these."""
+    """A negated property set: one step forward by any predicate but these."""
 
     predicates: tuple[NamedNode, ...]
 
@@ -79,7 +80,7 @@ class Triple(NamedTuple):
 
 
 class PathPattern(NamedTuple):
-    """A path that cannot be spelt out as triples."""
+    """A pattern whose property path cannot be spelt out as triples."""
 
     subject: Term
     path: Alternatives | Repeated | AnyBut
@@ -163,7 +164,7 @@ class Select(NamedTuple):
     having: Expression | None = None
     values: Values | None = None
     columns: tuple[Named, ...] = ()
-    """A star has been spelt out."""
+    """The selected columns. A star has been replaced by the variables that it stands for."""
     order_by: tuple[Ordering, ...] = ()
     duplicates: str = ""
     """DISTINCT, REDUCED or nothing."""
@@ -197,10 +198,12 @@ class Dataset(NamedTuple):
 
 
 class Query(NamedTuple):
+    """A whole query. Every form has its pattern and its modifiers in `select`."""
+
     form: str
     """SELECT, ASK, CONSTRUCT or DESCRIBE."""
     select: Select
-    """For the other forms, its columns are the variables that they use."""
+    """For ASK, CONSTRUCT and DESCRIBE, the columns are the variables that the form uses."""
     template: tuple[TemplateTriple, ...] = ()
     described: tuple[NamedNode | Variable, ...] = ()
     dataset: Dataset | None = None
@@ -209,8 +212,23 @@ class Query(NamedTuple):
 
 def join(*parts: Pattern) -> Pattern:
     """Join patterns, with no join directly inside another."""
-    flat = [inner for part in parts for inner in (part.parts if isinstance(part, Join) else (part,))]
+    flat = [inner for part in parts for inner in parts_of(part)]
     return flat[0] if len(flat) == 1 else Join(tuple(flat))
+
+
+def parts_of(pattern: Pattern) -> tuple[Pattern, ...]:
+    """Return the parts of a join. Any other pattern is its own only part."""
+    return pattern.parts if isinstance(pattern, Join) else (pattern,)
+
+
+def star_columns(variables: Iterable[Variable]) -> tuple[Named, ...]:
+    """Make columns of these variables, in the order in which Oxigraph gives those of a star."""
+    return tuple(Named(one, one) for one in sorted(variables, key=str))
+
+
+def plain_variables(columns: Iterable[Named]) -> set[Variable]:
+    """Return the variables of those columns or keys that are no more than a variable."""
+    return {variable for expression, variable in columns if expression == variable}
 
 
 def conjunction(conditions: list[Expression]) -> Expression | None:

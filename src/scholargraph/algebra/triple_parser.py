@@ -23,7 +23,7 @@ _TYPE, _FIRST, _REST, _NIL = map(named, ("rdf:type", "rdf:first", "rdf:rest", "r
 
 
 class TripleParser:
-    """Reads all that is said of one subject. A blank node's label means the same throughout."""
+    """Reads triples. A blank node's label means one node in everything that the same parser reads."""
 
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
@@ -31,6 +31,7 @@ class TripleParser:
         self._found: list[Triple | PathPattern] = []
 
     def same_subject(self) -> list[Triple | PathPattern]:
+        """Read a subject with all its predicates and objects, and return the patterns that they make."""
         self._found = []
         subject = self._node()
         if not self._found or self._is_at_verb():
@@ -42,6 +43,7 @@ class TripleParser:
         return cursor.token.kind == "variable" or cursor.is_at_iri() or cursor.is_at("a", "^", "!", "(")
 
     def _properties(self, subject: Term) -> None:
+        """Read a subject's predicates and objects, with their semicolons and commas."""
         cursor = self._cursor
         while True:
             verb = cursor.variable() if cursor.token.kind == "variable" else self._path()
@@ -58,6 +60,7 @@ class TripleParser:
                 return
 
     def _node(self) -> Term:
+        """Read a subject or an object. The triples inside [ ] or ( ) are added to those found."""
         cursor = self._cursor
         if cursor.token.kind == "variable":
             return cursor.variable()
@@ -74,6 +77,7 @@ class TripleParser:
         return self._list() if cursor.skip("(") else cursor.constant()
 
     def _list(self) -> Term:
+        """Read the rest of an RDF collection, and return its first cell."""
         members = []
         while not self._cursor.skip(")"):
             members.append(self._node())
@@ -106,24 +110,29 @@ class TripleParser:
         else:
             path = self._negated() if cursor.skip("!") else self._predicate()
         if cursor.token.kind == "number" and cursor.token.text.startswith("+"):
-            raise cursor.unexpected()  # the standard takes the sign for the number's, and Oxigraph does not
+            # In `:p +1`, the standard reads the plus as the number's sign, and Oxigraph as part of the path.
+            raise cursor.unexpected()
         if cursor.is_at("?", "*", "+"):
             path = Repeated(path, cursor.take())
         return Inverse(path) if is_inverse else path
 
     def _negated(self) -> Path:
+        """Read the negated property set that follows an exclamation mark."""
         cursor = self._cursor
         forward: list[NamedNode] = []
         backward: list[NamedNode] = []
         is_list = cursor.skip("(")
         while True:
-            (backward if cursor.skip("^") else forward).append(self._predicate())
+            predicates = backward if cursor.skip("^") else forward
+            predicates.append(self._predicate())
             if not (is_list and cursor.skip("|")):
                 break
         if is_list:
             cursor.expect(")")
         ahead, back = AnyBut(tuple(forward)), Inverse(AnyBut(tuple(backward)))
-        return Alternatives((ahead, back)) if forward and backward else ahead if forward else back
+        if forward and backward:
+            return Alternatives((ahead, back))
+        return ahead if forward else back
 
     def _predicate(self) -> NamedNode:
         return _TYPE if self._cursor.skip("a") else self._cursor.iri()

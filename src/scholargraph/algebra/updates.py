@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Variable
 
-from scholargraph.algebra.cursor import Cursor, Unreadable
+from scholargraph.algebra.cursor import Cursor, failing_as_unreadable
 from scholargraph.algebra.tree import Dataset, Term, Triple
 from scholargraph.algebra.triple_parser import TripleParser
 
 GraphName: TypeAlias = NamedNode | DefaultGraph
-Template: TypeAlias = tuple[
-    tuple[Term | BlankNode, NamedNode | Variable, Term | BlankNode, GraphName | Variable], ...
+TemplateQuad: TypeAlias = tuple[
+    Term | BlankNode, NamedNode | Variable, Term | BlankNode, GraphName | Variable
 ]
+Template: TypeAlias = tuple[TemplateQuad, ...]
 
 
 class Data(NamedTuple):
@@ -45,8 +46,9 @@ class Clear(NamedTuple):
 
 
 class Transfer(NamedTuple):
+    """ADD, COPY or MOVE, as its `keyword` says."""
+
     keyword: str
-    """ADD, COPY or MOVE."""
     source: GraphName
     target: GraphName
     is_silent: bool
@@ -58,6 +60,8 @@ class Create(NamedTuple):
 
 
 class Load(NamedTuple):
+    """LOAD, whose address is not kept since nothing is ever fetched."""
+
     is_silent: bool
 
 
@@ -66,12 +70,8 @@ Operation: TypeAlias = Data | Modify | Clear | Transfer | Create | Load
 
 def parse_update(text: str, prefixes: Mapping[str, str], base_iri: str) -> list[Operation]:
     """Read an update, with these prefixes already declared. Raises Unreadable."""
-    try:
+    with failing_as_unreadable():
         return list(_Parser(text, Cursor(text, prefixes, base_iri)).operations())
-    except RecursionError:
-        raise Unreadable("it is nested too deeply for the parser") from None
-    except (SyntaxError, ValueError) as error:
-        raise Unreadable(f"the parser cannot read one of its terms ({error})") from None
 
 
 class _Parser:
@@ -91,7 +91,8 @@ class _Parser:
         cursor = self._cursor
         if cursor.is_at("INSERT", "DELETE", "WITH"):
             return self._change()
-        keyword, is_silent = cursor.take().upper(), cursor.skip("SILENT")
+        keyword = cursor.take().upper()
+        is_silent = cursor.skip("SILENT")
         if keyword == "LOAD":
             while not cursor.is_at(";", ""):
                 cursor.take()
@@ -100,7 +101,9 @@ class _Parser:
             cursor.expect("GRAPH")
             return Create(cursor.iri(), is_silent)
         if keyword in ("CLEAR", "DROP"):
-            return Clear("ALL" if cursor.skip("ALL") else "NAMED" if cursor.skip("NAMED") else self._graph())
+            if cursor.skip("ALL"):
+                return Clear("ALL")
+            return Clear("NAMED" if cursor.skip("NAMED") else self._graph())
         source = self._graph()
         cursor.expect("TO")
         return Transfer(keyword, source, self._graph(), is_silent)
@@ -114,11 +117,13 @@ class _Parser:
     def _change(self) -> Data | Modify:
         cursor = self._cursor
         within = cursor.iri() if cursor.skip("WITH") else None
-        graph, is_deletion = within or DefaultGraph(), cursor.take().upper() == "DELETE"
+        graph = within or DefaultGraph()
+        is_deletion = cursor.take().upper() == "DELETE"
         if cursor.skip("DATA"):
             return Data(is_deletion, self._template(graph))
         if cursor.skip("WHERE"):
-            start, template = cursor.token.start, self._template(graph)
+            start = cursor.token.start
+            template = self._template(graph)
             return Modify(template, (), self._select(self._text[start : cursor.taken.end]))
         deleted = self._template(graph) if is_deletion else ()
         inserted = self._template(graph) if not is_deletion or cursor.skip("INSERT") else ()
@@ -127,6 +132,7 @@ class _Parser:
         return Modify(deleted, inserted, self._select(self._block()), using, within)
 
     def _select(self, clause: str) -> str:
+        """Write a SELECT of a WHERE clause's solutions, with the declarations that it needs."""
         cursor = self._cursor
         prefixes = (
             f"PREFIX {name}: <{iri}> " for name, iri in cursor.prefixes.items() if f"{name}:" in clause
@@ -135,19 +141,22 @@ class _Parser:
 
     def _block(self) -> str:
         """Take everything up to the matching brace, and return its text."""
-        cursor, start, depth = self._cursor, self._cursor.token.start, 1
+        cursor = self._cursor
+        start = cursor.token.start
         cursor.expect("{")
+        depth = 1
         while depth:
             text = cursor.take()
-            depth += (text == "{") - (text == "}")
+            if text == "{":
+                depth += 1
+            elif text == "}":
+                depth -= 1
         return self._text[start : cursor.taken.end]
 
     def _template(self, graph: GraphName) -> Template:
         return tuple(self._quads(TripleParser(self._cursor), graph))
 
-    def _quads(
-        self, triples: TripleParser, graph: GraphName | Variable
-    ) -> Iterator[tuple[Term | BlankNode, NamedNode | Variable, Term | BlankNode, GraphName | Variable]]:
+    def _quads(self, triples: TripleParser, graph: GraphName | Variable) -> Iterator[TemplateQuad]:
         cursor = self._cursor
         cursor.expect("{")
         while not cursor.skip("}"):

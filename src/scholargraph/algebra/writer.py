@@ -38,8 +38,8 @@ _INDENT = "  "
 def write_query(query: Query) -> str:
     """Write a query with its IRIs in full.
 
-    A SELECT of no variables can only be written with a star, which would also show those that stand for
-    blank nodes. So that alone does not come back the same.
+    Only a SELECT of no variables does not read back the same. It has to be written with a star, which also
+    shows the variables that stand for blank nodes.
     """
     lines = [f"BASE <{query.base_iri}>"] if query.base_iri else []
     if query.form == "SELECT":
@@ -61,8 +61,8 @@ def _unused_variable(node: object) -> str:
     return str(next(fresh_variables(" ".join(map(str, mentioned(node))), "unused")))
 
 
-def _select_clause(select: Select, nothing: str) -> str:
-    columns = " ".join(map(_named, select.columns)) or nothing
+def _select_clause(select: Select, if_no_columns: str) -> str:
+    columns = " ".join(map(_named, select.columns)) or if_no_columns
     return " ".join(filter(None, ("SELECT", select.duplicates, columns)))
 
 
@@ -73,6 +73,7 @@ def _named(named: Named) -> str:
 
 
 def _body(select: Select) -> list[str]:
+    """Write the WHERE clause and the solution modifiers."""
     lines = _braced("WHERE ", _members(select.pattern))
     if select.group_by:
         lines.append("GROUP BY " + " ".join(map(_named, select.group_by)))
@@ -100,7 +101,7 @@ def _members(pattern: Pattern) -> list[str]:
         case Triple(subject, predicate, object):
             return [f"{subject} {predicate} {object} ."]
         case PathPattern(subject, path, object):
-            return [f"{subject} {write_path(path)} {object} ."]
+            return [f"{subject} {_path(path)} {object} ."]
         case Join(parts):
             return [line for place, part in enumerate(parts) for line in _part(part, is_first=not place)]
         case Union(branches):
@@ -134,30 +135,34 @@ def _members(pattern: Pattern) -> list[str]:
 
 
 def _part(pattern: Pattern, *, is_first: bool = True) -> list[str]:
-    """Write a pattern among others, in braces of its own if it would otherwise take them in."""
+    """Write a pattern that stands among others in a group.
+
+    It gets braces of its own if it would otherwise apply to the others too, as a FILTER or an OPTIONAL does.
+    """
     takes_in_earlier = isinstance(pattern, LeftJoin | Minus | Lateral | Bind)
     if isinstance(pattern, Filter | Select) or (takes_in_earlier and not is_first):
         return _braced("", _members(pattern))
     return _members(pattern)
 
 
-def write_path(path: Path) -> str:
+def _path(path: Path) -> str:
     match path:
         case NamedNode():
             return str(path)
         case Inverse(inner):
-            return f"(^{write_path(inner)})"
+            return f"(^{_path(inner)})"
         case Steps(steps):
-            return f"({'/'.join(map(write_path, steps))})"
+            return f"({'/'.join(map(_path, steps))})"
         case Alternatives(choices):
-            return f"({'|'.join(map(write_path, choices))})"
+            return f"({'|'.join(map(_path, choices))})"
         case Repeated(inner, times):
-            return f"({write_path(inner)}{times})"
+            return f"({_path(inner)}{times})"
         case AnyBut(predicates):
             return f"(!({'|'.join(map(str, predicates))}))"
 
 
 def write_expression(expression: Expression) -> str:
+    """Write an expression on one line, with brackets around each operator."""
     match expression:
         case NamedNode() | Literal() | Variable():
             return str(expression)
@@ -175,5 +180,8 @@ def _call(name: str, arguments: list[str]) -> str:
     if name == "IN":
         return f"({arguments[0]} IN ({', '.join(arguments[1:])}))"
     if name[0].isalpha():
-        return f"{f'<{name}>' if ':' in name else name}({', '.join(arguments)})"
-    return f"({name}{arguments[0]})" if len(arguments) == 1 else f"({f' {name} '.join(arguments)})"
+        function = f"<{name}>" if ":" in name else name
+        return f"{function}({', '.join(arguments)})"
+    if len(arguments) == 1:
+        return f"({name}{arguments[0]})"
+    return "(" + f" {name} ".join(arguments) + ")"

@@ -14,7 +14,10 @@ _LEVEL = -1  # as quick as writing the lines as they are, in a tenth of the spac
 
 
 class ChangeLog:
-    """N-Quads in numbered files, in a folder that exists. The last file that has a line decides its fate."""
+    """Added and removed N-Quads, in numbered files in a folder that exists.
+
+    Where several files have the same line, the last of them decides whether it is added or removed.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -31,18 +34,19 @@ class ChangeLog:
         self._write(lines, "removed")
 
     def add_all(self, store: Store) -> None:
+        """Note every quad of a store as added."""
         with self.taking() as file:
             store.dump(file, RdfFormat.N_QUADS)
 
     @contextmanager
     def taking(self) -> Iterator[IO[bytes]]:
-        """Give a file to write added lines to."""
+        """Give a binary file whose lines are noted as added, for Oxigraph to dump into."""
         yield cast("IO[bytes]", self)  # `write` and `flush` are enough
         self.add(bytes(self._unwritten))
         self._unwritten.clear()
 
     def write(self, data: bytes) -> int:
-        """Take in part of a dump."""
+        """Take in part of a dump, as the file that `taking` gives. A log file gets only whole lines."""
         self._unwritten += data
         if len(self._unwritten) >= _FILE_BYTES and b"\n" in data:
             end = self._unwritten.rindex(b"\n") + 1
@@ -51,11 +55,11 @@ class ChangeLog:
         return len(data)
 
     def flush(self) -> None:
-        """`taking` writes what is left."""
+        """Do nothing: `taking` writes what is left when it ends."""
 
-    def _write(self, lines: bytes, fate: str) -> None:
+    def _write(self, lines: bytes, suffix: str) -> None:
         if lines:
-            self.files.append(self.folder / f"{len(self.files) + 1:09}.{fate}")
+            self.files.append(self.folder / f"{len(self.files) + 1:09}.{suffix}")
             self.files[-1].write_bytes(zstd.compress(lines, _LEVEL))
             self.longest_line = max(self.longest_line, _longest_line(lines))
 
@@ -68,7 +72,10 @@ def as_stored(quads: list[Quad]) -> bytes:
 
 
 def _longest_line(lines: bytes) -> int:
-    """Return a length that no line exceeds, without looking at each."""
+    """Return a length that no line exceeds, without looking at each line.
+
+    If every stretch of `stride` bytes has a line break, no line is longer than two such stretches.
+    """
     stride = 1 << 19
     has_long_line = any(
         lines.find(b"\n", start, start + stride) < 0 for start in range(0, len(lines), stride)

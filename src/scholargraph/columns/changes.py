@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from scholargraph.columns.connection import attach
 from scholargraph.columns.counting import count_parts
 from scholargraph.columns.files import BASE_FILE, CHANGES_FILE, Job
-from scholargraph.columns.nodes import PLACES_BETWEEN, nearest_in_base
+from scholargraph.columns.nodes import BASE_AND_ADDED, PLACES_BETWEEN, nearest_in_base
 from scholargraph.columns.statistics import Statistics, read_statistics
 from scholargraph.columns.tables import TABLES, encode_log, list_nodes
 
@@ -37,7 +37,7 @@ def write_changes(connection: DuckDBPyConnection, job: Job, parent: Path) -> Sta
         """SELECT (SELECT count(*) FROM changes.nodes),
             (SELECT count(*) FROM changes.numbered) + (SELECT count(*) FROM changes.written)"""
     ).fetchall()
-    of_changes = count_parts(connection, "changes", "(FROM base.nodes UNION ALL FROM changes.nodes)")
+    of_changes = count_parts(connection, "changes", BASE_AND_ADDED)
     of_base = [part for part in before.parts if not part.is_change]
     return Statistics(of_base + of_changes, before.nodes, added_nodes, changes)
 

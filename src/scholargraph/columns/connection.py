@@ -42,5 +42,6 @@ def attach_columns(connection: duckdb.DuckDBPyConnection, folder: Path, *, has_c
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str, options: str) -> None:
+    """Attach a DuckDB file under a name, with options as ATTACH takes them."""
     quoted = str(path.absolute()).replace("'", "''")  # ATTACH takes no parameter
     connection.execute(f"ATTACH '{quoted}' AS {name} (TYPE DUCKDB, {options})")

@@ -1,4 +1,4 @@
-"""The files of a generation's columns, and the order to write them."""
+"""The names of the files of a generation's columns, and the job of writing them."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -11,20 +11,24 @@ STATISTICS_FILE = "columns-statistics.json.gz"
 COLUMN_FILES = (BASE_FILE, CHANGES_FILE, STATISTICS_FILE)
 LOG_FOLDER = "changes"
 WHILE_WRITTEN = (LOG_FOLDER, f"{BASE_FILE}.wal", f"{CHANGES_FILE}.wal")
-"""What a writer that was killed may also have left."""
+"""The other files and folders that exist while the columns are written. A killed writer leaves them."""
 
 FEWEST_TRIPLES = 20_000
 """A smaller graph keeps no columns: Oxigraph is quick on it, and they can be made when they are asked for."""
 
 
 class Job(NamedTuple):
-    """The columns of one generation, to be written."""
+    """What the writer needs in order to write one generation's columns."""
 
     folder: Path
     log: list[Path]
+    """The files of the change log."""
     longest_line: int
     scratch: Path
     parent: Path | None = None
     """The generation that the log is a change to. Its base file must be in `folder` already."""
     extends: Path | None = None
-    """Or else a generation whose triples go into the new base too. The log may only add others to them."""
+    """A generation whose triples go into the new base too, for a job with no `parent`.
+
+    The log may then only add triples that this generation lacks.
+    """

@@ -71,7 +71,7 @@ _LEAP_YEAR = r"\d\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00"
 _DATE = rf"(\d{{4}}-({_DAY})|({_LEAP_YEAR})-02-29)"
 _TIME = r"([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{0,5}[1-9])?(Z|[+-](0\d|1[0-3]):[0-5]\d)?"
 _FLOATING = r"-?(\d+(\.\d+)?|INF)|NaN"
-SHAPES = {
+STORED_FORMS = {
     Kind.BOOLEAN: "true|false",
     Kind.INTEGER: r"-?\d{1,19}",
     Kind.DECIMAL: r"-?\d{1,21}(\.\d{1,18})?",
@@ -82,9 +82,9 @@ SHAPES = {
     Kind.MONTH: r"\d{4}-(0[1-9]|1[0-2])",
     Kind.YEAR: r"\d{4}",
 }
-"""What the text of each typed kind looks like, as Oxigraph stores it. A number must also fit its column."""
+"""A pattern for the text of each typed kind, as Oxigraph stores it. A number must also fit its column."""
 _BITS = {Kind.INTEGER: 63, Kind.DECIMAL: 127}
-_KIND_OF_DATATYPE = {DATATYPES[kind]: kind for kind in SHAPES}
+_KIND_OF_DATATYPE = {DATATYPES[kind]: kind for kind in STORED_FORMS}
 
 
 def scaled_digits(text: str) -> str:
@@ -93,17 +93,17 @@ def scaled_digits(text: str) -> str:
 
 
 def classify(literal: Literal) -> tuple[Kind, str]:
-    """Return a literal's kind, and the text that casts to its value. It must be as Oxigraph stores it.
+    """Return a literal's kind, and the text that casts to its value.
 
-    `lines.py` does the same in SQL.
+    The literal must be as Oxigraph stores it. `lines.terms_of` does the same in SQL.
     """
     text, datatype = literal.value, literal.datatype.value
     if literal.language:
-        return Kind.UNSUPPORTED if literal.direction else Kind.TAGGED, f"{literal.language} {text}"
+        return (Kind.UNSUPPORTED if literal.direction else Kind.TAGGED), f"{literal.language} {text}"
     if datatype == DATATYPES[Kind.STRING]:
         return Kind.STRING, text
     kind = _KIND_OF_DATATYPE.get(datatype)
-    if kind and re.fullmatch(SHAPES[kind], text, re.ASCII):
+    if kind and re.fullmatch(STORED_FORMS[kind], text, re.ASCII):
         whole, _, fraction = text.partition(".")
         value = str(int(whole + fraction.ljust(DECIMAL_PLACES, "0"))) if kind is Kind.DECIMAL else text
         if kind not in _BITS or -(2 ** _BITS[kind]) <= int(value) < 2 ** _BITS[kind]:

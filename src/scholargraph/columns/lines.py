@@ -4,7 +4,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from scholargraph.columns.kinds import DATATYPES, SHAPES, Kind, scaled_digits
+from scholargraph.columns.kinds import DATATYPES, STORED_FORMS, Kind, scaled_digits
 from scholargraph.columns.nodes import BLANK
 
 
@@ -25,7 +25,7 @@ def read_lines(longest_line: int) -> str:
 
 
 def write_lines(connection: DuckDBPyConnection, sql: str, path: Path, parameters: dict[str, object]) -> None:
-    """Write the one column of a statement's rows to a file, as it is."""
+    """Run a statement of one column, and write each of its values to a file as a line, unquoted."""
     options = r"FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER E'\x01', NEW_LINE '\n'"
     connection.execute(f"COPY ({sql}) TO $path ({options})", {**parameters, "path": str(path)})
 
@@ -67,9 +67,9 @@ def terms_of(lines: str) -> str:
         Kind.DECIMAL: f"AND TRY_CAST({scaled} AS HUGEINT) IS NOT NULL",
     }
     typed = "\n".join(
-        f"WHEN mark = '^^<{DATATYPES[kind]}>' THEN CASE WHEN regexp_full_match(text, '{shape}') "
+        f"WHEN mark = '^^<{DATATYPES[kind]}>' THEN CASE WHEN regexp_full_match(text, '{form}') "
         f"{fits.get(kind, '')} THEN {kind} ELSE {Kind.OTHER} END"
-        for kind, shape in SHAPES.items()
+        for kind, form in STORED_FORMS.items()
     )
     return f"""
         WITH ends AS (  -- After a literal's last quote come its datatype or language, the graph and a stop.

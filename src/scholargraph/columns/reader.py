@@ -48,7 +48,10 @@ class Columns:
         return nodes.place(id) if self.statistics.added_nodes else id
 
     def place_before(self, text: str) -> int:
-        """Return a number that the `place` of a node exceeds if its text is `text` or sorts after it."""
+        """Return the `place` that divides the nodes at a text.
+
+        A node's place is greater exactly if its own text is this one or sorts after it.
+        """
         id, found = self._neighbour(text)
         if self.statistics.added_nodes:
             id = id * nodes.PLACES_BETWEEN if id >= 0 else -id
@@ -56,14 +59,16 @@ class Columns:
 
     @cached_property
     def last_blank_place(self) -> int:
-        """A number that the `place` of every IRI exceeds, and that of no blank node."""
+        """The `place` that divides blank nodes from IRIs. Only an IRI's place is greater."""
         return self.place_before(nodes.BOUNDARY)
 
     def ids(self, iris: Collection[str]) -> dict[str, int]:
         """Return the ids of those of these IRIs that the dictionary has."""
         if len(iris) <= _FEW_NODES:
-            return {text: id for iri in iris for id, text in [self._neighbour(iri)] if text == iri}
+            neighbours = {iri: self._neighbour(iri) for iri in iris}
+            return {iri: id for iri, (id, text) in neighbours.items() if text == iri}
         texts = "SELECT unnest($texts::JSON::VARCHAR[]) AS text"
+        # The fences pay only while they lead to less than a tenth of the dictionary.
         if len(iris) * nodes.FENCE_EVERY > self.statistics.nodes // 10:
             sql = f"SELECT text, id FROM {self.dictionary} SEMI JOIN ({texts}) USING (text)"
         else:

@@ -10,6 +10,7 @@ from scholargraph import disk
 
 _START, _PIN = "scholargraph-worker-", "in-use"
 _pins: list[IO[bytes]] = []
+"""The locked files of this process's folders. They stay open, since closing one would drop its lock."""
 
 
 def new_scratch() -> Path:
@@ -19,7 +20,7 @@ def new_scratch() -> Path:
     pin = (folder / _PIN).open("wb", buffering=0)
     disk.lock(pin, exclusive=False)
     _pins.append(pin)
-    pin.write(b"locked")  # which tells it from a folder that is only being made
+    pin.write(b"locked")  # an empty pin means that the folder is still being made, and must be left alone
     return folder
 
 
@@ -28,5 +29,5 @@ def delete_abandoned() -> None:
     for path in Path(tempfile.gettempdir()).glob(f"{_START}*/{_PIN}"):
         with contextlib.suppress(OSError), path.open("rb") as pin:
             if pin.read():
-                disk.lock(pin, exclusive=True)
+                disk.lock(pin, exclusive=True)  # which fails while the worker lives
                 shutil.rmtree(path.parent, ignore_errors=True)

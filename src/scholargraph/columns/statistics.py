@@ -11,12 +11,14 @@ from scholargraph.rdf.namespaces import is_derived
 
 LAYOUT = 1
 """The version of the columns' files. Those of another are ignored until an update replaces them."""
-DEFAULT_GRAPH, OWN_GRAPHS = "", "*"
-_GZIP = 31
+DEFAULT_GRAPH = ""
+OWN_GRAPHS = "*"
+"""The name under which all the user's named graphs are counted together."""
+_GZIP = 31  # zlib's `wbits` for the gzip format
 
 
 def is_apart(graph: str) -> bool:
-    """Say whether a graph has parts of its own. The user's named graphs are counted together."""
+    """Say whether a graph is counted in parts of its own, as every graph but the user's named ones is."""
     return graph == DEFAULT_GRAPH or is_derived(graph)
 
 
@@ -48,14 +50,23 @@ class Part(NamedTuple):
     subjects: Degrees
     objects: Degrees
     is_change: bool = False
-    """Whether it counts the added triples of the file of changes. It may have only removed ones."""
+    """Whether it is a part of the file of changes.
+
+    Its rows are then the added triples, so it has none if triples were only removed.
+    """
 
 
 class Statistics:
     """The parts of one generation's columns, and the size of their dictionary."""
 
     def __init__(self, parts: list[Part], nodes: int, added_nodes: int = 0, changes: int = 0) -> None:
-        self.parts, self.nodes, self.added_nodes, self.changes = parts, nodes, added_nodes, changes
+        self.parts = parts
+        self.nodes = nodes
+        """How many nodes the base file has."""
+        self.added_nodes = added_nodes
+        """How many nodes the file of changes adds."""
+        self.changes = changes
+        """How many triples the file of changes has, whether added or removed."""
         self.base_rows = sum(part.rows for part in parts if not part.is_change)
         self.graphs_apart = sorted({part.graph for part in parts} - {OWN_GRAPHS})
         self.by_predicate: dict[str, list[Part]] = {}

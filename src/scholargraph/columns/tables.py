@@ -23,6 +23,7 @@ class Table(NamedTuple):
     value: str
     """The column of `encoded` that has its objects."""
     condition: str
+    """SQL that is true of the rows of `encoded` that belong in it."""
     order: str
 
     def triples(self) -> str:
@@ -37,7 +38,7 @@ class Table(NamedTuple):
         return f"SELECT g, p, kind, s, {self.value} AS o FROM encoded WHERE {self.condition}"
 
     def renumbered(self, rows: str) -> str:
-        """Write SQL for some of its rows, with the new `id` for each `earlier_id` in the table `moved`."""
+        """Write SQL for some of its rows, with each `earlier_id` in `moved` replaced by the new `id`."""
         ids = {"g": "g", "p": "p", "s": "s"}
         if self.value == "number":
             ids["o"] = f"CASE WHEN kind = {Kind.NODE} THEN o END"
@@ -115,5 +116,5 @@ def lines_in(files: list[Path], longest_line: int) -> tuple[str, dict[str, objec
 
 
 def _as_pattern(path: Path) -> str:
-    """Escape a path, since DuckDB takes it for a pattern."""
+    """Escape a path, since DuckDB reads it as a glob pattern."""
     return "".join(f"[{letter}]" if letter in "*?[" else letter for letter in str(path.absolute()))

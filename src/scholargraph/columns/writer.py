@@ -19,6 +19,7 @@ from scholargraph.processes import answer_requests
 
 
 def write_columns(job: Job) -> Statistics:
+    """Write a job's columns and their statistics: a file of changes if it has a parent, or else a base."""
     try:
         statistics = _write(job, WRITERS_MEMORY)
     except duckdb.OutOfMemoryException:
@@ -53,11 +54,13 @@ def serve_jobs() -> None:
 
 def columns_for_now(store: Store, folder: Path) -> Statistics:
     """Write the columns of a graph that is too small to keep any, in a folder that exists."""
-    (log := ChangeLog(folder)).add_all(store)
+    log = ChangeLog(folder)
+    log.add_all(store)
     return write_columns(Job(folder, log.files, log.longest_line, folder))
 
 
 def _write_base(connection: DuckDBPyConnection, job: Job) -> Statistics:
+    """Write a base file from the log, and from the generation that the job extends, if any."""
     attach(connection, job.folder / BASE_FILE, "new", "READ_WRITE")
     list_nodes(connection, job)
     texts = f"SELECT text FROM mentioned WHERE text <> '' UNION ALL VALUES (''), ('{BOUNDARY}')"

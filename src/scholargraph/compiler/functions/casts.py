@@ -8,8 +8,8 @@ from scholargraph.columns.kinds import (
     DATES,
     DECIMAL_PLACES,
     NUMBERS,
-    SHAPES,
     SQL_TYPES,
+    STORED_FORMS,
     Kind,
     scaled_digits,
 )
@@ -32,15 +32,15 @@ CAST_KINDS = (Kind.BOOLEAN, *NUMBERS, *DATES)
 
 
 def parsed(rows: Rows, text: str, kind: Kind) -> str:
-    """Write SQL that reads a text as a boolean, a number or a date, and is NULL if it is none."""
+    """Write SQL that reads a text as a boolean, a number or a date. It gives NULL for any other text."""
     if kind is Kind.BOOLEAN:
         return f"CASE WHEN {text} IN ('true', '1') THEN true WHEN {text} IN ('false', '0') THEN false END"
     if kind in DATES:
-        is_usual = any_of([f"regexp_full_match({text}, '{SHAPES[one]}')" for one in DATES])
+        is_usual = any_of([f"regexp_full_match({text}, '{STORED_FORMS[one]}')" for one in DATES])
         rows.decline_if(
             rf"regexp_matches({text}, '^-?\d{{4}}') AND NOT {is_usual}", "a cast of an unusual date"
         )
-        return f"CASE WHEN regexp_full_match({text}, '{SHAPES[kind]}') THEN {text} END"
+        return f"CASE WHEN regexp_full_match({text}, '{STORED_FORMS[kind]}') THEN {text} END"
     number = f"TRY_CAST({text} AS {SQL_TYPES[kind]})"
     if kind is Kind.DECIMAL:
         number = f"TRY_CAST({scaled_digits(text)} AS HUGEINT)"
@@ -51,6 +51,7 @@ def parsed(rows: Rows, text: str, kind: Kind) -> str:
 
 
 def _number(sql: str, kind: Kind, to: Kind) -> str:
+    """Write SQL that casts a boolean or a number to a kind of number."""
     if kind is Kind.BOOLEAN:
         return promoted(f"{sql}::BIGINT", Kind.INTEGER, to)
     if kind <= to:
@@ -64,6 +65,7 @@ def _number(sql: str, kind: Kind, to: Kind) -> str:
 
 
 def _date(sql: str, kind: Kind, to: Kind) -> Value:
+    """Cast one kind of date to another. A zone is kept, which makes the result a literal of `Kind.OTHER`."""
     if kind is to:
         return Value({to: sql})
     if to is Kind.DATE_TIME:
@@ -87,10 +89,8 @@ def _cast(to: Kind, rows: Rows, value: Value) -> Value:
         elif kind in DATES and to in DATES:
             results.append(_date(f"({sql})", kind, to))
         elif kind in (Kind.BOOLEAN, *NUMBERS) and to not in DATES:
-            is_test = to is Kind.BOOLEAN
-            results.append(
-                Value({to: truth(rows, Value({kind: sql})) if is_test else _number(sql, kind, to)})
-            )
+            cast = truth(rows, Value({kind: sql})) if to is Kind.BOOLEAN else _number(sql, kind, to)
+            results.append(Value({to: cast}))
     return one_of(results)
 
 
