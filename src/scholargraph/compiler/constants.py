@@ -30,9 +30,10 @@ class Constants:
 
     def look_up(self, iris: Iterable[str]) -> None:
         """Find the ids of many IRIs at once."""
-        by_predicate = self._columns.statistics.by_predicate
-        if not (new := {iri for iri in iris if iri not in self._ids}):
+        new = {iri for iri in iris if iri not in self._ids}
+        if not new:
             return
+        by_predicate = self._columns.statistics.by_predicate  # which has the predicates' ids at no cost
         self._ids |= {iri: by_predicate[iri][0].predicate_id if iri in by_predicate else None for iri in new}
         self._ids |= self._columns.ids([iri for iri in new if iri not in by_predicate])
 
@@ -42,6 +43,7 @@ class Constants:
         return [id for iri in iris if (id := self._ids[iri]) is not None]
 
     def value(self, term: Constant | None) -> Value:
+        """Return the value that is this term in every row. None gives the unbound value."""
         if term is None:
             return UNBOUND
         term = self._stored(term)
@@ -65,12 +67,15 @@ class Constants:
         """Return what Oxigraph makes of an expression with no variables, or None for an error."""
 
         def change(node: object) -> object:
-            return (self._now if node == _NOW else repaired_call(node)) if isinstance(node, Call) else node
+            if not isinstance(node, Call):
+                return node
+            return self._now if node == _NOW else repaired_call(node)
 
         return self._ask(replaced(expression, change))
 
     @cached_property
     def _now(self) -> Constant | None:
+        """The value of NOW(), which must be the same throughout a query."""
         return self._ask(_NOW)
 
     @cached_property
@@ -97,6 +102,7 @@ class Constants:
         return quad.object
 
     def _classified(self, term: Constant) -> tuple[Kind, str]:
+        """Return a term's kind, and the text that casts to its value."""
         if isinstance(term, NamedNode):
             ids = self.ids([term.value])
             return (Kind.NODE, str(ids[0])) if ids else (Kind.NEW_IRI, term.value)

@@ -19,7 +19,10 @@ class Witnesses(NamedTuple):
 
     relation: Relation
     belong: Callable[[Relation], str]
-    """Writes the condition that joins these rows, or their distinct ones, to the outer rows."""
+    """Writes the condition that joins the witnesses to the outer rows.
+
+    It is given `relation`, or a relation of its distinct rows.
+    """
 
 
 class Context(NamedTuple):
@@ -32,10 +35,11 @@ class Context(NamedTuple):
     search: Search | None
     compile: "Callable[[Context, Pattern, Relation | None, Set[Variable] | None], Relation]"
     witnesses: "Callable[[Context, Relation, Pattern], Witnesses]"
-    """`patterns.solutions` and `exists.witnesses`, which the modules that they import need in turn."""
+    """These two are `patterns.solutions` and `exists.witnesses`. Importing them would make a cycle."""
     repeated: Mapping[int, Hashable]
+    """The meaning of each sub-select that occurs more than once, by its identity."""
     shared: dict[Hashable, Relation]
-    """The sub-selects that occur more than once, and the tables that have been made of them so far."""
+    """The tables that have been made of those sub-selects so far, by their graph and meaning."""
     has_paths: bool
     graph_variable: Variable | None = None
     """The variable of the GRAPH that is being compiled, which each of its triples binds."""

@@ -21,6 +21,11 @@ from scholargraph.planning import filters
 
 
 def witnesses(context: Context, outer: Relation, pattern: Pattern) -> Witnesses:
+    """Compile the pattern of an EXISTS for the outer rows.
+
+    A pattern that is independent of them is compiled by itself. Any other is matched once for each different
+    combination of the outer values that it mentions.
+    """
     known = outer.values.keys() & {*mentioned(pattern), context.graph_variable}
     if known <= outer.certain and known <= certain(pattern) and is_independent(pattern, known):
         return Witnesses(
@@ -38,9 +43,9 @@ def _substituted(context: Context, given: Relation, pattern: Pattern) -> Relatio
         return inner_join(context.statement, given, context.solutions(pattern, given))
     match pattern:
         case Filter(inner, condition):
-            own = [one for one in conjuncts(condition) if mentioned(one) & known <= certain(inner)]
-            if not is_independent(inner, known):
-                own = []
+            own = []  # the conditions that the inner pattern can apply without the given rows
+            if is_independent(inner, known):
+                own = [one for one in conjuncts(condition) if mentioned(one) & known <= certain(inner)]
             others = filters.all_but(conjuncts(condition), own)
             return filtered(context, _substituted(context, given, filters.filtered([inner], own)), others)
         case LeftJoin(left, right, condition) if is_independent(right, known):

@@ -59,6 +59,7 @@ def extended(context: Context, relation: Relation, variable: Variable, expressio
 
 
 def value_of(rows: Rows, expression: Expression) -> Value:
+    """Compile an expression, adding to `rows` whatever columns it needs. Raises Declined."""
     constants = rows.context.constants
     match expression:
         case Variable():
@@ -80,6 +81,7 @@ def value_of(rows: Rows, expression: Expression) -> Value:
 
 
 def _exists(rows: Rows, exists: Exists) -> Value:
+    """Compile an EXISTS that is used as a value, by a left join that marks the rows with a witness."""
     context, outer = rows.context, rows.relation
     found, belong = context.witnesses(context, outer, exists.pattern)
     marked = Rows(context, distinct(context.statement, found))

@@ -17,7 +17,7 @@ from scholargraph.compiler.statement import any_of
 from scholargraph.compiler.values import FLOATING, Value, is_minus_zero, one_of
 
 _Finish = Callable[[Rows], Value]
-"""What makes an aggregate's value from the columns that it has added to the groups."""
+"""A function that makes an aggregate's value, after the grouping, from the columns that it added."""
 
 
 def grouped(
@@ -57,14 +57,16 @@ class _Groups:
         """Columns that say whether a group has literals that cannot be ordered."""
 
     def aggregate(self, aggregate: Aggregate) -> _Finish:
+        """Add the columns that an aggregate needs, and return the function that makes its value."""
         if aggregate.argument is None:
             return self._count_rows(is_distinct=aggregate.is_distinct)
         value = self._rows.in_columns(value_of(self._rows, aggregate.argument))
-        # No value comes twice in a group if it completes the key, although two values may have one text.
-        if (key := self._solutions.key) is not None and key <= {*self._identity, *value.sql.values()}:
-            aggregate = aggregate._replace(
-                is_distinct=aggregate.is_distinct and aggregate.name == "GROUP_CONCAT"
-            )
+        # If the group's keys and the value together tell all rows apart, DISTINCT has nothing to drop.
+        # GROUP_CONCAT still needs it, since two values may have one text.
+        key = self._solutions.key
+        is_unique = key is not None and key <= {*self._identity, *value.sql.values()}
+        if is_unique and aggregate.name != "GROUP_CONCAT":
+            aggregate = aggregate._replace(is_distinct=False)
         match aggregate.name:
             case "COUNT":
                 counts = [f"count({self._each(value, kind, aggregate)})" for kind in value.sql]
@@ -75,17 +77,17 @@ class _Groups:
                 return self._concatenation(value, aggregate)
             case "SAMPLE":
                 return self._extreme("min", value, tie_breaks(self._rows, value), "true")
-            case _:
+            case _:  # MIN or MAX
                 order = sort_keys(self._rows, value)
-                self.mixtures += [self.columns.add(order.is_mixed)] if order.families else []
-                keys = (
-                    order.keys
-                    if len(value.sql) == 1 == len(order.keys)
-                    else order.keys + tie_breaks(self._rows, value)
-                )
+                if order.families:
+                    self.mixtures.append(self.columns.add(order.is_mixed))
+                keys = order.keys
+                if len(value.sql) != 1 or len(keys) != 1:
+                    keys = keys + tie_breaks(self._rows, value)
                 return self._extreme(aggregate.name.lower(), value, keys, _in_all_rows(value))
 
     def _as_it_is(self, value: Value) -> _Finish:
+        """Add a value that SQL's aggregates give directly, so that nothing is left to finish."""
         added = self.columns.add_value(value)
         return lambda after: added
 
@@ -102,6 +104,7 @@ class _Groups:
         return self._as_it_is(Value({Kind.INTEGER: f"count({counted})"}, True))
 
     def _sum(self, value: Value, aggregate: Aggregate) -> _Finish:
+        """Compile SUM or AVG. Each kind is summed apart, and the result has the widest kind in the group."""
         numbers = value.only(NUMBERS)
         arguments = {kind: self._each(numbers, kind, aggregate) for kind in numbers.sql}
         sums = {kind: self.columns.add(f"sum({argument})") for kind, argument in arguments.items()}
@@ -130,7 +133,8 @@ class _Groups:
         """Join the texts in the order of a sub-select if there is one, and else in their own."""
         rows = self._rows
         text = rows.column(text_of(rows, value))
-        order, once, only_first = ", ".join([*rows.relation.order, text]), "", ""
+        order = ", ".join([*rows.relation.order, text])
+        once = only_first = ""
         if aggregate.is_distinct and rows.relation.order:
             place = f"row_number() OVER (PARTITION BY {', '.join([*self._identity, text])} ORDER BY {order})"
             only_first = f"FILTER ({rows.column(place)} = 1)"
@@ -141,7 +145,7 @@ class _Groups:
         return self._as_it_is(Value({Kind.STRING: joined}).where(f"count({text}) = count(*)"))
 
     def _extreme(self, end: str, value: Value, keys: list[str], is_valid: str) -> _Finish:
-        """Take the term that has the least keys, or the greatest."""
+        """Take the term with the least keys or the greatest, as `end` is "min" or "max"."""
         if len(keys) == 1 and len(value.sql) == 1:
             [(kind, sql)] = value.sql.items()
             chosen = f"{end}({sql})" if keys == [sql] else f"arg_{end}({sql}, {keys[0]})"

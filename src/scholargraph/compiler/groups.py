@@ -23,7 +23,7 @@ _MOST_PARTS = 60
 _CHEAP = frozenset(("=", "!=", "<", "<=", ">", ">=", "IN", "!", "&&", "||", "+", "-", "BOUND", "SAMETERM"))
 _CHEAP |= {"ISIRI", "ISBLANK", "ISLITERAL", "ISNUMERIC"}
 _GROWTH_WORTH_A_DISTINCT = 3
-_WORK_OF_A_SEED = 20_000  # in rows, for planning it and for keeping what it is made from
+_WORK_OF_A_SEED = 20_000  # in rows: the cost of planning a seed, and of materialising its source
 
 
 class _Waiting(NamedTuple):
@@ -36,6 +36,10 @@ class _Waiting(NamedTuple):
 def group_solutions(
     context: Context, pattern: Join | Filter, wanted: Relation | None, needed: Set[Variable] | None
 ) -> Relation:
+    """Compile a group: join its parts in the cheapest order, and apply its filters on the way.
+
+    The values that are `wanted` are joined in as one more part, a seed, if that is likely to save work.
+    """
     patterns, conditions = joined_parts(pattern, context.search)
     if len(patterns) > _MOST_PARTS:
         raise Declined("too many patterns in one group")
@@ -58,9 +62,9 @@ def group_solutions(
     unjoined = dict(enumerate(parts))
     for number, pair in enumerate(order.pairs, len(parts)):
         sides = [unjoined.pop(one) for one in pair]
-        later = (
-            None if needed is None else needed | {one for part in unjoined.values() for one in _scope(part)}
-        )
+        later = None
+        if needed is not None:
+            later = needed | {one for part in unjoined.values() for one in _scope(part)}
         unjoined[number] = group.join(sides[0], sides[1], later)
     [whole] = unjoined.values()
     return group.with_all_filters(group.compiled(whole, None))
@@ -80,6 +84,7 @@ class _Group:
         self._visible = in_scope(pattern)
 
     def compiled(self, part: Relation | _Waiting, partner: Relation | None) -> Relation:
+        """Return a part's relation. A waiting part is compiled now, narrowed by its partner if that helps."""
         if isinstance(part, Relation):
             return part
         known = [one for one in (partner, self._wanted) if one and one.certain & in_scope(part.pattern)]
@@ -89,7 +94,7 @@ class _Group:
     def join(
         self, one: Relation | _Waiting, other: Relation | _Waiting, needed: Set[Variable] | None
     ) -> Relation:
-        """Join two parts, of whose variables the rest of the query may only have `needed` some."""
+        """Join two parts. If `needed` is given, the rest of the query reads only those variables."""
         rows = joined(one.estimate, other.estimate).rows
         first, second = sorted(
             (one, other),
@@ -111,9 +116,9 @@ class _Group:
 
     def _before_joining(self, relation: Relation, rows_after: float) -> Relation:
         """Apply the costly filters too, unless the join will leave them far fewer rows."""
-        return self._applied(
-            relation, self._ready(relation) if rows_after > relation.estimate.rows / 2 else []
-        )
+        if rows_after > relation.estimate.rows / 2:
+            return self._applied(relation, self._ready(relation))
+        return relation
 
     def _without_repeats(self, relation: Relation, needed: Set[Variable], rows_after: float) -> Relation:
         """Drop the variables that have done their work, and so the repeats that a join would multiply."""
@@ -129,6 +134,7 @@ class _Group:
         return relation
 
     def _ready(self, relation: Relation) -> list[Expression]:
+        """List the waiting conditions that can be applied to a relation already."""
         graph = self._context.graph_variable
         if graph and graph not in relation.certain:
             return []
@@ -139,6 +145,7 @@ class _Group:
         ]
 
     def _applied(self, relation: Relation, conditions: list[Expression]) -> Relation:
+        """Apply some of the waiting conditions, the cheap ones first."""
         self._conditions = all_but(self._conditions, conditions)
         return filtered(self._context, relation, sorted(conditions, key=lambda one: not _is_cheap(one)))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scholargraph.planning.estimates import Estimate, are_connected, joined
 
-_TO_HASH, _TO_MAKE = 3, 2  # a row, beside probing with one
+_TO_HASH, _TO_MAKE = 3, 2  # the work of hashing a row and of making one, where probing with one is 1
 
 
 class JoinOrder(NamedTuple):
@@ -16,19 +16,22 @@ class JoinOrder(NamedTuple):
 
 
 def join_order(estimates: Sequence[Estimate]) -> JoinOrder:
-    """Join next whichever two connected patterns, or results, give the fewest rows."""
+    """Order some joins greedily: next come the two connected patterns or results with the smallest join."""
     waiting = dict(enumerate(estimates))
     results: dict[tuple[int, int], Estimate] = {}
-    pairs, work = list[tuple[int, int]](), 0.0
+    pairs: list[tuple[int, int]] = []
+    work = 0.0
+
+    def cost(pair: tuple[int, int]) -> tuple[bool, float]:
+        return _is_unbounded(waiting[pair[0]], waiting[pair[1]]), results[pair].rows
+
     while len(waiting) > 1:
         choices = list(combinations(waiting, 2))
-        choices = [pair for pair in choices if are_connected(*map(waiting.__getitem__, pair))] or choices
+        choices = [(a, b) for a, b in choices if are_connected(waiting[a], waiting[b])] or choices
         for one, other in choices:
             if (one, other) not in results:
                 results[one, other] = joined(waiting[one], waiting[other])
-        best = min(
-            choices, key=lambda pair: (_is_unbounded(*map(waiting.__getitem__, pair)), results[pair].rows)
-        )
+        best = min(choices, key=cost)
         fewer, more = sorted(waiting.pop(number).rows for number in best)
         work += _TO_HASH * fewer + more + _TO_MAKE * results[best].rows
         waiting[len(estimates) + len(pairs)] = results[best]

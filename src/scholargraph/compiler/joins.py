@@ -11,8 +11,8 @@ from scholargraph.compiler.statement import Statement, all_of
 from scholargraph.compiler.values import Value, compatible, one_of, same_or_both_unbound
 from scholargraph.planning.estimates import joined, left_joined
 
-_TOO_MANY_TO_HASH = 200_000
-_WORTH_NARROWING = 4
+_TOO_MANY_TO_HASH = 200_000  # rows
+_WORTH_NARROWING = 4  # the factor by which a semi-join must be expected to shrink a relation
 
 
 def shared(left: Relation, right: Relation) -> list[Variable]:
@@ -25,10 +25,12 @@ def can_hash(left: Relation, right: Relation) -> bool:
 
 
 def all_compatible(left: Relation, right: Relation) -> str:
+    """Write the condition that a row of each side agrees on every variable that both bind."""
     return all_of([compatible(left.values[one], right.values[one]) for one in shared(left, right)])
 
 
 def inner_join(statement: Statement, left: Relation, right: Relation) -> Relation:
+    """Join two relations on their shared variables, which may be unbound in some rows."""
     if not can_hash(left, right):
         return _join_by_cases(statement, left, right)
     columns, values = SelectList(statement), {**left.values, **right.values}
@@ -55,7 +57,10 @@ def _matches_once(side: Relation, other: Relation) -> bool:
 
 
 def _key_of_join(left: Relation, right: Relation) -> frozenset[str] | None:
-    """Find a key in the left side's columns where it can, since those give the shared variables' values."""
+    """Find the columns that tell a join's rows apart, or return None if none are known to.
+
+    The left side's columns are preferred, since those give the shared variables' values.
+    """
     if _matches_once(right, left):
         return left.key
     of_left = frozenset[str]() if _matches_once(left, right) else left.key
@@ -91,7 +96,10 @@ def _join_by_cases(statement: Statement, left: Relation, right: Relation) -> Rel
 
 
 def left_join(statement: Statement, left: Relation, right: Relation, condition: str) -> Relation:
-    """Keep every row on the left. The condition must imply that the shared variables are compatible."""
+    """Join two relations, and keep the rows on the left that have no partner too.
+
+    The condition must imply that the shared variables are compatible.
+    """
     columns = SelectList(statement)
     values = {**{variable: value.uncertain() for variable, value in right.values.items()}, **left.values}
     for variable in shared(left, right):
@@ -108,9 +116,10 @@ def left_join(statement: Statement, left: Relation, right: Relation, condition: 
 def semi_join(
     statement: Statement, left: Relation, right: Relation, condition: str, *, keep: bool
 ) -> Relation:
-    """Keep the rows on the left that have a partner on the right, or else drop them."""
+    """Keep the rows on the left that have a partner on the right. Without `keep`, drop them."""
     if right.estimate.rows > _TOO_MANY_TO_HASH + 4 * left.estimate.rows and left.certain & right.certain:
-        keys = distinct(statement, left.only(left.certain & right.certain))  # the right side is always hashed
+        # DuckDB always hashes the right side, so a large one is first cut down to the left side's keys.
+        keys = distinct(statement, left.only(left.certain & right.certain))
         right = semi_join(statement, right, keys, all_compatible(right, keys), keep=True)
     table = statement.table(
         f"FROM {left.table} {'SEMI' if keep else 'ANTI'} JOIN {right.table} ON {condition}"
@@ -128,15 +137,15 @@ def narrowed_to(statement: Statement, relation: Relation, wanted: Relation | Non
     rows = joined(relation.estimate, wanted.estimate.distinct(known))
     if _WORTH_NARROWING * rows.rows > relation.estimate.rows:
         return relation
-    return semi_join(statement, relation, wanted, all_compatible(relation, wanted), keep=True)._replace(
-        estimate=rows
-    )
+    narrowed = semi_join(statement, relation, wanted, all_compatible(relation, wanted), keep=True)
+    return narrowed._replace(estimate=rows)
 
 
 class Keys(NamedTuple):
-    """The different values that some variables have in an outer relation, for working on each only once.
+    """The different values that some variables have in an outer relation, so that each is worked on once.
 
-    Each variable has a copy that nothing binds further, by which a result finds its way back.
+    Each variable has a copy, which later joins leave as it is. A result is joined back to its outer rows by
+    the copies, since the variable itself may have been unbound there and bound since.
     """
 
     relation: Relation

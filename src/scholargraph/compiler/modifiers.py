@@ -23,11 +23,13 @@ from scholargraph.compiler.values import Value
 from scholargraph.planning.filters import is_movable
 
 _MOST_ROWS = 2**61
-# SPARQL leaves the order of a mixture open. On many rows Oxigraph's is slow and arbitrary, so ours serves.
+# SPARQL leaves the order of mixed literals open. A sort of up to this many rows is declined if it meets such
+# a mixture, so that both engines agree. On more, Oxigraph's order is slow and arbitrary, so ours is used.
 _MOST_LEFT_TO_OXIGRAPH = 20_000
 
 
 def select_solutions(context: Context, select: Select, wanted: Relation | None) -> Relation:
+    """Compile a SELECT: its pattern, and then each of its modifiers in the standard's order."""
     wanted = wanted_within(select, wanted)
     if is_grouped(select):
         select, late = without_late_joins(context, select)
@@ -50,12 +52,12 @@ def select_solutions(context: Context, select: Select, wanted: Relation | None) 
 
 
 def wanted_within(select: Select, wanted: Relation | None) -> Relation | None:
-    """Keep as much of the wanted rows as may narrow a SELECT's own pattern."""
+    """Return the part of `wanted` that may narrow a SELECT's own pattern. Nothing may narrow a page."""
     return None if wanted is None or is_page(select) else wanted.only(passed_through(select))
 
 
 def _needed_once(select: Select) -> set[Variable] | None:
-    """List the variables that a SELECT reads, unless it matters how often each solution occurs."""
+    """Return the variables that a SELECT reads, or None if it matters how often each solution occurs."""
     rest = (select.columns, select.group_by, select.having, select.order_by, select.values)
     counts_rows = not select.duplicates
     if is_grouped(select):
@@ -69,6 +71,7 @@ def _needed_once(select: Select) -> set[Variable] | None:
 def _with_variables_for_aggregates(
     context: Context, select: Select
 ) -> tuple[Select, dict[Variable, Aggregate]]:
+    """Replace each aggregate by a variable, and return what the variables stand for. Equal ones share one."""
     variables: dict[str, Variable] = {}
     found: dict[Variable, Aggregate] = {}
 
@@ -103,6 +106,7 @@ def _projected(context: Context, relation: Relation, select: Select) -> Relation
 
 
 def _ordered(context: Context, relation: Relation, orderings: Sequence[Ordering]) -> Relation:
+    """Give a relation the order of an ORDER BY. Its rows are sorted only when that order is used."""
     if not orderings:
         return relation
     rows, order = Rows(context, relation), list[str]()

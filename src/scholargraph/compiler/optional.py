@@ -22,12 +22,17 @@ from scholargraph.planning.estimates import left_joined
 
 
 def optional(context: Context, left: Relation, pattern: Pattern, condition: Expression | None) -> Relation:
-    own: list[Expression] = []
+    """Compile an OPTIONAL, whose condition sees the variables of both sides."""
+    own: list[Expression] = []  # the conditions that the right side can apply by itself
     on_both: list[Expression] = []
     for one in conjuncts(condition):
         is_own = mentioned(one) & left.values.keys() <= certain(pattern) and filters.is_movable(one)
-        (own if is_own and not context.graph_variable else on_both).append(one)
-    statement, right = context.statement, context.solutions(filters.filtered([pattern], own), left)
+        if is_own and not context.graph_variable:
+            own.append(one)
+        else:
+            on_both.append(one)
+    statement = context.statement
+    right = context.solutions(filters.filtered([pattern], own), left)
     if can_hash(left, right) and not on_both:
         return left_join(statement, left, right, all_compatible(left, right))
     if not all(map(filters.is_movable, on_both)):
@@ -39,6 +44,7 @@ def optional(context: Context, left: Relation, pattern: Pattern, condition: Expr
 
 
 def minus(context: Context, left: Relation, pattern: Pattern) -> Relation:
+    """Compile a MINUS. A row is dropped for a compatible solution only if they both bind some variable."""
     statement, right = context.statement, context.solutions(pattern, left)
     if (left.certain & right.certain) - _graph(context):
         return semi_join(statement, left, right, all_compatible(left, right), keep=False)

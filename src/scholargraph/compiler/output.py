@@ -20,18 +20,13 @@ _FREE_TEXT = (Kind.STRING, Kind.TAGGED, Kind.OTHER)
 def lines_of(context: Context, relation: Relation, variables: Sequence[Variable], end: str = "") -> str:
     """Write a SELECT whose column `line` has each row's terms as in N-Triples, with tabs between them."""
     rows = Rows(context, relation)
-    texts = _node_texts(
-        rows, [value.sql[Kind.NODE] for value in relation.values.values() if Kind.NODE in value.sql]
-    )
-    terms = [
-        first_of(
-            [
-                *(_written(rows, kind, texts.get(sql, sql)) for kind, sql in relation.value(one).sql.items()),
-                "''",
-            ]
-        )
-        for one in variables
-    ]
+    ids = [value.sql[Kind.NODE] for value in relation.values.values() if Kind.NODE in value.sql]
+    texts = _node_texts(rows, ids)
+    terms = []
+    for variable in variables:
+        by_kind = relation.value(variable).sql.items()
+        written = [_written(rows, kind, texts.get(sql, sql)) for kind, sql in by_kind]
+        terms.append(first_of([*written, "''"]))  # an unbound variable is written as nothing
     line = ", chr(9), ".join(terms) or "''"
     return f"SELECT concat({line}, '{end}') AS line, * FROM {rows.relation.table}"
 
@@ -54,6 +49,7 @@ def _node_texts(rows: Rows, ids: list[str]) -> dict[str, str]:
 
 
 def _written(rows: Rows, kind: Kind, sql: str) -> str:
+    """Write SQL for a term as in N-Triples. For a node, `sql` gives its text and not its id."""
     if kind in NODES:
         return f"CASE WHEN prefix({sql}, '{BLANK}') THEN '_:' || {sql}[2:] ELSE '<' || {sql} || '>' END"
     text = lexical_form(rows, kind, sql)
@@ -85,7 +81,7 @@ def triples_of(context: Context, relation: Relation, template: Sequence[Template
     for subject, predicate, object in triples:
         values = dict(zip(places, (subject.only(NODES), predicate.only(NODES), object), strict=True))
         conditions = [value.is_bound for value in values.values()]
-        if Kind.NODE in predicate.sql and not predicate.constant:
+        if Kind.NODE in predicate.sql and not predicate.constant:  # a blank node is no predicate
             place = context.columns.place(predicate.sql[Kind.NODE])
             conditions.append(f"coalesce({place} > {context.columns.last_blank_place}, true)")
         branches.append(restricted(statement, rows.relation._replace(values=values), all_of(conditions)))

@@ -44,14 +44,17 @@ def path_solutions(context: Context, pattern: PathPattern, wanted: Relation | No
 
 
 def _size(context: Context, pattern: PathPattern) -> Estimate:
+    """Estimate a path that no wanted rows narrow, including any pairs of a node with itself."""
     estimate = context.estimator.of(pattern)
-    return estimate.with_rows(estimate.rows + estimate.is_reflexive * context.columns.statistics.nodes)
+    to_themselves = context.columns.statistics.nodes if estimate.is_reflexive else 0
+    return estimate.with_rows(estimate.rows + to_themselves)
 
 
 def _how_well_known(term: Term, wanted: Relation | None) -> int:
+    """Rank an end of a path as a place to start: a constant, then a wanted variable, then any other."""
     if not isinstance(term, Variable):
         return 2
-    return int(wanted is not None and term in wanted.certain)
+    return 1 if wanted is not None and term in wanted.certain else 0
 
 
 def _steps(context: Context, start: Term, path: Path, end: Term, wanted: Relation | None) -> Relation:
@@ -61,6 +64,7 @@ def _steps(context: Context, start: Term, path: Path, end: Term, wanted: Relatio
 
 
 def _repeated(context: Context, start: Term, path: Repeated, end: Term, wanted: Relation | None) -> Relation:
+    """Match a path with ?, * or + from its start, and then keep the rows that reach its end."""
     statement = context.statement
     reached = end if isinstance(end, Variable) and end != start else context.fresh_variable()
     starts = None
@@ -104,7 +108,11 @@ def _closure(context: Context, first: Relation, path: Path, reached: Variable) -
 
 
 def _zero_steps(context: Context, start: Term, reached: Variable, starts: Relation | None) -> Relation:
-    """Lead from a constant to itself, or from each subject and object of the graph to itself."""
+    """Match a path of length zero.
+
+    It leads from a constant to itself, or from each subject and object of the graph to itself. Only those
+    among the `starts` are needed, if any are given.
+    """
     if not isinstance(start, Variable):
         return listed(context, Values((reached,), ((start,),)))
     if starts is None or starts.value(start).found_in != context.estimator.active:

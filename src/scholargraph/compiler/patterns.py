@@ -20,6 +20,7 @@ from scholargraph.algebra.tree import (
     Triple,
     Union,
     Values,
+    parts_of,
 )
 from scholargraph.algebra.walking import descendants
 from scholargraph.compiler.context import Context
@@ -36,7 +37,7 @@ from scholargraph.compiler.statement import Declined
 def solutions(
     context: Context, pattern: Pattern, wanted: Relation | None, needed: Set[Variable] | None = None
 ) -> Relation:
-    """Do the work of `Context.solutions`."""
+    """Compile any pattern. `Context.solutions` calls this, and explains `wanted` and `needed`."""
     match pattern:
         case Triple():
             return scan(context, pattern, {})
@@ -67,6 +68,7 @@ def solutions(
 
 
 def _in_graph(context: Context, graph: Graph, wanted: Relation | None) -> Relation:
+    """Compile GRAPH. With a variable, all the named graphs are matched at once."""
     name, pattern = graph
     variable = name if isinstance(name, Variable) else None
     if not _matches_a_triple(pattern) or any(descendants(pattern, Graph)):
@@ -97,13 +99,11 @@ def _is_plain(pattern: Pattern, graph: Variable) -> bool:
     """Say whether matching all graphs at once is the same as matching each, and then binding its name."""
     if any(descendants(pattern, Select)):
         return False
-    lefts = [one.left for one in descendants(pattern, LeftJoin)] + [
-        one.left for one in descendants(pattern, Minus)
+    lefts = [
+        *(one.left for one in descendants(pattern, LeftJoin)),
+        *(one.left for one in descendants(pattern, Minus)),
+        *(one.pattern for one in descendants(pattern, Filter)),
+        *(one.pattern for one in descendants(pattern, Bind)),
     ]
-    lefts += [one.pattern for one in descendants(pattern, Filter)] + [
-        one.pattern for one in descendants(pattern, Bind)
-    ]
-    is_only_triples = all(
-        isinstance(one, Triple) for one in (pattern.parts if isinstance(pattern, Join) else [pattern])
-    )
+    is_only_triples = all(isinstance(one, Triple) for one in parts_of(pattern))
     return all(map(_matches_a_triple, lefts)) and (is_only_triples or graph not in mentioned(pattern))

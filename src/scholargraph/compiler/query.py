@@ -22,8 +22,10 @@ def compile_query(query: Query, columns: Columns, estimator: Estimator, search: 
 
     They are TSV without its header for SELECT, and N-Triples for CONSTRUCT. ASK has a line if it is true.
     """
-    if query.form == "DESCRIBE" or (query.form == "CONSTRUCT" and not query.template):
-        raise Declined("DESCRIBE" if query.form == "DESCRIBE" else "an empty template")
+    if query.form == "DESCRIBE":
+        raise Declined("DESCRIBE")
+    if query.form == "CONSTRUCT" and not query.template:
+        raise Declined("an empty template")
     statement = Statement()
     constants = Constants(statement, columns, query.base_iri)
     constants.look_up(iri.value for iri in descendants((query.select, query.template), NamedNode))

@@ -19,9 +19,9 @@ class Relation(NamedTuple):
     order: tuple[str, ...] = ()
     """The terms of the ORDER BY that puts the rows in their order, if they have one."""
     key: frozenset[str] | None = None
-    """Columns in which no two rows have the same terms, whether or not a variable still has them.
+    """Columns whose values together tell all rows apart, even if no variable has them any longer.
 
-    With no columns there is at most one row, and None means that nothing is known.
+    An empty set means that there is at most one row, and None that nothing is known.
     """
 
     def is_unique_in(self, values: Iterable[Value]) -> bool:
@@ -33,9 +33,11 @@ class Relation(NamedTuple):
 
     @property
     def certain(self) -> set[Variable]:
+        """The variables that are bound in every row."""
         return {variable for variable, value in self.values.items() if value.is_certain}
 
     def only(self, variables: Collection[Variable]) -> "Relation":
+        """Keep only these variables. The table and its rows stay as they are."""
         values = {variable: value for variable, value in self.values.items() if variable in variables}
         return self._replace(values=values, estimate=self.estimate.only(variables))
 
@@ -48,17 +50,20 @@ def columns_of(values: Iterable[Value]) -> frozenset[str]:
 
 
 class SelectList:
-    """The list of a SELECT in the making, which gives a new name to each thing that it is given."""
+    """The select list of a table that is being written. Each expression that is added gets a new name."""
 
     def __init__(self, statement: Statement) -> None:
         self._statement = statement
         self.items: list[str] = []
 
     def add(self, sql: str) -> str:
-        self.items.append(f"{sql} AS {(name := self._statement.column())}")
+        """Add an expression, and return its column's name."""
+        name = self._statement.column()
+        self.items.append(f"{sql} AS {name}")
         return name
 
     def add_value(self, value: Value) -> Value:
+        """Add a column for each kind of a value, and return the value in those columns."""
         return value._replace(sql={kind: self.add(sql) for kind, sql in value.sql.items()})
 
     def __str__(self) -> str:
@@ -68,6 +73,7 @@ class SelectList:
 
 
 def restricted(statement: Statement, relation: Relation, condition: str) -> Relation:
+    """Keep the rows for which an SQL condition is true."""
     if condition == "true":
         return relation
     return relation._replace(table=statement.table(f"FROM {relation.table} WHERE {condition}"))
@@ -83,13 +89,14 @@ def distinct(statement: Statement, relation: Relation) -> Relation:
             table, values, relation.estimate.adding(values).only(values), key=columns_of(values.values())
         )
     for value in relation.values.values():
-        for sql in value.identity[len(value.sql) :]:
+        for sql in value.identity[len(value.sql) :]:  # the tests that tell 0 from -0
             columns.add(sql)
     table = statement.table(f"SELECT DISTINCT {columns} FROM {relation.table}")
     return Relation(table, values, relation.estimate.distinct(values), key=columns_of(values.values()))
 
 
 def union(statement: Statement, branches: Sequence[Relation]) -> Relation:
+    """Put the rows of several relations together. A variable is unbound in a branch that lacks it."""
     if len(branches) == 1:
         return branches[0]
     values = {}

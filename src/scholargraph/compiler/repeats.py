@@ -15,9 +15,9 @@ from scholargraph.planning.filters import is_movable
 
 
 def repeated_selects(whole: Select) -> dict[int, Hashable]:
-    """Give the meaning of each sub-select that may be shared with another, by its identity.
+    """Find the sub-selects that mean the same as another, and return each one's meaning by its `id`.
 
-    Only those that group or drop duplicates may, since all their rows are held in memory anyway.
+    Only those that group or drop duplicates count, since all their rows are held in memory anyway.
     """
     inner = [one for one in descendants(whole.pattern, Select) if one.duplicates or is_grouped(one)]
     meanings = {id(one): _meaning(one) for one in inner if len(inner) > 1 and is_movable(one)}
@@ -46,8 +46,12 @@ def _is_narrowed(context: Context, select: Select, wanted: Relation | None) -> b
 
 
 def _meaning(select: Select) -> Hashable:
-    """List a tree's nodes, with a number for each variable whose name cannot be seen from outside."""
-    visible, numbers = in_scope(select), dict[Variable, int]()
+    """Return a value that is equal for two SELECTs if they differ only in their inner variables' names.
+
+    It lists the tree's nodes, with a number for each variable that cannot be seen from outside.
+    """
+    visible = in_scope(select)
+    numbers: dict[Variable, int] = {}
 
     def token(node: object) -> Hashable:
         if isinstance(node, Variable) and node not in visible:
@@ -58,6 +62,7 @@ def _meaning(select: Select) -> Hashable:
 
 
 def _with_new_names(context: Context, relation: Relation) -> Relation:
+    """Read a relation again under new column names, so that it can be joined with itself."""
     columns = SelectList(context.statement)
     values = {variable: columns.add_value(value) for variable, value in relation.values.items()}
     key = columns_of(values.values()) if relation.is_unique_in(relation.values.values()) else None

@@ -24,9 +24,11 @@ class Rows:
         self._pending: dict[str, str] = {}
         """Columns that are yet to become a table, by name."""
         self._names: dict[str, str] = {}
+        """The column that has been made for each piece of SQL, or for each look-up in the dictionary."""
 
     @property
     def relation(self) -> Relation:
+        """The relation with all the columns so far. Reading this makes a table of any that are pending."""
         if self._pending:
             added = ", ".join(f"{sql} AS {name}" for name, sql in self._pending.items())
             self._pending = {}
@@ -47,7 +49,7 @@ class Rows:
             return sql
         if sql not in self._names or "random()" in sql or "uuid()" in sql:
             if not self._pending.keys().isdisjoint(_COLUMN.findall(sql)):
-                self._relation = self.relation
+                self._relation = self.relation  # the columns that it reads must be in a table first
             self._names[sql] = name = self.context.statement.column()
             self._pending[name] = sql
         return self._names[sql]
@@ -57,9 +59,11 @@ class Rows:
         return sql if _SIMPLE.fullmatch(sql) else self.column(sql)
 
     def shortened(self, value: Value) -> Value:
+        """Return the same value, in SQL that can be repeated at no cost."""
         return value._replace(sql={kind: self.short(sql) for kind, sql in value.sql.items()})
 
     def in_columns(self, value: Value) -> Value:
+        """Return the same value, with a column for each of its kinds."""
         return value._replace(sql={kind: self.column(sql) for kind, sql in value.sql.items()})
 
     def decline_if(self, condition: str, reason: str) -> None:
@@ -67,7 +71,10 @@ class Rows:
         self.context.statement.decline_if(self.relation.table, condition, reason)
 
     def decline_rare_times(self, *values: Value) -> None:
-        """Decline the times and durations that have no kind of their own, but a value in Oxigraph."""
+        """Have the statement stop if a value is a time, a duration or an unusual date.
+
+        The columns hold those only as text, whereas Oxigraph compares them and computes with them.
+        """
         for value in values:
             if Kind.OTHER in value.sql:
                 reason = "a duration, a time of day or an unusual date among its values"
@@ -85,8 +92,10 @@ class Rows:
         return self._from_dictionary("id", "text", text)
 
     def _from_dictionary(self, wanted: str, given: str, sql: str) -> str:
+        """Join the dictionary where its column `given` equals `sql`, and return its column `wanted`."""
         key, columns, statement = self.column(sql), self.context.columns, self.context.statement
-        if (question := f"{wanted} of {key}") not in self._names:
+        question = f"{wanted} of {key}"
+        if question not in self._names:
             found, its_key = statement.column(), statement.column()
             dictionary = f"(SELECT {wanted} AS {found}, {given} AS {its_key} FROM {columns.dictionary})"
             sides = f"{self.relation.table} LEFT JOIN {dictionary}"

@@ -19,6 +19,7 @@ _MOST_ASKED = 1000
 
 
 def listed(context: Context, values: Values) -> Relation:
+    """Compile VALUES."""
     if len(set(values.variables)) < len(values.variables):
         raise Declined("a variable twice in one VALUES")
     columns = SelectList(context.statement)
@@ -29,12 +30,15 @@ def listed(context: Context, values: Values) -> Relation:
     for place, variable in enumerate(values.variables):
         if context.has_paths and _are_in_the_graph(context, [row[place] for row in values.rows]):
             by_variable[variable] = by_variable[variable]._replace(found_in=context.estimator.active)
-    columns.add(f"unnest(range({len(values.rows)}))")
+    columns.add(f"unnest(range({len(values.rows)}))")  # so that it has its rows even if no term is bound
     return Relation(context.statement.table(f"SELECT {columns}"), by_variable, context.estimator.of(values))
 
 
 def _are_in_the_graph(context: Context, terms: list[Constant | None]) -> bool:
-    """Ask Oxigraph about a few IRIs, which spares a path of no steps the search of every triple for them."""
+    """Say whether these terms are known to be subjects or objects of the active graph.
+
+    Asking Oxigraph about a few IRIs spares a path of length zero from searching every triple for them.
+    """
     sampler = context.estimator.sampler
     if not sampler or DEFAULT_GRAPH not in context.estimator.active.names or len(terms) > _MOST_ASKED:
         return False
@@ -42,7 +46,10 @@ def _are_in_the_graph(context: Context, terms: list[Constant | None]) -> bool:
 
 
 def scan(context: Context, triple: Triple, allowed: Allowed, but: Collection[NamedNode] = ()) -> Relation:
-    """Match a triple. Rows in which a variable has a value that is not `allowed` may be left out."""
+    """Match a triple by any predicate `but` these.
+
+    Rows in which a variable has a value that is not `allowed` may be left out.
+    """
     unwanted = {predicate.value for predicate in but}
     parts = [part for part in context.estimator.parts(triple, allowed) if part.predicate not in unwanted]
     if (objects := _constants(context, triple.object, allowed)) is not None:
@@ -91,6 +98,7 @@ def _is_in(sql: str, choices: Iterable[object]) -> str:
 
 
 def _in_active_graph(context: Context) -> str:
+    """Write the condition that a row's `g` is one of the active graphs."""
     names = context.estimator.active.names
     ids = context.constants.ids([name for name in names if name not in (DEFAULT_GRAPH, OWN_GRAPHS)])
     named = _is_in("g", [*ids, DEFAULT_GRAPH_ID] if DEFAULT_GRAPH in names else ids)
@@ -127,8 +135,12 @@ def _read(
     ]
     values: dict[Variable, Value] = {}
     for term, value in places:
-        if isinstance(term, Variable) and values.setdefault(term, value) is not value:
+        if not isinstance(term, Variable):
+            continue
+        if term in values:  # the variable stands twice in the triple
             conditions.append(same_term(values[term], value))
+        else:
+            values[term] = value
     columns = SelectList(context.statement)
     values = {variable: columns.add_value(value) for variable, value in values.items()}
     rows = current_rows(table, all_of(conditions), is_changed=any(part.is_change for part in parts))
@@ -138,6 +150,7 @@ def _read(
 
 
 def _object_as(kind: Kind, kinds: list[Kind]) -> str:
+    """Write SQL for the column `o` as one of the `kinds` that are read. It is NULL for the others."""
     is_as_stored = kind in NUMBERED or SQL_TYPES[kind] == "VARCHAR"
     # DuckDB may cast before it has looked at the kind.
     cast = "o" if is_as_stored else f"TRY_CAST(o AS {SQL_TYPES[kind]})"

@@ -25,7 +25,10 @@ class SortKeys(NamedTuple):
     keys: list[str]
     """Columns to sort by, with NULL first."""
     families: list[str]
-    """Conditions, each for the literals that have one order. If they could not be mixed, there are none."""
+    """A condition for each family of literals, within which the order is consistent.
+
+    The list is empty if the value cannot have literals of several families.
+    """
 
     @property
     def is_mixed(self) -> str:
@@ -35,6 +38,7 @@ class SortKeys(NamedTuple):
 
 
 def sort_keys(rows: Rows, value: Value) -> SortKeys:
+    """Add the columns by which a value sorts as in ORDER BY."""
     value = rows.shortened(value)
     rows.decline_rare_times(value)
     nodes, literals = value.only(NODES), value.only(LITERALS)
@@ -50,6 +54,7 @@ def sort_keys(rows: Rows, value: Value) -> SortKeys:
 
 
 def _literal_keys(rows: Rows, literals: Value) -> tuple[list[str], list[str]]:
+    """Return the SQL that literals sort by, and the condition for each of their families."""
     if len(literals.sql) == 1 and literals.sql.keys() <= set(_AS_THEY_ARE):
         return [*literals.sql.values()], []
     keys, families = [], []
@@ -87,10 +92,10 @@ def _families_of(rows: Rows, numbers: Value, key: str) -> list[str]:
 
 
 def tie_breaks(rows: Rows, value: Value) -> list[str]:
-    """Write SQL for keys that tell all terms apart, and do so alike however the columns were written."""
-    return Value(
-        {
-            kind: rows.context.columns.place(sql) if kind is Kind.NODE else sql
-            for kind, sql in value.sql.items()
-        }
-    ).identity
+    """Write SQL for keys that tell all terms apart.
+
+    They give the same order whether a node is in the base file or in the file of changes.
+    """
+    place = rows.context.columns.place
+    keys = {kind: place(sql) if kind is Kind.NODE else sql for kind, sql in value.sql.items()}
+    return Value(keys).identity

@@ -17,6 +17,8 @@ class Declined(Exception):
 
 
 class Sql(NamedTuple):
+    """A finished statement, with the values of its parameters."""
+
     text: str
     parameters: dict[str, str]
     doubts: list[str]
@@ -38,6 +40,7 @@ class Statement:
         self._columns = count(1)
 
     def column(self) -> str:
+        """Return a column name that has not been used yet."""
         return f"c{next(self._columns)}"
 
     def parameter(self, text: str, type: str = "VARCHAR") -> str:
@@ -53,7 +56,8 @@ class Statement:
         """Add a table, and return its name."""
         if len(self._tables) >= _MOST_TABLES:
             raise Declined("too many parts")
-        self._tables[name := self.next_table()] = select
+        name = self.next_table()
+        self._tables[name] = select
         return name
 
     def keep(self, table: str) -> None:
@@ -61,19 +65,22 @@ class Statement:
         self._kept.add(table)
 
     def decline_if(self, table: str, condition: str, reason: str) -> None:
-        """Have the statement stop if a condition holds of any row of a table. The reason is our own text."""
+        """Have the statement stop if a condition holds of any row of a table.
+
+        The reason is written into the SQL as it is, so it must never come from the query.
+        """
         self._guards[f"SELECT error('{DECLINED}{reason}') AS line FROM {table} WHERE {condition}"] = reason
 
     def finished(self, lines: str, order: Sequence[str] = ()) -> Sql:
-        """Complete a SELECT that has the column `line`, and those of its order.
+        """Finish the statement with a SELECT that has the column `line`, and any columns of the `order`.
 
-        A table that is read twice is computed once. The guards stand beside the result, since DuckDB
-        would move or drop a filter within it.
+        A table that is read twice is computed once, and one that is never read is left out. The guards are
+        branches of a UNION with the result, since DuckDB would move or drop a filter within it.
         """
-        select = (
-            f"SELECT line FROM ({' UNION ALL BY NAME '.join([f'({lines})', *self._guards])}){order_by(order)}"
-        )
-        reads, definitions = Counter(_TABLE.findall(select)), []
+        with_guards = " UNION ALL BY NAME ".join([f"({lines})", *self._guards])
+        select = f"SELECT line FROM ({with_guards}){order_by(order)}"
+        reads = Counter(_TABLE.findall(select))
+        definitions = []
         for name, body in reversed(self._tables.items()):
             if reads[name]:
                 is_kept = reads[name] > 1 or name in self._kept

@@ -24,6 +24,7 @@ class Value(NamedTuple):
     """The term, if it is the same in every row and known by now."""
 
     def of(self, kind: Kind) -> str:
+        """Return the SQL for one kind, which is NULL if the value never has that kind."""
         return self.sql.get(kind, f"NULL::{SQL_TYPES[kind]}")
 
     def only(self, kinds: Collection[Kind]) -> "Value":
@@ -33,6 +34,7 @@ class Value(NamedTuple):
         return Value({kind: sql for kind, sql in self.sql.items() if kind in kinds})
 
     def uncertain(self) -> "Value":
+        """Return the value as the right side of a left join has it, where it may be unbound."""
         return Value(self.sql, False, self.found_in)
 
     def where(self, condition: str) -> "Value":
@@ -43,7 +45,7 @@ class Value(NamedTuple):
 
     @property
     def is_bound(self) -> str:
-        """SQL that is true or false."""
+        """SQL for whether it is bound, which is never NULL."""
         return "true" if self.is_certain else any_of([f"{sql} IS NOT NULL" for sql in self.sql.values()])
 
     @property
@@ -63,7 +65,10 @@ def is_minus_zero(sql: str) -> str:
 
 
 def uncompressed(id: str) -> str:
-    """Hide an id's range from DuckDB, which would join on a shorter copy and so skip no block of a table."""
+    """Write SQL for an id that hides its range from DuckDB.
+
+    DuckDB would otherwise join on a copy in a narrower type, and so could skip no block of the other table.
+    """
     return f"({id} | 0)"
 
 
@@ -82,7 +87,10 @@ def _paired(one: Value, other: Value, kinds: list[Kind]) -> Iterable[tuple[str, 
 
 
 def same_term(one: Value, other: Value) -> str:
-    """Write a condition that DuckDB can hash: both are bound to one term. It may be NULL for false."""
+    """Write the condition that two values are bound to the same term, in a form that DuckDB can hash.
+
+    It may give NULL in place of false.
+    """
     kinds = [kind for kind in one.sql if kind in other.sql]
     if len(kinds) > 1:
         return all_of([other.only(kinds).is_bound, same_or_both_unbound(one.only(kinds), other.only(kinds))])

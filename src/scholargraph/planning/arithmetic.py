@@ -17,6 +17,7 @@ _SCALE = 10**DECIMAL_PLACES
 
 
 def _kind(term: object) -> Kind | None:
+    """Return a term's kind if it is a number, or else None."""
     kind = classify(term)[0] if isinstance(term, Literal) else None
     return kind if kind in NUMBERS else None
 
@@ -24,7 +25,8 @@ def _kind(term: object) -> Kind | None:
 def _written(number: Fraction | float, kind: Kind) -> Literal | None:
     """Write a result. A decimal is cut to the places that Oxigraph holds, and one too large is an error."""
     if kind is Kind.DECIMAL:
-        text = f"{Decimal(f'{int(number * _SCALE)}e-{DECIMAL_PLACES}'):f}"
+        scaled = int(number * _SCALE)
+        text = format(Decimal(f"{scaled}e-{DECIMAL_PLACES}"), "f")
     else:
         text = str(number).replace("inf", "INF").replace("nan", "NaN")
     literal = Literal(text, datatype=NamedNode(DATATYPES[kind]))
@@ -34,6 +36,7 @@ def _written(number: Fraction | float, kind: Kind) -> Literal | None:
 def _apply(
     operation: Callable[[Any, Any], Any], left: Literal, right: Literal, least: Kind
 ) -> Literal | None:
+    """Apply an operation to two numbers, promoted to at least the kind `least`. An error gives None."""
     one, other = _kind(left), _kind(right)
     if one is None or other is None:
         return None
@@ -42,11 +45,10 @@ def _apply(
     try:
         return _written(operation(number(left.value), number(right.value)), kind)
     except ZeroDivisionError:
-        return (
-            None
-            if number is Fraction
-            else _written(float(left.value) * math.copysign(math.inf, float(right.value)), kind)
-        )
+        if number is Fraction:
+            return None
+        # Floating-point division by zero gives an infinity or NaN, where Python raises.
+        return _written(float(left.value) * math.copysign(math.inf, float(right.value)), kind)
 
 
 FUNCTIONS: dict[NamedNode, Callable[..., Any]] = {

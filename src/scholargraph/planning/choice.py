@@ -11,9 +11,9 @@ from scholargraph.planning.estimator import Estimator
 from scholargraph.planning.filters import Search
 from scholargraph.planning.ordering import Orderer
 
-# In microseconds, on a core that makes a look-up in Oxigraph in 10.
-_TO_START, _FOR_A_PATTERN, _TO_SCAN_A_ROW = 8000, 3000, 0.004
-_TO_WRITE_A_TERM = 3
+# Costs are in microseconds, on a core where one look-up in Oxigraph takes 10.
+_TO_START, _FOR_A_PATTERN, _TO_SCAN_A_ROW = 8000, 3000, 0.004  # on the columns
+_TO_WRITE_A_TERM = 3  # in Oxigraph
 # A query with a LIMIT and no order stops early. Its pages must all come from one engine, whatever their size.
 _ROWS_IN_A_PAGE = 1000
 
@@ -43,13 +43,15 @@ class Choice(NamedTuple):
 
 
 def choose(query: Query, estimator: Estimator, search: Search | None) -> Choice:
+    """Order a query for Oxigraph, and estimate how long each engine would take on it."""
     select = query.select
     ordered = Orderer(estimator, search).select(select._replace(limit=None))
     rows = min(ordered.after.rows, _ROWS_IN_A_PAGE) if is_page(select) else ordered.after.rows
     work = ordered.work
     stops_early = _is_likely_to_match(select) if query.form == "ASK" else is_page(select)
     if stops_early and not reads_everything_first(select):
-        work *= min(1, (1 if query.form == "ASK" else rows) / max(ordered.after.rows, 1))
+        rows_read = 1 if query.form == "ASK" else rows
+        work *= min(1, rows_read / max(ordered.after.rows, 1))
     if not _is_a_dump(select):
         work += rows * len(select.columns) * _TO_WRITE_A_TERM
     assert isinstance(ordered.pattern, Select)
@@ -59,22 +61,28 @@ def choose(query: Query, estimator: Estimator, search: Search | None) -> Choice:
 
 
 def reads_everything_first(select: Select) -> bool:
+    """Say whether Oxigraph must find all solutions of some part before it can give its first row."""
     has_inner = any(descendants(select.pattern, Select)) or any(descendants(select.pattern, Minus))
     return has_inner or is_grouped(select) or bool(select.order_by)
 
 
 def _is_likely_to_match(select: Select) -> bool:
-    """Say whether a pattern has neither a condition nor a cycle, as a search for faults would."""
+    """Say whether an ASK is likely to find a solution early.
+
+    One with a filter or a cycle is not: it is typically a search for faults, and finds none.
+    """
     ends = [
         [term for term in (start, end) if isinstance(term, Variable)]
         for start, _, end in (*descendants(select, Triple), *descendants(select, PathPattern))
     ]
-    has_cycle = sum(len(pair) == 2 for pair in ends) >= len({one for pair in ends for one in pair}) > 0
+    variables = {one for pair in ends for one in pair}
+    edges = sum(len(pair) == 2 for pair in ends)
+    has_cycle = bool(variables) and edges >= len(variables)
     return not (has_cycle or any(descendants(select, Filter)))
 
 
 def _is_a_dump(select: Select) -> bool:
-    """Say whether it only lists all triples, which Oxigraph does in no memory and begins at once."""
+    """Say whether a query only lists all triples. Oxigraph begins that at once, and needs no memory."""
     is_everything = isinstance(select.pattern, Triple) and all(
         isinstance(one, Variable) for one in select.pattern
     )

@@ -22,7 +22,7 @@ class Spread(NamedTuple):
     skew: float = 0
     """The standard deviation of the values' counts, over their mean."""
     sample: Sample | None = None
-    """Some of them, if they are reached from a constant."""
+    """Some of the values, if the variable is reached from a constant."""
 
 
 class Link(NamedTuple):
@@ -44,6 +44,7 @@ class Estimate(NamedTuple):
     """The pattern itself, if a sample can be followed along it."""
 
     def with_rows(self, rows: float) -> "Estimate":
+        """Estimate what is left if the number of rows changes, and rows are dropped at random."""
         rows = min(rows, _MOST_ROWS)
         spreads = {
             variable: Spread(_surviving(distinct, self.rows, rows), skew, sample)
@@ -52,6 +53,7 @@ class Estimate(NamedTuple):
         return Estimate(rows, spreads)
 
     def filtered(self) -> "Estimate":
+        """Estimate what a filter leaves, which is taken to be a fixed share."""
         return self.with_rows(self.rows * KEPT_BY_A_FILTER)
 
     def only(self, variables: Collection[Variable]) -> "Estimate":
@@ -93,8 +95,10 @@ def joined(left: Estimate, right: Estimate) -> Estimate:
     For a column that is joined to itself, that gives exactly the sum of the squares of its counts.
     """
     shared = [variable for variable in left.spreads if variable in right.spreads]
-    if len(shared) == 1 and (measured := _followed(left, right, *shared) or _followed(right, left, *shared)):
-        return measured
+    if len(shared) == 1:
+        measured = _followed(left, right, shared[0]) or _followed(right, left, shared[0])
+        if measured:
+            return measured
     fewer = min(left.rows, right.rows)
     chances = sorted(_chance_to_agree(left.spreads[one], right.spreads[one], fewer) for one in shared)
     # Several shared variables are seldom independent, so all but the most selective count for less.
@@ -108,14 +112,20 @@ def joined(left: Estimate, right: Estimate) -> Estimate:
     spreads = {**left.with_rows(rows).spreads, **right.with_rows(rows).spreads}
     for variable in shared:
         one, two = left.spreads[variable], right.spreads[variable]
-        distinct = (max if left.is_reflexive or right.is_reflexive else min)(one.distinct, two.distinct)
+        if left.is_reflexive or right.is_reflexive:
+            distinct = max(one.distinct, two.distinct)
+        else:
+            distinct = min(one.distinct, two.distinct)
         sample = (one if left.rows <= right.rows else two).sample
         spreads[variable] = Spread(min(distinct, rows), max(one.skew, two.skew), sample)
     return Estimate(rows, spreads)
 
 
 def _followed(few: Estimate, other: Estimate, near: Variable) -> Estimate | None:
-    """Estimate the join of a few rows with a link, by following their sample."""
+    """Estimate the join of a few rows with a link, by following the sample of their shared variable.
+
+    Return None if there is no sample or no link, or if the rows are too many for a sample to speak for them.
+    """
     sample, link = few.spreads[near].sample, other.link
     if sample is None or link is None or few.rows > _ROWS_TO_MEET_THE_HEAVY:
         return None
@@ -125,18 +135,20 @@ def _followed(few: Estimate, other: Estimate, near: Variable) -> Estimate | None
     far = link.end if near == link.start else link.start
     after = few.with_rows(few.rows * reach.each)
     distinct, skew, _ = other.spreads[far]
-    distinct = min(
-        after.rows, distinct + few.rows * other.is_reflexive, few.spreads[near].distinct * max(1, reach.each)
-    )
+    if other.is_reflexive:
+        distinct += few.rows
+    distinct = min(after.rows, distinct, few.spreads[near].distinct * max(1, reach.each))
     return Estimate(after.rows, {**after.spreads, far: Spread(distinct, skew, reach.sample)})
 
 
 def _chance_to_agree(one: Spread, other: Spread, rows: float) -> float:
+    """Estimate the chance that a row of each side has the same value. The smaller side has `rows`."""
     skew = one.skew * other.skew * min(1, rows / _ROWS_TO_MEET_THE_HEAVY)
     return min(1, (1 + skew) / max(one.distinct, other.distinct, 1))
 
 
 def left_joined(left: Estimate, right: Estimate) -> Estimate:
+    """Estimate an OPTIONAL."""
     return with_unmatched(left, joined(left, right))
 
 
@@ -146,6 +158,7 @@ def with_unmatched(left: Estimate, both: Estimate) -> Estimate:
 
 
 def united(branches: Sequence[Estimate]) -> Estimate:
+    """Estimate a UNION, whose branches are taken to have no values in common."""
     spreads: dict[Variable, Spread] = {}
     for branch in branches:
         for variable, (distinct, skew, sample) in branch.spreads.items():

@@ -48,11 +48,11 @@ from scholargraph.planning.graphs import Graphs, GraphSet
 from scholargraph.planning.samples import Sample, Sampler
 
 Allowed: TypeAlias = Mapping[Variable, Sequence[Constant]]
-"""The few values to which a VALUES beside a triple holds its variables."""
+"""For each variable that a short VALUES binds, its only values. They narrow the triples beside it."""
 
-_MOST_ALLOWED = 32
-_WORTH_COUNTING = 30
-_FROM_A_SERVICE = 1000
+_MOST_ALLOWED = 32  # rows of a VALUES that counts as short
+_WORTH_COUNTING = 30  # rows, above which a constant's triples are counted rather than guessed
+_FROM_A_SERVICE = 1000  # rows
 
 
 def allowed_by(parts: Sequence[Pattern]) -> Allowed:
@@ -67,7 +67,11 @@ def allowed_by(parts: Sequence[Pattern]) -> Allowed:
 
 
 class Estimator:
-    """Estimates patterns in one active graph. Without a `sampler`, any constant is taken at its heaviest."""
+    """Estimates patterns in one active graph.
+
+    Without a `sampler`, a constant that the statistics do not list is taken to have as many triples as it
+    could.
+    """
 
     def __init__(
         self,
@@ -97,19 +101,21 @@ class Estimator:
 
     def may_be_node(self, variable: Variable, pattern: Pattern) -> bool:
         """Say whether a triple or a path in a pattern is likely to bind a variable to an IRI."""
+        if any(variable in (path.subject, path.object) for path in descendants(pattern, PathPattern)):
+            return True
         return any(
-            variable in (path.subject, path.object) for path in descendants(pattern, PathPattern)
-        ) or any(
             triple.subject == variable
             or (triple.object == variable and any(part.kind == Kind.NODE for part in self.parts(triple, {})))
             for triple in descendants(pattern, Triple)
         )
 
     def of(self, pattern: Pattern, allowed: Allowed | None = None) -> Estimate:
+        """Estimate a pattern's solutions. A triple is narrowed to the values that are `allowed`."""
         if allowed and isinstance(pattern, Triple):
             return self._measured(pattern, allowed, self._triple(pattern, allowed))
         if id(pattern) not in self._known:
-            self._known[id(pattern)] = pattern, self._estimate(pattern)  # kept, or its id could be reused
+            # The pattern is kept too, since otherwise another object could be given its id.
+            self._known[id(pattern)] = pattern, self._estimate(pattern)
         return self._known[id(pattern)][1]
 
     def _estimate(self, pattern: Pattern) -> Estimate:
@@ -120,7 +126,7 @@ class Estimator:
                 return self._measured(pattern, {}, self._path(subject, path, object))
             case Join(parts):
                 allowed = allowed_by(parts)
-                return join_of([self.of(part, allowed) for part in parts])
+                return _join_of([self.of(part, allowed) for part in parts])
             case Union(branches):
                 return united([self.of(branch) for branch in branches])
             case LeftJoin(left, right):
@@ -150,17 +156,25 @@ class Estimator:
         return self.sampler.of(known, self.active) if self.sampler else None
 
     def _measured(self, pattern: Triple | PathPattern, allowed: Allowed, estimate: Estimate) -> Estimate:
-        """Correct an estimate by following the pattern from its known end, or else say how to follow it."""
+        """Correct an estimate by following the pattern in the store, if just one of its ends is known.
+
+        If neither is, the estimate gets a link, so that a join can follow it later from the other side's
+        sample.
+        """
         start, path, end = pattern
         if isinstance(path, Variable) or start == end:
             return estimate
         starts, ends = constants_for(start, allowed), constants_for(end, allowed)
         if isinstance(start, Variable) and isinstance(end, Variable) and starts is None and ends is None:
             return estimate._replace(link=Link(start, path, end))
-        known, far = (ends, start) if starts is None else (starts, end)
-        if not known or (starts is not None and ends is not None) or not (sample := self._sample(known)):
+        if starts is not None and ends is not None:
             return estimate
-        if (reach := sample.along(path, forward=starts is not None)) is None:
+        known, far = (ends, start) if starts is None else (starts, end)
+        if not known:
+            return estimate
+        sample = self._sample(known)
+        reach = sample.along(path, forward=starts is not None) if sample else None
+        if reach is None:
             return estimate
         assert isinstance(far, Variable)
         rows = reach.each * len(known)
@@ -168,6 +182,7 @@ class Estimator:
         return Estimate(rows, {**spreads, far: Spread(rows, 0, reach.sample)})
 
     def _triple(self, triple: Triple, allowed: Allowed) -> Estimate:
+        """Estimate a triple from the statistics of its predicate's parts."""
         subjects, objects = constants_for(triple.subject, allowed), constants_for(triple.object, allowed)
         parts = self.parts(triple, allowed)
         rows = float(sum(part.rows for part in parts))
@@ -189,18 +204,14 @@ class Estimator:
             kept = min(kept, sum(self._rows_with((None, predicate, one), by_object) for one in objects))
         if subjects is not None and objects is not None and predicate:
             kept = min(kept, len(subjects) * len(objects))
-        if kept == rows and subjects is None and objects is None:
+        if subjects is None and objects is None:
             return Estimate(rows, spreads)
         # With one end fixed, each row has another value at the other end.
-        return Estimate(
-            kept,
-            {
-                variable: Spread(
-                    min(kept, len(allowed[variable]) if variable in allowed else spread.distinct)
-                )
-                for variable, spread in spreads.items()
-            },
-        )
+        narrowed = {}
+        for variable, spread in spreads.items():
+            distinct = len(allowed[variable]) if variable in allowed else spread.distinct
+            narrowed[variable] = Spread(min(kept, distinct))
+        return Estimate(kept, narrowed)
 
     def _rows_with(
         self, triple: tuple[Constant | None, NamedNode | None, Constant | None], columns: list[Degrees]
@@ -217,9 +228,8 @@ class Estimator:
 
     def _path(self, subject: Term, path: Alternatives | Repeated | AnyBut, object: Term) -> Estimate:
         if isinstance(path, AnyBut):
-            return self._triple(Triple(subject, self.fresh_variable(), object), {}).only(
-                mentioned((subject, object))
-            )
+            by_any_predicate = self._triple(Triple(subject, self.fresh_variable(), object), {})
+            return by_any_predicate.only(mentioned((subject, object)))
         if isinstance(path, Alternatives):
             return united([self._steps(subject, choice, object) for choice in path.choices])
         found = self._steps(subject, path.path, object)
@@ -232,11 +242,12 @@ class Estimator:
         return Estimate(found.rows + 1, dict.fromkeys(found.spreads, Spread(found.rows + 1)))
 
     def _steps(self, subject: Term, path: Path, object: Term) -> Estimate:
+        """Estimate a path as the join of its steps, without the variables between them."""
         whole = self.of(join(*spelt_out(subject, path, object, self.fresh_variable)))
         return whole.only(mentioned((subject, object)))
 
     def growth(self, path: Path) -> float:
-        """Estimate how many times as many pairs a repeated path has as a single one: three levels deep."""
+        """Estimate by what factor repeating a path multiplies its pairs, if it goes three levels deep."""
         start, end = self.fresh_variable(), self.fresh_variable()
         edges = self._steps(start, path, end)
         degree = edges.rows / max(1, *(spread.distinct for spread in edges.spreads.values()))
@@ -254,14 +265,14 @@ def _spread(rows: float, columns: list[Degrees], most_distinct: float) -> Spread
     return Spread(distinct, sqrt(max(0, squares * distinct / rows**2 - 1)) if rows else 0)
 
 
-def join_of(estimates: list[Estimate]) -> Estimate:
+def _join_of(estimates: list[Estimate]) -> Estimate:
     """Estimate a join of many, taking next whichever keeps it smallest."""
-    total, left = ONE_ROW, list(estimates)
-    while left:
-        connected = [one for one in left if are_connected(one, total)]
-        choices = connected or [one for one in left if not one.is_reflexive] or left
+    total, unjoined = ONE_ROW, list(estimates)
+    while unjoined:
+        connected = [one for one in unjoined if are_connected(one, total)]
+        choices = connected or [one for one in unjoined if not one.is_reflexive] or unjoined
         best = min(choices, key=lambda one: joined(total, one).rows)
-        left.remove(best)
+        unjoined.remove(best)
         total = best if total is ONE_ROW else joined(total, best)
     return total
 

@@ -67,11 +67,12 @@ def is_movable(node: object) -> bool:
 
 
 def all_but(conditions: list[Expression], taken: list[Expression]) -> list[Expression]:
-    """List the conditions that have not been taken. One that only equals a taken one stays."""
+    """List the conditions that are not among those `taken`. They are compared by identity, not equality."""
     return [one for one in conditions if not any(one is other for other in taken)]
 
 
 def _flattened(pattern: Pattern) -> tuple[list[Pattern], list[Expression]]:
+    """List the parts and the conditions of a group, with those of any nested groups that can be merged in."""
     if isinstance(pattern, Filter):
         parts, conditions = _flattened(pattern.pattern)
         return parts, conditions + conjuncts(pattern.condition)
@@ -80,7 +81,8 @@ def _flattened(pattern: Pattern) -> tuple[list[Pattern], list[Expression]]:
     parts, conditions = [], []
     for part in pattern.parts:
         inner_parts, inner_conditions = _flattened(part)
-        # A nested group's filter does not see the other parts, so it must look at nothing of theirs.
+        # A nested group's filter does not see the other parts. So it may move out only if they could not
+        # give a value to any of its variables.
         others = set().union(*(in_scope(other) for other in pattern.parts if other is not part))
         is_closed = (mentioned(tuple(inner_conditions)) & others) <= certain(part)
         if is_closed and all(map(is_movable, inner_conditions)):
@@ -92,7 +94,11 @@ def _flattened(pattern: Pattern) -> tuple[list[Pattern], list[Expression]]:
 
 
 def _move_into(parts: list[Pattern], condition: Expression, needed: set[Variable]) -> bool:
-    """Move a condition into an OPTIONAL's left side or the like, unless plain triples can apply it."""
+    """Move a condition into a part that binds all its variables, and say whether there was one.
+
+    It goes into the left side of an OPTIONAL or a MINUS, under a BIND, or into each branch of a UNION. It is
+    not moved if the plain triples and paths bind its variables.
+    """
     plain = (part for part in parts if isinstance(part, Triple | PathPattern))
     if needed <= mentioned(tuple(plain)):
         return False
@@ -113,9 +119,14 @@ def _move_into(parts: list[Pattern], condition: Expression, needed: set[Variable
 
 
 def _listed(condition: Expression, needed: set[Variable], search: Search | None) -> Listed | None:
-    if len(needed) != 1 or (terms := _allowed_terms(condition, next(iter(needed)), search)) is None:
+    """Turn a condition on one variable into the list of its values, or return None if that cannot be done."""
+    if len(needed) != 1:
         return None
-    listed = Listed(tuple(needed), tuple((term,) for term in dict.fromkeys(terms)))
+    [variable] = needed
+    terms = _allowed_terms(condition, variable, search)
+    if terms is None:
+        return None
+    listed = Listed((variable,), tuple((term,) for term in dict.fromkeys(terms)))
     listed.condition = condition
     return listed
 
@@ -136,7 +147,10 @@ def _allowed_terms(condition: Expression, variable: Variable, search: Search | N
 
 
 def _equal_only_to_themselves(terms: list[Expression]) -> list[Constant] | None:
-    """Return these terms if they are constants that are not, as 1 and 1.0 are, equal to any other."""
+    """Return these terms if each is an IRI or a string, or else None.
+
+    Any other literal may equal a different term, as 1 equals 1.0.
+    """
     constants = [
         term
         for term in terms
@@ -147,5 +161,6 @@ def _equal_only_to_themselves(terms: list[Expression]) -> list[Constant] | None:
 
 
 def filtered(parts: list[Pattern], conditions: list[Expression]) -> Pattern:
+    """Join some patterns, and filter the join by the conditions if there are any."""
     condition = conjunction(conditions)
     return join(*parts) if condition is None else Filter(join(*parts), condition)

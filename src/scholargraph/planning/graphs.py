@@ -16,6 +16,7 @@ class GraphSet(NamedTuple):
 
     @property
     def own_names(self) -> list[str]:
+        """The names that stand for graphs of the user's."""
         return [name for name in self.names if not is_apart(name)]
 
     def parts(self, statistics: Statistics, predicates: Collection[str] | None) -> list[Part]:
@@ -35,7 +36,7 @@ class GraphSet(NamedTuple):
 
 
 class Graphs(NamedTuple):
-    """A query's dataset."""
+    """A query's dataset: the graphs that make up its default graph, and those that GRAPH can name."""
 
     default: GraphSet = GraphSet((DEFAULT_GRAPH,))
     named: GraphSet = GraphSet((OWN_GRAPHS,))

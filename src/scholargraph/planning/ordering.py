@@ -21,7 +21,6 @@ from scholargraph.algebra.tree import (
     Lateral,
     LeftJoin,
     Minus,
-    Named,
     PathPattern,
     Pattern,
     Select,
@@ -29,6 +28,7 @@ from scholargraph.algebra.tree import (
     Union,
     Values,
     join,
+    star_columns,
 )
 from scholargraph.algebra.walking import Node, descendants, replaced
 from scholargraph.planning.estimates import ONE_ROW, Estimate, are_connected, joined, united, with_unmatched
@@ -38,9 +38,9 @@ from scholargraph.planning.repairs import may_match_outside_the_graph
 from scholargraph.planning.sorting import sorted_quickly
 
 # Work is in microseconds.
-_LOOK_UP, _ROW, _VALUE = 10, 1.5, 4
-_MOST_STARTS = 4
-_SKIPPING = 5  # times as quick as using a triple
+_LOOK_UP, _ROW, _VALUE = 10, 1.5, 4  # to seek in the store, to pass on a row, and to fetch a variable's value
+_MOST_STARTS = 4  # how many of a join's parts are tried as its first
+_SKIPPING = 5  # passing over a triple is this many times as quick as using it
 
 
 class Ordered(NamedTuple):
@@ -58,10 +58,14 @@ class _Part(NamedTuple):
     size: Estimate
     certain: set[Variable]
     way: "Orderer | Ordered"
-    """What orders it after the other parts; or, if it cannot follow them, its order by itself."""
+    """How it is ordered.
+
+    If it can follow the other parts in a LATERAL, this is the orderer that knows their variables. If it
+    cannot, it has already been ordered by itself, and this is the result.
+    """
 
 
-def can_follow(pattern: Pattern, outer: Set[Variable]) -> bool:
+def _can_follow(pattern: Pattern, outer: Set[Variable]) -> bool:
     """Say whether a pattern can stand in a LATERAL after these variables, in place of a join."""
     for node in descendants(pattern, tuple):
         if isinstance(node, Select | Graph | Minus) or (isinstance(node, Call) and node.name in RANDOM):
@@ -82,6 +86,7 @@ class Orderer:
         self._estimator, self._search, self.outer = estimator, search, outer
 
     def _after(self, variables: Set[Variable]) -> "Orderer":
+        """Return the orderer for a pattern before which these variables may be bound too."""
         return Orderer(self._estimator, self._search, self.outer | variables)
 
     def order(self, pattern: Pattern, before: Estimate = ONE_ROW) -> Ordered:
@@ -121,6 +126,7 @@ class Orderer:
                 return self._step(pattern, self._estimator.of(pattern), before)
 
     def select(self, select: Select) -> Ordered:
+        """Order a SELECT's pattern, and add the work of its grouping and sorting."""
         inner = self.order(select.pattern)
         _, grouping = self._evaluated((select.group_by, select.columns, select.order_by), inner.after)
         work = inner.work + (grouping if is_grouped(select) or select.order_by else inner.after.rows * _ROW)
@@ -132,6 +138,7 @@ class Orderer:
         return Ordered(ordered, after_modifiers(select, inner.after), work + sorting)
 
     def _step(self, pattern: Pattern, alone: Estimate, before: Estimate) -> Ordered:
+        """Count the work of matching a pattern once for each row `before` it. `alone` is its own size."""
         after = joined(before, alone)
         work = before.rows * _LOOK_UP + after.rows * (_LOOK_UP if isinstance(pattern, PathPattern) else _ROW)
         if alone.is_reflexive and not are_connected(alone, before):  # it visits every node
@@ -151,7 +158,7 @@ class Orderer:
             ordered = inside.order(part.pattern, rows)
             work += ordered.work
             # What the outer solution binds is visible inside, so anything but plain patterns must stay put.
-            if can_follow(part.pattern, inside.outer):
+            if _can_follow(part.pattern, inside.outer):
                 return Exists(ordered.pattern)
             # Left alone, Oxigraph follows a path with a * from every node, unless the row gives it an end.
             for path in descendants(part.pattern, PathPattern):
@@ -161,11 +168,14 @@ class Orderer:
         return replaced(node, change, Exists), work
 
     def _join(self, pattern: Join | Filter, before: Estimate) -> Ordered:
+        """Order a join and its filters, by trying each of the few parts that are cheapest to start with."""
         patterns, conditions = joined_parts(pattern, self._search)
-        allowed, scopes, parts = allowed_by(patterns), list(map(in_scope, patterns)), []
+        allowed = allowed_by(patterns)
+        scopes = [in_scope(one) for one in patterns]
+        parts = []
         for place, one in enumerate(patterns):
             others = self._after(set().union(*scopes[:place], *scopes[place + 1 :]))
-            if can_follow(one, others.outer):
+            if _can_follow(one, others.outer):
                 parts.append(_Part(one, self._estimator.of(one, allowed), certain(one), others))
             else:
                 alone = self.order(one, ONE_ROW if len(patterns) > 1 else before)
@@ -179,14 +189,12 @@ class Orderer:
         ]
         starts.sort(key=lambda part: self._work_of(part, before))
         visible = set().union(*scopes)
+        if not starts:
+            return self._filtered(Ordered(join(), before, 0), conditions)
         tried = [
             self._from(start, parts, conditions, visible, allowed, before) for start in starts[:_MOST_STARTS]
         ]
-        return (
-            min(tried, key=lambda one: one.work)
-            if tried
-            else self._filtered(Ordered(join(), before, 0), conditions)
-        )
+        return min(tried, key=lambda one: one.work)
 
     def _work_of(self, part: _Part, before: Estimate) -> float:
         return self._step(part.pattern, part.size, before).work
@@ -202,25 +210,28 @@ class Orderer:
     ) -> Ordered:
         """Order a join that starts with one part, and goes on with whichever is the least work."""
         others = [part for part in parts if part is not start]
-        left = [part for part in others if not isinstance(part.pattern, Listed)]
+        # A list of values is worth joining only as the start. Any other turns back into its filter.
+        unjoined = [part for part in others if not isinstance(part.pattern, Listed)]
         waiting = conditions + [part.pattern.condition for part in others if isinstance(part.pattern, Listed)]
-        so_far, part, bound = Ordered(join(), before, 0), start, set[Variable]()
+        so_far = Ordered(join(), before, 0)
+        bound: set[Variable] = set()
+        part = start
         while True:
             so_far = self._followed_by(so_far, part, allowed)
             bound |= part.certain
-            ready = [
-                one for one in waiting if not left or (mentioned(one) & visible <= bound and is_movable(one))
-            ]
+            if not unjoined:
+                return self._filtered(so_far, waiting)
+            ready = [one for one in waiting if mentioned(one) & visible <= bound and is_movable(one)]
             waiting = all_but(waiting, ready)
             so_far = self._filtered(so_far, ready)
-            if not left:
-                return so_far
-            works = [self._work_of(one, so_far.after) for one in left]
-            part = left.pop(works.index(min(works)))
+            works = [self._work_of(one, so_far.after) for one in unjoined]
+            part = unjoined.pop(works.index(min(works)))
 
     def _followed_by(self, so_far: Ordered, part: _Part, allowed: Allowed) -> Ordered:
+        """Add a part to a join: with LATERAL if it can follow the others, and else as a plain join."""
         is_first = so_far.pattern == join()
-        if isinstance(way := part.way, Ordered):
+        way = part.way
+        if isinstance(way, Ordered):
             after = joined(so_far.after, way.after)
             work = so_far.work + way.work + after.rows * _ROW
             return Ordered(
@@ -239,11 +250,13 @@ class Orderer:
 
         Oxigraph hashes a sub-select, but compares each row of a bare LATERAL with each of the other side.
         """
-        if self.outer or not any(descendants(pattern, Lateral)) or not (bound := in_scope(pattern)):
+        if self.outer or not any(descendants(pattern, Lateral)):
             return pattern
-        return Select(pattern, columns=tuple(Named(one, one) for one in sorted(bound, key=str)))
+        bound = in_scope(pattern)
+        return Select(pattern, columns=star_columns(bound)) if bound else pattern
 
     def _filtered(self, so_far: Ordered, conditions: list[Expression]) -> Ordered:
+        """Apply some conditions, those with EXISTS last."""
         if not conditions:
             return so_far
         after, work, ordered = so_far.after, so_far.work, []
@@ -254,10 +267,11 @@ class Orderer:
         return Ordered(filtered([so_far.pattern], ordered), after, work)
 
     def _optional(self, pattern: LeftJoin, before: Estimate) -> Ordered:
+        """Order an OPTIONAL, whose right side is looked up for each row on the left if it can be."""
         left = self.order(pattern.left, before)
         inside = self._after(in_scope(pattern.left))
         is_joined = not certain(pattern.left).isdisjoint(in_scope(pattern.right))
-        is_following = is_joined and can_follow(pattern.right, inside.outer)
+        is_following = is_joined and _can_follow(pattern.right, inside.outer)
         right = inside.order(pattern.right, left.after) if is_following else self.order(pattern.right)
         both = right.after if is_following else joined(left.after, right.after)
         condition, work = self._evaluated(pattern.condition, both)
@@ -267,10 +281,11 @@ class Orderer:
         return Ordered(ordered, with_unmatched(left.after, both), left.work + right.work + work)
 
     def _minus(self, pattern: Minus, before: Estimate) -> Ordered:
+        """Order a MINUS, or write it as NOT EXISTS if that means the same and is less work."""
         left, whole = self.order(pattern.left, before), self.order(pattern.right)
         ordered = Ordered(Minus(left.pattern, whole.pattern), left.after, left.work + whole.work)
         inside = self._after(in_scope(pattern.left))
-        if certain(pattern.left) & certain(pattern.right) and can_follow(pattern.right, inside.outer):
+        if certain(pattern.left) & certain(pattern.right) and _can_follow(pattern.right, inside.outer):
             each = inside.order(pattern.right, left.after)
             if each.work < whole.work:
                 absent = Filter(left.pattern, Call("!", (Exists(each.pattern),)))

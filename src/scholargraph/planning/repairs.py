@@ -30,11 +30,11 @@ from scholargraph.algebra.walking import descendants, replaced
 from scholargraph.planning.arithmetic import DIVIDE, MULTIPLY
 
 _OURS = {"*": MULTIPLY, "/": DIVIDE}
-_MOST_REPEATED = 16
+_MOST_REPEATED = 16  # calls of ours within one product or quotient, beyond which its text would grow too fast
 
 
 def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
-    """Return the query with those forms rewritten; or the same object, if it has none."""
+    """Rewrite the forms that Oxigraph gets wrong. A query that has none comes back as the same object."""
     may_add_variables = not counts_distinct_rows(query)
 
     def change(node: object) -> object:
@@ -46,12 +46,13 @@ def repaired(query: Query, fresh_variable: Callable[[], Variable]) -> Query:
                 return node._replace(argument=Call("STR", (argument,)))
             case PathPattern(subject, AnyBut(predicates), object) if may_add_variables:
                 # Oxigraph gives a row for each predicate, unless it happens to know both ends by then.
-                is_allowed = Call("!", (Call("IN", (predicate := fresh_variable(), *predicates)),))
+                predicate = fresh_variable()
+                is_allowed = Call("!", (Call("IN", (predicate, *predicates)),))
                 return Filter(Triple(subject, predicate, object), is_allowed)
             case PathPattern() if may_match_outside_the_graph(node):
-                return _path(node, fresh_variable)
+                return _with_zero_steps(node, fresh_variable)
             case Select():
-                return _counts(node, fresh_variable)
+                return _with_counts_bound(node, fresh_variable)
         return node
 
     return replaced(query, change, Service)
@@ -85,7 +86,7 @@ def with_separate_scopes(query: Query, fresh_variable: Callable[[], Variable]) -
 
 
 def repaired_call(call: Call) -> Expression:
-    """Use our own arithmetic for a decimal that Oxigraph loses."""
+    """Make a product or a quotient fall back on our own arithmetic, since Oxigraph loses some decimals."""
     if call.name not in _OURS:
         return call
     ours = Call(_OURS[call.name], call.arguments)
@@ -101,7 +102,7 @@ def may_match_outside_the_graph(pattern: PathPattern) -> bool:
     return has_constant and can_be_empty(pattern.path, outside_the_graph=True)
 
 
-def _path(pattern: PathPattern, fresh_variable: Callable[[], Variable]) -> Pattern:
+def _with_zero_steps(pattern: PathPattern, fresh_variable: Callable[[], Variable]) -> Pattern:
     """Let a path of length zero lead from a constant to itself, although the graph does not have it."""
     start, end = sorted((pattern.subject, pattern.object), key=lambda term: isinstance(term, Variable))
     assert not isinstance(start, Variable)
@@ -111,14 +112,15 @@ def _path(pattern: PathPattern, fresh_variable: Callable[[], Variable]) -> Patte
     return Union((pattern, Filter(join(), Call("&&", (Call("SAMETERM", (start, end)), is_absent)))))
 
 
-def _counts(select: Select, fresh_variable: Callable[[], Variable]) -> Select:
+def _with_counts_bound(select: Select, fresh_variable: Callable[[], Variable]) -> Select:
     """Bind what COUNT counts to a variable. Oxigraph counts nothing if an expression fails in any row."""
     pattern = select.pattern
 
     def change(node: object) -> object:
         nonlocal pattern
         if isinstance(node, Aggregate) and node.name == "COUNT" and isinstance(node.argument, Call):
-            pattern = Bind(pattern, variable := fresh_variable(), node.argument)
+            variable = fresh_variable()
+            pattern = Bind(pattern, variable, node.argument)
             return node._replace(argument=variable)
         return node
 

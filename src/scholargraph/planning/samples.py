@@ -15,11 +15,11 @@ from scholargraph.algebra.tree import Alternatives, Constant, Inverse, Path, Rep
 from scholargraph.columns.statistics import DEFAULT_GRAPH, Degrees, Statistics
 from scholargraph.planning.graphs import GraphSet
 
-_MOST_VALUES = 200  # in a sample, all of which are looked for among the statistics' heavy values
-_MOST_FOLLOWED = 24  # of the others
-_MOST_COUNTED = 3000
-_MOST_LEVELS = 6
-_MOST_QUESTIONS = 60  # for one query, after which it goes by the averages
+_MOST_VALUES = 200  # values in a sample, all of which are looked for among the statistics' heavy values
+_MOST_FOLLOWED = 24  # values of a sample whose links are followed in the store
+_MOST_COUNTED = 3000  # triples that are counted in one step
+_MOST_LEVELS = 6  # steps along a path with * or +
+_MOST_QUESTIONS = 60  # queries to the store for one plan, after which the planner goes by the averages
 
 
 class Sampler:
@@ -31,9 +31,11 @@ class Sampler:
         self._questions = 0
 
     def of(self, constants: Sequence[Constant], graphs: GraphSet) -> "Sample":
-        if (key := (graphs, tuple(constants[:_MOST_VALUES]))) not in self._of_constants:
-            self._of_constants[key] = Sample(self, graphs, lambda: key[1])
-        return self._of_constants[key]
+        """Return the sample of these constants. It is made once, so that no path is followed twice."""
+        values = tuple(constants[:_MOST_VALUES])
+        if (graphs, values) not in self._of_constants:
+            self._of_constants[graphs, values] = Sample(self, graphs, lambda: values)
+        return self._of_constants[graphs, values]
 
     def count(self, subject: Constant | None, object: Constant | None) -> int | None:
         """Count the triples, in any graph, that have these ends; or return None if they are many."""
@@ -43,16 +45,18 @@ class Sampler:
         return found if found < _MOST_VALUES else None
 
     def is_in_default_graph(self, iri: NamedNode) -> bool:
-        """Say whether an IRI is a subject or an object there."""
+        """Say whether an IRI is a subject or an object in the store's default graph."""
         quads, ends = self._store.quads_for_pattern, [(iri, None), (None, iri)]
         return any(next(quads(subject, None, object, DefaultGraph()), None) for subject, object in ends)
 
     def degrees(self, graphs: GraphSet, predicate: NamedNode, *, forward: bool) -> list[Degrees]:
+        """Return the statistics of the end from which a predicate is followed, for each of its parts."""
         parts = graphs.parts(self._statistics, [predicate.value])
         return [part.subjects if forward else part.objects for part in parts]
 
     @property
     def may_ask(self) -> bool:
+        """Whether this plan may still put a query to the store."""
         return self._questions < _MOST_QUESTIONS
 
     def ask(self, graphs: GraphSet, query: str) -> list[Any]:
@@ -76,6 +80,7 @@ class Sample:
     def __init__(self, sampler: Sampler, graphs: GraphSet, fetch: Callable[[], Sequence[Constant]]) -> None:
         self._sampler, self._graphs, self._fetch = sampler, graphs, fetch
         self._reaches: dict[tuple[str, bool], Reach | None] = {}
+        """Where each path has led, by its repr: as tuples, paths of different types could be equal."""
 
     @cached_property
     def values(self) -> Sequence[Constant]:
@@ -83,7 +88,8 @@ class Sample:
 
     def along(self, path: Path, *, forward: bool) -> Reach | None:
         """Follow a path from its start or from its end, or return None if nothing can be said of it."""
-        if (key := (repr(path), forward)) not in self._reaches:
+        key = (repr(path), forward)
+        if key not in self._reaches:
             self._reaches[key] = self._followed(path, forward=forward)
         return self._reaches[key]
 
@@ -107,17 +113,20 @@ class Sample:
         return None
 
     def _levels(self, steps: Sequence[Path], *, forward: bool) -> list[Reach] | None:
-        """List where each of some steps has led, as far as any node goes."""
-        levels, so_far = [], Reach(1, self)
+        """Follow some steps in turn, and list the reach after each. The list ends where no node goes on."""
+        levels: list[Reach] = []
+        so_far = Reach(1, self)
         for step in steps:
             if (reach := so_far.sample.along(step, forward=forward)) is None:
                 return None
-            levels.append(so_far := Reach(so_far.each * reach.each, reach.sample))
             if not reach.sample.values:
-                return [*levels[:-1], so_far._replace(each=0)]
+                return [*levels, Reach(0, reach.sample)]
+            so_far = Reach(so_far.each * reach.each, reach.sample)
+            levels.append(so_far)
         return levels
 
     def _united(self, reaches: list[Reach]) -> Reach:
+        """Add up several reaches. The new sample draws on each in proportion to its share."""
         total = sum(reach.each for reach in reaches)
 
         def fetch() -> list[Constant]:
@@ -131,6 +140,11 @@ class Sample:
         return Reach(total, Sample(self._sampler, self._graphs, fetch))
 
     def _step(self, predicate: NamedNode, *, forward: bool) -> Reach | None:
+        """Follow one predicate.
+
+        The statistics give the rows of the heavy values. A few of the others are followed in the store, and
+        their count is scaled up.
+        """
         if not self._sampler.may_ask or not self.values:
             return None
         columns = self._sampler.degrees(self._graphs, predicate, forward=forward)
@@ -151,10 +165,12 @@ class Sample:
         return Reach((sum(listed) + light_rows) / len(self.values), ends)
 
     def _count(self, starts: Sequence[Constant], triple: str) -> float:
+        """Count the matches of a triple whose ?near is one of `starts`, up to a limit."""
         found = f"SELECT * {{ {_listed(starts)} LATERAL {{ {triple} }} }} LIMIT {_MOST_COUNTED}"
         return int(self._sampler.ask(self._graphs, f"SELECT (COUNT(*) AS ?n) {{ {found} }}")[0].value)
 
     def _ends(self, starts: Sequence[Constant], triple: str) -> list[Constant]:
+        """Fetch some values of a triple's ?far, with an equal limit for each of the `starts`."""
         from_each = f"SELECT ?near ?far {{ {triple} }} LIMIT {_MOST_VALUES // len(starts) + 1}"
         ends = self._sampler.ask(
             self._graphs, f"SELECT ?far {{ {_listed(starts)} LATERAL {{ {from_each} }} }}"

@@ -31,16 +31,18 @@ def _simplified(node: object) -> object:
 
 
 def _junction(call: Call) -> Expression:
+    """Drop the constant operands of && or ||, or return the one that decides it."""
     deciding, idle = (_TRUE, _FALSE) if call.name == "||" else (_FALSE, _TRUE)
     if deciding in call.arguments:
         return deciding
-    left = [one for one in call.arguments if one != idle]
-    if len(left) == len(call.arguments):
+    kept = [one for one in call.arguments if one != idle]
+    if len(kept) == len(call.arguments):
         return call
-    if len(left) > 1:
-        return Call(call.name, tuple(left))
-    if not left:
+    if len(kept) > 1:
+        return Call(call.name, tuple(kept))
+    if not kept:
         return idle
+    [only] = kept
     # Anything but a test must still be turned into a boolean.
-    is_test = isinstance(left[0], Exists) or (isinstance(left[0], Call) and left[0].name in _TESTS)
-    return left[0] if is_test else call
+    is_test = isinstance(only, Exists) or (isinstance(only, Call) and only.name in _TESTS)
+    return only if is_test else call

@@ -6,7 +6,7 @@ from math import log2, prod, sqrt
 from pyoxigraph import Literal, Variable
 
 from scholargraph.algebra.scope import mentioned
-from scholargraph.algebra.tree import Aggregate, Bind, Call, Exists, Named, Ordering, Select
+from scholargraph.algebra.tree import Aggregate, Bind, Call, Exists, Named, Ordering, Select, plain_variables
 from scholargraph.algebra.walking import descendants
 from scholargraph.planning.estimates import Estimate
 from scholargraph.planning.filters import is_movable
@@ -26,17 +26,21 @@ def sorted_quickly(
     Where many rows are told apart only by an IRI, its text is first copied into memory, once for each row.
     """
     keys = [key for key, _ in select.order_by]
-    work = rows.rows * log2(rows.rows + 1) * _TO_COMPARE * bool(keys)
+    if not keys:
+        return select, 0
+    work = rows.rows * log2(rows.rows + 1) * _TO_COMPARE
     place = next(
         (place for place, key in enumerate(keys) if isinstance(key, Variable) and is_node(key)), None
     )
     if place is None:
         return select, work
-    plain = {variable for expression, variable in select.columns if expression == variable}
+    plain = plain_variables(select.columns)
     counted: dict[object, float] = {
         one: spread.distinct for one, spread in rows.spreads.items() if one in plain
     }
-    groups = prod([counted.get(key, sqrt(rows.rows) / 3) for key in keys[:place]])  # counts are often equal
+    # The earlier keys split the rows into groups, and texts are compared only within each. A computed key
+    # is typically a count, which has few different values.
+    groups = prod([counted.get(key, sqrt(rows.rows) / 3) for key in keys[:place]])
     fetching = rows.rows * log2(max(1, rows.rows / max(1, groups))) * _TO_COMPARE_TEXTS
     copying = rows.rows * _TO_COPY_A_TEXT
     if copying < fetching and _is_by_its_columns(select):
@@ -45,6 +49,7 @@ def sorted_quickly(
 
 
 def _is_by_its_columns(select: Select) -> bool:
+    """Say whether a SELECT's order can be worked out from its columns alone, outside it."""
     keys = select.order_by
     is_plain = is_movable(keys) and not any(any(descendants(keys, kind)) for kind in (Aggregate, Exists))
     return is_plain and mentioned(keys) <= {column.variable for column in select.columns}

@@ -12,12 +12,13 @@ from scholargraph.compiler.rows import Rows
 from scholargraph.compiler.statement import all_of, any_of, first_of
 from scholargraph.compiler.values import FLOATING, Value, same_term
 
-_WIDEST_ZONE = 14 * 3600 * 10**6
+_WIDEST_ZONE = 14 * 3600 * 10**6  # microseconds
 _BY_TEXT = (Kind.STRING, *DATES[1:])
 _WITH_A_DATATYPE = [kind for kind in LITERALS if kind is not Kind.TAGGED]
 
 
 def _numbers(sign: str, left: Value, right: Value) -> list[str]:
+    """Write a comparison for each pair of kinds of number that the two sides may have."""
     tests = []
     for (left_kind, a), (right_kind, b) in number_pairs(left, right):
         kind = max(left_kind, right_kind)
@@ -27,13 +28,17 @@ def _numbers(sign: str, left: Value, right: Value) -> list[str]:
         elif sign == "=":  # in SQL, NaN equals itself and exceeds all else
             tests.append(f"CASE WHEN {a} = {b} THEN NOT isnan({a}) ELSE {a} = {b} END")
         else:
-            # NaN has no order, except that Oxigraph takes any term to be level with itself.
+            # NaN has no order, except that in Oxigraph any term compares as equal to itself.
             is_same = f" OR ({a} = {b} AND signbit({a}) = signbit({b}))" if left_kind is right_kind else ""
             tests.append(f"CASE WHEN NOT (isnan({a}) OR isnan({b})){is_same} THEN {a} {sign} {b} END")
     return tests
 
 
 def _date_times(sign: str, rows: Rows, left: Value, right: Value) -> list[str]:
+    """Write the comparison of two timestamps, if both sides may have one.
+
+    One with a zone never equals one without, and they have an order only if no zone could change it.
+    """
     if Kind.DATE_TIME not in left.sql.keys() & right.sql.keys():
         return []
     (a, a_has_zone), (b, b_has_zone) = (instant(rows, value.sql[Kind.DATE_TIME]) for value in (left, right))
@@ -45,6 +50,7 @@ def _date_times(sign: str, rows: Rows, left: Value, right: Value) -> list[str]:
 
 
 def _both(left: Value, right: Value, kinds: tuple[Kind, ...]) -> list[tuple[str, str]]:
+    """Pair the SQL of the two sides, for each of these kinds that both may have."""
     return [(left.sql[kind], right.sql[kind]) for kind in kinds if kind in left.sql and kind in right.sql]
 
 
@@ -67,6 +73,7 @@ def equal(rows: Rows, left: Value, right: Value) -> str:
 
 
 def _ordered(sign: str, rows: Rows, left: Value, right: Value) -> Value:
+    """Compile <, <=, > or >=. Terms that have no order give an error, unless they are the same term."""
     rows.decline_rare_times(left, right)
     for a, b in _both(left, right, (Kind.BOOLEAN,)):
         rows.decline_if(f"{a} <> {b}", "a comparison of true with false")

@@ -20,7 +20,10 @@ def zone(date_time: str) -> str:
 
 
 def instant(rows: Rows, date_time: str) -> tuple[str, str]:
-    """Return SQL for the microseconds since 1970, taking no zone for UTC; and for whether there is a zone."""
+    """Return SQL for a timestamp's microseconds since 1970, and SQL for whether it has a zone.
+
+    A timestamp without a zone is read as UTC.
+    """
     written = rows.short(zone(date_time))
     local = f"epoch_us(TRY_CAST(({date_time})[:-strlen({written}) - 1] AS TIMESTAMP))"
     minutes = f"(TRY_CAST({written}[:3] AS BIGINT) * 60 + TRY_CAST({written}[1] || {written}[5:] AS BIGINT))"
@@ -28,6 +31,7 @@ def instant(rows: Rows, date_time: str) -> tuple[str, str]:
 
 
 def _field(kinds: tuple[Kind, ...], place: str, rows: Rows, date: Value) -> Value:
+    """Compile YEAR or the like, which is the slice `place` of the text of a date of one of these kinds."""
     rows.decline_rare_times(date)
     texts = [*date.only(kinds).sql.values()]
     return Value({Kind.INTEGER: f"TRY_CAST(({first_of(texts)})[{place}] AS BIGINT)"}) if texts else UNBOUND

@@ -12,7 +12,7 @@ LITERALS = tuple(kind for kind in Kind if kind not in NODES)
 
 
 def mark(sql: str) -> str:
-    """Write SQL for the language of a tagged string, or the datatype of a literal of no kind of its own."""
+    """Write SQL for the first word of a value: the language of `Kind.TAGGED`, or the datatype of `OTHER`."""
     return f"split_part({sql}, ' ', 1)"
 
 
@@ -55,12 +55,16 @@ def _floating(rows: Rows, kind: Kind, sql: str) -> str:
 
 
 def _with_half_rounded_up(double: str, shortest: str) -> str:
-    """Of two spellings that are equally near, take the higher, as Oxigraph does. DuckDB takes the even."""
+    """Correct DuckDB's text for a double that lies halfway between two shortest spellings.
+
+    Oxigraph takes the higher of the two, and DuckDB the even one.
+    """
     mantissa = f"split_part({shortest}, 'e', 1)"
     exact = f"rtrim(replace(split_part(printf('%.30e', abs({double})), 'e', 1), '.', ''), '0')"
     is_halfway = f"{exact} = ltrim(replace({mantissa}, '.', ''), '0') || '5'"
     higher = f"{mantissa}[:-2] || chr(ascii({mantissa}[-1]) + 1) || {shortest}[strlen({mantissa}) + 1 :]"
-    has_few_places = f"{double} % (1 / {2**26})::DOUBLE = 0"  # which spares the others the printing
+    # Only a double with few binary places can lie halfway, so the others need not be printed.
+    has_few_places = f"{double} % (1 / {2**26})::DOUBLE = 0"
     return f"CASE WHEN {has_few_places} AND {is_halfway} THEN {higher} ELSE {shortest} END"
 
 

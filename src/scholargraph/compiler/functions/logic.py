@@ -10,6 +10,7 @@ from scholargraph.compiler.values import FLOATING, Value, one_of
 
 
 def boolean(sql: str, *, is_certain: bool = False) -> Value:
+    """Make a value from an SQL condition."""
     return Value({Kind.BOOLEAN: "NULL::BOOLEAN" if sql == "NULL" else sql}, is_certain)
 
 

@@ -25,7 +25,7 @@ def by_node_order(rows: Rows, call: Call) -> Value | None:
         right = rows.context.constants.evaluated(right) or right
     if not (isinstance(right, Literal) and right.datatype.value == DATATYPES[Kind.STRING]):
         return None
-    # What has the text, or starts with it, has a place above the first of these and at most the second.
+    # A node that has the text, or starts with it for STRSTARTS, has a place above `low` and at most `high`.
     beyond = right.value + (_LAST_CHARACTER if call.name == "STRSTARTS" else "\0")
     low, high = map(rows.context.columns.place_before, (right.value, beyond))
     place = rows.short(place)

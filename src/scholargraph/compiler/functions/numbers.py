@@ -11,11 +11,11 @@ from scholargraph.compiler.values import FLOATING, Value, one_of
 
 SCALE = f"{10**DECIMAL_PLACES}::HUGEINT"
 _HALF_SCALE = f"{10 ** (DECIMAL_PLACES // 2)}::HUGEINT"
-_LARGEST_DIVISOR = 10**29  # as it is held, for a remainder times _HALF_SCALE to fit
+_LARGEST_DIVISOR = 10**29  # scaled; with a larger one, a remainder times _HALF_SCALE could overflow
 
 
 def promoted(sql: str, kind: Kind, to: Kind) -> str:
-    """Write SQL for a number as one of a later kind."""
+    """Write SQL that promotes a number to a kind at least as wide, as from an integer to a decimal."""
     if kind is to:
         return sql
     if to is Kind.DECIMAL:
@@ -26,10 +26,12 @@ def promoted(sql: str, kind: Kind, to: Kind) -> str:
 
 
 def number_pairs(left: Value, right: Value) -> Iterator[tuple[tuple[Kind, str], tuple[Kind, str]]]:
+    """Pair each kind of number that the left side may have with each on the right, with their SQL."""
     return product(left.only(NUMBERS).sql.items(), right.only(NUMBERS).sql.items())
 
 
 def _binary(sign: str, rows: Rows, left: Value, right: Value) -> Value:
+    """Compile +, -, * or / on two operands."""
     rows.decline_rare_times(left, right)
     if sign == "-" and left.only(DATES).sql and right.only(DATES).sql:
         are_dates = all_of([left.only(DATES).is_bound, right.only(DATES).is_bound])
@@ -49,6 +51,7 @@ def _binary(sign: str, rows: Rows, left: Value, right: Value) -> Value:
 
 
 def _decimal_product(a: str, b: str, *, both: bool) -> str:
+    """Write SQL for the product of a decimal and an integer, or of two decimals if `both`."""
     if not both:
         return f"TRY({a}::HUGEINT * {b})"
     # In three parts, since the plain product would overflow. They have one sign, so only the last is cut.
@@ -57,6 +60,7 @@ def _decimal_product(a: str, b: str, *, both: bool) -> str:
 
 
 def decimal_quotient(rows: Rows, dividend: tuple[Kind, str], divisor: tuple[Kind, str]) -> str:
+    """Write SQL for the decimal quotient of two integers or decimals. Division by zero gives NULL."""
     a, b = promoted(dividend[1], dividend[0], Kind.DECIMAL), f"nullif({divisor[1]}, 0)"
     if divisor[0] is Kind.INTEGER:
         return f"TRY({a} // {b})"
@@ -68,10 +72,12 @@ def decimal_quotient(rows: Rows, dividend: tuple[Kind, str], divisor: tuple[Kind
 
 
 def _signed(sign: str, rows: Rows, *operands: Value) -> Value:
+    """Compile + or -, which may have one operand or two."""
     if len(operands) == 2:
         return _binary(sign, rows, *operands)
     rows.decline_rare_times(*operands)
-    return _each(f"TRY({sign}{{0}})", f"TRY({sign}{{0}})", f"({sign}{{0}})", rows, *operands)
+    template = f"({sign}{{0}})"
+    return _each(f"TRY{template}", f"TRY{template}", template, rows, *operands)
 
 
 def _each(integer: str, decimal: str, floating: str, rows: Rows, number: Value) -> Value:
@@ -84,15 +90,19 @@ def _floor(decimal: str) -> str:
     return f"({decimal} - ({decimal} % {SCALE} + {SCALE}) % {SCALE})"
 
 
-_ROUNDED = "CASE WHEN {0} - floor({0}) >= 0.5 THEN ceil({0}) ELSE floor({0}) END"
+# Templates for `_each`, in which {0} is the number.
+_DECIMAL_FLOOR = "TRY" + _floor("{0}")
+_DECIMAL_CEILING = "TRY(-" + _floor("(-{0})") + ")"
+_DECIMAL_ROUNDED = "TRY" + _floor("({0} + " + SCALE + " // 2)")
+_FLOATING_ROUNDED = "CASE WHEN {0} - floor({0}) >= 0.5 THEN ceil({0}) ELSE floor({0}) END"
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     "+": partial(_signed, "+"),
     "-": partial(_signed, "-"),
     "*": partial(_binary, "*"),
     "/": partial(_binary, "/"),
     "ABS": partial(_each, "TRY(abs({0}))", "TRY(abs({0}))", "abs({0})"),
-    "FLOOR": partial(_each, "{0}", f"TRY{_floor('{0}')}", "floor({0})"),
-    "CEIL": partial(_each, "{0}", f"TRY(-{_floor('(-{0})')})", "ceil({0})"),
-    "ROUND": partial(_each, "{0}", f"TRY{_floor(f'({{0}} + {SCALE} // 2)')}", _ROUNDED),
+    "FLOOR": partial(_each, "{0}", _DECIMAL_FLOOR, "floor({0})"),
+    "CEIL": partial(_each, "{0}", _DECIMAL_CEILING, "ceil({0})"),
+    "ROUND": partial(_each, "{0}", _DECIMAL_ROUNDED, _FLOATING_ROUNDED),
     "RAND": lambda rows: Value({Kind.DOUBLE: rows.column("random()")}, True),
 }

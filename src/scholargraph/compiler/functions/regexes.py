@@ -23,6 +23,7 @@ _CLASSES = {
 _ESCAPED = r"\\[nrt\\|.?*+(){}$\[\]^/:#&~\"'-]|\\x[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}"
 _CATEGORY = r"\\p\{(?:L[ul]?|M|Nd?|P|S|Z)\}"
 _MEMBER = rf"(?:[^\\\[\]&~-]|&(?!&)|~(?!~)|{_ESCAPED})"
+# One piece of a pattern that both dialects read alike: an atom with its quantifier, or a group's start.
 _PIECE = re.compile(
     rf"""(?:
         [^\\\[\](){{}}*+?] | {_ESCAPED} | {_CATEGORY} | \\[dswDSW] | \)
@@ -36,7 +37,11 @@ _ONE_OF_SOME_WORDS = re.compile(rf"\((?:\?:)?{_WORDS}(?:\|{_WORDS})*\)")
 
 
 def translated(pattern: str, flags: str, *, only_tests: bool) -> str:
-    """Rewrite a valid pattern for RE2. One that `only_tests` may match a longer part of the text."""
+    """Rewrite a valid pattern for RE2. Raises Declined.
+
+    If the caller `only_tests` for a match, the result may match a longer part of the text. That allows a word
+    boundary at either end, which RE2 knows only for ASCII, to be written as a character that is no letter.
+    """
     if "x" in flags:
         raise Declined("a regular expression with the flag x")
     options = "".join(sorted(set(flags) - {"q"}))
@@ -44,9 +49,11 @@ def translated(pattern: str, flags: str, *, only_tests: bool) -> str:
     if "q" in flags:
         return start + "".join(rf"\x{{{ord(character):X}}}" for character in pattern)
     before = after = ""
-    if only_tests and (ends := re.fullmatch(r"(\\b)?(.*?)(\\b)?", pattern)) and _is_words(ends[2]):
+    ends = re.fullmatch(r"(\\b)?(.*?)(\\b)?", pattern) if only_tests else None
+    if ends and _is_words(ends[2]):
         before = f"(?:^|[^{_CLASSES['w']}])" if ends[1] else ""
-        pattern, after = ends[2], f"(?:$|[^{_CLASSES['w']}])" if ends[3] else ""
+        after = f"(?:$|[^{_CLASSES['w']}])" if ends[3] else ""
+        pattern = ends[2]
     pieces = _PIECE.findall(pattern)
     if "".join(pieces) != pattern or ("i" in flags and re.search(r"\\p\{L[ul]|\[\^.*\\p", pattern)):
         raise Declined("a regular expression that DuckDB might read differently")
@@ -58,8 +65,11 @@ def _is_words(pattern: str) -> bool:
 
     def begins_so(pieces: list[str]) -> bool:
         for piece in pieces:
-            if not (found := _OF_A_WORD.fullmatch(piece)) or not found["optional"]:
-                return bool(found)
+            found = _OF_A_WORD.fullmatch(piece)
+            if not found:
+                return False
+            if not found["optional"]:
+                return True
         return False
 
     pieces = _PIECE.findall(pattern)
@@ -70,6 +80,8 @@ def _is_words(pattern: str) -> bool:
 
 
 def _with_unicode_classes(piece: str) -> str:
+    """Spell out a piece's classes of digits, spaces and letters, and put its escapes in RE2's form."""
+
     def spelt_out(escape: re.Match[str]) -> str:
         if escape[1][0] == "u":
             return rf"\x{{{escape[1][1:]}}}"
@@ -105,8 +117,10 @@ def _replace(
 ) -> Value:
     if (texts := _constant_texts(rows, pattern, flags, replacement)) is None:
         return UNBOUND
-    for_re2, new = translated(*texts[:2], only_tests=False), texts[2]
-    groups = 0 if "q" in texts[1] else _PIECE.findall(texts[0]).count("(")
+    pattern_text, flags_text, new = texts
+    for_re2 = translated(pattern_text, flags_text, only_tests=False)
+    groups = 0 if "q" in flags_text else _PIECE.findall(pattern_text).count("(")
+    # A dollar sign is safe only before the one digit of a group that exists.
     if re.search(rf"\\|\$(?![0-{min(groups, 9)}](?!\w))", new):
         raise Declined("a replacement that DuckDB might read differently")
     text, tag = as_text(rows, value)

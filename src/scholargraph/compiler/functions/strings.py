@@ -30,6 +30,7 @@ class Text(NamedTuple):
     tag: str = NO_TAG
 
     def value(self, rows: Rows) -> Value:
+        """Return it as a value, which is a plain string wherever the tag is empty."""
         if self.tag == NO_TAG:
             return Value({Kind.STRING: self.characters})
         characters, tag = rows.short(self.characters), rows.short(self.tag)
@@ -42,6 +43,7 @@ class Text(NamedTuple):
 
 
 def as_text(rows: Rows, value: Value) -> Text:
+    """Split a value into its characters and its language tag."""
     if Kind.TAGGED not in value.sql:
         return Text(value.of(Kind.STRING))
     strings = value.only([Kind.STRING, Kind.TAGGED])
@@ -57,6 +59,7 @@ def _pair(rows: Rows, whole: Value, part: Value) -> tuple[Text, str]:
 
 
 def _test(function: str, rows: Rows, whole: Value, part: Value) -> Value:
+    """Compile CONTAINS, STRSTARTS or STRENDS as this function of DuckDB's."""
     text, sought = _pair(rows, whole, part)
     return boolean(f"{function}({text.characters}, {sought})")
 

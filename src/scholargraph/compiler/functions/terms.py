@@ -28,6 +28,7 @@ def _is_of(kinds: Collection[Kind], rows: Rows, value: Value) -> Value:
 
 
 def _is_node(rows: Rows, value: Value, *, blank: bool) -> Value:
+    """Compile ISBLANK, or else ISIRI."""
     tests = [] if blank else [value.only([Kind.NEW_IRI]).is_bound]
     if Kind.NODE in value.sql:
         columns = rows.context.columns
@@ -44,6 +45,7 @@ def _named(rows: Rows, iri: str) -> Value:
 
 
 def _iri(rows: Rows, value: Value) -> Value:
+    """Compile IRI(). It declines a text that it cannot tell to be either an absolute IRI or no IRI at all."""
     nodes = value.only(NODES).where(_is_node(rows, value, blank=False).of(Kind.BOOLEAN))
     if Kind.STRING not in value.sql:
         return nodes
@@ -67,6 +69,7 @@ def _datatype(rows: Rows, value: Value) -> Value:
 
 
 def _with_language(rows: Rows, value: Value, language: Value) -> Value:
+    """Compile STRLANG. Oxigraph checks the language tag, and gives its spelling."""
     if language.constant is None:
         raise Declined("STRLANG with a language that is not a constant")
     example = rows.context.constants.evaluated(Call("STRLANG", (Literal(""), language.constant)))
@@ -77,6 +80,7 @@ def _with_language(rows: Rows, value: Value, language: Value) -> Value:
 
 
 def _with_datatype(rows: Rows, value: Value, datatype: Value) -> Value:
+    """Compile STRDT. A text that does not fit its datatype is kept as it is written."""
     if not isinstance(datatype.constant, NamedNode):
         raise Declined("STRDT with a datatype that is not a constant")
     iri, text = datatype.constant.value, value.of(Kind.STRING)
@@ -93,12 +97,12 @@ def _with_datatype(rows: Rows, value: Value, datatype: Value) -> Value:
 
 
 def _matches(rows: Rows, *arguments: Value) -> Value:
+    """Compile kg:matches, as a test against the ids of the things that the search finds."""
     search, text = rows.context.search, arguments[-1].constant
     if len(arguments) != 2 or search is None or not isinstance(text, Literal):
         raise Declined("kg:matches with anything but a thing and a constant text")
-    ids = rows.context.statement.parameter(
-        json.dumps(rows.context.constants.ids([*search(text.value)])), "JSON"
-    )
+    found = rows.context.constants.ids([*search(text.value)])
+    ids = rows.context.statement.parameter(json.dumps(found), "JSON")
     is_found = f"{arguments[0].of(Kind.NODE)} IN (SELECT unnest({ids}::BIGINT[]))"
     return boolean(f"coalesce({is_found}, false)").where(arguments[0].is_bound)
 
