@@ -24,7 +24,7 @@ from scholargraph.store.manifest import DERIVED_FOLDER, PROFILES_FILE
 BUILT_IN = ("bibo", "opencitations", "vivo")
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 _OF_EVERY_MODEL = (PREFIXES["rdf"], PREFIXES["rdfs"])
-_UNSTEADY = {"SERVICE", "NOW", "RAND", "UUID", "STRUUID", "BNODE"}
+_UNREPEATABLE = {"SERVICE", "NOW", "RAND", "UUID", "STRUUID", "BNODE"}
 
 
 class Profile(NamedTuple):
@@ -45,10 +45,16 @@ class Profile(NamedTuple):
         return {name: iri for name, iri in declared.items() if name not in PREFIXES and ":" in iri}
 
     def terms(self) -> set[str]:
-        """Return the IRIs that its queries name, and that neither they nor ours look for in the graph."""
+        """Return the IRIs of the classes and properties that it adds to the graph.
+
+        These are the IRIs in its queries, other than those that any of them, or any built-in profile's,
+        looks for in the graph.
+        """
         named = {iri.value for text in self.queries.values() for iri in descendants(_tree(text), NamedNode)}
-        read = (_read_by(text) for one in (self, *map(built_in, BUILT_IN)) for text in one.queries.values())
-        return {iri for iri in named.difference(*read) if not iri.startswith(_OF_EVERY_MODEL)}
+        for profile in (self, *map(built_in, BUILT_IN)):
+            for text in profile.queries.values():
+                named -= _read_by(text)
+        return {iri for iri in named if not iri.startswith(_OF_EVERY_MODEL)}
 
 
 @cache
@@ -58,7 +64,7 @@ def _tree(text: str) -> Query:
 
 @cache
 def _read_by(text: str) -> set[str]:
-    """Find the IRIs that a query's patterns have, or take from VALUES."""
+    """Find the IRIs that a query looks for: those in its patterns, and those that VALUES puts there."""
     select = _tree(text).select
     patterns = (*descendants(select, Triple), *descendants(select, PathPattern))
     variables = set(descendants(patterns, Variable))
@@ -82,10 +88,14 @@ def built_in(name: str) -> Profile:
 
 
 def find_profile(given: str, known: Mapping[str, Profile]) -> Profile:
-    """Return the built-in profile of this name; or else the one in this folder; or else a known one."""
+    """Return the profile that the user means.
+
+    `given` is tried as a built-in profile's name, then as a folder, and then as the name of a `known` one.
+    """
     if given in BUILT_IN:
         return built_in(given)
-    if (folder := Path(given).expanduser().absolute()).is_dir() and given:
+    folder = Path(given).expanduser().absolute()
+    if given and folder.is_dir():
         profile = _read_folder(folder.resolve())
         _check(profile, folder)
         return profile
@@ -115,7 +125,7 @@ def _read_folder(folder: Path) -> Profile:
 
 
 def _check(profile: Profile, folder: Path) -> None:
-    """Refuse a profile that would not give the same triples each time."""
+    """Refuse a profile that has a bad name, cannot be run, or would not give the same triples each time."""
     if profile.name in BUILT_IN or not _NAME.fullmatch(profile.name):
         raise UsageError(
             f"A profile takes its folder's name, and {profile.name!r} cannot be one. Use letters, digits, "
@@ -132,9 +142,9 @@ def _check(profile: Profile, folder: Path) -> None:
             ) from None
         if query.form != "CONSTRUCT" or query.dataset:
             raise InputError(f"{folder / name} must be a CONSTRUCT query, with no FROM.")
-        if unsteady := sorted(_UNSTEADY.intersection(keywords(text))):
+        if unrepeatable := sorted(_UNREPEATABLE.intersection(keywords(text))):
             raise InputError(
-                f"{folder / name} has {unsteady[0]}, but a profile must follow from the graph alone. "
+                f"{folder / name} has {unrepeatable[0]}, but a profile must follow from the graph alone. "
                 "Take it out."
             )
         if any(descendants(query.template, BlankNode)):

@@ -46,15 +46,16 @@ class Parts:
         return len(data)
 
     def flush(self) -> None:
-        """The reply carries what is left."""
+        """Do nothing: the reply carries what is left."""
 
     def start_again(self) -> None:
+        """Take back all that has been written. An empty part tells the client to do the same."""
         self.pending.clear()
         self._send(b"")
 
 
 class Answerer:
-    """One of a generation's graphs, as a worker holds it."""
+    """Answers the queries on one of a generation's graphs: the asserted one or the derived one."""
 
     def __init__(self, graph_path: str) -> None:
         self._store, self._folder = Store.read_only(graph_path), Path(graph_path).parent
@@ -68,6 +69,7 @@ class Answerer:
         self._columns: ColumnEngine | None = None
 
     def close(self) -> None:
+        """Close the columns, to free their memory. They are opened again if a query needs them."""
         if self._columns:
             self._columns.close()
 
@@ -81,18 +83,20 @@ class Answerer:
         return request._replace(query=declared + request.query)
 
     def answer(self, request: Request, parts: Parts) -> Reply:
+        """Answer a request. A large result is sent ahead of the reply, through `parts`."""
         if "matches" not in request.query:
             return self._answer(request, None, parts)
         from scholargraph.search.function import Matches
 
-        reply = self._answer(request, matches := Matches(self._generation), parts)
+        matches = Matches(self._generation)
+        reply = self._answer(request, matches, parts)
         matches.check()
         return reply
 
     def _answer(self, request: Request, matches: "Matches | None", parts: Parts) -> Reply:
         text = _guarded(request.query, request.services, request.base_iri)
         dataset = self._datasets.choose(text, request)
-        options = (
+        options = (  # all that a plan depends on besides the text
             request.engine,
             request.infer,
             request.profile,
@@ -117,18 +121,17 @@ class Answerer:
     def _carry_out(
         self, request: Request, plan: Plan, matches: "Matches | None", dataset: dict[str, Any], parts: Parts
     ) -> Reply:
+        """Answer by the plan's engine. Oxigraph takes over from the columns, unless they were asked for."""
         reason = plan.reason
         if plan.engine == COLUMNS:
-            if isinstance(outcome := self._by_columns(request, plan, matches, parts), Reply):
+            outcome = self._by_columns(request, plan, matches, parts)
+            if isinstance(outcome, Reply):
                 return outcome
-            plan, reason = (
-                plan._replace(engine=OXIGRAPH, reason=f"the columns declined, because {outcome}"),
-                outcome,
-            )
+            reason = outcome
+            plan = plan._replace(engine=OXIGRAPH, reason=f"the columns declined, because {reason}")
         if request.engine == COLUMNS:
-            return Reply(
-                ReplyKind.DECLINED, f"The columns cannot answer this query, because {reason}.".encode()
-            )
+            message = f"The columns cannot answer this query, because {reason}."
+            return Reply(ReplyKind.DECLINED, message.encode())
         if request.explain:
             return _explanation(plan, plan.for_oxigraph)
         return self._by_oxigraph(request, plan, matches, dataset, parts)
@@ -136,8 +139,10 @@ class Answerer:
     def _by_oxigraph(
         self, request: Request, plan: Plan, matches: "Matches | None", dataset: dict[str, Any], parts: Parts
     ) -> Reply:
+        # The rewritten text is guarded again, in case our parser has misread the query. By now it may name
+        # only the relays.
         relays = request.services and {relay: relay for relay in request.services.values()}
-        text = _guarded(plan.for_oxigraph, relays, request.base_iri)  # in case our parser has misread it
+        text = _guarded(plan.for_oxigraph, relays, request.base_iri)
         return _written(_ask(self._store, text, request, matches, dataset), request, plan, parts)
 
     def _by_columns(
@@ -147,7 +152,9 @@ class Answerer:
         from scholargraph.sparql.column_engine import CannotAnswer, ColumnEngine
 
         assert plan.tree
-        self._columns = self._columns or ColumnEngine(self._store, self._folder, self._planner)
+        self._columns = self._columns or ColumnEngine(
+            self._store, self._folder, self._generation, self._planner
+        )
         try:
             sql = self._columns.compile(request, plan.tree, matches.found if matches else None)
             if request.explain:
@@ -164,12 +171,14 @@ class Answerer:
 
 
 def _guarded(text: str, services: dict[str, str] | None, base_iri: str | None) -> str:
+    """Limit a query's SERVICE calls to the allowed endpoints. With `services` None, all are allowed."""
     return text if services is None else guard_services(text, services, base_iri)
 
 
 def _ask(
     store: Store, text: str, request: Request, matches: "Matches | None", dataset: dict[str, Any]
 ) -> Any:
+    """Put a query to Oxigraph, with only the prefixes and the functions that it uses."""
     # Oxigraph parses each prefix that it is given, which would be a third of a look-up.
     prefixes = {name: iri for written, name, iri in _WRITTEN_PREFIXES if written in text}
     functions: dict[NamedNode, Any] = dict(arithmetic.FUNCTIONS) if arithmetic.NAMESPACE in text else {}
@@ -193,8 +202,11 @@ def _written(result: Any, request: Request, plan: Plan, parts: Parts) -> Reply:
     elif not request.triples_format:
         return Reply(ReplyKind.NEEDS_TRIPLES_FORMAT)
     else:
-        write = result.serialize if plan.engine == OXIGRAPH else lambda *into: serialize(result, *into)
-        write(parts, RDF_FORMATS[request.triples_format])
+        output: Any = parts
+        if plan.engine == OXIGRAPH:
+            result.serialize(output, RDF_FORMATS[request.triples_format])
+        else:  # the columns give a parser of triples, which has no such method
+            serialize(result, output, RDF_FORMATS[request.triples_format])
         kind = ReplyKind.TRIPLES
     return Reply(kind, bytes(parts.pending), plan.engine, plan.notes)
 

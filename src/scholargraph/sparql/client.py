@@ -32,10 +32,12 @@ _SHARE_OF_MEMORY = 0.75
 
 
 class QueryOptions(NamedTuple):
+    """How a query is to be run. Each field is passed on as the field of `Request` with the same name."""
+
     infer: bool = False
     timeout: float | None = None
     memory: int | None = None
-    """In bytes. By default a query may take most of the machine's."""
+    """The query's memory limit in bytes. By default it may take most of the machine's."""
     engine: str = AUTO
     profile: str = ""
     base_iri: str | None = None
@@ -99,18 +101,23 @@ class QueryRunner:
         raise QuerySyntaxError(message) if reply.kind is ReplyKind.BAD_SYNTAX else QueryError(message)
 
     def _verify(self, generation: Generation | None) -> None:
+        """Raise DamagedError if a query has failed because its generation is damaged."""
         if generation:
             self._verifier.verify_if_due(generation)
 
     def _worker(self) -> Process:
-        try:
-            while not (process := self._idle.pop()).is_alive():
-                process.stop()
-        except IndexError:
-            return new_worker()
-        return process
+        """Take an idle worker that is still alive, or else start one."""
+        while True:
+            try:
+                process = self._idle.pop()  # without looking first, since another thread may take the last
+            except IndexError:
+                return new_worker()
+            if process.is_alive():
+                return process
+            process.stop()
 
     def _ask(self, generation: Generation | None, request: Request, spool: IO[bytes]) -> Reply:
+        """Send a request to a worker, write the parts of its result to `spool`, and return its reply."""
         process = self._worker()
         expired = threading.Event()
 
@@ -125,8 +132,11 @@ class QueryRunner:
             with self._verifier.watching(generation, process.kill) if generation else nullcontext():
                 message = process.call(tuple(request))
                 while isinstance(message, bytes):
-                    if not spool.write(message):
-                        spool.truncate(spool.seek(0))
+                    if message:
+                        spool.write(message)
+                    else:  # an empty part takes back those before it
+                        spool.seek(0)
+                        spool.truncate()
                     message = process.receive()
         except WorkerDied:
             status = process.stop()

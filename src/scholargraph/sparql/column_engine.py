@@ -27,7 +27,7 @@ from scholargraph.planning.samples import Sampler
 from scholargraph.sparql.datasets import graphs_of
 from scholargraph.sparql.messages import Request
 from scholargraph.sparql.plans import Planner
-from scholargraph.store.manifest import DERIVED_FOLDER, MANIFEST_FILE, read_manifest, verify_files
+from scholargraph.store.manifest import MANIFEST_FILE, read_manifest, verify_files
 
 _ROWS_AT_ONCE = 2048
 _DEFAULT_MEMORY = 4 << 30
@@ -42,8 +42,9 @@ class CannotAnswer(Exception):
 class ColumnEngine:
     """The columns of one generation. A small graph keeps none, so they are made when needed."""
 
-    def __init__(self, store: Store, folder: Path, planner: Planner) -> None:
-        self._store, self._folder, self._planner = store, folder, planner
+    def __init__(self, store: Store, folder: Path, generation: Path, planner: Planner) -> None:
+        """`folder` has the columns. It is the `generation` itself, or that of its derived graph."""
+        self._store, self._folder, self._generation, self._planner = store, folder, generation, planner
         self._columns: Columns | None = None
         self._memory = 0
         self._compiled: dict[int, tuple[Query, Sql]] = {}
@@ -56,10 +57,12 @@ class ColumnEngine:
         self._compiled.clear()
 
     def compile(self, request: Request, query: Query, search: Search | None) -> Sql:
+        """Return the SQL for a query, opening the columns if need be. Raises CannotAnswer."""
         with self._explained():
-            columns, graphs = self._open(request.memory or _DEFAULT_MEMORY), graphs_of(request, query.dataset)
+            columns = self._open(request.memory or _DEFAULT_MEMORY)
             if id(query) in self._compiled:
                 return self._compiled[id(query)][1]
+            graphs = graphs_of(request, query.dataset)
             if any(len(set(one.names)) < len(one.names) for one in graphs):
                 raise Declined("one graph twice in its dataset")
             fresh_variable = fresh_variables(request.query, "sql").__next__
@@ -71,11 +74,14 @@ class ColumnEngine:
         return sql
 
     def _keep(self, query: Query, sql: Sql) -> None:
-        tells_the_time = any(call.name == "NOW" for call in descendants(query, Call))
-        if not tells_the_time and sum(map(len, (sql.text, *sql.parameters.values()))) <= _LONGEST_KEPT:
-            if len(self._compiled) >= _MOST_KEPT:
-                del self._compiled[next(iter(self._compiled))]
-            self._compiled[id(query)] = query, sql
+        """Keep a statement for the next time, unless it is long or has the time of day compiled into it."""
+        has_now = any(call.name == "NOW" for call in descendants(query, Call))
+        length = len(sql.text) + sum(map(len, sql.parameters.values()))
+        if has_now or length > _LONGEST_KEPT:
+            return
+        if len(self._compiled) >= _MOST_KEPT:
+            del self._compiled[next(iter(self._compiled))]
+        self._compiled[id(query)] = query, sql
 
     @contextmanager
     def result(self, query: Query, sql: Sql) -> Iterator[Any]:
@@ -86,11 +92,13 @@ class ColumnEngine:
             if query.form == "ASK":
                 yield parse_query_results(b"true" if rows.fetchall() else b"false", QueryResultsFormat.TSV)
                 return
-            header = "\t".join(str(column.variable) for column in query.select.columns) + "\n"
-            lines: Any = _Lines(rows, header if query.form == "SELECT" else "")
+            lines: Any
             if query.form == "SELECT":
+                header = "\t".join(str(column.variable) for column in query.select.columns) + "\n"
+                lines = _Lines(rows, header)
                 yield parse_query_results(lines, QueryResultsFormat.TSV)
             else:
+                lines = _Lines(rows, "")
                 yield parse(lines, RdfFormat.N_TRIPLES, lenient=True)
 
     @contextmanager
@@ -114,23 +122,24 @@ class ColumnEngine:
             raise CannotAnswer(f"DuckDB failed ({str(error).splitlines()[0]})") from error
 
     def _verify(self) -> None:
-        generation = self._folder.parent if self._folder.name == DERIVED_FOLDER else self._folder
+        """Raise DamagedError if a file of the columns does not match its checksum."""
         with suppress(FileNotFoundError):  # a draft has no manifest yet
-            manifest = read_manifest((generation / MANIFEST_FILE).read_bytes())
-            verify_files(
-                generation, manifest, [one for one in manifest.checksums if one.endswith(COLUMN_FILES)]
-            )
+            manifest = read_manifest((self._generation / MANIFEST_FILE).read_bytes())
+            of_columns = [name for name in manifest.checksums if name.endswith(COLUMN_FILES)]
+            verify_files(self._generation, manifest, of_columns)
 
     def _open(self, memory: int) -> Columns:
         if self._columns is None or memory != self._memory:
             self.close()
-            folder = self._folder
-            if (statistics := self._planner.statistics) is None:
-                statistics = self._write_for_now(folder := _scratch() / "columns")
+            folder, statistics = self._folder, self._planner.statistics
+            if statistics is None:
+                folder = _scratch() / "columns"
+                statistics = self._write_for_now(folder)
             self._columns, self._memory = Columns(folder, statistics, _scratch(), memory), memory
         return self._columns
 
     def _write_for_now(self, folder: Path) -> Statistics:
+        """Write temporary columns for a small graph. A large one that lacks columns is declined."""
         if next(islice(self._store, FEWEST_TRIPLES, None), None):
             raise CannotAnswer("this store has no columns yet, which its next update will write")
         shutil.rmtree(folder, ignore_errors=True)

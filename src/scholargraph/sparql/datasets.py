@@ -18,6 +18,7 @@ from scholargraph.sparql.messages import Request
 Graph = NamedNode | BlankNode | DefaultGraph
 
 REASONERS = (NamedNode(INFERRED), NamedNode(WORKING))
+"""The reasoner's two graphs: that of its inferences, and that of its working triples."""
 
 
 class NoSuchDataset(QueryError):
@@ -29,6 +30,7 @@ def has_inferences(store: Store) -> bool:
 
 
 def inferred_graph(store: Store) -> NamedNode:
+    """Return the name of the graph of inferences. Raises NoSuchDataset if the store has none."""
     if not has_inferences(store):
         raise NoSuchDataset("This store has no inferences. Run `scholargraph reason` to make them.")
     return REASONERS[0]
@@ -46,7 +48,11 @@ def may_need_derived(request: Request) -> bool:
 
 
 def _of_profile(request: Request) -> tuple[str, ...]:
-    return profile_graphs(request.profile)[: 1 if request.infer else 2] if request.profile else ()
+    """Name the graphs that a request's profile adds. With inferences, it has the second one's already."""
+    if not request.profile:
+        return ()
+    alone, also_inferred = profile_graphs(request.profile)
+    return (alone,) if request.infer else (alone, also_inferred)
 
 
 def graphs_of(request: Request, written: Dataset | None) -> Graphs:
@@ -72,33 +78,35 @@ class Datasets:
 
     def choose(self, query: str, request: Request) -> dict[str, Any]:
         """Return the keyword arguments that give Oxigraph's `query` the right graphs."""
-        default, named, adds = request.default_graphs, request.named_graphs, request.infer or request.profile
-        if not (default or named or adds or (self._has_hidden and "graph" in query.lower())):
+        default, named = request.default_graphs, request.named_graphs
+        adds_graphs = request.infer or request.profile
+        may_meet_hidden = self._has_hidden and "graph" in query.lower()
+        if not (default or named or adds_graphs or may_meet_hidden):
             return {}
         if default or named or "FROM" in keywords(query):
-            if adds:
-                raise NoSuchDataset(_with_from(request))
+            if adds_graphs:
+                raise NoSuchDataset(_with_from_message(request))
             given = {
                 "default_graph": list(map(NamedNode, default)),
                 "named_graphs": list(map(NamedNode, named)),
             }
             return given if default or named else {}
         if request.profile and request.profile not in self._profiles:
-            raise NoSuchDataset(self._missing(request.profile))
+            raise NoSuchDataset(self._missing_profile_message(request.profile))
         added = [inferred_graph(self._store)] if request.infer else []
         return {
             "default_graph": [DefaultGraph(), *added, *map(NamedNode, _of_profile(request))],
             "named_graphs": [*self._own, *added],
         }
 
-    def _missing(self, profile: str) -> str:
+    def _missing_profile_message(self, profile: str) -> str:
         if profile in BUILT_IN:
             return f"The profile {profile} is off. Turn it on with `scholargraph profile {profile}`."
         others = f"It has {', '.join(self._profiles)}." if self._profiles else "It has none."
         return f"This store has no profile {profile!r}. {others} `scholargraph profile` turns one on."
 
 
-def _with_from(request: Request) -> str:
+def _with_from_message(request: Request) -> str:
     cannot = "the default graph, so they cannot be combined with FROM or a graph parameter."
     if request.infer:
         return f"Inferences add to {cannot} Name their graph instead: <{INFERRED}>."

@@ -4,7 +4,8 @@ import signal
 from enum import StrEnum, auto
 from typing import IO, Any, NamedTuple
 
-ENGINES = AUTO, OXIGRAPH, COLUMNS = ("auto", "oxigraph", "columns")
+AUTO, OXIGRAPH, COLUMNS = "auto", "oxigraph", "columns"
+ENGINES = (AUTO, OXIGRAPH, COLUMNS)
 OUT_OF_MEMORY = (
     "The query ran out of memory. Add a LIMIT, narrow it before it sorts or groups, or raise --memory-mb."
 )
@@ -40,7 +41,7 @@ class Request(NamedTuple):
 
 
 class ReplyKind(StrEnum):
-    """What a reply holds: a result of one of the first three kinds, or else a message."""
+    """What a reply holds: a result if it is of one of the first three kinds, or else a plan or a message."""
 
     SOLUTIONS = auto()
     BOOLEAN = auto()
@@ -62,7 +63,7 @@ RESULTS = frozenset((ReplyKind.SOLUTIONS, ReplyKind.BOOLEAN, ReplyKind.TRIPLES))
 
 
 class Reply(NamedTuple):
-    """A worker's last word on a request.
+    """A worker's last message about a request.
 
     Parts of a large result come ahead of it, as plain bytes. An empty part takes back those before it.
     """
@@ -74,7 +75,10 @@ class Reply(NamedTuple):
     notes: tuple[str, ...] = ()
     """What the asker should know, such as that a term of the query occurs nowhere."""
     file: IO[bytes] | None = None
-    """A large result, in place of the body, once the server has put it together. Its taker closes it."""
+    """A large result, in place of the body, once the server has put it together.
+
+    Whoever takes the reply closes the file.
+    """
 
     def packed(self) -> tuple[Any, ...]:
         """Return it as plain values, which pickle several times faster."""
@@ -87,7 +91,7 @@ class Reply(NamedTuple):
 
 def death_message(status: int | None) -> str:
     """Say why a worker that ended with this status did so."""
-    if status == -9:
+    if status == -9:  # SIGKILL, as from the kernel when memory runs out
         return OUT_OF_MEMORY
     if status == -signal.SIGABRT:  # Oxigraph aborts on an order that contradicts itself, too
         return f"{OUT_OF_MEMORY} Sorting numbers among strings can also cause this: sort by STR(?x)."

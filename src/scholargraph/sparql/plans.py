@@ -1,4 +1,4 @@
-"""Deciding how a query is to be answered: by which engine, and in what words if by Oxigraph."""
+"""Deciding how a query is to be answered: by which engine, and with what text if by Oxigraph."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode, Store, Variable
 from scholargraph.algebra.cursor import Unreadable
 from scholargraph.algebra.parser import parse_query
 from scholargraph.algebra.scope import fresh_variables, is_grouped, is_page
-from scholargraph.algebra.tree import AnyBut, Join, Query, Service, Triple
+from scholargraph.algebra.tree import AnyBut, Query, Service, Triple, parts_of
 from scholargraph.algebra.walking import descendants
 from scholargraph.algebra.writer import write_query
 from scholargraph.columns.statistics import Statistics, read_statistics
@@ -30,11 +30,14 @@ _LEAST_FOR_COLUMNS = 384 << 20  # bytes of memory, of which a worker that has st
 
 
 class Plan(NamedTuple):
+    """How one query is to be answered, and why."""
+
     engine: str
     reason: str
     for_oxigraph: str
     """The query as Oxigraph is to run it, also if the columns decline."""
     tree: Query | None = None
+    """The query for the columns to compile. It is None if the text was not parsed."""
     notes: tuple[str, ...] = ()
     suits_others: bool = False
     """Whether it is likely to be quick with any other constants that the statistics do not list as heavy."""
@@ -54,6 +57,7 @@ class Planner:
 
     @cached_property
     def statistics(self) -> Statistics | None:
+        """The statistics of the graph's columns, or None if it keeps none."""
         return read_statistics(self._folder)
 
     def heavy_values(self, query: Query) -> set[str]:
@@ -79,29 +83,26 @@ class Planner:
             tree = parse_query(text, PREFIXES, request.base_iri)
             notes = self._unknown.notes(tree, request)
             plan = self._plan(request, text, tree, search)._replace(notes=notes)
-        except (Unreadable, RecursionError) as error:
-            tree = None
-            reason = (
-                str(error) if isinstance(error, Unreadable) else "it is nested too deeply for the planner"
-            )
-            plan = Plan(OXIGRAPH, reason, text)
-        if (
-            plan.for_oxigraph != text
-            or request.engine == COLUMNS
-            or plan.engine == COLUMNS
-            or request.explain
-        ):
-            # Our parser accepts more than SPARQL. On an empty store, a query costs no more than its syntax.
+        except Unreadable as error:
+            tree, plan = None, Plan(OXIGRAPH, str(error), text)
+        except RecursionError:
+            tree, plan = None, Plan(OXIGRAPH, "it is nested too deeply for the planner", text)
+        is_for_columns = COLUMNS in (request.engine, plan.engine)
+        if is_for_columns or plan.for_oxigraph != text or request.explain:
+            # Oxigraph will not run the user's own text, yet must judge it, since our parser accepts more
+            # than SPARQL. On an empty store, a query costs no more than its syntax.
             calls_out = tree is None or any(descendants(tree, Service))
             parse(self._empty, without_services(text) if calls_out else text)
         return plan
 
     def _plan(self, request: Request, text: str, tree: Query, search: Search | None) -> Plan:
         fresh_variable = fresh_variables(text, "plan").__next__
-        is_writable = tree.form != "SELECT" or bool(tree.select.columns)
-        as_parsed, tree = tree, with_separate_scopes(simplified(tree), fresh_variable)
+        is_writable = tree.form != "SELECT" or bool(tree.select.columns)  # see `write_query`
+        as_parsed = tree
+        tree = with_separate_scopes(simplified(as_parsed), fresh_variable)
 
         def planned(engine: str, reason: str, query: Query, *, suits_others: bool = False) -> Plan:
+            """Make a plan whose text for Oxigraph is this query, repaired."""
             plan = Plan(engine, reason, text, tree, suits_others=suits_others and tree is as_parsed)
             query = repaired(query, fresh_variable)
             if is_writable and query is not as_parsed:
@@ -118,7 +119,7 @@ class Planner:
             return planned(OXIGRAPH, "this graph keeps no columns", tree, suits_others=True)
         if any(descendants(tree, Service)):
             return planned(OXIGRAPH, "it has SERVICE", tree)
-        # These take a twentieth of the time of a whole process that looks one thing up.
+        # Importing these at the top would add a twentieth to a whole process that looks one thing up.
         from scholargraph.planning.choice import choose, reads_everything_first
         from scholargraph.planning.estimator import Estimator
         from scholargraph.planning.samples import Sampler
@@ -131,7 +132,8 @@ class Planner:
         if may_suit_others and search is None and len(text) < _LONGEST_LOOK_UP:
             # With no samples, each constant is taken to be as heavy as one can be that is not listed.
             cautious = choose(tree, Estimator(self.statistics, graphs, fresh_variable), None)
-            choice, suits_others = (cautious, True) if cautious.is_quick else (choice, False)
+            if cautious.is_quick:
+                choice, suits_others = cautious, True
         engine = COLUMNS if choice.prefers_columns and tree.form != "DESCRIBE" else OXIGRAPH
         reason = choice.reason
         if engine == COLUMNS and request.memory and request.memory < _LEAST_FOR_COLUMNS:
@@ -140,8 +142,11 @@ class Planner:
 
     def _is_brief(self, looked_up: list[Triple]) -> bool:
         """Say whether some look-ups cannot multiply into a large result."""
-        if len(looked_up) <= 1 or (statistics := self.statistics) is None:
-            return len(looked_up) <= 1
+        if len(looked_up) <= 1:
+            return True
+        statistics = self.statistics
+        if statistics is None:
+            return False
         matched = (
             statistics.by_predicate.get(one.value, []) if isinstance(one, NamedNode) else statistics.parts
             for _, one, _ in looked_up
@@ -151,7 +156,6 @@ class Planner:
 
 def _only_looks_up(query: Query) -> bool:
     """Say whether a query is nothing but triples with constant subjects, which any order suits."""
-    pattern = query.select.pattern
-    parts = pattern.parts if isinstance(pattern, Join) else [pattern]
+    parts = parts_of(query.select.pattern)
     is_plain = not (is_grouped(query.select) or query.select.order_by)
     return is_plain and all(isinstance(one, Triple) and isinstance(one.subject, NamedNode) for one in parts)

@@ -21,6 +21,8 @@ _FIRST_BATCH, _BATCH = 32, 1000
 
 
 class _ReadOnlyStore(OxigraphStore):
+    """oxrdflib's store, made to refuse writes, to suit any thread, and to give plain strings."""
+
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
         raise UsageError(READ_ONLY)
 
@@ -76,13 +78,14 @@ def _for_any_thread(start: Callable[[], Iterator[Any]]) -> Iterator[Any]:
             while is_wanted.get():
                 batches.put(list(islice(rest, _BATCH)))
         except Exception as error:
-            batches.put(error.with_traceback(None))  # whose frames hold the iterator
+            batches.put(error.with_traceback(None))  # the traceback's frames would hold the iterator
 
     threading.Thread(target=read, daemon=True).start()
     try:
         while True:
             is_wanted.put(True)
-            if isinstance(batch := batches.get(), Exception):
+            batch = batches.get()
+            if isinstance(batch, Exception):
                 raise batch
             yield from batch
             if len(batch) < _BATCH:

@@ -64,6 +64,7 @@ class QueryResult:
 
     @property
     def columns(self) -> list[str]:
+        """The names of the columns, without question marks."""
         parsed = self._parse()
         if isinstance(parsed, ox.QuerySolutions):
             return [variable.value for variable in parsed.variables]
@@ -145,6 +146,7 @@ class QueryResult:
             ox.serialize(parsed, output, rdf_format(format), prefixes=PREFIXES)
 
     def _parse(self) -> "ox.QuerySolutions | ox.QueryBoolean | ox.QuadParser":
+        """Return a new parser over the whole answer."""
         return self._parsed(io.BufferedReader(_Reader(self)))  # type: ignore[no-any-return]
 
     def _parsed(self, source: bytes | IO[bytes]) -> Any:
@@ -183,6 +185,7 @@ class _Reader(io.RawIOBase):
 
 
 def _cell(value: object) -> str:
+    """Write a value as a cell of an HTML table. An address is a link, and text is aligned left."""
     text = escape("" if value is None else str(value))
     if isinstance(value, str) and re.fullmatch(r"https?://\S+", value):
         text = f'<a href="{text}">{text}</a>'

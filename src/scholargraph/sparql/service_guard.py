@@ -14,6 +14,7 @@ from scholargraph.rdf.namespaces import PREFIXES
 
 _WORD = re.compile("(servic)e", re.IGNORECASE)
 _CALL = re.compile(r"SERVICE\s*(SILENT)?\s*<([^<>\s]*)>", re.IGNORECASE)
+_ANY_CALL = re.compile(r"SERVICE\s*(SILENT)?\s*[<?$]", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U0000([0-9A-Fa-f]{4})")
 _MOST_CALLS = 32
 
@@ -31,26 +32,23 @@ def guard_services(query: str, allowed: dict[str, str], base_iri: str | None) ->
         query = _ESCAPE.sub(_unescaped_letter, query)
     if "service" not in query.lower():
         return query
+
+    def error_with(replacements: dict[re.Match[str], str]) -> SyntaxError | None:
+        """Parse a copy that has these calls replaced, and every other "service" misspelt."""
+        return _parse_error(_misspelt(_rewritten(query, replacements)), base_iri)
+
     calls = [call for call in _CALL.finditer(query) if call[2] in allowed][:_MOST_CALLS]
-    # GRAPH has the same grammar as SERVICE, and stays at home.
+    # GRAPH has the same grammar as SERVICE, and calls nobody.
     harmless = dict.fromkeys(calls, " GRAPH <urn:x:> ")
-    error = _parse_error(_rewritten(query, harmless, misspell=True), base_iri)
+    error = error_with(harmless)
     if error is None:
-        # What looks like a call may be inside a string or a comment, where anything parses.
-        real = [
-            c
-            for c in calls
-            if _parse_error(_rewritten(query, {**harmless, c: " ) "}, misspell=True), base_iri)
-        ]
-        if not _parse_error(
-            _rewritten(query, {call: harmless[call] for call in real}, misspell=True), base_iri
-        ):
+        # What looks like a call may be inside a string or a comment, where even a stray bracket parses.
+        real = [call for call in calls if error_with({**harmless, call: " ) "})]
+        if not error_with({call: harmless[call] for call in real}):
             relayed = {call: f" SERVICE {call[1] or ''} <{allowed[call[2]]}> " for call in real}
-            return _rewritten(query, relayed, misspell=False)
-    elif _parse_error(without_services(query), base_iri) and not re.search(
-        r"(?i)service\s*(silent)?\s*[<?$]", query
-    ):
-        raise error  # wrong in any case, and misspelling has not moved the position
+            return _rewritten(query, relayed)
+    elif _parse_error(without_services(query), base_iri) and not _ANY_CALL.search(query):
+        raise error  # the query is invalid in any case, and misspelling has not moved the error's position
     if not allowed:
         raise ServiceRefused(
             "SERVICE is not allowed on this endpoint. Its operator can name endpoints with --allow-service."
@@ -70,6 +68,7 @@ def _unescaped_letter(escape: re.Match[str]) -> str:
 
 
 def _misspelt(text: str) -> str:
+    """Change the last letter of every "service", which keeps the text's length and its case."""
     return _WORD.sub(lambda word: word[1] + ("q" if word[0][-1] == "e" else "Q"), text)
 
 
@@ -78,13 +77,12 @@ def without_services(query: str) -> str:
     return _misspelt(re.sub(r"(?i)service(\s*silent)?", "GRAPH", query))
 
 
-def _rewritten(query: str, replacements: dict[re.Match[str], str], *, misspell: bool) -> str:
+def _rewritten(query: str, replacements: dict[re.Match[str], str]) -> str:
     parts, position = [], 0
     for call, replacement in replacements.items():
         parts += [query[position : call.start()], replacement]
         position = call.end()
-    text = "".join([*parts, query[position:]])
-    return _misspelt(text) if misspell else text
+    return "".join([*parts, query[position:]])
 
 
 def _parse_error(query: str, base_iri: str | None) -> SyntaxError | None:

@@ -13,4 +13,5 @@ def start_spare() -> None:
 
 
 def new_worker() -> Process:
+    """Take the spare worker if there is one, or else start a new one."""
     return _spares.pop() if _spares else Process(*WORKER, quiet=True)

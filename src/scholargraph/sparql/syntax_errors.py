@@ -17,6 +17,7 @@ from scholargraph.profiles.definitions import BUILT_IN, built_in
 from scholargraph.rdf.namespaces import PREFIXES
 
 _ERROR = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
+_KEYWORD = re.compile(r"(?<![\"'\w])[A-Z][A-Z_0-9]+(?![\"'\w])")
 _PADDING = " " * 32
 _FAILING_OPERATION = "DROP GRAPH <urn:x:none> ; "
 _QUERIES = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
@@ -35,7 +36,7 @@ def update_syntax_message(update: str, base_iri: str) -> str | None:
     try:
         parse(update)
     except SyntaxError as error:
-        if next((word for word in keywords(update) if word not in ("PREFIX", "BASE")), "") in _QUERIES:
+        if _first_keyword(update) in _QUERIES:
             return (
                 "This is a query, not an update. Ask it with `scholargraph query`, or as the parameter query."
             )
@@ -50,16 +51,18 @@ def _without_declarations(update: str) -> tuple[str, dict[str, str]]:
 
     Any namespace will do for judging the syntax.
     """
-    declared, parts, position, pending = {}, [], 0, list[Token]()
+    declared: dict[str, str] = {}
+    parts, position = [], 0
+    keyword: Token | None = None  # the start of the declaration that is being read
     for token in tokens(update):
         if token.kind == "word":
-            pending = [token] if token.text.upper() in ("PREFIX", "BASE") else []
-        elif pending and token.kind == "name":
+            keyword = token if token.text.upper() in ("PREFIX", "BASE") else None
+        elif keyword and token.kind == "name":
             declared[token.text.partition(":")[0]] = "urn:x:"
-        elif pending and token.kind == "iri":
-            start = pending.pop().start
-            parts += [update[position:start], re.sub(r"[^\n]", " ", update[start : token.end])]
-            position = token.end
+        elif keyword and token.kind == "iri":
+            blanks = re.sub(r"[^\n]", " ", update[keyword.start : token.end])
+            parts += [update[position : keyword.start], blanks]
+            position, keyword = token.end, None
     return "".join([*parts, update[position:]]), declared
 
 
@@ -72,9 +75,29 @@ def syntax_message(said: str, query: str, base_iri: str | None) -> str:
 def _reworded(
     said: str, query: str, base_iri: str | None, parse: Callable[[str], object], put_first: int, noun: str
 ) -> str:
-    """`put_first` is the number of characters that `parse` puts before the text."""
+    """Reword a syntax error in a query or an update, as `noun` says.
+
+    `parse` gives a text to Oxigraph, with `put_first` characters of its own before it.
+    """
     if not _ERROR.match(said):
         return f"Syntax error: {said}"
+    if unknown := _undeclared(query):
+        before = query[: unknown.start].split("\n")
+        return _message(query, len(before), len(before[-1]) + 1, _undeclared_message(unknown))
+    if variable := _ungrouped(query, base_iri):
+        fix = f"Add it to GROUP BY, or select SAMPLE({variable})"
+        return f"Syntax error: {variable} is selected but not grouped. {fix}."
+    line, column, expected = _located(said, query, parse, put_first)
+    keywords_wanted = _KEYWORD.findall(expected) if len(expected) < 80 else []
+    if keywords_wanted or len(expected) > 160 or "[" in expected:
+        expected = f"the {noun} cannot go on like this"
+    # Oxigraph has read past the error by the length of the longest keyword that it tried.
+    column -= max(map(len, keywords_wanted), default=0)
+    return _message(query, line, column, expected)
+
+
+def _located(said: str, query: str, parse: Callable[[str], object], put_first: int) -> tuple[int, int, str]:
+    """Return the line and the column at which Oxigraph stops, and what it expected there."""
     # The parser reads as many characters as a keyword has before it compares them, and reports where that
     # left it. With room at the end of each line, that is at least on the right line.
     lines = query.split("\n")
@@ -82,33 +105,43 @@ def _reworded(
         # The last line fails whatever the rest does, so nothing is ever run.
         parse("".join(f"{line}{_PADDING}\n" for line in lines) + "^")
     except SyntaxError as error:
-        said = str(error) if _ERROR.match(str(error)) else said
+        if _ERROR.match(str(error)):
+            said = str(error)
     line, column, expected = _ERROR.findall(said)[0]
-    column = int(column) - put_first * (line == "1")
-    wanted = re.findall(r"(?<![\"'\w])[A-Z][A-Z_0-9]+(?![\"'\w])", expected) if len(expected) < 80 else []
-    if int(line) > len(lines):  # it ends too soon
-        line, column = len(query.rstrip().split("\n")), len(query)
-    text = lines[int(line) - 1]
-    place = max(1, min(int(column) - max(map(len, wanted), default=0), len(text) + 1))
-    if unknown := _undeclared(query):
-        before = query[: unknown.start].split("\n")
-        line, place, text = len(before), len(before[-1]) + 1, lines[len(before) - 1]
-        prefix = unknown.text.partition(":")[0]
-        having = next((name for name in BUILT_IN if prefix in built_in(name).prefixes()), None)
-        expected = f"the prefix {prefix}: is not declared"
-        if having:
-            expected += f", except in the profile {having}"
-    elif variable := _ungrouped(query, base_iri):
-        fix = f"Add it to GROUP BY, or select SAMPLE({variable})"
-        return f"Syntax error: {variable} is selected but not grouped. {fix}."
-    elif wanted or len(expected) > 160 or "[" in expected:
-        expected = f"the {noun} cannot go on like this"
-    near = text[max(0, place - 60) : place + 30].strip()
-    return f"Syntax error at line {line}, column {place}: {expected}" + (f", near: {near}" if near else "")
+    line, column = int(line), int(column)
+    if line > len(lines):  # the text ends too soon
+        return len(query.rstrip().split("\n")), len(query), expected
+    if line == 1:
+        column -= put_first
+    return line, column, expected
+
+
+def _message(query: str, line: int, column: int, problem: str) -> str:
+    """Write the message for a problem at a place, with the text around it."""
+    text = query.split("\n")[line - 1]
+    column = max(1, min(column, len(text) + 1))
+    message = f"Syntax error at line {line}, column {column}: {problem}"
+    near = text[max(0, column - 60) : column + 30].strip()
+    return f"{message}, near: {near}" if near else message
+
+
+def _undeclared_message(name: Token) -> str:
+    prefix = name.text.partition(":")[0]
+    message = f"the prefix {prefix}: is not declared"
+    for profile in BUILT_IN:
+        if prefix in built_in(profile).prefixes():
+            return f"{message}, except in the profile {profile}"
+    return message
 
 
 def is_update(query: str) -> bool:
-    return next((word for word in keywords(query) if word not in ("PREFIX", "BASE")), "") in _UPDATES
+    """Say whether a text begins as an update does."""
+    return _first_keyword(query) in _UPDATES
+
+
+def _first_keyword(text: str) -> str:
+    """Return the first keyword after the declarations, or the empty text."""
+    return next((word for word in keywords(text) if word not in ("PREFIX", "BASE")), "")
 
 
 def _undeclared(query: str) -> Token | None:

@@ -1,4 +1,4 @@
-"""Noticing a property or a class that occurs nowhere, which makes a query give nothing in silence."""
+"""Notes on a query's properties and classes that occur nowhere, since such a query silently gives nothing."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
@@ -20,6 +20,7 @@ from scholargraph.store.manifest import DERIVED_FOLDER, GRAPH_FOLDER, INCONSISTE
 _TYPE = named("rdf:type")
 _MOST_NOTES = 5
 _ABOVE_ALL_WORKS = {"bibo:Document": "bibo", "fabio:Expression": "opencitations"}
+"""Classes that every work has by inference, each with the profile that states it too."""
 
 
 class UnknownTerms:
@@ -30,10 +31,12 @@ class UnknownTerms:
         self._note = lru_cache(2000)(self._find_note)
 
     def notes(self, query: Query, request: Request) -> tuple[str, ...]:
+        """Return a few notes on the properties and classes of a query that may not do what was meant."""
         terms: list[NamedNode] = []
         for _, predicate, object in descendants(query.select, Triple, Service):
             term = object if predicate == _TYPE else predicate
-            terms += [term] if isinstance(term, NamedNode) else []
+            if isinstance(term, NamedNode):
+                terms.append(term)
         for pattern in descendants(query.select, PathPattern, Service):
             terms += descendants(pattern.path, NamedNode)
         graphs = graphs_of(request, query.dataset)
@@ -41,6 +44,7 @@ class UnknownTerms:
         return (*filter(None, notes), *_cautions(query, request))[:_MOST_NOTES]
 
     def _find_note(self, term: NamedNode, graphs: Graphs, profile: str) -> str | None:
+        """Say where a term is to be found, or what may have been meant; or return None if all is well."""
         if self._is_seen(term, graphs) or self._is_in_own_graph(term):
             return None
         if having := [name for name, terms in self._profile_terms.items() if term.value in terms]:
@@ -60,6 +64,7 @@ class UnknownTerms:
         return f"{compact(term.value)} occurs nowhere in the graph.{hint}"
 
     def _profile_note(self, term: NamedNode, having: list[str]) -> str:
+        """Write the note for a term that only the profiles in `having` use."""
         on = [name for name in having if name in published(self._generation)]
         name = (on or having)[0]
         ask = "Ask" if on else f"Run `scholargraph profile {name}`, and then ask"
@@ -82,6 +87,7 @@ class UnknownTerms:
 
     @cached_property
     def _derived(self) -> Store | None:
+        """The generation's derived graph, if it is published and has been reasoned over."""
         folder = self._generation / DERIVED_FOLDER
         is_finished = (self._generation / MANIFEST_FILE).exists() and (folder / INCONSISTENCIES_FILE).exists()
         return Store.read_only(str(folder / GRAPH_FOLDER)) if is_finished else None
@@ -111,6 +117,7 @@ def _cautions(query: Query, request: Request) -> Iterator[str]:
 
 
 def _has(store: Store, term: NamedNode, graph: Graph) -> bool:
+    """Say whether a graph uses a term as a property or as a class."""
     return any(any(store.quads_for_pattern(None, p, o, graph)) for p, o in ((term, None), (_TYPE, term)))
 
 

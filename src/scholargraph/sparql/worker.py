@@ -23,10 +23,12 @@ from scholargraph.store.manifest import GRAPH_FOLDER, derived_folder
 
 
 class _Worker:
+    """Answers requests one at a time, and keeps the graphs of the last generation open."""
+
     def __init__(self) -> None:
         self._graph = ("", "")
         self._derived = ""
-        """The path of its derived graph, or of its only one."""
+        """The path of that generation's derived graph, or of its asserted graph if it has no other."""
         self._answerers: dict[str, Answerer] = {}
         self._last: Answerer | None = None
         self._memory: int | None = None
@@ -56,20 +58,22 @@ class _Worker:
                 signal.alarm(0)
 
     def _open(self, request: Request) -> Answerer:
+        """Return the answerer for the graph that a request needs."""
         if request.graph != self._graph:
             self._graph, self._answerers = request.graph, {}
             self._derived = str(derived_folder(Path(request.graph[0]).parent) / GRAPH_FOLDER)
         path = self._derived if may_need_derived(request) else request.graph[0]
         if self._last and self._last is not self._answerers.get(path):
-            self._last.close()  # its columns, since the memory is enough for one set
+            self._last.close()  # the memory is enough for only one graph's columns
         if path not in self._answerers:
             self._answerers[path] = Answerer(path)
         self._last = self._answerers[path]
         return self._last
 
     def _limit(self, request: Request) -> None:
+        """Put this process under a request's limits on time and memory."""
         if request.timeout and hasattr(signal, "alarm"):
-            signal.alarm(min(math.ceil(request.timeout) + 5, 10**8))  # in case the parent cannot
+            signal.alarm(min(math.ceil(request.timeout) + 5, 10**8))  # in case the parent cannot kill it
         if request.memory != self._memory and request.memory and sys.platform == "linux":
             import resource
 
@@ -81,6 +85,7 @@ class _Worker:
 
 
 def _failure(request: Request, error: Exception) -> tuple[ReplyKind, str]:
+    """Return the kind of reply that an error makes, and its message."""
     match error:
         case DamagedError():
             return ReplyKind.DAMAGED, error.reason
@@ -96,10 +101,12 @@ def _failure(request: Request, error: Exception) -> tuple[ReplyKind, str]:
             return ReplyKind.FAILED, OUT_OF_MEMORY
         case RuntimeError() if str(error).startswith("The custom function"):
             return ReplyKind.BAD_SYNTAX, str(error)
-    return ReplyKind.DAMAGED if is_corruption(error) else ReplyKind.FAILED, str(error)
+    kind = ReplyKind.DAMAGED if is_corruption(error) else ReplyKind.FAILED
+    return kind, str(error)
 
 
 def serve_queries() -> None:
+    """Answer the parent process's requests until it ends. This is a worker's main function."""
     if sys.platform != "win32":
         import resource
 

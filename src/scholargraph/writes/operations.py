@@ -31,12 +31,13 @@ from scholargraph.errors import QueryError, QuerySyntaxError, QueryTimeoutError
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.search.files import SEARCH_FILES
 from scholargraph.sparql.client import QueryOptions, QueryRunner
+from scholargraph.sparql.datasets import Graph
 from scholargraph.sparql.results import QueryResult
 from scholargraph.sparql.syntax_errors import update_syntax_message
 from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import derived_folder
 from scholargraph.update.scratch import write_scratch_graph
-from scholargraph.writes.outcome import Outcome, require_own, too_large
+from scholargraph.writes.outcome import Outcome, require_own, too_large, too_many_triples
 from scholargraph.writes.requests import MOST_TRIPLES, Forbidden, Limits, SparqlUpdate
 
 _NO_LOAD = "LOAD never fetches or reads anything. Use `scholargraph load`, or send the triples to /store."
@@ -71,22 +72,23 @@ class Operations:
         self._started = time.monotonic()
         self._runner = QueryRunner()
         self.notes: dict[str, None] = {}
+        """The notes for the user, as an ordered set."""
 
     def close(self) -> None:
         self._runner.close()
 
     def apply(self, operation: Operation) -> None:
+        """Carry out one operation, and raise QueryTimeoutError if the update's time has run out."""
         outcome = self._outcome
         match operation:
-            case Data(is_deletion, quads):
-                (outcome.delete if is_deletion else outcome.insert)(self._filled(quads, [{}]))
+            case Data(is_deletion=True, quads=quads):
+                outcome.delete(self._filled(quads, [{}]))
+            case Data(is_deletion=False, quads=quads):
+                outcome.insert(self._filled(quads, [{}]))
             case Modify():
                 self._modify(operation)
-            case Clear(target):
-                default = [DefaultGraph()] if target == "ALL" else []
-                for graph in [*default, *outcome.named_graphs()] if isinstance(target, str) else [target]:
-                    require_own(graph)
-                    outcome.delete(outcome.quads_in(graph))
+            case Clear():
+                self._clear(operation)
             case Transfer():
                 self._transfer(operation)
             case Create(graph, is_silent) if not is_silent and outcome.has(graph):
@@ -95,8 +97,22 @@ class Operations:
                 self.notes[_NO_LOAD] = None
         self._time_left()
 
+    def _clear(self, operation: Clear) -> None:
+        outcome = self._outcome
+        graphs: list[Graph]
+        if not isinstance(operation.target, str):
+            graphs = [operation.target]
+        elif operation.target == "ALL":
+            graphs = [DefaultGraph(), *outcome.named_graphs()]
+        else:
+            graphs = [*outcome.named_graphs()]
+        for graph in graphs:
+            require_own(graph)
+            outcome.delete(outcome.quads_in(graph))
+
     def _transfer(self, operation: Transfer) -> None:
-        outcome, (keyword, source, target, is_silent) = self._outcome, operation
+        outcome = self._outcome
+        keyword, source, target, is_silent = operation
         if source == target or (is_silent and not outcome.has(source)):
             return
         if not outcome.has(source):
@@ -108,7 +124,7 @@ class Operations:
         for subject, predicate, value, _ in outcome.quads_in(source):
             copies.append(Quad(subject, predicate, value, target))
             if len(copies) > MOST_TRIPLES:
-                raise too_large("triples to insert and delete")
+                raise too_many_triples()
         if keyword != "ADD":
             outcome.delete(outcome.quads_in(target), but=copies)
         outcome.insert(copies)
@@ -126,13 +142,18 @@ class Operations:
         for quad in self._filled(operation.inserted, result._terms()):
             inserted.add(quad)
             if len(inserted) > MOST_TRIPLES:
-                raise too_large("triples to insert and delete")
+                raise too_many_triples()
         self._outcome.delete(self._filled(operation.deleted, result._terms()), but=inserted)
         self._outcome.insert(inserted)
 
     def _filled(self, template: Template, solutions: Iterable[Any]) -> Iterator[Quad]:
-        """Yield a template's quads for each solution, without those that are incomplete or no RDF."""
-        for solution in solutions if template else ():
+        """Yield a template's quads for each solution.
+
+        As the standard says, a quad is left out if it has an unbound variable or is not legal RDF.
+        """
+        if not template:
+            return
+        for solution in solutions:
             self._time_left()
             fresh: defaultdict[BlankNode, BlankNode] = defaultdict(BlankNode)
             for quad in template:
@@ -142,6 +163,7 @@ class Operations:
                         yield Quad(*terms)
 
     def _solutions(self, operation: Modify) -> QueryResult:
+        """Answer an operation's WHERE clause, on the graph as the earlier operations have left it."""
         update, limits = self._update, self._limits
         default, named = update.default_graphs, update.named_graphs
         if operation.using:
@@ -168,7 +190,8 @@ class Operations:
 
     def _may_see_changes(self, query: str) -> bool:
         """Say whether the operations so far could alter a query's answer."""
-        if not (changed := [*self._outcome.added, *self._outcome.removed]):
+        changed = [*self._outcome.added, *self._outcome.removed]
+        if not changed:
             return False
         try:
             tree = parse_query(query, PREFIXES)
@@ -181,16 +204,10 @@ class Operations:
             or len(patterns) * len(changed) > _MOST_COMPARED
         ):
             return True
-        return any(
-            all(
-                isinstance(wanted, Variable | Literal) or wanted == term
-                for wanted, term in zip(pattern, quad.triple, strict=True)
-            )
-            for pattern in patterns
-            for quad in changed
-        )
+        return any(_may_match(pattern, quad) for pattern in patterns for quad in changed)
 
     def _on_changed_copy(self, query: str, options: QueryOptions) -> QueryResult:
+        """Run a query on a scratch copy of the generation that has the changes so far."""
         path, outcome = self._generation.path, self._outcome
         try:
             write_scratch_graph(self._scratch, derived_folder(path), outcome.added, outcome.removed)
@@ -203,6 +220,7 @@ class Operations:
             shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _time_left(self) -> float | None:
+        """Return the seconds that are left, or None if there is no limit. Raises QueryTimeoutError."""
         if self._limits.timeout is None:
             return None
         if (left := self._started + self._limits.timeout - time.monotonic()) <= 0:
@@ -215,7 +233,16 @@ class Operations:
         )
 
 
+def _may_match(pattern: Triple, quad: Quad) -> bool:
+    """Say whether a pattern could match a quad. Any literal could, since Oxigraph stores 01 as 1."""
+    return all(
+        isinstance(wanted, Variable | Literal) or wanted == term
+        for wanted, term in zip(pattern, quad.triple, strict=True)
+    )
+
+
 def _value(term: object, solution: Any, fresh: Mapping[BlankNode, BlankNode]) -> Any:
+    """Return what a template's term stands for in one solution, whose new blank nodes are in `fresh`."""
     if isinstance(term, Variable):
         return solution[term]
     return fresh[term] if isinstance(term, BlankNode) else term

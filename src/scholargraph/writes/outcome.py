@@ -1,4 +1,4 @@
-"""What a write comes to: the quads that it adds to a generation and takes from it, each of them allowed."""
+"""The outcome of a write: the quads that it adds to a generation and takes from it, checked as allowed."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -25,6 +25,10 @@ def too_large(what: str) -> TooLarge:
     )
 
 
+def too_many_triples() -> TooLarge:
+    return too_large("triples to insert and delete")
+
+
 class Outcome:
     """A generation's graphs as the operations so far have left them. Nothing is written to the store."""
 
@@ -37,6 +41,7 @@ class Outcome:
         self.removed: set[Quad] = set()
 
     def insert(self, quads: Iterable[Quad]) -> None:
+        """Insert these quads. Raises Protected for one in a derived graph."""
         for some in _as_stored(quads):
             for graph in {quad.graph_name for quad in some}:
                 require_own(graph)
@@ -65,6 +70,7 @@ class Outcome:
         return chain(new, (quad for quad in stored if quad not in self.removed))
 
     def has(self, graph: Graph) -> bool:
+        """Say whether a graph exists: the default graph always, and a named one while it has a triple."""
         return graph == DefaultGraph() or any(self.quads_in(graph))
 
     def named_graphs(self) -> list[NamedNode | BlankNode]:
@@ -74,7 +80,7 @@ class Outcome:
 
     def _require_room(self) -> None:
         if len(self.added) + len(self.removed) > MOST_TRIPLES:
-            raise too_large("triples to insert and delete")
+            raise too_many_triples()
 
     def _require_written(self, quads: list[Quad]) -> None:
         """Refuse to delete a triple that a file or the records would bring back."""
@@ -88,7 +94,8 @@ class Outcome:
                     f"table. {_UNCHANGED} Change such a value with `scholargraph correct`. To clear "
                     "only your own triples, delete them by their properties, or keep them in a named graph."
                 )
-            if file := next(filter(None, (files[number] for number in holders.get(line, ()))), None):
+            if its_files := [files[number] for number in holders.get(line, ()) if files[number]]:
+                file = its_files[0]
                 raise Protected(
                     f"The write would delete {_shown(quad)}, which comes from the file {file}. {_UNCHANGED} "
                     "Edit that file and load it again, or take it out with `scholargraph remove`."
@@ -98,10 +105,13 @@ class Outcome:
         return own_rdf.file_of(self._archive, number, is_whole_path=self._gives_paths)
 
     def _refuse_derived(self, absent: set[Quad]) -> None:
+        """Refuse to delete an inference or a profile's triple, given quads that the asserted graph lacks."""
         for quad in absent:
             require_own(quad.graph_name)
-            is_default = self._generation.manifest.reasoning and quad.graph_name == DefaultGraph()
-            if is_default and Quad(*quad.triple, NamedNode(INFERRED)) in self._generation.open_derived():  # type: ignore[call-arg]
+            if not self._generation.manifest.reasoning or quad.graph_name != DefaultGraph():
+                continue
+            as_inferred = Quad(quad.subject, quad.predicate, quad.object, NamedNode(INFERRED))
+            if as_inferred in self._generation.open_derived():
                 raise Protected(
                     f"The write would delete {_shown(quad)}, which is inferred. {_UNCHANGED} `scholargraph "
                     "reason --explain` shows what it follows from, and `scholargraph correct` changes a "
@@ -110,6 +120,7 @@ class Outcome:
 
 
 def require_own(graph: Graph) -> None:
+    """Raise Protected if a graph is the reasoner's or a profile's."""
     if isinstance(graph, NamedNode) and is_derived(graph.value):
         raise Protected(
             f"The graph {graph} is inferred or derived from the others, so it cannot be written to. "
@@ -121,7 +132,8 @@ def _as_stored(quads: Iterable[Quad]) -> Iterator[list[Quad]]:
     """Yield batches of the quads with each literal in Oxigraph's form, such as 1 for 01."""
     rest = iter(quads)
     while some := list(islice(rest, _BATCH)):
-        (store := Store()).extend(some)
+        store = Store()
+        store.extend(some)
         yield list(store)
 
 

@@ -7,7 +7,7 @@ from scholargraph.errors import QueryError
 
 MOST_BYTES = 16 << 20
 MOST_TRIPLES = 1_000_000
-"""How many one write may insert and delete, and how many solutions each WHERE may have."""
+"""How many triples one write may insert and delete, and how many solutions each WHERE may have."""
 
 
 class Limits(NamedTuple):
@@ -20,6 +20,8 @@ class Limits(NamedTuple):
 
 
 class SparqlUpdate(NamedTuple):
+    """A SPARQL update, with the graphs that the protocol's parameters give its WHERE clauses."""
+
     text: str
     infer: bool = False
     default_graphs: tuple[str, ...] = ()
@@ -32,9 +34,9 @@ class GraphWrite(NamedTuple):
     method: str
     """PUT, POST or DELETE."""
     graph: str | None
-    """None for the default graph."""
+    """The graph's IRI, or None for the default graph."""
     documents: tuple[tuple[bytes, str], ...] = ()
-    """Each with its media type."""
+    """The RDF documents that were sent, each with its media type."""
 
 
 @dataclass
@@ -54,7 +56,7 @@ class Protected(QueryError):
 
 
 class Forbidden(QueryError):
-    """A write asks for something that is never done."""
+    """A write asks for something that is never allowed, such as LOAD."""
 
 
 class TooLarge(QueryError):
