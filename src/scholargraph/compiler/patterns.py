@@ -25,7 +25,7 @@ from scholargraph.algebra.tree import (
 from scholargraph.algebra.walking import descendants
 from scholargraph.compiler.context import Context
 from scholargraph.compiler.expressions import extended
-from scholargraph.compiler.groups import group_solutions
+from scholargraph.compiler.group_patterns import group_solutions
 from scholargraph.compiler.optional import minus, optional
 from scholargraph.compiler.paths import path_solutions
 from scholargraph.compiler.relations import Relation, union

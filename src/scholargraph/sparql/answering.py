@@ -16,9 +16,9 @@ from scholargraph.rdf.formats import RDF_FORMATS, RESULT_FORMATS
 from scholargraph.rdf.namespaces import PREFIXES
 from scholargraph.sparql.datasets import Datasets
 from scholargraph.sparql.messages import COLUMNS, OXIGRAPH, Reply, ReplyKind, Request
+from scholargraph.sparql.plan_cache import PlanCache
 from scholargraph.sparql.plans import Plan, Planner
 from scholargraph.sparql.service_guard import guard_services
-from scholargraph.sparql.shapes import Shapes
 from scholargraph.sparql.unknown_terms import UnknownTerms
 from scholargraph.store.manifest import DERIVED_FOLDER
 
@@ -65,7 +65,7 @@ class Answerer:
         self._prefixes = cache(lambda name: self._profiles[name].prefixes())
         self._datasets = Datasets(self._store, self._profiles, has_derived=is_derived)
         self._planner = Planner(self._store, self._folder, UnknownTerms(self._store, self._generation))
-        self._shapes = Shapes(self._planner.heavy_values)
+        self._plans = PlanCache(self._planner.heavy_values)
         self._columns: ColumnEngine | None = None
 
     def close(self) -> None:
@@ -105,7 +105,7 @@ class Answerer:
             request.base_iri,
             request.memory,
         )
-        if not request.explain and (plan := self._shapes.find(text, options)):
+        if not request.explain and (plan := self._plans.find(text, options)):
             # A new constant may be ill-formed, and the error must be of the query as it was written.
             with suppress(SyntaxError):
                 return self._carry_out(request, plan, matches, dataset, parts)
@@ -115,7 +115,7 @@ class Answerer:
         )
         reply = self._carry_out(request, plan, matches, dataset, parts)
         if not request.explain:
-            self._shapes.keep(text, options, plan)
+            self._plans.keep(text, options, plan)
         return reply
 
     def _carry_out(

@@ -1,4 +1,4 @@
-"""A group of joined patterns with its filters, each of which is applied as early as pays."""
+"""A group pattern: the parts between two braces, joined, with each filter applied as early as pays."""
 
 from collections.abc import Set
 from typing import NamedTuple
