@@ -40,7 +40,8 @@ class Context(NamedTuple):
     """The meaning of each sub-select that occurs more than once, by its identity."""
     shared: dict[Hashable, Relation]
     """The tables that have been made of those sub-selects so far, by their graph and meaning."""
-    has_paths: bool
+    has_zero_length_paths: bool
+    """Whether the query has a path with ? or *. Only those read a value's `found_in`."""
     graph_variable: Variable | None = None
     """The variable of the GRAPH that is being compiled, which each of its triples binds."""
 

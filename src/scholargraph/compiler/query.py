@@ -2,7 +2,7 @@
 
 from pyoxigraph import NamedNode
 
-from scholargraph.algebra.tree import PathPattern, Query
+from scholargraph.algebra.tree import Query, Repeated
 from scholargraph.algebra.walking import descendants
 from scholargraph.columns.reader import Columns
 from scholargraph.compiler.constants import Constants
@@ -29,9 +29,17 @@ def compile_query(query: Query, columns: Columns, estimator: Estimator, search: 
     statement = Statement()
     constants = Constants(statement, columns, query.base_iri)
     constants.look_up(iri.value for iri in descendants((query.select, query.template), NamedNode))
-    repeated, has_paths = repeated_selects(query.select), any(descendants(query.select, PathPattern))
     context = Context(
-        statement, columns, constants, estimator, search, solutions, witnesses, repeated, {}, has_paths
+        statement,
+        columns,
+        constants,
+        estimator,
+        search,
+        compile=solutions,
+        witnesses=witnesses,
+        repeated=repeated_selects(query.select),
+        shared={},
+        has_zero_length_paths=any(path.times != "+" for path in descendants(query.select, Repeated)),
     )
     relation = context.solutions(query.select)
     if query.form == "ASK":

@@ -27,9 +27,10 @@ def listed(context: Context, values: Values) -> Relation:
         variable: columns.add_value(context.constants.listed([row[place] for row in values.rows]))
         for place, variable in enumerate(values.variables)
     }
-    for place, variable in enumerate(values.variables):
-        if context.has_paths and _are_in_the_graph(context, [row[place] for row in values.rows]):
-            by_variable[variable] = by_variable[variable]._replace(found_in=context.estimator.active)
+    if context.has_zero_length_paths:
+        for place, variable in enumerate(values.variables):
+            if _are_in_the_graph(context, [row[place] for row in values.rows]):
+                by_variable[variable] = by_variable[variable]._replace(found_in=context.estimator.active)
     columns.add(f"unnest(range({len(values.rows)}))")  # so that it has its rows even if no term is bound
     return Relation(context.statement.table(f"SELECT {columns}"), by_variable, context.estimator.of(values))
 
