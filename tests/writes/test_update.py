@@ -183,3 +183,12 @@ def test_a_second_value_on_an_alias_and_a_misspelt_doi_get_notes(graph):
     assert "scholargraph correct" in note
     (note,) = graph.update("INSERT DATA { <http://dx.doi.org/10.5555/A> <urn:x:tag> 1 }").notes
     assert "as https://doi.org/10.5555/a." in note
+
+
+def test_a_term_of_a_profile_gets_a_note_that_suits_an_update(graph):
+    where = "WHERE { ?work bibo:authorList ?list }"
+    fact = "bibo:authorList occurs nowhere in the graph, but is in the profile bibo."
+    notes = graph.update(X + f"INSERT {{ ?work :tag 1 }} {where}").notes
+    assert notes == [f"{fact} An update cannot see a profile."]
+    (note,) = graph.query(f"SELECT * {where}").notes
+    assert note.startswith(f"{fact} Run `scholargraph profile bibo`")

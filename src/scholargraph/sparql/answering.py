@@ -104,6 +104,7 @@ class Answerer:
             request.named_graphs,
             request.base_iri,
             request.memory,
+            request.is_for_update,
         )
         if not request.explain and (plan := self._plans.find(text, options)):
             # A new constant may be ill-formed, and the error must be of the query as it was written.

@@ -44,6 +44,7 @@ class QueryOptions(NamedTuple):
     default_graphs: tuple[str, ...] = ()
     named_graphs: tuple[str, ...] = ()
     services: dict[str, str] | None = None
+    is_for_update: bool = False
 
 
 def _request(graph: tuple[str, str], query: str, options: QueryOptions) -> Request:

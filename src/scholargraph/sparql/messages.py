@@ -38,6 +38,8 @@ class Request(NamedTuple):
     profile: str = ""
     expires: float = 0
     """The moment after which it is not to be started, on the monotonic clock that processes share."""
+    is_for_update: bool = False
+    """Whether it is the WHERE clause of an update, whose notes cannot advise asking with a profile."""
 
 
 class ReplyKind(StrEnum):

@@ -40,15 +40,19 @@ class UnknownTerms:
         for pattern in descendants(query.select, PathPattern, Service):
             terms += descendants(pattern.path, NamedNode)
         graphs = graphs_of(request, query.dataset)
-        notes = (self._note(term, graphs, request.profile) for term in dict.fromkeys(terms))
+        notes = (
+            self._note(term, graphs, request.profile, request.is_for_update) for term in dict.fromkeys(terms)
+        )
         return (*filter(None, notes), *_cautions(query, request))[:_MOST_NOTES]
 
-    def _find_note(self, term: NamedNode, graphs: Graphs, profile: str) -> str | None:
+    def _find_note(self, term: NamedNode, graphs: Graphs, profile: str, is_for_update: bool) -> str | None:
         """Say where a term is to be found, or what may have been meant; or return None if all is well."""
         if self._is_seen(term, graphs) or self._is_in_own_graph(term):
             return None
         if having := [name for name, terms in self._profile_terms.items() if term.value in terms]:
-            return None if profile in having else self._profile_note(term, having)
+            return (
+                None if profile in having else self._profile_note(term, having, is_for_update=is_for_update)
+            )
         if INFERRED not in graphs.default.names and self._is_inferred(term):
             return f"{compact(term.value)} occurs only among the inferences. Ask with --infer, or infer=true."
         if term.value in _vocabulary():
@@ -63,16 +67,16 @@ class UnknownTerms:
         hint = f" The nearest term is {compact(nearest)}." if nearest and distance(nearest)[0] <= 0.5 else ""
         return f"{compact(term.value)} occurs nowhere in the graph.{hint}"
 
-    def _profile_note(self, term: NamedNode, having: list[str]) -> str:
+    def _profile_note(self, term: NamedNode, having: list[str], *, is_for_update: bool) -> str:
         """Write the note for a term that only the profiles in `having` use."""
+        profiles = " and in ".join(having)
+        fact = f"{compact(term.value)} occurs nowhere in the graph, but is in the profile {profiles}."
+        if is_for_update:
+            return f"{fact} An update cannot see a profile."
         on = [name for name in having if name in published(self._generation)]
         name = (on or having)[0]
         ask = "Ask" if on else f"Run `scholargraph profile {name}`, and then ask"
-        return (
-            f"{compact(term.value)} occurs nowhere in the graph, but is in the profile "
-            f"{' and in '.join(having)}. "
-            f"{ask} with --profile {name}, or with profile={name} at the endpoint."
-        )
+        return f"{fact} {ask} with --profile {name}, or with profile={name} at the endpoint."
 
     def _is_seen(self, term: NamedNode, graphs: Graphs) -> bool:
         """Say whether a query's default graph has a term."""

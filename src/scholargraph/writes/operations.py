@@ -1,6 +1,5 @@
 """Carrying out the operations of a SPARQL update, each on what those before it have left."""
 
-import re
 import shutil
 import time
 from collections import defaultdict
@@ -41,7 +40,6 @@ from scholargraph.writes.outcome import Outcome, require_own, too_large, too_man
 from scholargraph.writes.requests import MOST_TRIPLES, Forbidden, Limits, SparqlUpdate
 
 _NO_LOAD = "LOAD never fetches or reads anything. Use `scholargraph load`, or send the triples to /store."
-_FOR_QUERIES = re.compile(r" (?:Ask|Run `scholargraph profile).* with --profile .*")
 _MOST_COMPARED = 100_000  # pairs of a pattern and a changed quad, beyond which a copy is quicker
 
 
@@ -133,9 +131,7 @@ class Operations:
 
     def _modify(self, operation: Modify) -> None:
         result = self._solutions(operation)
-        self.notes.update(
-            {_FOR_QUERIES.sub(" An update cannot see a profile.", note): None for note in result.notes}
-        )
+        self.notes.update(dict.fromkeys(result.notes))
         if len(result) > MOST_TRIPLES:
             raise too_large("solutions of one WHERE clause")
         inserted: set[Quad] = set()
@@ -179,6 +175,7 @@ class Operations:
             default_graphs=default,
             named_graphs=named,
             services=limits.services,
+            is_for_update=True,
         )
         query = f"{operation.query} LIMIT {MOST_TRIPLES + 1}"
         try:
