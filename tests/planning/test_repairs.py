@@ -70,3 +70,17 @@ def test_the_rows_do_not_depend_on_how_oxigraph_would_join(tmp_path, pattern, ro
         query = f"PREFIX : <urn:x:> SELECT * {{ {pattern} }}"
         for engine in ("auto", "columns") if has_columns else ("auto",):
             assert len(engines.ask(query, engine, has_columns=has_columns)[1]) == rows
+
+
+@pytest.mark.parametrize("engine", ["auto", "columns"])
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("SELECT (IF('all' = 'all', 0, COUNT(*)) AS ?n) { VALUES ?v { 1 2 3 } }", 1),
+        ("SELECT (IF('all' = 'all', 0, COUNT(*)) AS ?n) { VALUES ?v { } }", 1),
+        ("SELECT (0 AS ?n) { VALUES ?v { 1 2 3 } } HAVING ('a' = 'a' || COUNT(*) > 5)", 1),
+        ("SELECT (IF('all' = 'all', 0, COUNT(*)) AS ?n) { VALUES ?v { 1 2 2 } } GROUP BY ?v", 2),
+    ],
+)
+def test_an_aggregate_in_a_branch_that_is_ruled_out_still_groups_the_rows(examples, engine, query, rows):
+    assert list(examples.query(query, engine=engine)) == [{"n": 0}] * rows

@@ -2,8 +2,9 @@
 
 from pyoxigraph import Literal
 
-from scholargraph.algebra.tree import Call, Exists, Expression, Filter, Query
-from scholargraph.algebra.walking import replaced
+from scholargraph.algebra.scope import aggregates
+from scholargraph.algebra.tree import Call, Exists, Expression, Filter, Query, Select
+from scholargraph.algebra.walking import descendants, replaced
 
 _TRUE, _FALSE = Literal(True), Literal(False)
 _STRING = Literal("").datatype
@@ -12,7 +13,16 @@ _TESTS = ("=", "!=", "<", "<=", ">", ">=", "!", "&&", "||", "IN", "BOUND")
 
 def simplified(query: Query) -> Query:
     """Return a query with the same answer; or the same object, if nothing can be dropped."""
-    return replaced(query, _simplified)
+    simpler = replaced(query, _simplified)
+    # A SELECT that has no GROUP BY would stop giving one row if it lost its last aggregate.
+    if simpler is not query and _count_single_groups(simpler) < _count_single_groups(query):
+        return query
+    return simpler
+
+
+def _count_single_groups(query: Query) -> int:
+    """Count the SELECTs that aggregate all their solutions as one group."""
+    return sum(1 for select in descendants(query, Select) if not select.group_by and aggregates(select))
 
 
 def _simplified(node: object) -> object:
