@@ -42,6 +42,14 @@ class _Worker:
             return Reply(ReplyKind.EXPIRED)
         self._limit(request)
         try:
+            return self._run(request, send)
+        finally:
+            if hasattr(signal, "alarm"):
+                signal.alarm(0)
+
+    def _run(self, request: Request, send: Callable[[object], None]) -> Reply:
+        """Answer a request, and turn any failure into a reply."""
+        try:
             answerer = self._open(request)
         except RuntimeError as error:
             return Reply(ReplyKind.DAMAGED, str(error).encode(errors="replace"))
@@ -53,9 +61,6 @@ class _Worker:
         except Exception as error:
             kind, message = _failure(request, error)
             return Reply(kind, message.encode(errors="replace"))
-        finally:
-            if hasattr(signal, "alarm"):
-                signal.alarm(0)
 
     def _open(self, request: Request) -> Answerer:
         """Return the answerer for the graph that a request needs."""
