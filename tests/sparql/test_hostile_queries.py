@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from scholargraph import QueryError, QueryTimeoutError
+from scholargraph.store.folder import StoreFolder
 
 from support import CASES, COMMAND, Server, children, crossref, interruptible, is_running, run, wait_until
 
@@ -111,11 +112,15 @@ def test_quick_queries_do_not_wait_behind_a_slow_one_or_share_a_crash(examples):
 
 def test_a_failed_query_does_not_keep_its_generation(graph):
     graph.add(crossref("a"))
+    folder = StoreFolder(graph.path)
     with Server(graph.path) as server:
         for name in "bcd":
+            last_served = folder.current_name()
             assert server.ask(HOSTILE["nested braces"][0]).status_code == 500
             graph.add(crossref(name))
-        assert len(list((graph.path / "generations").iterdir())) == 2
+        kept = {path.name for path in (graph.path / "generations").iterdir()}
+        # The server looks for a newer generation every second, so it may have let go of the last one too.
+        assert kept - {last_served} == {folder.current_name()}
 
 
 def test_a_full_queue_answers_503_and_health_still_answers(examples):
