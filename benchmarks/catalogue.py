@@ -25,16 +25,15 @@ PATIENCE = 60  # seconds, which is then counted as the time
 
 
 def one_question(client, servers, name, params):
-    """Our answer, the release's and Virtuoso's, which is None if it has none; and a remark."""
+    """Our answer, the release's and Virtuoso's, and a remark. An answer is None if it lacks the query."""
     ours, release, theirs = servers
-    text, old_text = (
-        client.get(f"{one}queries/{name}", params={**params, "view": "sparql"}).text
-        for one in (ours, release)
+    wording, old_wording = (
+        client.get(f"{one}queries/{name}", params={**params, "view": "sparql"}) for one in (ours, release)
     )
-    our, old = (
-        ask(client, ours + "sparql", text),
-        ask(client, release + "sparql", old_text, patience=PATIENCE),
-    )
+    text = wording.raise_for_status().text
+    our, old = ask(client, ours + "sparql", text), None
+    if old_wording.is_success:
+        old = ask(client, release + "sparql", old_wording.text, patience=PATIENCE)
     if "kg:matches" in text:
         return our, old, None, ""
     try:
@@ -43,7 +42,7 @@ def one_question(client, servers, name, params):
         return our, old, None, f"Virtuoso refused it: {' '.join(error.response.text[:100].split())}"
     if their.rows is None or comparable(our.rows) == comparable(their.rows):
         return our, old, their, ""
-    by_release = "unknown" if old.rows is None else comparable(old.rows) == comparable(our.rows)
+    by_release = "unknown" if not old or old.rows is None else comparable(old.rows) == comparable(our.rows)
     remark = f"Virtuoso's {len(their.rows):,} rows DIFFER from our {len(our.rows):,}"
     return our, old, their, f"{remark}. The release agrees with ours: {by_release}"
 

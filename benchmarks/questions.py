@@ -44,7 +44,7 @@ def chosen_entities(graph):
 
 def named_questions(graph):
     """Each named query's name and parameters, and whether it is then about one entity."""
-    entities = chosen_entities(graph)
+    entities = chosen_entities(graph) | {"citing_year": [2020]}
     for query in graph.queries():
         needed = [name for name, one in query.parameters.items() if one.is_required and name != "text"]
         if not needed:
