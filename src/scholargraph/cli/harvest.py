@@ -14,8 +14,9 @@ from scholargraph.cli.options import (
     store_option,
 )
 from scholargraph.cli.output import print_report, print_rows, printable, say
-from scholargraph.cli.summaries import counted, say_report, source_title
+from scholargraph.cli.summaries import say_report, source_title
 from scholargraph.errors import UsageError
+from scholargraph.plurals import counted
 
 if TYPE_CHECKING:
     from scholargraph.commands.harvest import HarvestReport
@@ -162,7 +163,7 @@ def _by_service(counts: dict[str, int]) -> str:
 
 def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
     resumed = ", resumed" if outcome.was_resumed else ""
-    yield f"Harvest {outcome.number} ({outcome.label}){resumed}: {counted(outcome.works, 'works')}."
+    yield f"Harvest {outcome.number} ({outcome.label}){resumed}: {counted(outcome.works, 'work')}."
     for service, announced, received in outcome.listed:
         yield f"  {source_title(service)} announced {announced:,}, and {received:,} arrived."
     if not outcome.is_first:
@@ -171,7 +172,7 @@ def _outcome_lines(outcome: "Outcome") -> Iterator[str]:
             f"{len(outcome.gone):,} gone from the selection."
         )
     if outcome.references_resolved:
-        yield f"  Looked up the DOIs of {counted(outcome.references_resolved, 'cited works')}."
+        yield f"  Looked up the DOIs of {counted(outcome.references_resolved, 'cited work')}."
     named = {
         "New": [] if outcome.is_first else outcome.new,
         "Changed": [] if outcome.is_first else outcome.changed,
@@ -199,7 +200,7 @@ def _estimate_lines(estimate: "Estimate") -> Iterator[str]:
     yield f"Works: about {estimate.works:,}" + (f" ({announced})" if announced else "")
     yield f"Requests: about {sum(estimate.requests.values()):,} ({_by_service(estimate.requests) or 'none'})"
     if "openalex" in estimate.requests:
-        budget = f"OpenAlex budget: {counted(estimate.credits, 'credits')} (${estimate.credits / 10_000:.4f})"
+        budget = f"OpenAlex budget: {counted(estimate.credits, 'credit')} (${estimate.credits / 10_000:.4f})"
         if estimate.credits_a_day and estimate.credits_left is not None:
             share = estimate.credits / estimate.credits_a_day
             budget += f", {share:.1%} of a day's {estimate.credits_a_day:,}"

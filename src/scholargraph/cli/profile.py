@@ -7,7 +7,7 @@ import click
 
 from scholargraph.cli.options import opened, report_format_option, store_option
 from scholargraph.cli.output import print_json, say
-from scholargraph.cli.summaries import counted
+from scholargraph.plurals import counted
 
 
 @click.command()
@@ -25,6 +25,6 @@ def profile(names: Sequence[str], store: Path | None, off: bool, format: str) ->
     if format == "json":
         print_json(sizes)
     for name, size in sizes.items():
-        say(f"The profile {name} is on, and adds {counted(size, 'triples')}. Query it with --profile {name}.")
+        say(f"The profile {name} is on, and adds {counted(size, 'triple')}. Query it with --profile {name}.")
     if not sizes:
         say("No profile is on.")

@@ -12,8 +12,8 @@ from scholargraph.cli.options import (
     store_option,
 )
 from scholargraph.cli.output import print_report, printable, say
-from scholargraph.cli.summaries import counted
 from scholargraph.errors import UsageError
+from scholargraph.plurals import counted
 
 _MOST_SHOWN = 30
 
@@ -57,7 +57,7 @@ def reason(
         say("Reasoning is off.")
         return
     own = "".join(f", {Path(name).name}" for name in report.ontologies)
-    say(f"Reasoning is on, with the built-in ontology{own}: {counted(report.inferred, 'triples')} inferred.")
+    say(f"Reasoning is on, with the built-in ontology{own}: {counted(report.inferred, 'triple')} inferred.")
     found_count = len(report.inconsistencies)
     say(
         f"Inconsistencies: {found_count:,}."

@@ -8,7 +8,7 @@ import click
 
 from scholargraph.cli.options import opened, read_params, report_format_option, store_option
 from scholargraph.cli.output import print_report, say
-from scholargraph.cli.summaries import counted
+from scholargraph.plurals import counted
 
 if TYPE_CHECKING:
     from scholargraph.commands.staff_report import StaffReport, Unmatched
@@ -81,18 +81,18 @@ def _say_summary(report: "StaffReport") -> None:
     if report.unused_columns:
         say(f"Not read or stored: {', '.join(report.unused_columns)}.")
     say(
-        f"Read {counted(report.rows, 'rows')}: {counted(report.people, 'people')} in "
-        f"{counted(report.units, 'units')} of {report.institution}."
+        f"Read {counted(report.rows, 'row')}: {counted(report.people, 'person')} in "
+        f"{counted(report.units, 'unit')} of {report.institution}."
     )
     say(f"Matched: {report.by_identifier:,} by identifier and {report.by_name:,} by name.")
     _say_people("Ambiguous, and so not matched", report.ambiguous)
     _say_people("Not found", report.not_found)
     say(
-        f"Credited: {counted(report.credited, 'works')}, allowing {counted(report.grace_months, 'months')} "
+        f"Credited: {counted(report.credited, 'work')}, allowing {counted(report.grace_months, 'month')} "
         f"after leaving. On {report.unplaced:,} of them the member's institution is not known."
     )
     say(
-        f"Not credited: {counted(report.elsewhere, 'works')} written at other institutions alone, and "
+        f"Not credited: {counted(report.elsewhere, 'work')} written at other institutions alone, and "
         f"{report.other_times:,} from outside the dates of membership."
     )
     for note in report.notes[:_MOST_NAMED]:
@@ -105,4 +105,4 @@ def _say_people(title: str, people: "Sequence[Unmatched]") -> None:
     if people:
         named = ", ".join(f"{one.name} (line {one.line})" for one in people[:_MOST_NAMED])
         more = f", and {len(people) - _MOST_NAMED:,} more" if len(people) > _MOST_NAMED else ""
-        say(f"{title}: {counted(len(people), 'people')}: {named}{more}.")
+        say(f"{title}: {counted(len(people), 'person')}: {named}{more}.")

@@ -5,21 +5,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from scholargraph.cli.output import say
+from scholargraph.plurals import counted, singular
 
 if TYPE_CHECKING:
     from scholargraph.transform.report import LoadReport
 
 _TOTALS = ("authorships", "citations", "people", "organizations", "venues", "grants", "subjects", "matches")
-_SINGULARS = {"people": "person", "matches": "match"}
 _OUTCOMES = {"older": "older than the store's", "deleted": "already deleted by OpenAlex"}
 _ACTIONS = ("held back", "dropped", "repaired", "warning", "noted")
 _MOST_SHOWN = 20
-
-
-def counted(number: int, plural: str) -> str:
-    """Return a number with its noun, which is made singular for 1."""
-    singular = _SINGULARS.get(plural, plural.removesuffix("s"))
-    return f"{number:,} {singular if number == 1 else plural}"
 
 
 def _spelt(name: str) -> str:
@@ -40,20 +34,20 @@ def records_in_words(counts: Mapping[str, int]) -> str:
     for name, count in ordered:
         source, kind = _spelt(name).split(" ", 1)
         title = "staff" if source == "staff" else source_title(source)
-        names.append(counted(count, f"{title} {kind}s".strip()))
+        names.append(counted(count, f"{title} {kind}".strip()))
     return ", ".join(names)
 
 
 def totals_in_words(totals: Mapping[str, int]) -> str:
-    publications = counted(totals.get("publications", 0), "publications")
+    publications = counted(totals.get("publications", 0), "publication")
     if merged := totals.get("in_several_sources"):
         sources = "both" if merged == totals.get("in_both_sources") else "several"
         publications += f" ({merged:,} merged from {sources} sources)"
     parts = [publications]
-    parts += [counted(totals[name], _spelt(name)) for name in _TOTALS if totals.get(name)]
+    parts += [counted(totals[name], singular(_spelt(name))) for name in _TOTALS if totals.get(name)]
     own = f", and {totals['own_triples']:,} of your own" if totals.get("own_triples") else ""
     inferred = f"; {totals['inferred']:,} inferred" if totals.get("inferred") else ""
-    return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triples')}{own}{inferred}"
+    return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triple')}{own}{inferred}"
 
 
 def findings_in_words(counts: Mapping[str, int]) -> str:
@@ -73,8 +67,8 @@ def _say_input(report: "LoadReport") -> None:
     for note in report.notes:
         say(f"Note: {note}")
     if report.read:
-        files = f" from {counted(report.files, 'files')}" if report.files else ""
-        say(f"Read {counted(sum(report.read.values()), 'records')}{files}: {records_in_words(report.read)}.")
+        files = f" from {counted(report.files, 'file')}" if report.files else ""
+        say(f"Read {counted(sum(report.read.values()), 'record')}{files}: {records_in_words(report.read)}.")
     if report.outcomes:
         outcomes = (f"{count:,} {_OUTCOMES.get(name, name)}" for name, count in report.outcomes.items())
         say(f"Records: {', '.join(outcomes)}.")
@@ -102,12 +96,13 @@ def say_report(report: "LoadReport", *, strict: bool = False) -> None:
     say(f"Graph: {totals_in_words(report.totals)}.")
     if unresolved := report.totals.get("unresolved_references"):
         say(
-            f"Not counted as citations: {counted(unresolved, 'OpenAlex ids')} that may repeat a cited DOI. "
+            f"Not counted as citations: {counted(unresolved, 'OpenAlex id')} that may repeat a cited DOI. "
             "A harvest of the citing works resolves them."
         )
     if report.could_link:
         texts = (
-            counted(report.totals.get(f"unlinked_{name}", 0), name) for name in ("affiliations", "funders")
+            counted(report.totals.get(f"unlinked_{name}", 0), singular(name))
+            for name in ("affiliations", "funders")
         )
         say(
             f"Known only as text: {' and '.join(texts)}. `scholargraph link` matches them to organisations, "

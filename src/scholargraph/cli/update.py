@@ -6,7 +6,7 @@ import click
 
 from scholargraph.cli.options import infer_option, opened, report_format_option, store_option
 from scholargraph.cli.output import print_report, say
-from scholargraph.cli.summaries import counted
+from scholargraph.plurals import counted
 
 
 @click.command()
@@ -28,4 +28,4 @@ def update(text: str, store: Path | None, infer: bool, timeout: float | None, fo
         print_report(report)
     for note in report.notes:
         say(f"Note: {note}")
-    say(f"Inserted {counted(report.inserted, 'triples')} and deleted {report.deleted:,}.")
+    say(f"Inserted {counted(report.inserted, 'triple')} and deleted {report.deleted:,}.")

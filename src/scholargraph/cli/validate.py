@@ -21,7 +21,7 @@ from scholargraph.cli.output import (
     printable,
     say,
 )
-from scholargraph.cli.summaries import counted
+from scholargraph.plurals import counted
 from scholargraph.rdf.formats import RDF_FORMATS
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def validate(
             say(f"Slow: {name} took {seconds:.1f} s, because pySHACL had to check it node by node.")
     violations = sum(one.severity == "violation" for one in results)
     verdict = "Conforms" if report.conforms else "Does not conform"
-    say(f"{verdict}: {counted(violations, 'violations')}, {counted(len(results) - violations, 'warnings')}.")
+    say(f"{verdict}: {counted(violations, 'violation')}, {counted(len(results) - violations, 'warning')}.")
     if held_back:
         say(
             f"Not checked, because they were held back from the graph: {held_back:,}. `scholargraph "
@@ -94,7 +94,7 @@ def validate(
 def _print_by_shape(results: Sequence["ValidationResult"]) -> None:
     for (severity, shape), group in groupby(results, lambda one: (one.severity, one.shape)):
         some = list(group)
-        print(printable(f"{shape}: {counted(len(some), severity + 's')}"))
+        print(printable(f"{shape}: {counted(len(some), severity)}"))
         for heading, rows in _under_headings(some).items():
             print(printable(f"  {heading}"))
             for row in rows[:_MOST_ALIKE]:

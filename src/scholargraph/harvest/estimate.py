@@ -7,10 +7,11 @@ from scholargraph.harvest.cited_ids import allowance
 from scholargraph.harvest.filters import is_search
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY, SEARCH_CREDITS, OpenAlex
 from scholargraph.harvest.plan import Services, plan
-from scholargraph.harvest.report import Estimate, works_text
+from scholargraph.harvest.report import Estimate
 from scholargraph.harvest.selection import Selection
 from scholargraph.harvest.service import Service
 from scholargraph.model import keys
+from scholargraph.plurals import counted
 
 _USUAL_CITED_IDS = 30.0
 """How many distinct works each harvested work is taken to cite, if no list of OpenAlex's gives a sample."""
@@ -53,7 +54,7 @@ def estimate(selection: Selection, services: Services) -> Estimate:
         if service is services.openalex:
             credits += batches
     if expanded:
-        notes.append(f"Expansion is counted at its cap of {works_text(expanded)}.")
+        notes.append(f"Expansion is counted at its cap of {counted(expanded, 'work')}.")
     if announced.keys() >= {"openalex", "crossref"}:
         notes.append(
             "Crossref's list is taken to overlap OpenAlex's as far as it can; there may be more works."

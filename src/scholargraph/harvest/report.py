@@ -4,11 +4,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
-def works_text(count: int) -> str:
-    """Write a number of works, such as "1 work" or "1,200 works", for a note or a problem."""
-    return "1 work" if count == 1 else f"{count:,} works"
-
-
 class Listed(NamedTuple):
     """How many works a service announced for one of the selection's lists, and how many it sent."""
 

@@ -13,10 +13,11 @@ from scholargraph.harvest.client import FetchError
 from scholargraph.harvest.fetching import Fetcher, listing_of
 from scholargraph.harvest.openalex import GET_A_KEY, MOST_WITHOUT_KEY
 from scholargraph.harvest.plan import Services, plan
-from scholargraph.harvest.report import Listed, Outcome, works_text
+from scholargraph.harvest.report import Listed, Outcome
 from scholargraph.harvest.selection import DEFAULT_SERVICES, REGISTRARS, Selection, filter_faults
 from scholargraph.harvest.service import Listing
 from scholargraph.model import keys
+from scholargraph.plurals import counted
 from scholargraph.progress import Progress
 
 _CITED_IN_FILTER = 100
@@ -170,7 +171,7 @@ class Run:
         return True
 
     def _note_cap(self) -> None:
-        note = f"Expansion stopped at its cap of {works_text(self._selection.cap)}. Raise it with --cap."
+        note = f"Expansion stopped at its cap of {counted(self._selection.cap, 'work')}. Raise it with --cap."
         if note not in self._outcome.notes:
             self._outcome.notes.append(note)
 
@@ -193,7 +194,7 @@ class Run:
                 self._note_cap()
             elif open_list.state == "short":
                 needs_key = service is self._services.openalex and not self._services.openalex.has_key
-                announced = works_text(open_list.announced)
+                announced = counted(open_list.announced, "work")
                 reason = f"{service.title} announced {announced} and sent {open_list.received:,}"
                 if needs_key and open_list.announced > MOST_WITHOUT_KEY:
                     reason += f": more than {MOST_WITHOUT_KEY:,} results need a key. {GET_A_KEY}"

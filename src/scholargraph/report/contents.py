@@ -10,10 +10,11 @@ from scholargraph.archive.records import Archive
 from scholargraph.invented import NOTICE, is_invented
 from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.plurals import counted
 from scholargraph.queries.criteria import condition_in_words, value_in_words
 from scholargraph.queries.header import SELECTION
 from scholargraph.report import lists, output, partners, units
-from scholargraph.report.figures import Column, Figure, Row, Section, whole_base_text, works_text
+from scholargraph.report.figures import Column, Figure, Row, Section, whole_base_text
 from scholargraph.report.measures import KEY_FIGURES, Measure, Measured
 from scholargraph.report.rankings import leader
 from scholargraph.report.scope import Period, Scope
@@ -173,7 +174,7 @@ def _coverage(scope: Scope, works: list[Work]) -> str:
         kinds = "They are of every kind, including notices, parts of works, and preprints of loaded articles."
     else:
         kinds = "Notices, parts of works, and preprints whose article is loaded are not counted."
-    text = f"The report covers {works_text(len(works))}. {kinds}"
+    text = f"The report covers {counted(len(works), 'work')}. {kinds}"
     if scope.chosen.keys() & {"institution", "unit"}:
         text += " An institution or a unit includes those below it."
     return text

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal, NamedTuple, TypeVar
 
+from scholargraph.plurals import counted
 from scholargraph.report.works import Work
 
 K = TypeVar("K", bound=Hashable)
@@ -96,18 +97,13 @@ def shown(value: Value, kind: Kind) -> str:
     return "–" if value is None else forms.get(kind, "{}").format(rounded(value, kind))
 
 
-def works_text(count: int) -> str:
-    """Write a number of works, such as "1 work" or "1,200 works", for a sentence."""
-    return "1 work" if count == 1 else f"{count:,} works"
-
-
 def whole_base_text(whole: int) -> str:
     """Say that a figure rests on all of a report's works."""
-    return f"All {works_text(whole)}." if whole > 1 else f"{works_text(whole)}."
+    return f"All {counted(whole, 'work')}." if whole > 1 else f"{counted(whole, 'work')}."
 
 
 def base_text(part: int, whole: int, having: str) -> str:
     """Say on how many of a report's works a figure rests. `having` describes those works."""
     if part == whole:
         return whole_base_text(whole)
-    return f"{part:,} of {works_text(whole)}: those {having}."
+    return f"{part:,} of {counted(whole, 'work')}: those {having}."

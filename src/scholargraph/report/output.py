@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from scholargraph.plurals import counted
 from scholargraph.report import measures
 from scholargraph.report.figures import (
     SHARE,
@@ -15,7 +16,6 @@ from scholargraph.report.figures import (
     grouped,
     percent,
     whole_base_text,
-    works_text,
 )
 from scholargraph.report.scope import Period
 from scholargraph.report.works import Work
@@ -139,7 +139,7 @@ def impact(works: list[Work], this_year: int) -> Figure:
     recent = sum(1 for work in rated if work.year and work.year >= first_open_year)
     provisional = (
         f"The FWCI counts citations for a work's own year and the next three, so it is provisional for "
-        f"the {works_text(recent)} that appeared since {first_open_year}."
+        f"the {counted(recent, 'work')} that appeared since {first_open_year}."
     )
     return Figure(
         "Citation impact by year",

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from scholargraph.plurals import counted
 from scholargraph.report.contents import Report
-from scholargraph.report.figures import shown, works_text
+from scholargraph.report.figures import shown
 
 _FOLDER = Path(__file__).parent
 _STYLE = (_FOLDER / "page.css").read_text("utf-8")
@@ -27,5 +28,5 @@ _templates = Environment(
 
 
 def as_html(report: Report) -> bytes:
-    values = {"report": report, "style": _STYLE, "policy": POLICY, "shown": shown, "works_text": works_text}
+    values = {"report": report, "style": _STYLE, "policy": POLICY, "shown": shown, "counted": counted}
     return _templates.get_template("page.html").render(values).encode(errors="replace")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from scholargraph.cleaning.countries import country_name
+from scholargraph.plurals import counted
 from scholargraph.queries.conditions import PARENT
 from scholargraph.queries.roll_up import roll_up_notes
 from scholargraph.rdf import stored
@@ -17,7 +18,6 @@ from scholargraph.report.figures import (
     base_text,
     grouped,
     percent,
-    works_text,
 )
 from scholargraph.report.rankings import leading, printed_rows
 from scholargraph.report.works import DOMESTIC, INTERNATIONAL, SINGLE, Graph, Thing, Work
@@ -236,8 +236,8 @@ def charges(works: list[Work], graph: Graph) -> Figure:
         whose = "in the unit" if graph.units else "at the institution"
         method = f"This covers the works whose corresponding author is {whose}. {method}"
         base = (
-            f"Of {works_text(len(works))}, the corresponding author of {len(chargeable):,} is known to be "
-            f"{whose}. A price is known for {len(priced):,} of those."
+            f"Of {counted(len(works), 'work')}, the corresponding author of {len(chargeable):,} is known to "
+            f"be {whose}. A price is known for {len(priced):,} of those."
         )
     else:
         base = base_text(len(priced), len(works), "with a known price")

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from scholargraph.report.figures import Row, Value, works_text
+from scholargraph.plurals import counted
+from scholargraph.report.figures import Row, Value
 from scholargraph.report.works import Thing, Work
 
 PRINTED = 10  # rows of a ranking on the page
@@ -22,7 +23,7 @@ def leading(
 def leader(rows: list[Row]) -> str:
     """Say what leads a ranking by works, and whether others are level with it."""
     first, *others = rows
-    text = f"{first.label} ({works_text(len(first.works))})"
+    text = f"{first.label} ({counted(len(first.works), 'work')})"
     level = [row.label for row in others if len(row.works) == len(first.works)]
     if len(level) == 1:
         return f"{text}, level with {level[0]}"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from scholargraph.plurals import counted
 from scholargraph.rdf import stored
 from scholargraph.report import measures
-from scholargraph.report.figures import WORKS, Column, Figure, Row, Value, base_text, grouped, works_text
+from scholargraph.report.figures import WORKS, Column, Figure, Row, Value, base_text, grouped
 from scholargraph.report.works import Graph, Work
 from scholargraph.staff.units import Path, members_of, stored_units
 
@@ -107,4 +108,4 @@ def _left_out(works: list[Work], units: list[str], graph: Graph) -> Iterator[str
     credited = {work for unit in units for work in stored.linking(store, "kg:creditedTo", unit)}
     not_selected = credited.difference(work.iri for work in works)
     if further := sum(map(would_count, not_selected)):
-        yield f"{why}. That holds for {works_text(further)}, which the units' own reports count."
+        yield f"{why}. That holds for {counted(further, 'work')}, which the units' own reports count."

@@ -5,12 +5,12 @@ from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
+from scholargraph.plurals import counted
 from scholargraph.queries.header import CHARTS
 from scholargraph.server.pages.links import Shown
 from scholargraph.server.pages.networks import Network, laid_out
 from scholargraph.server.pages.rendering import address
 from scholargraph.server.pages.tables import Table
-from scholargraph.server.pages.words import counted
 
 MOST_ROWS = 400
 """How many rows a column chart or a network is drawn from."""

@@ -10,10 +10,11 @@ from starlette.responses import HTMLResponse, Response
 
 from scholargraph.invented import NOTICE
 from scholargraph.loaders import registry
+from scholargraph.plurals import counted
 from scholargraph.queries.header import FILTERS, THINGS
 from scholargraph.server.http.addresses import root_from
 from scholargraph.server.http.refusal import Refusal
-from scholargraph.server.pages.words import counted, heading, in_lower_case, in_words
+from scholargraph.server.pages.words import heading, in_lower_case, in_words
 from scholargraph.snapshots.names import role_of
 from scholargraph.sparql.messages import COLUMNS, OXIGRAPH
 

@@ -53,8 +53,3 @@ def in_words(notes: str, query: str) -> str:
         return f"“{heading(name)}”" if (name := found[0].lower()) in names else found[0]
 
     return re.sub(r"\b[A-Za-z]+(?:_[a-z]+)+\b", replacement, notes)
-
-
-def counted(count: int, noun: str) -> str:
-    """Write a number with its noun, such as "1 work" or "1,200 works"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
