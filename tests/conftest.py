@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from hypothesis import HealthCheck, settings
 
-from scholargraph.processes import usable_cores
+from scholargraph.machine import usable_cores
 
 from stand_in import KEY, StandIn
 from support import DATA, EXAMPLES, Scratch, Server

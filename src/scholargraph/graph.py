@@ -232,7 +232,9 @@ class ScholarGraph:
             return staff.withdraw_staff(self._access, Path(path))
         if review:
             self._folder.refuse_as_output(Path(review))
-        options = staff.Options(institution, Path(review) if review else None, columns or {}, grace, dates)
+        options = staff.StaffOptions(
+            institution, Path(review) if review else None, columns or {}, grace, dates
+        )
         return staff.apply_staff(self._access, Path(path), options)
 
     def report(

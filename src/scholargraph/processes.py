@@ -6,7 +6,6 @@ loky has neither fault, but a load took longer with it, and queries need these p
 """
 
 import contextlib
-import gc
 import os
 import pickle
 import struct
@@ -19,6 +18,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, Self, TypeVar
 
+from scholargraph.machine import rare_collections, usable_cores
+
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import SimpleQueue
@@ -27,10 +28,7 @@ A = TypeVar("A")
 R = TypeVar("R")
 
 LENGTH = struct.Struct("<Q")
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_THREADS = "/proc/self/task"
 _CREATE_NEW_PROCESS_GROUP = 0x200
-_NICE = 10  # about a tenth of a busy core, so that it cannot starve
 _MOST_WORKERS = 8  # beyond this the one process that writes to SQLite is the limit
 
 # Otherwise glibc hands each batch's memory back to the kernel, which must clear it again for the next.
@@ -180,48 +178,6 @@ def run_functions() -> None:
 
     with rare_collections():
         answer_requests(answer)
-
-
-@contextlib.contextmanager
-def rare_collections() -> Iterator[None]:
-    """Collect garbage rarely. A load makes millions of small objects, and next to no cycles."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-def release_memory() -> None:
-    """Ask glibc to give back the memory that threads have freed, which it keeps for them alone."""
-    import ctypes
-
-    with contextlib.suppress(AttributeError, OSError, TypeError):  # other C libraries
-        ctypes.CDLL(None).malloc_trim(0)
-
-
-def give_way(thread_name: str) -> None:
-    """Lower the priority of this process's threads of that name. Only Linux can."""
-    for thread in os.listdir(_THREADS) if os.path.isdir(_THREADS) else ():
-        with contextlib.suppress(OSError), open(f"{_THREADS}/{thread}/comm", "rb") as name:
-            if name.read().startswith(thread_name.encode()):
-                os.setpriority(os.PRIO_PROCESS, int(thread), _NICE)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def usable_memory() -> int | None:
-    """Return the bytes of memory that this machine or its container has, or None if it does not say."""
-    limits = []
-    with contextlib.suppress(AttributeError, OSError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for path in _CONTAINER_LIMITS:
-        with contextlib.suppress(OSError, ValueError), open(path, "rb") as limit:
-            limits.append(int(limit.read()))
-    return min(limits, default=None)
 
 
 class Pool:

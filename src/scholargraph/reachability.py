@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
+Edge = TypeVar("Edge")
 
 
 def reachable(start: T, links: Callable[[T], Iterable[T]]) -> set[T]:
@@ -14,3 +15,17 @@ def reachable(start: T, links: Callable[[T], Iterable[T]]) -> set[T]:
         found |= new
         waiting += new
     return found
+
+
+def components_of(
+    seeds: Iterable[T], edges_at: Callable[[list[T]], Iterable[Edge]], ends: Callable[[Edge], Iterable[T]]
+) -> tuple[set[T], set[Edge]]:
+    """Collect the nodes and the edges that are connected to the seeds, asking for a whole step at a time."""
+    nodes, edges = set(seeds), set[Edge]()
+    frontier = list(nodes)
+    while frontier:
+        new = list(edges_at(frontier))
+        edges.update(new)
+        frontier = list({end for edge in new for end in ends(edge)} - nodes)
+        nodes.update(frontier)
+    return nodes, edges

@@ -18,5 +18,5 @@ def test_a_half_written_file_gives_way_to_a_second_attempt(tmp_path, monkeypatch
         return count_parts(connection, *arguments)
 
     monkeypatch.setattr(writer, "count_parts", failing_once)
-    assert writer.columns_for_now(store, tmp_path).base_rows == 100
+    assert writer.write_temporary_columns(store, tmp_path).base_rows == 100
     assert limits == ["640.0 MiB", "1.2 GiB"]

@@ -2,7 +2,7 @@
 
 from scholargraph.loaders.reading import present
 from scholargraph.loaders.schemas import Schema, decode
-from scholargraph.loaders.source import Credit, Recognised, Role, Source
+from scholargraph.loaders.source import Attribution, Recognised, Role, Source
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Authorship, Person, Work
 from scholargraph.model.records import RecordId
@@ -58,5 +58,5 @@ SOURCE = Source(
     rank=90,
     recognise=recognise,
     loaders={"work": load_card},
-    credit=Credit("Toybox", "https://toybox.example/", "Free to play with."),
+    credit=Attribution("Toybox", "https://toybox.example/", "Free to play with."),
 )

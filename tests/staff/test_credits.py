@@ -53,7 +53,12 @@ def test_the_summary_says_who_was_not_found_and_what_was_not_credited(staffed):
     summary = staffed.summary
     assert (summary.by_identifier, summary.by_name, summary.unused_columns) == (2, 1, ["Salary"])
     assert [(one.line, one.name) for one in summary.not_found] == [(5, "Zed Ulvang")]
-    assert (summary.credited, summary.unplaced, summary.elsewhere, summary.other_times) == (3, 1, 1, 1)
+    assert (summary.credited, summary.without_institution, summary.elsewhere, summary.outside_membership) == (
+        3,
+        1,
+        1,
+        1,
+    )
 
 
 def test_a_unit_selects_works_by_name_path_or_iri(staffed):

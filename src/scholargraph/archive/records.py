@@ -41,7 +41,7 @@ CREATE TRIGGER IF NOT EXISTS withdraw_checksums AFTER INSERT ON settings BEGIN D
 COLUMNS = "number, source, kind, id, form, stamp, origin, digest, body"
 SELF_VERIFYING = ("records.digest", "records.body")
 
-Outcome = Literal["new", "updated", "unchanged", "older", "deleted"]
+PutResult = Literal["new", "updated", "unchanged", "older", "deleted"]
 
 
 class Packed(NamedTuple):
@@ -252,7 +252,7 @@ class Archive:
             self._db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
             self.revision = self._next_revision
 
-    def put(self, new: Packed, *, replace: bool = False) -> tuple[Outcome, int, list[int]]:
+    def put(self, new: Packed, *, replace: bool = False) -> tuple[PutResult, int, list[int]]:
         """Keep the record if it is the newest, or if `replace` says so.
 
         Returns what happened, the record's number, and the numbers of any records that it deleted.
@@ -261,7 +261,7 @@ class Archive:
         sql = "SELECT number, kind, form, stamp, digest FROM records WHERE source = ? AND id = ?"
         related = self._rows(sql, record.source, record.id)
         number = 0
-        outcome: Outcome = "new"
+        outcome: PutResult = "new"
         for row_number, kind, form, stamp, digest in related:
             if (kind, form) == (record.kind, record.form):
                 number = row_number
@@ -293,7 +293,7 @@ class Archive:
                     deleted.append(row_number)
         return outcome, cursor.lastrowid or number, deleted
 
-    def _compare(self, new: Packed, number: int, stamp: str, digest: bytes, *, replace: bool) -> Outcome:
+    def _compare(self, new: Packed, number: int, stamp: str, digest: bytes, *, replace: bool) -> PutResult:
         """Decide what becomes of a new version of a record, given the row of the one that is kept."""
         if new.digest != digest and (replace or new.stamp != stamp):
             return "updated" if replace or new.stamp > stamp else "older"

@@ -25,7 +25,7 @@ def language_code(raw: str) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def code_of_language(raw: str) -> str | None:
+def first_language_code(raw: str) -> str | None:
     """The two-letter code of the first language in a text such as "en-GB", "ger" or "English; French"."""
     first = re.split("[;,.]", raw)[0].strip()
     if code := language_code(first) or _BABEL.get(first.lower()):

@@ -89,11 +89,11 @@ def _say_summary(report: "StaffReport") -> None:
     _say_people("Not found", report.not_found)
     say(
         f"Credited: {counted(report.credited, 'work')}, allowing {counted(report.grace_months, 'month')} "
-        f"after leaving. On {report.unplaced:,} of them the member's institution is not known."
+        f"after leaving. On {report.without_institution:,} of them the member's institution is not known."
     )
     say(
         f"Not credited: {counted(report.elsewhere, 'work')} written at other institutions alone, and "
-        f"{report.other_times:,} from outside the dates of membership."
+        f"{report.outside_membership:,} from outside the dates of membership."
     )
     for note in report.notes[:_MOST_NAMED]:
         say(f"Note: {note}")

@@ -10,7 +10,8 @@ from distributed import Client, LocalCluster
 
 from scholargraph.cluster.output import Output
 from scholargraph.errors import ServiceError
-from scholargraph.processes import Process, answer_requests, usable_cores
+from scholargraph.machine import usable_cores
+from scholargraph.processes import Process, answer_requests
 from scholargraph.transform.rules import rules_of
 from scholargraph.transform.settings import Settings
 from scholargraph.version import VERSION

@@ -5,7 +5,7 @@ from pathlib import Path
 import duckdb
 
 from scholargraph.columns.files import BASE_FILE, CHANGES_FILE
-from scholargraph.processes import usable_cores
+from scholargraph.machine import usable_cores
 
 _BYTES_FOR_A_THREAD = 1 << 28
 WRITERS_MEMORY = 640 << 20

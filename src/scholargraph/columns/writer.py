@@ -52,7 +52,7 @@ def serve_jobs() -> None:
     answer_requests(answer)
 
 
-def columns_for_now(store: Store, folder: Path) -> Statistics:
+def write_temporary_columns(store: Store, folder: Path) -> Statistics:
     """Write the columns of a graph that is too small to keep any, in a folder that exists."""
     log = ChangeLog(folder)
     log.add_all(store)

@@ -11,6 +11,7 @@ import msgspec
 from scholargraph.archive.faults import ArchiveFaults
 from scholargraph.archive.records import Archive, Stored, pack
 from scholargraph.errors import InputError
+from scholargraph.formats.items import file_in
 from scholargraph.index.merge_inputs import read_batch
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.loaders.corrections.rows import Correction
@@ -19,6 +20,7 @@ from scholargraph.rdf.iris import iri_of
 from scholargraph.resolve.entities import NO_SUCH_FIELD
 from scholargraph.store.folder import StoreFolder
 from scholargraph.transform.entities import merged
+from scholargraph.transform.own_rdf import file_name
 from scholargraph.transform.records import contribution
 from scholargraph.transform.settings import is_linking
 from scholargraph.update.transaction import Update
@@ -26,7 +28,7 @@ from scholargraph.update.transaction import Update
 
 def withdraw_corrections(update: Update, path: Path) -> None:
     """Take back all the corrections that came from this file."""
-    file = _file_name(path)
+    file = file_name(str(path))
     ours = [one.number for one in update.archive.of_source(corrections.SOURCE) if _is_from(one, file)]
     if not ours:
         raise InputError(f"No corrections came from {file}. `correct --list` gives the file of each.")
@@ -35,7 +37,7 @@ def withdraw_corrections(update: Update, path: Path) -> None:
 
 def apply_corrections(update: Update, path: Path, text: str) -> None:
     """Make the store's corrections from this file be the rows in its text."""
-    file, stored = _file_name(path), update.archive.of_source(corrections.SOURCE)
+    file, stored = file_name(str(path)), update.archive.of_source(corrections.SOURCE)
     rows, unmarked = corrections.read_corrections(str(path), io.StringIO(text), update.lookup)
     if unmarked:
         update.report.notes.append(
@@ -61,12 +63,8 @@ def apply_corrections(update: Update, path: Path, text: str) -> None:
         raise corrections.refusal(faults)
 
 
-def _file_name(path: Path) -> str:
-    return str(path.resolve()).encode(errors="backslashreplace").decode()
-
-
 def _is_from(stored: Stored, file: str) -> bool:
-    return stored.origin.rpartition(", line ")[0] == file
+    return file_in(stored.origin) == file
 
 
 def _notes(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> Iterator[str]:
@@ -112,7 +110,7 @@ def _missing_fields(update: Update, path: Path, rows: list[tuple[int, Correction
         misfits = (one for one in (entity.findings if entity else ()) if one.reason == NO_SUCH_FIELD)
         return {one.record or one.field for one in misfits}
 
-    canonical, file = update.index.aliases.canonical, _file_name(path)
+    canonical, file = update.index.aliases.canonical, file_name(str(path))
     for line, row in rows:
         if row.action in ("set", "add", "remove") and not missing_from(canonical(row.key)).isdisjoint(
             (row.attribute, row.record(file).name)

@@ -56,7 +56,7 @@ def checked_graph(graph: str | None) -> str | None:
 
 
 def _batches(update: Update, given: Iterable[Given], graph: str | None) -> Iterator[list[Item]]:
-    reading = _Reading(update)
+    reading = _InputReader(update)
     batch: list[Item] = []
     size = 0
     for found in reading.all_of(given):
@@ -78,7 +78,7 @@ def _batches(update: Update, given: Iterable[Given], graph: str | None) -> Itera
         yield batch
 
 
-class _Reading:
+class _InputReader:
     """Reads the files among some inputs, and counts their bytes."""
 
     def __init__(self, update: Update) -> None:

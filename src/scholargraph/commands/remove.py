@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scholargraph.archive.records import Archive
 from scholargraph.errors import NotFoundError
+from scholargraph.formats.items import file_in
 from scholargraph.index.merge_inputs import own_records
 from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
@@ -48,7 +49,7 @@ def _entries_by_file(archive: Archive) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for source in filter(registry.only_fills_gaps, registry.BY_NAME):
         for number, origin in archive.origins(source):
-            found.setdefault(origin.rpartition(", line ")[0], []).append(number)
+            found.setdefault(file_in(origin), []).append(number)
     return found
 
 

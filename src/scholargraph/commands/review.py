@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from scholargraph.errors import UsageError
-from scholargraph.export.atomic_files import whole_file
-from scholargraph.export.sheets import write_csv, write_xlsx
+from scholargraph.export.sheets import write_table
+from scholargraph.formats.items import file_in
 from scholargraph.index.index import Index
 from scholargraph.linking.candidates import Publication
 from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.plurals import counted
 from scholargraph.rdf.iris import iri_of
 from scholargraph.snapshots.snapshot import Snapshot
+from scholargraph.transform.own_rdf import file_name
 
 Row = tuple[str, ...]
 
@@ -20,13 +22,11 @@ Row = tuple[str, ...]
 def write_review(snapshot: Snapshot, path: Path, twins: Iterable[Mapping[str, Any]]) -> None:
     """Write the uncertain texts, and then `twins`, which are the rows of the query `duplicates`."""
     index, archive = snapshot.with_archive()
-    origins = {one.origin.rpartition(", line ")[0] for one in archive.of_source(corrections.SOURCE)}
-    if str(path.resolve()) in origins:
+    origins = {file_in(one.origin) for one in archive.of_source(corrections.SOURCE)}
+    if file_name(str(path)) in origins:
         raise UsageError(f"{path} holds corrections that are in force. Write the review to another file.")
     rows = chain(_text_rows(index, snapshot.manifest.base_iri), map(_twin_row, twins))
-    write = write_xlsx if path.suffix.lower() == ".xlsx" else write_csv
-    with whole_file(path) as file:
-        write(file, (*corrections.COLUMNS, corrections.MARK), ((*row, "") for row in rows))
+    write_table(path, (*corrections.COLUMNS, corrections.MARK), ((*row, "") for row in rows))
 
 
 def _text_rows(index: Index, base_iri: str) -> Iterator[Row]:
@@ -37,11 +37,17 @@ def _text_rows(index: Index, base_iri: str) -> Iterator[Row]:
             f"{iri} ({_label(index, match.target)}, {match.score:g})"
             for iri, match in zip(iris, candidates, strict=True)
         )
-        yield kind, text, "", iris[0] if len(iris) == 1 else "", f"In {_works(works)}. Perhaps {guesses}"
+        yield (
+            kind,
+            text,
+            "",
+            iris[0] if len(iris) == 1 else "",
+            f"In {counted(works, 'work')}. Perhaps {guesses}",
+        )
 
 
 def _twin_row(twin: Mapping[str, Any]) -> Row:
-    uses = "" if twin["kind"] == "work" else f" The first has {_works(twin['works'])}."
+    uses = "" if twin["kind"] == "work" else f" The first has {counted(twin['works'], 'work')}."
     return (
         twin["action"],
         twin["subject"],
@@ -49,10 +55,6 @@ def _twin_row(twin: Mapping[str, Any]) -> Row:
         twin["value"],
         f"One {twin['kind']}? {twin['note']}.{uses}",
     )
-
-
-def _works(count: int) -> str:
-    return "1 work" if count == 1 else f"{count:,} works"
 
 
 def _label(index: Index, key: str) -> str:

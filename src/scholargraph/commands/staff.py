@@ -28,7 +28,7 @@ from scholargraph.update.transaction import Update
 _MOST_GRACE_MONTHS = 1200
 
 
-class Options(NamedTuple):
+class StaffOptions(NamedTuple):
     """How to read and apply a table. `ScholarGraph.staff` says what each means."""
 
     institution: str | None
@@ -38,7 +38,7 @@ class Options(NamedTuple):
     date_order: str | None
 
 
-def apply_staff(access: StoreAccess, path: Path, options: Options) -> StaffReport:
+def apply_staff(access: StoreAccess, path: Path, options: StaffOptions) -> StaffReport:
     """Keep a file's table in place of the one that came from the same file."""
     _check(path, options)
     file = read_staff(path, chosen_columns(options.columns), options.date_order)
@@ -64,7 +64,7 @@ def withdraw_staff(access: StoreAccess, path: Path) -> StaffReport:
     return StaffReport(generation=done.generation, seconds=done.seconds)
 
 
-def _check(path: Path, options: Options) -> None:
+def _check(path: Path, options: StaffOptions) -> None:
     if not options.institution:
         raise UsageError("Say whose staff this is: --institution takes a ROR id, an OpenAlex id or a name.")
     if not (isinstance(options.grace_months, int) and 0 <= options.grace_months <= _MOST_GRACE_MONTHS):

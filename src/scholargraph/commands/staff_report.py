@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from pyoxigraph import Store
 
-from scholargraph.export.atomic_files import whole_file
-from scholargraph.export.sheets import write_csv, write_xlsx
+from scholargraph.export.sheets import write_table
 from scholargraph.rdf import stored
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.snapshots.staff import StaffInGraph
 from scholargraph.staff.credits import Reason, verdicts
-from scholargraph.staff.people import Member, Outcome, are_unrelated
+from scholargraph.staff.people import MatchStatus, Member, are_unrelated
 from scholargraph.staff.reading import StaffFile
 from scholargraph.staff.roster import Roster
 from scholargraph.staff.table import stored_tables
@@ -33,11 +32,19 @@ _REVIEW_COLUMNS = (
     "note",
 )
 _ADVICE = {
-    Outcome.AMBIGUOUS: "If this author is the person, put the candidate in the table's OpenAlex id column.",
-    Outcome.NOT_FOUND: "No author at the institution has just this name. Give an ORCID iD or an OpenAlex id, "
-    "which may be the candidate's, or harvest the person's works.",
-    Outcome.BY_NAME: "Another author could also be the person. If so, put both in the OpenAlex id column.",
-    Outcome.BY_IDENTIFIER: "This author could also be the person. If so, add them to the OpenAlex id column.",
+    MatchStatus.AMBIGUOUS: (
+        "If this author is the person, put the candidate in the table's OpenAlex id column."
+    ),
+    MatchStatus.NOT_FOUND: (
+        "No author at the institution has just this name. Give an ORCID iD or an OpenAlex id, which may be "
+        "the candidate's, or harvest the person's works."
+    ),
+    MatchStatus.BY_NAME: (
+        "Another author could also be the person. If so, put both in the OpenAlex id column."
+    ),
+    MatchStatus.BY_IDENTIFIER: (
+        "This author could also be the person. If so, add them to the OpenAlex id column."
+    ),
 }
 _OTHER_NAME = "The identifier is that of an author with quite another name. Check it."
 
@@ -68,11 +75,11 @@ class StaffReport:
     not_found: list[Unmatched] = field(default_factory=list)
     grace_months: int = 0
     credited: int = 0
-    unplaced: int = 0
+    without_institution: int = 0
     """Of the credited works, those on which no credited member is known to be at the institution."""
     elsewhere: int = 0
     """The works that members wrote while they were members, but at other institutions alone."""
-    other_times: int = 0
+    outside_membership: int = 0
     """The works of members that appeared before they came, too long after they left, or with no date."""
     notes: list[str] = field(default_factory=list)
     generation: int = 0
@@ -94,9 +101,9 @@ def staff_report(
     members.sort(key=_line)
     if review:
         near = partial(staff.near_misses, institution)
-        write = write_xlsx if review.suffix.lower() == ".xlsx" else write_csv
-        with whole_file(review) as output:
-            write(output, _REVIEW_COLUMNS, (row for one in members for row in _review_rows(store, one, near)))
+        write_table(
+            review, _REVIEW_COLUMNS, (row for one in members for row in _review_rows(store, one, near))
+        )
     outcomes, works = Counter(one.outcome for one in members), _count_works(store, roster, members, name)
     others = [other for other, at in staff.institution_of.items() if at == institution and other != name]
     return StaffReport(
@@ -106,15 +113,15 @@ def staff_report(
         rows=len({one.line for one in file.appointments}),
         units=len(_units(file)),
         people=len(members),
-        by_identifier=outcomes[Outcome.BY_IDENTIFIER],
-        by_name=outcomes[Outcome.BY_NAME],
-        ambiguous=[_unmatched(one) for one in members if one.outcome is Outcome.AMBIGUOUS],
-        not_found=[_unmatched(one) for one in members if one.outcome is Outcome.NOT_FOUND],
+        by_identifier=outcomes[MatchStatus.BY_IDENTIFIER],
+        by_name=outcomes[MatchStatus.BY_NAME],
+        ambiguous=[_unmatched(one) for one in members if one.outcome is MatchStatus.AMBIGUOUS],
+        not_found=[_unmatched(one) for one in members if one.outcome is MatchStatus.NOT_FOUND],
         grace_months=tables[name].grace_months,
         credited=works[Reason.HERE] + works[Reason.UNSTATED] + works[Reason.TEXT_ONLY],
-        unplaced=works[Reason.UNSTATED] + works[Reason.TEXT_ONLY],
+        without_institution=works[Reason.UNSTATED] + works[Reason.TEXT_ONLY],
         elsewhere=works[Reason.ELSEWHERE],
-        other_times=works[Reason.NOT_THEN] + works[Reason.UNDATED],
+        outside_membership=works[Reason.NOT_THEN] + works[Reason.UNDATED],
         notes=[
             *_notes_on_institution(store, roster, institution, others),
             *_notes_on_rows(store, file, members),
@@ -159,7 +166,7 @@ def _review_rows(
 ) -> Iterator[tuple[object, ...]]:
     person, advice = _unmatched(member)[:3], _ADVICE[member.outcome]
     outcome = f"matched by {member.outcome}" if member.authors else member.outcome.value
-    candidates = near_misses(member) if member.outcome is Outcome.NOT_FOUND else member.candidates
+    candidates = near_misses(member) if member.outcome is MatchStatus.NOT_FOUND else member.candidates
     if not (candidates or member.authors):
         yield *person, outcome, None, None, None, None, advice
     advised = dict.fromkeys(_strangers(store, member), _OTHER_NAME) | dict.fromkeys(candidates, advice)
@@ -177,7 +184,7 @@ def _strangers(store: Store, member: Member) -> list[str]:
         names = [name for one in ("rdfs:label", "skos:altLabel") for name in stored.texts(store, author, one)]
         return bool(names) and all(are_unrelated(member.name, name) for name in names)
 
-    return list(filter(is_stranger, member.authors)) if member.outcome is Outcome.BY_IDENTIFIER else []
+    return list(filter(is_stranger, member.authors)) if member.outcome is MatchStatus.BY_IDENTIFIER else []
 
 
 def _notes_on_institution(store: Store, roster: Roster, institution: str, others: list[str]) -> Iterator[str]:
@@ -209,7 +216,7 @@ def _notes_on_rows(store: Store, file: StaffFile, members: list[Member]) -> Iter
     for member in members:
         units = {comparable(row.appointment.units) for row in member.rows}
         numbers = sorted({row.appointment.line for row in member.rows})
-        if member.outcome is Outcome.BY_NAME and len(units) > 1 and len(numbers) > 1 and not member.ids:
+        if member.outcome is MatchStatus.BY_NAME and len(units) > 1 and len(numbers) > 1 and not member.ids:
             lines = " and ".join(map(str, numbers))
             yield (
                 f"Lines {lines} are taken as one {member.name}. If they are namesakes, give each an "

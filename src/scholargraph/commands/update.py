@@ -19,7 +19,7 @@ from scholargraph.store.generation import Generation
 from scholargraph.update.transaction import Update
 from scholargraph.update.written import keep_written
 from scholargraph.writes.operations import Operations, read_operations
-from scholargraph.writes.outcome import Outcome, require_own
+from scholargraph.writes.pending import PendingWrite, require_own
 from scholargraph.writes.requests import MOST_BYTES, GraphWrite, Limits, SparqlUpdate, TooLarge, UpdateReport
 
 _PATIENCE = 30  # seconds for which a write with no timeout waits for another
@@ -44,8 +44,8 @@ def run_update(access: StoreAccess, asked: SparqlUpdate, limits: Limits, *, is_l
             f"An update may have up to {MOST_BYTES >> 20} MB. Split it, or load the triples as a file."
         )
 
-    def work_out(update: Update, generation: Generation, outcome: Outcome) -> list[str]:
-        with closing(Operations(outcome, generation, asked, limits, update.draft_path)) as operations:
+    def work_out(update: Update, generation: Generation, pending: PendingWrite) -> list[str]:
+        with closing(Operations(pending, generation, asked, limits, update.draft_path)) as operations:
             for operation in read_operations(asked, update.settings.base_iri):
                 operations.apply(operation)
         return list(operations.notes)
@@ -69,15 +69,15 @@ def write_graph(access: StoreAccess, asked: GraphWrite, limits: Limits) -> tuple
                     raise UsageError(f"The document has the graph {named}. Send each graph by itself.")
                 yield Quad(subject, predicate, value, graph)
 
-    def work_out(update: Update, generation: Generation, outcome: Outcome) -> list[str]:
+    def work_out(update: Update, generation: Generation, pending: PendingWrite) -> list[str]:
         nonlocal was_there
         require_own(graph)
-        was_there, new = outcome.has(graph), list(quads(asked.graph or update.settings.base_iri))
+        was_there, new = pending.has(graph), list(quads(asked.graph or update.settings.base_iri))
         if asked.method == "DELETE" and not was_there:
             raise NotFoundError("The store has no graph of that name.")
         if asked.method != "POST":
-            outcome.delete(outcome.quads_in(graph), but=new)
-        outcome.insert(new)
+            pending.delete(pending.quads_in(graph), but=new)
+        pending.insert(new)
         return []
 
     return _write(access, work_out, limits, is_local=False), not was_there
@@ -85,7 +85,7 @@ def write_graph(access: StoreAccess, asked: GraphWrite, limits: Limits) -> tuple
 
 def _write(
     access: StoreAccess,
-    work_out: Callable[[Update, Generation, Outcome], list[str]],
+    work_out: Callable[[Update, Generation, PendingWrite], list[str]],
     limits: Limits,
     *,
     is_local: bool,
@@ -95,11 +95,11 @@ def _write(
     def change(update: Update) -> None:
         if (generation := update.current) is None:
             raise _Behind
-        outcome = Outcome(generation, update.index.own_lines, update.archive, gives_paths=is_local)
-        report.notes = work_out(update, generation, outcome)
-        report.inserted = sum(quad not in generation.open_store() for quad in outcome.added)
-        report.deleted = len(outcome.removed)
-        keep_written(update, outcome.added, outcome.removed, "an update")
+        pending = PendingWrite(generation, update.index.own_lines, update.archive, gives_paths=is_local)
+        report.notes = work_out(update, generation, pending)
+        report.inserted = sum(quad not in generation.open_store() for quad in pending.added)
+        report.deleted = len(pending.removed)
+        keep_written(update, pending.added, pending.removed, "an update")
 
     while True:
         try:

@@ -8,9 +8,11 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import IO, Any
 
 from scholargraph.errors import UsageError
+from scholargraph.export.atomic_files import whole_file
 
 Rows = Iterable[Sequence[object]]
 
@@ -60,6 +62,13 @@ def write_xlsx(output: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
     """
     with new_workbook(output) as book:
         write_sheet(book, columns, rows)
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    """Write a table to a file: as a workbook if its name ends in .xlsx, and otherwise as CSV."""
+    write = write_xlsx if path.suffix.lower() == ".xlsx" else write_csv
+    with whole_file(path) as output:
+        write(output, columns, rows)
 
 
 @contextmanager

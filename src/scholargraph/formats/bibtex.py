@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from scholargraph.errors import InputError
 from scholargraph.formats.items import MAX_RECORD_BYTES, MEGABYTE
@@ -81,41 +81,54 @@ def _inherit(entry: BibtexEntry, parents: dict[str, BibtexEntry], depth: int = 3
 
 def _entries(source: TextIO) -> Iterator[BibtexEntry]:
     from bibtexparser import model  # slow to import
-    from bibtexparser.entrypoint import parse_string
 
     strings: dict[str, str] = {}
+    for line, block, after in _blocks(source):
+        whole = (block.raw or "") + after
+        # A key or a field that is given twice is no reason to lose an entry.
+        while isinstance(block, model.ParsingFailedBlock) and block.ignore_error_block:
+            block = block.ignore_error_block
+        if isinstance(block, model.ImplicitComment):
+            for found in ANY_FIRST_LINE.finditer(block.comment):
+                yield _faulty(line + block.comment.count("\n", 0, found.start()), OTHER_FORMAT)
+        elif isinstance(block, model.String):
+            strings[block.key.lower()] = _value(block.value, strings)
+        elif isinstance(block, model.Entry) and _FIELD_AFTER_END.match(after):
+            yield _faulty(line, "a brace too many ends it before its last field", whole)
+        elif isinstance(block, model.Entry) and any(_runs_on(field.value) for field in block.fields):
+            yield _faulty(line, "a comma is missing between two of its fields", whole)
+        elif isinstance(block, model.Entry):
+            yield BibtexEntry(line, block.entry_type.lower(), block.key, _fields(block, strings))
+        elif isinstance(block, model.ParsingFailedBlock) and re.match(r"(?i)@(?!comment)\w", whole):
+            reason = str(getattr(block.error, "abort_reason", "")).partition(". ")[0].strip(". ")
+            yield _faulty(line, f"not valid BibTeX ({reason:.100})", whole)
+
+
+def _blocks(source: TextIO) -> Iterator[tuple[int, Any, str]]:
+    """Yield each of bibtexparser's blocks, between its line's number and any stray text that follows it."""
+    from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
+
     for first_line, text in _chunks(source):
         text = _WITHOUT_KEY.sub(r"\1,", _TRAILING_COMMENT.sub(r"\1", _COMMENT.sub(_uncommented, text)))
         text = _KEY_WITH_COMMA.sub(lambda found: found[0].replace(",", ""), text)
         blocks = parse_string(text, parse_stack=[]).blocks
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            line = first_line + (block.start_line or 0)
-            rest = following.comment if isinstance(following, model.ImplicitComment) else ""
-            whole = (block.raw or "") + rest
-            # A key or a field that is given twice is no reason to lose an entry.
-            while isinstance(block, model.ParsingFailedBlock) and block.ignore_error_block:
-                block = block.ignore_error_block
-            if isinstance(block, model.ImplicitComment):
-                for found in ANY_FIRST_LINE.finditer(block.comment):
-                    yield BibtexEntry(
-                        line + block.comment.count("\n", 0, found.start()), "", "", {}, OTHER_FORMAT
-                    )
-            elif isinstance(block, model.String):
-                strings[block.key.lower()] = _value(block.value, strings)
-            elif isinstance(block, model.Entry) and _FIELD_AFTER_END.match(rest):
-                yield BibtexEntry(line, "", "", {}, "a brace too many ends it before its last field", whole)
-            elif isinstance(block, model.Entry) and any(_runs_on(field.value) for field in block.fields):
-                yield BibtexEntry(line, "", "", {}, "a comma is missing between two of its fields", whole)
-            elif isinstance(block, model.Entry):
-                fields: dict[str, str] = {}
-                for field in block.fields:
-                    name = " ".join(field.key.rpartition("\n")[2].lower().split())  # after any stray line
-                    value = _value(field.value, strings)
-                    fields[name] = f"{fields[name]}{REPEATED}{value}" if name in fields else value
-                yield BibtexEntry(line, block.entry_type.lower(), block.key, fields)
-            elif isinstance(block, model.ParsingFailedBlock) and re.match(r"(?i)@(?!comment)\w", whole):
-                reason = str(getattr(block.error, "abort_reason", "")).partition(". ")[0].strip(". ")
-                yield BibtexEntry(line, "", "", {}, f"not valid BibTeX ({reason:.100})", whole)
+            after = following.comment if isinstance(following, model.ImplicitComment) else ""
+            yield first_line + (block.start_line or 0), block, after
+
+
+def _fields(block: Any, strings: dict[str, str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for field in block.fields:
+        name = " ".join(field.key.rpartition("\n")[2].lower().split())  # after any stray line
+        value = _value(field.value, strings)
+        fields[name] = f"{fields[name]}{REPEATED}{value}" if name in fields else value
+    return fields
+
+
+def _faulty(line: int, fault: str, text: str = "") -> BibtexEntry:
+    return BibtexEntry(line, "", "", {}, fault, text)
 
 
 def _uncommented(line: re.Match[str]) -> str:

@@ -56,5 +56,10 @@ class Problem(NamedTuple):
         return f"{self.origin}: {self.message}."
 
 
+def file_in(origin: str) -> str:
+    """Return the file of an origin such as "works.ris, line 12"."""
+    return origin.rpartition(", line ")[0]
+
+
 def left_out(origin: str, fault: str, text: str = "") -> Problem:
     return Problem(origin, f"{fault}. This entry was left out. Mend it, or export it again", text)

@@ -11,7 +11,7 @@ from typing import TextIO
 import msgspec
 
 from scholargraph.formats.items import MAX_NESTING, MEGABYTE, Item, Problem
-from scholargraph.formats.json_text import TOO_DEEP, JsonText, Malformed
+from scholargraph.formats.json_text import CUT_OFF, TOO_DEEP, TOO_LARGE, JsonText, Malformed
 from scholargraph.model import keys
 
 _LISTS = ("items", "results", "works", "records", "data")
@@ -102,9 +102,9 @@ class _Walk:
     def _problem(self, error: Malformed, start: int, end: int | None, in_list: bool) -> Problem:
         line = error.line if end is None or in_list else min(error.line, max(start, end))
         where = f"{self._name}, line {line}" + (f", after record {self._found}" if in_list else "")
-        if "beyond any real one" in error.reason:
+        if error.reason in (TOO_DEEP, TOO_LARGE):
             return Problem(where, f"{error.reason}, was left out. Check that the file is what it should be")
-        if error.reason == "the file is cut off" and end is None:
+        if error.reason == CUT_OFF and end is None:
             return Problem(
                 where, "the file is cut off; the whole records before this point were read. Fetch it again"
             )

@@ -8,6 +8,7 @@ from scholargraph.formats.items import MAX_NESTING, MAX_RECORD_BYTES, MEGABYTE
 
 TOO_LARGE = f"a record larger than {MAX_RECORD_BYTES // MEGABYTE} MB, far beyond any real one"
 TOO_DEEP = f"a record nested more than {MAX_NESTING} levels deep, far beyond any real one"
+CUT_OFF = "the file is cut off"
 
 # Byte order marks turn up mid-file when files are concatenated; RS starts a JSON text sequence.
 _CONTENT = re.compile(r"[^ \t\r\n\ufeff\x1e]")
@@ -75,7 +76,7 @@ class JsonText:
         """Move past the next character and return it. Raises Malformed unless it is in `allowed`."""
         found = self.peek()
         if not found or found not in allowed:
-            raise Malformed(f"expected {' or '.join(allowed)}" if found else "the file is cut off", self.line)
+            raise Malformed(f"expected {' or '.join(allowed)}" if found else CUT_OFF, self.line)
         self._at += 1
         return found
 
@@ -110,7 +111,7 @@ class JsonText:
                 if error.pos < len(self._text) - 12 and not error.msg.startswith("Unterminated"):
                     raise Malformed(error.msg.removesuffix(" at").lower(), line) from None
                 if not self._more():
-                    raise Malformed("the file is cut off", line) from None
+                    raise Malformed(CUT_OFF, line) from None
 
     def find(self, pattern: re.Pattern[str]) -> bool:
         """Move to the end of the next short match, or else to the end of the text."""

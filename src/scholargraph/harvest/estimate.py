@@ -91,10 +91,10 @@ def _cited_id_batches(openalex: OpenAlex, ids: int, spent: int, notes: list[str]
     credits_left = None if openalex.credits_left is None else openalex.credits_left - spent
     made = min(needed, allowance(credits_left))
     if needed:
-        noun = "work" if ids == 1 else "works"
+        cited = counted(ids, "cited work")
         later = f" Another {needed - made:,} would be left for `sync`." if needed > made else ""
         notes.append(
-            f"Of the OpenAlex requests, {made:,} would find the DOIs of about {ids:,} cited {noun}.{later} "
+            f"Of the OpenAlex requests, {made:,} would find the DOIs of about {cited}.{later} "
             "--no-resolve-references skips that."
         )
     return made

@@ -81,14 +81,7 @@ class Descriptions:
             ON CONFLICT (key, digest) DO UPDATE SET count = count + excluded.count
         """
         rows = [
-            (
-                key,
-                digest,
-                flags,
-                links,
-                self._compressed(key, flags, body),
-                count,
-            )
+            (key, digest, flags, links, self._compressed(key, flags, body), count)
             for (key, digest, flags, links, body), count in more
         ]
         self._db.run_many(upsert, sorted(rows))

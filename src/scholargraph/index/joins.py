@@ -7,7 +7,7 @@ from itertools import groupby
 
 from scholargraph.index.database import EACH, Database, as_json
 from scholargraph.index.work_lists import KeySet
-from scholargraph.joining.twins import KIND_OF, AnyTraits, decode_traits
+from scholargraph.joining.traits import KIND_OF, AnyTraits, decode_traits
 from scholargraph.model.joins import Join
 from scholargraph.transform.encoding import encode, short_hash, unpack_hashes
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from scholargraph.index.index import Index
 from scholargraph.model import keys
 from scholargraph.model.licenses import known_license
-from scholargraph.model.pasted import pasted_key
+from scholargraph.model.pasted import as_written, pasted_key
 from scholargraph.rdf.iris import minted_key
 
 
@@ -17,7 +17,7 @@ class Lookup:
 
     def key_of(self, identifier: str) -> str | None:
         """Return the key of a public identifier or of a minted IRI, or None for other text."""
-        iri = identifier.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+        iri = as_written(identifier)
         if minted := minted_key(iri, self._base_iri) or self._index.entities.key_with_iri(
             iri, self._base_iri
         ):

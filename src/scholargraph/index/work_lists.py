@@ -40,7 +40,7 @@ class KeySet:
     def batches(self, size: int, starting: Sequence[str] = ()) -> Iterator[list[str]]:
         """Yield the keys in order, or only those that begin with one of these texts.
 
-        It may change meanwhile.
+        The set may be changed between two batches.
         """
         sql = f"SELECT key FROM {self.table} WHERE key > ? AND {begins_with(starting)} ORDER BY key LIMIT ?"
         last = ""

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz
 
 from scholargraph.cleaning.text import fold
-from scholargraph.joining.twins import WorkTraits, block_of, contradict
+from scholargraph.joining.traits import WorkTraits, block_of, contradict
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Work
 from scholargraph.model.joins import Join

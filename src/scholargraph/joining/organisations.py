@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from scholargraph.cleaning.companies import company_words, names_agree
 from scholargraph.cleaning.text import fold
-from scholargraph.joining.twins import OrganisationTraits, block_of, clash, exclusive_schemes, is_stronger
+from scholargraph.joining.traits import OrganisationTraits, block_of, clash, exclusive_schemes, is_stronger
 from scholargraph.linking.funders import is_generic, may_be_acronym, usual_share
 from scholargraph.linking.words import words_of
 from scholargraph.model import descriptions, keys

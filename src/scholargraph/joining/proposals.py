@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from typing import cast
 
 from scholargraph.joining.organisations import LISTED, organisation_traits, organisation_twins
-from scholargraph.joining.twins import AnyTraits, OrganisationTraits, VenueTraits, WorkTraits
+from scholargraph.joining.traits import AnyTraits, OrganisationTraits, VenueTraits, WorkTraits
 from scholargraph.joining.venues import venue_traits, venue_twins
 from scholargraph.joining.works import work_traits, work_twins
 from scholargraph.model import keys

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from scholargraph.cleaning.companies import names_agree
 from scholargraph.cleaning.text import fold
-from scholargraph.joining.twins import VenueTraits, block_of, exclusive_schemes, is_stronger
+from scholargraph.joining.traits import VenueTraits, block_of, exclusive_schemes, is_stronger
 from scholargraph.model.descriptions import Venue
 from scholargraph.model.joins import Join
 from scholargraph.resolve.context import Context

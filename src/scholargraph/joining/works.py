@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from scholargraph.cleaning.text import fold
 from scholargraph.joining.entries import entry_blocks, entry_twins
-from scholargraph.joining.twins import WorkTraits, block_of, contradict, exclusive_schemes
+from scholargraph.joining.traits import WorkTraits, block_of, contradict, exclusive_schemes
 from scholargraph.loaders import registry
 from scholargraph.model.descriptions import Work
 from scholargraph.model.joins import Join

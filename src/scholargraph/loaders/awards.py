@@ -1,4 +1,4 @@
-"""Award numbers, as both sources give them."""
+"""Award numbers, as the sources give them."""
 
 import re
 

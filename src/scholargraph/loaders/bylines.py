@@ -1,4 +1,4 @@
-"""The check on a work's author list that both sources need."""
+"""Checking a work's author list for an identifier that two different authors share."""
 
 from msgspec.structs import replace
 

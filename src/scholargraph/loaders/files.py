@@ -119,8 +119,7 @@ def read_list(path: Path) -> Iterator[Item | Problem | str]:
                 head, text = _head(found[1]), as_text(found[1])
                 if re.match(r'\[?\s*\{\s*"', head):
                     yield from json_records(name, text)
-                # Anyone's table with the columns id and doi would pass for OpenAlex's.
-                elif records := _reader_of(head, but="openalex"):
+                elif records := _reader_of(head, only_distinctive=True):
                     yield from records(name, text)
                 else:
                     yield "".join(text_lines(text))
@@ -194,7 +193,9 @@ def _is_staff_header(headings: list[str]) -> bool:
     return len(headings) > 1 and all(any(re.search(kind, one) for one in headings) for kind in kinds)
 
 
-def _reader_of(head: str, but: str = "") -> Callable[[str, TextIO], Iterator[Item | Problem]] | None:
+def _reader_of(
+    head: str, *, only_distinctive: bool = False
+) -> Callable[[str, TextIO], Iterator[Item | Problem]] | None:
     """Find the source's reader for a file that starts so, if it is neither JSON nor RDF.
 
     A table's cells may hold anything, such as BibTeX. So a header counts for more than all but
@@ -207,12 +208,10 @@ def _reader_of(head: str, but: str = "") -> Callable[[str, TextIO], Iterator[Ite
     )
     if first:
         return first.records
-    for source in registry.SOURCES:
-        if (
-            source.name != but
-            and (table := source.table)
-            and find_header(text_lines(io.StringIO(head)), table.is_header, table.column_name)
-        ):
+    for table in filter(None, (source.table for source in registry.SOURCES)):
+        if only_distinctive and table.has_common_headings:
+            continue
+        if find_header(text_lines(io.StringIO(head)), table.is_header, table.column_name):
             return partial(_table_records, table)
     return next((one.records for source in registry.SOURCES for one in source.files if one.fits(head)), None)
 

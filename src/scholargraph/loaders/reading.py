@@ -13,6 +13,7 @@ from scholargraph.model.claims import Claim
 from scholargraph.model.descriptions import Description, Organization, Strings
 from scholargraph.model.findings import Action, Finding, excerpt
 from scholargraph.model.records import FULL, RecordId
+from scholargraph.model.types import WORK_TYPES
 
 _NO_NAME = frozenset(
     ("&na;", "&na; &na;", "none &na;", "n/a", "none", "unknown", "et al", "et al.", "-", ".")
@@ -193,6 +194,13 @@ class Reading:
             return self.date(field, parts)
         self.note("dropped", field, raw, "not a date, or one whose day and month cannot be told apart")
         return None
+
+    def work_type(self, raw: str | None) -> str | None:
+        """Return a key of `WORK_TYPES`, which is "other" for a type that is not among them."""
+        if raw and raw not in WORK_TYPES:
+            self.note("noted", "type", raw, 'an unknown type, classed as "other"')
+            return "other"
+        return raw or None
 
     def language(self, raw: str | None) -> str | None:
         return self.key("language", raw, language_code, "ISO 639-1 language code")

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 
-from scholargraph.loaders.source import Credit, Role, Source
+from scholargraph.loaders.source import Attribution, Role, Source
 
 # A record belongs to the first source that recognises it.
 _FOLDERS = (
@@ -68,7 +68,7 @@ def title_of(name: str) -> str:
     return BY_NAME[name].title if name in BY_NAME else name
 
 
-def credited(names: Collection[str]) -> list[Credit]:
+def credited(names: Collection[str]) -> list[Attribution]:
     """List the credit of each of these sources that asks for one."""
     return sorted({source.credit for source in SOURCES if source.credit and source.name in names})
 

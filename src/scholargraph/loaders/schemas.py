@@ -29,7 +29,7 @@ class Schema(msgspec.Struct, gc=False):
 
 
 class Redirect(Schema):
-    """How the archive keeps an id that has given way to another, from either source."""
+    """How the archive keeps an id that has given way to another, from Crossref or OpenAlex."""
 
     merge_into_id: str | None = None
 

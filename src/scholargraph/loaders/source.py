@@ -33,7 +33,7 @@ class Role(Enum):
     """It repeats part of what another has, and has no word of its own."""
 
 
-class Credit(NamedTuple):
+class Attribution(NamedTuple):
     """Where a source is, and the terms on which it gives its data."""
 
     name: str
@@ -61,6 +61,8 @@ class TableFormat(NamedTuple):
     is_header: Callable[[list[str]], bool]
     column_name: Callable[[str], str]
     records: Callable[[str, Table], Iterator[Item | Problem]]
+    has_common_headings: bool = False
+    """Whether anybody's table could pass for one of these, as one with the columns id and doi may."""
 
 
 class FileFormat(NamedTuple):
@@ -101,7 +103,7 @@ class Source:
     """Says what is wrong with an object that no source recognises, if that looks like one of its own."""
     table: TableFormat | None = None
     files: tuple[FileFormat, ...] = ()
-    credit: Credit | None = None
+    credit: Attribution | None = None
     references: Callable[[bytes, Reading], Iterator[Reference]] | None = None
     """Reads the references of a work whose record's id is its DOI or kg:wosId, to label maps."""
     ranks_by_id: Mapping[str, int] = field(default_factory=dict)

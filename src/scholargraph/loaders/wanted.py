@@ -36,7 +36,8 @@ def read_wanted(path: Path, *, takes_pmids: bool = True) -> Wanted:
     for line, given in _entries(path, problems):
         usable = [key for key in given if takes_pmids or key.startswith("doi:")]
         found.update(dict.fromkeys(usable))
-        without += [line] * (not usable)
+        if not usable:
+            without.append(line)
     if not found:
         advice = "Give a list of DOIs or PubMed ids, a bibliography, or a table with a DOI column"
         if not takes_pmids:

@@ -22,6 +22,11 @@ _PARSERS: dict[str, Callable[[str], str | None]] = {
 }
 
 
+def as_written(text: str) -> str:
+    """Return what a user typed as valid Unicode, without spaces or an IRI's angle brackets around it."""
+    return text.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+
+
 def pasted_key(text: str) -> str | None:
     """Parse an identifier that has its name in front, or spaces and typeset dashes inside."""
     scheme, bare = _unlabelled(text)

@@ -7,6 +7,9 @@ fabio:Report, fabio:Review and fabio:Software are Works, which are disjoint with
 from collections.abc import Iterable
 from typing import NamedTuple
 
+OPEN_ROUTES = ("gold", "green", "hybrid", "bronze", "diamond")
+"""The values of `kg:oaStatus` that say by which route a work is open."""
+
 
 class WorkType(NamedTuple):
     """The FaBiO and BIBO classes of one type of work."""

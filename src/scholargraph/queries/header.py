@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scholargraph.errors import UsageError
-from scholargraph.model.types import PLAIN_TYPES
+from scholargraph.model.types import OPEN_ROUTES, PLAIN_TYPES
 
 THINGS = ("work", "person", "organization", "venue", "subject", "unit", "thing")
 """The types whose values are identifiers."""
-OPEN_ROUTES = ("gold", "green", "hybrid", "bronze", "diamond")
 MARK = "# selection"
 """The comment that marks a line of a query as the one that a selection replaces."""
 _TYPES = ("integer", "decimal", "boolean", "text", "iri", *THINGS)

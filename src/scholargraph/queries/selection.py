@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from scholargraph.errors import UsageError
-from scholargraph.model.types import PLAIN_TYPES, WORK_TYPES
+from scholargraph.model.types import OPEN_ROUTES, PLAIN_TYPES, WORK_TYPES
 from scholargraph.queries.conditions import CONDITIONS, FIELDS, FUNDER_PARENT, PARENT
-from scholargraph.queries.header import OPEN_ROUTES, SELECTION
+from scholargraph.queries.header import SELECTION
 from scholargraph.rdf.namespaces import INFERRED
 
 Chosen = Mapping[str, list[str]]

@@ -8,10 +8,10 @@ from scholargraph.reasoning import equality
 from scholargraph.reasoning.matching import Matcher, View
 from scholargraph.reasoning.reasoner import Reasoner
 from scholargraph.reasoning.rules import EQUAL, HAS_ALIAS, SAME_AS, STATED_SAME, Atom, Term, graph_for
-from scholargraph.sparql.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONER_GRAPHS
 from scholargraph.store.draft import Draft
 
-_INFERRED, _WORKING = REASONERS
+_INFERRED, _WORKING = REASONER_GRAPHS
 
 
 def maintain(
@@ -83,7 +83,12 @@ def _store_changes(
     gone = {*after.without, *asserted}
     moving = {triple for alias in aliases for triple in _inferred_about(draft.store, alias)} - gone
     is_alias = after.is_alias if has_own else lambda term: False
-    old = {quad for s, p, o in gone | moving for g in REASONERS if (quad := Quad(s, p, o, g)) in draft.store}
+    old = {
+        quad
+        for s, p, o in gone | moving
+        for g in REASONER_GRAPHS
+        if (quad := Quad(s, p, o, g)) in draft.store
+    }
     new = {Quad(s, p, o, graph_for((s, p, o), is_alias)) for s, p, o in after.added | moving}
     draft.remove_quads(list(old - new))
     draft.add_quads(list(new - old))
@@ -93,7 +98,7 @@ def _store_changes(
 
 
 def _inferred_about(store: Store, node: NamedNode | BlankNode) -> Iterator[Atom]:
-    for graph in REASONERS:
+    for graph in REASONER_GRAPHS:
         yield from _triples(store.quads_for_pattern(node, None, None, graph))
         yield from _triples(store.quads_for_pattern(None, None, node, graph))
 

@@ -7,11 +7,11 @@ from collections.abc import Container, Iterable, Iterator
 from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, Store, Variable
 
 from scholargraph.reasoning.rules import HAS_ALIAS, SAME_AS, STATED_SAME, Atom, Relation, Rule, Term, relation
-from scholargraph.sparql.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONER_GRAPHS
 
 Binding = dict[Variable, Term]
 _STEPS_TO_STORE = 8  # what a changed inference costs later, in look-ups
-_GRAPHS = (DefaultGraph(), *REASONERS)
+_GRAPHS = (DefaultGraph(), *REASONER_GRAPHS)
 
 
 class TooManySteps(Exception):

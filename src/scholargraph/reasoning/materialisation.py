@@ -81,9 +81,9 @@ class _Run:
         levels: defaultdict[float, list[Rule]] = defaultdict(list)
         for rule in sorted(self._rules, key=lambda rule: depth[_head(rule)]):
             levels[depth[_head(rule)]].append(rule)
-        settled = None
-        while settled != self._tables.size:
-            settled = self._tables.size
+        last_size = None
+        while last_size != self._tables.size:
+            last_size = self._tables.size
             for rules in levels.values():
                 while due := [rule for rule in rules if self._is_due(rule)]:
                     for rule in due:

@@ -26,7 +26,7 @@ from scholargraph.reasoning.rules import (
 )
 from scholargraph.reasoning.schema import Schema
 from scholargraph.reasoning.sizes import Sizes
-from scholargraph.sparql.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONER_GRAPHS
 
 _MOST_PER_AXIOM = 100
 _LEAST_LIMIT, _LIMIT_PER_TRIPLE = 5_000_000, 10
@@ -108,7 +108,8 @@ def _inconsistencies(store: Store, rule: Rule, body: list[Atom]) -> Iterator[Inc
         one, other = rule.different
         conditions += f" FILTER(isLiteral({one}) && (!isLiteral({other}) || STR({one}) <= STR({other})))"
     rows = store.query(
-        f"SELECT * {{ {conditions} }} LIMIT {_MOST_PER_AXIOM}", default_graph=[DefaultGraph(), *REASONERS]
+        f"SELECT * {{ {conditions} }} LIMIT {_MOST_PER_AXIOM}",
+        default_graph=[DefaultGraph(), *REASONER_GRAPHS],
     )
     assert isinstance(rows, QuerySolutions)
     for row in rows:

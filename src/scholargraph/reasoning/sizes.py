@@ -3,7 +3,7 @@
 from pyoxigraph import DefaultGraph, QuerySolutions, Store
 
 from scholargraph.reasoning.rules import Atom, Relation, relation
-from scholargraph.sparql.datasets import REASONERS
+from scholargraph.sparql.datasets import REASONER_GRAPHS
 
 _ENOUGH = 100_000
 
@@ -33,7 +33,7 @@ class Sizes:
                 SELECT (COUNT(*) AS ?n)
                 {{ SELECT ?s {{ ?s {predicate} {kind or "?o"} }} LIMIT {most} }}
             """
-            rows = self._store.query(query, default_graph=[DefaultGraph(), *REASONERS])
+            rows = self._store.query(query, default_graph=[DefaultGraph(), *REASONER_GRAPHS])
             assert isinstance(rows, QuerySolutions)
             self._known[which, most] = int(next(rows)[0].value)
         return self._known[which, most]

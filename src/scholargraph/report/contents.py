@@ -185,7 +185,7 @@ def _notes_on_units(graph: Graph) -> Iterator[str]:
     for unit in sorted(graph.units):
         found, members = members_of(graph.store, unit)
         if found < members:
-            people = "1 person" if members == 1 else f"{members:,} people"
+            people = counted(members, "person")
             yield (
                 f"Of the {people} in {graph.thing(unit).name}, {found:,} could be found among the authors. "
                 "The works of anyone who was not found are not counted."

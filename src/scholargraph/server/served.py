@@ -12,7 +12,7 @@ from pyoxigraph import Store
 from scholargraph.errors import StoreError
 from scholargraph.invented import is_invented
 from scholargraph.loaders import registry
-from scholargraph.loaders.source import Credit
+from scholargraph.loaders.source import Attribution
 from scholargraph.notices import warn
 from scholargraph.queries.header import Parameter
 from scholargraph.snapshots.identifiers import identify
@@ -54,7 +54,7 @@ class Served:
             return False
 
     @property
-    def credits(self) -> list[Credit]:
+    def credits(self) -> list[Attribution]:
         """The sources to credit for its records. Invented records only borrow their formats."""
         return [] if self.is_invented else registry.credited(self.generation.manifest.sources)
 

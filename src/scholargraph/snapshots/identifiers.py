@@ -4,7 +4,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Store
 
 from scholargraph.cleaning.urls import is_iri
 from scholargraph.errors import NotFoundError, UsageError
-from scholargraph.model.pasted import typo_in
+from scholargraph.model.pasted import as_written, typo_in
 from scholargraph.queries.header import Parameter
 from scholargraph.rdf.iris import iri_of
 from scholargraph.search.documents import KINDS, kinds_of
@@ -23,7 +23,7 @@ def identify(snapshot: Snapshot, given: str, parameter: Parameter) -> str:
 
     A mistyped identifier is an error, because an answer of zero would be believed.
     """
-    written = given.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+    written = as_written(given)
     wanted = parameter.type
     if wanted == "unit":
         return unit_named(snapshot.store, written)
@@ -32,9 +32,7 @@ def identify(snapshot: Snapshot, given: str, parameter: Parameter) -> str:
     if found is None and (typo := typo_in(written)):
         raise (NotFoundError if iri else UsageError)(typo)
     if found is None and (iri or (is_iri(written) and "/" in written)):
-        raise NotFoundError(
-            f"Nothing in the store has the identifier {written}. Check it, or load its record."
-        )
+        raise unknown_identifier(written)
     if found is None:
         return bearer_of(snapshot, written, parameter)
     kinds = kinds_of(snapshot.store, found)
@@ -42,6 +40,12 @@ def identify(snapshot: Snapshot, given: str, parameter: Parameter) -> str:
     if kinds and wanted in KINDS and wanted not in kinds and not is_book:
         raise UsageError(f"{written} is of the type {kinds[0]}, but this parameter takes the type {wanted}.")
     return found
+
+
+def unknown_identifier(identifier: str) -> NotFoundError:
+    return NotFoundError(
+        f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
+    )
 
 
 def occurs(store: Store, iri: str) -> bool:

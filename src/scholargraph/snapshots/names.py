@@ -12,6 +12,7 @@ from scholargraph.cleaning.text import fold
 from scholargraph.errors import UsageError
 from scholargraph.export.entries import values_of
 from scholargraph.notices import warn
+from scholargraph.plurals import counted
 from scholargraph.queries.header import Parameter
 from scholargraph.queries.selection import PATHS
 from scholargraph.rdf import stored
@@ -38,7 +39,7 @@ class Candidate(NamedTuple):
     works: int
 
     def __str__(self) -> str:
-        works = "1 work" if self.works == 1 else f"{self.works:,} works"
+        works = counted(self.works, "work")
         return f"{self.iri} ({', '.join(filter(None, (self.label, self.country, works)))})"
 
 
@@ -101,8 +102,8 @@ def unit_named(store: Store, name: str) -> str:
             )
         return found[0]
     if found:
-        counted = {one.iri: one.works for one in _with_works(store, found, "unit")}
-        listed = [Candidate(iri, " / ".join(units[iri]), None, counted.get(iri, 0)) for iri in found]
+        works = {one.iri: one.works for one in _with_works(store, found, "unit")}
+        listed = [Candidate(iri, " / ".join(units[iri]), None, works.get(iri, 0)) for iri in found]
         raise _ambiguous(name, "unit", listed)
     near = sorted({path[-1] for path in units.values() if fold(name) in fold(path[-1])})
     hint = f"Did you mean {' or '.join(map(repr, near[:_MOST_LISTED]))}? " if near else ""

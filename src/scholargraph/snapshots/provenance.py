@@ -23,6 +23,7 @@ from scholargraph.model import claims, descriptions, keys
 from scholargraph.model.descriptions import Description, Override
 from scholargraph.model.findings import Finding
 from scholargraph.model.links import linked_keys
+from scholargraph.model.pasted import as_written
 from scholargraph.rdf.iris import has_iri, iri_of
 from scholargraph.rdf.mapping import entity_nodes
 from scholargraph.rdf.namespaces import TERMS, compact
@@ -32,7 +33,7 @@ from scholargraph.resolve.context import Context
 from scholargraph.resolve.entities import WorkEntity
 from scholargraph.search.results import label_of
 from scholargraph.snapshots.findings import with_origin
-from scholargraph.snapshots.identifiers import occurs
+from scholargraph.snapshots.identifiers import occurs, unknown_identifier
 from scholargraph.snapshots.own_values import Value, derived_values, own_values
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.snapshots.staff import Credit, StaffInGraph
@@ -106,7 +107,7 @@ def show(snapshot: Snapshot, identifier: str) -> Trace:
         aliases = (iri_of(one.id, base) for one in trace.aliases if has_iri(one.id))
         values = [*trace.values, *own_values(snapshot, archive, dict.fromkeys((trace.iri, *aliases)))]
         return replace(trace, values=values, credits=list(staff.credits(trace.iri)))
-    written = identifier.strip().removeprefix("<").removesuffix(">").encode(errors="replace").decode()
+    written = as_written(identifier)
     for iri in filter(is_iri, (written, iri_of(key, base) if key else "")):
         if found := _trace_without_record(snapshot, archive, iri):
             return found
@@ -114,9 +115,7 @@ def show(snapshot: Snapshot, identifier: str) -> Trace:
         raise NotFoundError(
             f"{identifier!r} is not an identifier. Give a DOI, ORCID iD, ROR id, OpenAlex id, ISSN or IRI."
         )
-    raise NotFoundError(
-        f"Nothing in the store has the identifier {identifier}. Check it, or load its record."
-    )
+    raise unknown_identifier(identifier)
 
 
 def _trace_without_record(snapshot: Snapshot, archive: Archive, iri: str) -> Trace | None:
@@ -240,7 +239,7 @@ def _values(batch: Batch, given: MergeInput, nodes: Nodes) -> list[Value]:
                 if value not in unmatched.get(node, {}).get(predicate, ()):
                     sources = ("link",)
                 elif value not in before.get(node, {}).get(predicate, ()):
-                    sources = ("correction",)
+                    sources = (descriptions.BY_CORRECTION,)
                 elif predicate in _FROM_IDENTITY and given.aliases:
                     sources = ("identifiers",)
                 shown = compact(value) if value[0] == "<" else lexical(value)

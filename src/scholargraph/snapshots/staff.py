@@ -9,6 +9,7 @@ from pyoxigraph import Store
 
 from scholargraph.index.index import Index
 from scholargraph.index.lookup import Lookup
+from scholargraph.plurals import counted
 from scholargraph.rdf import stored
 from scholargraph.rdf.iris import iri_of
 from scholargraph.staff.credits import Verdict, verdicts
@@ -86,5 +87,5 @@ def _explained(store: Store, verdict: Verdict) -> Credit:
 def _period(membership: Membership) -> str:
     start, end = membership.row.appointment.start, membership.row.appointment.end
     months = membership.row.grace_months
-    grace = f" with {months} more month{'s' * (months > 1)} allowed" if months else ""
+    grace = f" with {counted(months, 'more month')} allowed" if months else ""
     return (f" from {start}" if start else "") + (f" until {end}{grace}" if end else "")

@@ -10,7 +10,8 @@ from typing import IO, NamedTuple
 
 from scholargraph.columns.scratch import delete_abandoned
 from scholargraph.errors import DamagedError, QueryError, QuerySyntaxError, QueryTimeoutError
-from scholargraph.processes import Process, WorkerDied, usable_memory
+from scholargraph.machine import usable_memory
+from scholargraph.processes import Process, WorkerDied
 from scholargraph.sparql.messages import (
     AUTO,
     RESULTS,

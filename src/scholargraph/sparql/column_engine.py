@@ -18,7 +18,7 @@ from scholargraph.columns.files import COLUMN_FILES, FEWEST_TRIPLES
 from scholargraph.columns.reader import Columns
 from scholargraph.columns.scratch import new_scratch
 from scholargraph.columns.statistics import Statistics
-from scholargraph.columns.writer import columns_for_now
+from scholargraph.columns.writer import write_temporary_columns
 from scholargraph.compiler.query import compile_query
 from scholargraph.compiler.statement import DECLINED, Declined, Sql
 from scholargraph.planning.estimator import Estimator
@@ -144,7 +144,7 @@ class ColumnEngine:
             raise CannotAnswer("this store has no columns yet, which its next update will write")
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        return columns_for_now(self._store, folder)
+        return write_temporary_columns(self._store, folder)
 
 
 class _Lines:

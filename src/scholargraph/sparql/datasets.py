@@ -17,7 +17,7 @@ from scholargraph.sparql.messages import Request
 
 Graph = NamedNode | BlankNode | DefaultGraph
 
-REASONERS = (NamedNode(INFERRED), NamedNode(WORKING))
+REASONER_GRAPHS = (NamedNode(INFERRED), NamedNode(WORKING))
 """The reasoner's two graphs: that of its inferences, and that of its working triples."""
 
 
@@ -26,14 +26,14 @@ class NoSuchDataset(QueryError):
 
 
 def has_inferences(store: Store) -> bool:
-    return store.contains_named_graph(REASONERS[0])
+    return store.contains_named_graph(REASONER_GRAPHS[0])
 
 
 def inferred_graph(store: Store) -> NamedNode:
     """Return the name of the graph of inferences. Raises NoSuchDataset if the store has none."""
     if not has_inferences(store):
         raise NoSuchDataset("This store has no inferences. Run `scholargraph reason` to make them.")
-    return REASONERS[0]
+    return REASONER_GRAPHS[0]
 
 
 def own_graphs(store: Store) -> Iterator[NamedNode | BlankNode]:

@@ -13,6 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import pyoxigraph as ox
 
 from scholargraph.errors import UsageError
+from scholargraph.plurals import counted
 from scholargraph.rdf.formats import RESULT_FORMATS, rdf_format
 from scholargraph.rdf.namespaces import PREFIXES
 
@@ -107,7 +108,7 @@ class QueryResult:
         head = "".join(f"<th>{escape(name)}</th>" for name in self.columns)
         rows = ["".join(map(_cell, row.values())) for row in islice(self, _ROWS_SHOWN)]
         total, body = len(self), "".join(f"<tr>{row}</tr>" for row in rows)
-        count = f"{total:,} {'row' if total == 1 else 'rows'}"
+        count = counted(total, "row")
         said = [f"The first {len(rows)} of {count}." if total > len(rows) else f"{count}.", *self.notes]
         paragraphs = "".join(f"<p>{escape(text)}</p>" for text in said)
         # The class keeps a notebook from reading text between dollar signs as mathematics.

@@ -29,7 +29,7 @@ class Row(NamedTuple):
     appointment: Appointment
 
 
-class Outcome(StrEnum):
+class MatchStatus(StrEnum):
     """How the search for a person ended."""
 
     BY_IDENTIFIER = "identifier"
@@ -42,7 +42,7 @@ class Member(NamedTuple):
     """One person on the staff, with the authors in the graph who were found to be that person."""
 
     rows: list[Row]
-    outcome: Outcome
+    outcome: MatchStatus
     authors: tuple[str, ...] = ()
     candidates: tuple[str, ...] = ()
     """The other authors at the institution who could be this person."""
@@ -79,7 +79,7 @@ def people_in(rows: Iterable[Row]) -> list[Member]:
             bearers[name][0].extend(group)
         else:
             people.append(group)
-    return [Member(group, Outcome.NOT_FOUND) for group in people]
+    return [Member(group, MatchStatus.NOT_FOUND) for group in people]
 
 
 def author_name(store: Store, author: str) -> Name | None:
@@ -151,13 +151,13 @@ def matched(
     results = []
     for member, found, candidates, likeliest in zip(members, by_id, fits, best, strict=True):
         if found:
-            outcome = Outcome.BY_IDENTIFIER
+            outcome = MatchStatus.BY_IDENTIFIER
         elif _is_clear(likeliest, member_counts):
-            outcome, found = Outcome.BY_NAME, tuple(likeliest)
+            outcome, found = MatchStatus.BY_NAME, tuple(likeliest)
         elif candidates:
-            outcome = Outcome.AMBIGUOUS
+            outcome = MatchStatus.AMBIGUOUS
         else:
-            outcome = Outcome.NOT_FOUND
+            outcome = MatchStatus.NOT_FOUND
         results.append(Member(member.rows, outcome, found, tuple(sorted(candidates.keys() - found))))
     return results
 

@@ -13,7 +13,7 @@ from pyoxigraph import DefaultGraph, Quad, RdfFormat, Store, parse
 from scholargraph import disk
 from scholargraph.columns.change_log import ChangeLog, as_stored
 from scholargraph.columns.files import LOG_FOLDER
-from scholargraph.processes import give_way
+from scholargraph.machine import give_way
 from scholargraph.rdf.terms import split_lines
 from scholargraph.store.manifest import NEVER_READ, is_shared
 

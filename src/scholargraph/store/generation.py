@@ -55,7 +55,7 @@ class Generation:
         return self._store
 
     def open_derived(self) -> Store:
-        """Open its triples together with the graphs of any inferences and profiles, likewise."""
+        """Open its triples together with the graphs of any inferences and profiles, for bounded look-ups."""
         if self._derived is None:
             folder = derived_folder(self.path)
             self._derived = (

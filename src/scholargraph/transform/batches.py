@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct, field
 
-from scholargraph.joining.twins import AnyTraits, block_of
+from scholargraph.joining.traits import AnyTraits, block_of
 from scholargraph.linking.candidates import Publication, candidate
 from scholargraph.linking.references import blocks_of_work
 from scholargraph.model import keys

@@ -52,9 +52,8 @@ def unpack_hashes(links: bytes) -> tuple[int, ...]:
 def encode_description(description: Description, key: str) -> Encoded:
     body = encode(description)
     digest = int.from_bytes(blake2b(body, digest_size=8).digest(), signed=True)
-    hashes = sorted(
-        map(crc32, map(str.encode, linked_keys(description)))
-    )  # `short_hash`, without a call each
+    # This is `short_hash`, without a Python call for each key.
+    hashes = sorted(map(crc32, map(str.encode, linked_keys(description))))
     links = struct.pack(f"<{len(hashes)}I", *hashes) if hashes else None
     return Encoded(key, digest, _flags(description), links, body)
 
@@ -82,5 +81,5 @@ def can_imply(flags: Iterable[int]) -> bool:
 
 
 def is_loaded(flags: Iterable[int]) -> bool:
-    """Say whether an entity is a work that has a record and is not left out, given the same."""
+    """Say from its descriptions' flags whether an entity is a work that has a record and is not left out."""
     return reduce(or_, flags, 0) & (OWN_WORK | LEFT_OUT) == OWN_WORK

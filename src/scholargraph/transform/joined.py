@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from scholargraph.joining.proposals import traits_of
 from scholargraph.joining.signatures import Signature, signatures_of
-from scholargraph.joining.twins import AnyTraits
+from scholargraph.joining.traits import AnyTraits
 from scholargraph.model.descriptions import Organization, Override, Venue
 from scholargraph.model.joins import PEOPLE
 from scholargraph.model.links import linked_keys

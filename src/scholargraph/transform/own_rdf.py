@@ -1,4 +1,4 @@
-"""The user's own RDF as records. A file is one record, known by its path; what is written has others."""
+"""The user's own RDF as records. A file is one record, and written triples have records of their own."""
 
 import os
 from collections.abc import Iterable

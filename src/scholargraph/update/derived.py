@@ -116,14 +116,14 @@ class Deriving:
     def _infer(self, reasoner: Reasoner, draft: Draft) -> int:
         import duckdb  # which most updates need only in another process
 
-        from scholargraph.columns.writer import columns_for_now
+        from scholargraph.columns.writer import write_temporary_columns
         from scholargraph.reasoning.materialisation import materialise
 
         with self._scratch(draft) as scratch:
             columns, statistics = self.folder, read_statistics(self.folder)
             try:
                 if statistics is None:
-                    columns, statistics = scratch, columns_for_now(draft.store, scratch)
+                    columns, statistics = scratch, write_temporary_columns(draft.store, scratch)
                 rules = reasoner.rules_for(has_own=self.has_own)
                 inferred, working = materialise(
                     rules, reasoner.facts, columns, statistics, scratch, self.most_inferred, self.progress

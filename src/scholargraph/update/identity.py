@@ -12,6 +12,7 @@ from scholargraph.index.work_lists import KeyList, KeySet
 from scholargraph.model import claims, keys
 from scholargraph.model.claims import Claim
 from scholargraph.processes import Pool
+from scholargraph.reachability import components_of
 from scholargraph.resolve.identity import rekeyed_award, resolve_identity
 from scholargraph.resolve.publishers import partners_on_serial
 from scholargraph.transform import encoding
@@ -45,7 +46,7 @@ def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
             old=[key for key in changed if key in old],
             new=[(key, aliases[key]) for key in changed if key in aliases],
         )
-        settled = index.aliases.exchange_without_doi(members, without_doi)
+        doi_changes = index.aliases.exchange_without_doi(members, without_doi)
         index.findings.forget(map(identity_of, members))
         index.findings.add((identity_of(key), finding) for key, finding in findings)
         affected.awards.add(key for key in members if key.startswith("award:"))
@@ -59,20 +60,16 @@ def resolve(index: Index, changes: ClaimChanges, affected: Affected) -> None:
             key for claim in found if claim.grade == claims.DIFFERENT for key in (claim.weak, claim.strong)
         }
         parted, _ = _components(index, list((ends | changes.parted) & members))
-        index.descriptions.add_linking_to([*changed, *parted, *settled], affected.keys)
+        index.descriptions.add_linking_to([*changed, *parted, *doi_changes], affected.keys)
         index.claims.add_awards_of(changed, affected.awards)
 
 
 def _components(index: Index, seeds: list[str]) -> tuple[set[str], dict[Claim, int]]:
     """Collect the keys and the claims that are connected to these keys."""
-    members, frontier = set(seeds), seeds
-    found: dict[Claim, int] = {}
-    while frontier:
-        new = index.claims.about(frontier)
-        found |= new
-        frontier = list({key for claim in new for key in claim[:2]} - members)
-        members.update(frontier)
-    return members, found
+    members, counted = components_of(
+        seeds, lambda some: index.claims.about(some).items(), lambda one: (one[0].weak, one[0].strong)
+    )
+    return members, dict(counted)
 
 
 def imply_claims(index: Index, pool: Pool, affected: Affected) -> ClaimChanges:

@@ -8,13 +8,14 @@ from scholargraph.joining.people import match_blocks
 from scholargraph.joining.proposals import accepted, proposed_in
 from scholargraph.model.joins import Join
 from scholargraph.processes import Pool
+from scholargraph.reachability import components_of
 from scholargraph.update.identity import Affected
 from scholargraph.update.merge import MergeResults
 
 _SEEDS = 2000
 _SIGNATURES_IN_BATCH = 3000
 
-Apart = set[tuple[str, str]]
+PairsApart = set[tuple[str, str]]
 
 
 def switch_joining(index: Index, affected: Affected, kinds: tuple[str, ...]) -> None:
@@ -24,12 +25,12 @@ def switch_joining(index: Index, affected: Affected, kinds: tuple[str, ...]) -> 
         index.entities.add_all((), affected.keys)
 
 
-def kept_apart(index: Index, corrected: dict[str, str | None]) -> Apart:
+def kept_apart(index: Index, corrected: dict[str, str | None]) -> PairsApart:
     """Collect the pairs that corrections keep apart. A name that is to mean nothing is apart from itself."""
     return index.claims.kept_apart() | {(key, key) for key, meaning in corrected.items() if meaning is None}
 
 
-def join_twins(index: Index, merged: MergeResults, apart: Apart, parted: set[str]) -> Affected:
+def join_twins(index: Index, merged: MergeResults, apart: PairsApart, parted: set[str]) -> Affected:
     """Bring the joins of organisations, venues and works up to date, and return what that changes.
 
     `parted` has the keys that have begun or ceased to be `apart` from another.
@@ -44,25 +45,13 @@ def join_twins(index: Index, merged: MergeResults, apart: Apart, parted: set[str
 
     changed: set[Join] = set()
     for seeds in touched.batches(_SEEDS):
-        keys, proposals = _connected(index, seeds)
+        keys, proposals = components_of(seeds, joins.proposals_about, lambda one: (one.follower, one.leader))
         touched.discard(keys)
         old = set(joins.among(keys).values())
         new = set(accepted(proposals, {one.key: one.schemes for one in joins.traits_of(keys)}, apart))
         joins.replace(old - new, new - old)
         changed |= old ^ new
     return _affected_by(index, changed)
-
-
-def _connected(index: Index, seeds: list[str]) -> tuple[set[str], set[Join]]:
-    """Collect the keys and the proposals that are connected to these keys."""
-    keys, frontier = set(seeds), set(seeds)
-    found: set[Join] = set()
-    while frontier:
-        new = index.joins.proposals_about(frontier)
-        found |= new
-        frontier = {key for join in new for key in (join.follower, join.leader)} - keys
-        keys |= frontier
-    return keys, found
 
 
 def _affected_by(index: Index, changed: set[Join]) -> Affected:
@@ -77,10 +66,10 @@ def _affected_by(index: Index, changed: set[Join]) -> Affected:
     return affected
 
 
-def join_people(index: Index, pool: Pool, changed: ChangedBlocks, apart: Apart) -> Affected:
+def join_people(index: Index, pool: Pool, changed: ChangedBlocks, apart: PairsApart) -> Affected:
     """Match the authors of each changed block afresh, and return the works whose matches have changed."""
 
-    def batches() -> Iterator[tuple[list[list[bytes]], Apart]]:
+    def batches() -> Iterator[tuple[list[list[bytes]], PairsApart]]:
         batch: list[list[bytes]] = []
         size = 0
         for block in index.signatures.open_blocks(changed):

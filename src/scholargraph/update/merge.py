@@ -73,9 +73,10 @@ class Merger:
         return Remaining(entities, mentioned)
 
     def merge_things(self, remaining: Remaining) -> None:
-        """Merge all the rest.
+        """Merge the people, the organisations and whatever else is left.
 
-        A work that has a journal's ISSN as its key comes up only here, so it repeats.
+        A work that has a journal's ISSN as its key comes up only here, and may mention more. So this repeats
+        until nothing is left.
         """
         entities, mentioned = remaining
         while True:

@@ -57,7 +57,7 @@ def notes_on_own_rdf(index: Index, draft: Draft, changed: KeySet) -> list[str]:
     notes = [second_values_note(found)] if found else []
     if misspelt:
         written, ours = min(misspelt.items())
-        more = f" {len(misspelt) - 1:,} more DOIs are spelt in such a way." * (len(misspelt) > 1)
+        more = f" {len(misspelt) - 1:,} more DOIs are spelt in such a way." if len(misspelt) > 1 else ""
         notes.append(
             f"{written} joins no work, since the graph writes that DOI as {ours}. Write it so.{more}"
         )

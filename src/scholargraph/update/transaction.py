@@ -20,8 +20,9 @@ from scholargraph.index.files import generation_of
 from scholargraph.index.index import Index
 from scholargraph.index.lookup import Lookup
 from scholargraph.loaders import registry
+from scholargraph.machine import rare_collections
 from scholargraph.notices import warn
-from scholargraph.processes import Pool, rare_collections
+from scholargraph.processes import Pool
 from scholargraph.progress import Progress
 from scholargraph.snapshots.diagnosis import explain_failure
 from scholargraph.snapshots.outdated import why_outdated

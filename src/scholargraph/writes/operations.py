@@ -36,7 +36,7 @@ from scholargraph.sparql.syntax_errors import update_syntax_message
 from scholargraph.store.generation import Generation
 from scholargraph.store.manifest import derived_folder
 from scholargraph.update.scratch import write_scratch_graph
-from scholargraph.writes.outcome import Outcome, require_own, too_large, too_many_triples
+from scholargraph.writes.pending import PendingWrite, require_own, too_large, too_many_triples
 from scholargraph.writes.requests import MOST_TRIPLES, Forbidden, Limits, SparqlUpdate
 
 _NO_LOAD = "LOAD never fetches or reads anything. Use `scholargraph load`, or send the triples to /store."
@@ -60,12 +60,17 @@ def read_operations(update: SparqlUpdate, base_iri: str) -> list[Operation]:
 
 
 class Operations:
-    """Applies the operations of one update to an outcome. `scratch` is a folder that it may make."""
+    """Applies the operations of one update to a pending write. `scratch` is a folder that it may make."""
 
     def __init__(
-        self, outcome: Outcome, generation: Generation, update: SparqlUpdate, limits: Limits, scratch: Path
+        self,
+        pending: PendingWrite,
+        generation: Generation,
+        update: SparqlUpdate,
+        limits: Limits,
+        scratch: Path,
     ) -> None:
-        self._outcome, self._generation, self._update = outcome, generation, update
+        self._pending, self._generation, self._update = pending, generation, update
         self._limits, self._scratch = limits, scratch
         self._started = time.monotonic()
         self._runner = QueryRunner()
@@ -77,57 +82,57 @@ class Operations:
 
     def apply(self, operation: Operation) -> None:
         """Carry out one operation, and raise QueryTimeoutError if the update's time has run out."""
-        outcome = self._outcome
+        pending = self._pending
         match operation:
             case Data(is_deletion=True, quads=quads):
-                outcome.delete(self._filled(quads, [{}]))
+                pending.delete(self._filled(quads, [{}]))
             case Data(is_deletion=False, quads=quads):
-                outcome.insert(self._filled(quads, [{}]))
+                pending.insert(self._filled(quads, [{}]))
             case Modify():
                 self._modify(operation)
             case Clear():
                 self._clear(operation)
             case Transfer():
                 self._transfer(operation)
-            case Create(graph, is_silent) if not is_silent and outcome.has(graph):
+            case Create(graph, is_silent) if not is_silent and pending.has(graph):
                 raise QueryError(f"The graph {graph} exists already. Use CREATE SILENT, or leave it out.")
             case Load():
                 self.notes[_NO_LOAD] = None
         self._time_left()
 
     def _clear(self, operation: Clear) -> None:
-        outcome = self._outcome
+        pending = self._pending
         graphs: list[Graph]
         if not isinstance(operation.target, str):
             graphs = [operation.target]
         elif operation.target == "ALL":
-            graphs = [DefaultGraph(), *outcome.named_graphs()]
+            graphs = [DefaultGraph(), *pending.named_graphs()]
         else:
-            graphs = [*outcome.named_graphs()]
+            graphs = [*pending.named_graphs()]
         for graph in graphs:
             require_own(graph)
-            outcome.delete(outcome.quads_in(graph))
+            pending.delete(pending.quads_in(graph))
 
     def _transfer(self, operation: Transfer) -> None:
-        outcome = self._outcome
+        pending = self._pending
         keyword, source, target, is_silent = operation
-        if source == target or (is_silent and not outcome.has(source)):
+        if source == target or (is_silent and not pending.has(source)):
             return
-        if not outcome.has(source):
+        if not pending.has(source):
             raise QueryError(
                 f"There is no graph {source} to {keyword.lower()}. Check its name, or add SILENT."
             )
         require_own(target)
         copies = []
-        for subject, predicate, value, _ in outcome.quads_in(source):
+        for subject, predicate, value, _ in pending.quads_in(source):
             copies.append(Quad(subject, predicate, value, target))
             if len(copies) > MOST_TRIPLES:
                 raise too_many_triples()
         if keyword != "ADD":
-            outcome.delete(outcome.quads_in(target), but=copies)
-        outcome.insert(copies)
+            pending.delete(pending.quads_in(target), but=copies)
+        pending.insert(copies)
         if keyword == "MOVE":
-            outcome.delete(outcome.quads_in(source))
+            pending.delete(pending.quads_in(source))
 
     def _modify(self, operation: Modify) -> None:
         result = self._solutions(operation)
@@ -139,8 +144,8 @@ class Operations:
             inserted.add(quad)
             if len(inserted) > MOST_TRIPLES:
                 raise too_many_triples()
-        self._outcome.delete(self._filled(operation.deleted, result._terms()), but=inserted)
-        self._outcome.insert(inserted)
+        self._pending.delete(self._filled(operation.deleted, result._terms()), but=inserted)
+        self._pending.insert(inserted)
 
     def _filled(self, template: Template, solutions: Iterable[Any]) -> Iterator[Quad]:
         """Yield a template's quads for each solution.
@@ -166,7 +171,7 @@ class Operations:
             default, named = (tuple(dict.fromkeys(one.value for one in some)) for some in operation.using)
         elif operation.within:
             default = (operation.within.value,)
-            graphs = self._outcome.named_graphs() if "graph" in operation.query.lower() else ()
+            graphs = self._pending.named_graphs() if "graph" in operation.query.lower() else ()
             named = tuple(one.value for one in graphs if isinstance(one, NamedNode))
         options = QueryOptions(
             update.infer,
@@ -187,7 +192,7 @@ class Operations:
 
     def _may_see_changes(self, query: str) -> bool:
         """Say whether the operations so far could alter a query's answer."""
-        changed = [*self._outcome.added, *self._outcome.removed]
+        changed = [*self._pending.added, *self._pending.removed]
         if not changed:
             return False
         try:
@@ -205,9 +210,9 @@ class Operations:
 
     def _on_changed_copy(self, query: str, options: QueryOptions) -> QueryResult:
         """Run a query on a scratch copy of the generation that has the changes so far."""
-        path, outcome = self._generation.path, self._outcome
+        path, pending = self._generation.path, self._pending
         try:
-            write_scratch_graph(self._scratch, derived_folder(path), outcome.added, outcome.removed)
+            write_scratch_graph(self._scratch, derived_folder(path), pending.added, pending.removed)
             for name in SEARCH_FILES:
                 if (path / name).exists():
                     disk.link_or_copy(path / name, self._scratch / name)

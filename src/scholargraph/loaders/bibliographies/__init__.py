@@ -4,7 +4,7 @@ An entry belongs to a database if it has that database's id, whatever its format
 """
 
 from scholargraph.loaders.bibliographies import files, records
-from scholargraph.loaders.source import Credit, Role, Source, TableFormat
+from scholargraph.loaders.source import Attribution, Role, Source, TableFormat
 
 _LICENSED = "Licensed data. Its licence may not allow you to publish it."
 
@@ -24,7 +24,7 @@ SCOPUS = Source(
     role=Role.USER_FILE,
     rank=70,
     loaders={"work": records.load_work},
-    credit=Credit("Scopus", "https://www.scopus.com/", _LICENSED, is_licensed=True),
+    credit=Attribution("Scopus", "https://www.scopus.com/", _LICENSED, is_licensed=True),
 )
 WEB_OF_SCIENCE = Source(
     name="wos",
@@ -33,5 +33,5 @@ WEB_OF_SCIENCE = Source(
     rank=75,
     loaders={"work": records.load_work},
     references=records.printed_references,
-    credit=Credit("Web of Science", "https://www.webofscience.com/", _LICENSED, is_licensed=True),
+    credit=Attribution("Web of Science", "https://www.webofscience.com/", _LICENSED, is_licensed=True),
 )

@@ -12,7 +12,7 @@ from scholargraph.errors import InputError
 from scholargraph.loaders.bibliographies import bibtex, csl, endnote, ris, scopus, web_of_science, zotero
 from scholargraph.loaders.entries.entry import Entry
 from scholargraph.loaders.entries.identifiers import Identifiers, fingerprint, identifiers
-from scholargraph.loaders.entries.names import settle_authors
+from scholargraph.loaders.entries.names import drop_placeholder_names
 from scholargraph.loaders.entries.works import cited_key, describe_entry
 from scholargraph.loaders.raw_record import RawRecord
 from scholargraph.loaders.reading import Reading
@@ -60,7 +60,7 @@ def read_entry(body: bytes) -> tuple[str, Entry]:
         entry = _FIELD_READERS[format](kept.fields)
     else:
         raise InputError(f"an entry in the unknown format {format!a:.40}. Load its own file")
-    settle_authors(entry)
+    drop_placeholder_names(entry)
     return format, entry
 
 

@@ -150,10 +150,7 @@ def read_notes(entry: Entry, notes: str) -> None:
     """Read what Scopus's RIS and BibTeX put into notes."""
     if found := re.search(r"(?i)\bcited by\b[^:\n0-9]*(?:\(since [0-9]{4}\))?:? ?([0-9]+)", notes):
         entry.cited_by = found[1]
-    if found := re.search(
-        _REFERENCES_NOTE,
-        notes,
-    ):
+    if found := re.search(_REFERENCES_NOTE, notes):
         entry.references = references(" ".join(found[1].split()))
     for details in re.findall(r"(?m)(?:^|; )Funding details: ([^;\n]+)", notes):
         entry.funding.append(funding_detail(details))

@@ -140,14 +140,9 @@ def _add_people(finder: AuthorFinder, orcids: str | None, corresponding: str | N
 def reference(text: str) -> Cited:
     """Read a cited reference, which may end in "DOI a" or in "DOI [a, b]"."""
     found = re.search(r"\bDOI (?:DOI )*(?:\[(.*)\]|(.*))$", text)
-    dois = (
-        listed(found[1].replace(";EPUB", ""), ",(?= |[A-Z][a-z])")
-        if found and found[1]
-        else [found[2]]
-        if found and found[2]
-        else []
-    )
-    return Cited(text, dois)
+    if found and found[1]:
+        return Cited(text, listed(found[1].replace(";EPUB", ""), ",(?= |[A-Z][a-z])"))
+    return Cited(text, [found[2]] if found and found[2] else [])
 
 
 def funding(text: str | None) -> list[tuple[str, list[str]]]:

@@ -10,7 +10,7 @@ from scholargraph.cleaning.text import plain
 from scholargraph.cleaning.urls import is_iri, web_iri
 from scholargraph.errors import InputError
 from scholargraph.model import keys
-from scholargraph.model.types import WORK_TYPES
+from scholargraph.model.types import OPEN_ROUTES, WORK_TYPES
 
 Value = str | int | float | bool | None
 
@@ -34,7 +34,7 @@ def _date(raw: str) -> str | None:
     return date if date and date.count("-") + 1 == len(parts) else None
 
 
-_ROUTES = ("diamond", "gold", "hybrid", "bronze", "green", "closed")
+_ROUTES = (*OPEN_ROUTES, "closed")
 _TEXT = _Field(lambda raw: plain(raw)[0], "text")
 _DATE = _Field(_date, "a date written as 2021, 2021-03 or 2021-03-04")
 _URL = _Field(web_iri, "an http or https address")

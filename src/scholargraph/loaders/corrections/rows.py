@@ -16,7 +16,7 @@ from scholargraph.model.descriptions import LEAVE_OUT, Description, Edit, Overri
 from scholargraph.model.matches import AFFILIATION, FUNDER, REFERENCE, text_key
 from scholargraph.model.records import RecordId
 
-SOURCE = KIND = "correction"
+SOURCE = KIND = descriptions.BY_CORRECTION
 COLUMNS = ("action", "subject", "field", "value", "note")
 MARK = "apply"
 """The column that a file for review has too. Where it is, only the rows that are marked in it take effect."""

@@ -1,7 +1,7 @@
 """Crossref: its works, funders, journals and members."""
 
 from scholargraph.loaders.crossref import recognition, relations, things, works
-from scholargraph.loaders.source import Credit, Role, Source
+from scholargraph.loaders.source import Attribution, Role, Source
 
 SOURCE = Source(
     name="crossref",
@@ -18,7 +18,7 @@ SOURCE = Source(
         "merge": things.load_alias,
     },
     references=relations.printed_references,
-    credit=Credit(
+    credit=Attribution(
         "Crossref",
         "https://www.crossref.org/",
         "Bibliographic facts and references are free to reuse. Abstracts may be under their "

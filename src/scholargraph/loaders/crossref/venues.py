@@ -6,6 +6,7 @@ from scholargraph.loaders.crossref import schema
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import Organization, Strings, Venue
+from scholargraph.model.preprint_servers import is_preprint_server
 
 # An ISBN on one of these is its own; on any other type it is its container's.
 BOOKS = frozenset(
@@ -16,7 +17,6 @@ _JOURNAL_PARTS = frozenset(("journal-article", "journal-issue", "journal-volume"
 _SERIES_WORDS = re.compile(
     r"\bseries\b|^lecture notes|^(?:communications|studies|advances|progress|methods|topics|ifip)\b", re.I
 )
-_SERVER = re.compile(r"(?i)rxiv\b|\bpreprints\b|^SSRN$")
 
 
 def issns(raws: list[str] | str | None, reading: Reading) -> Strings:
@@ -83,7 +83,7 @@ def _server(work: schema.Work, publisher: Organization | None, reading: Reading)
     """Describe a preprint's server. Its name alone is its key, as servers change hands."""
     given = work.institution if isinstance(work.institution, list) else [work.institution]
     names = reading.texts("institution.name", [one.name for one in given if one])
-    if not names and _SERVER.search(work.group_title or ""):  # which is otherwise a subject
+    if not names and is_preprint_server(work.group_title or ""):  # which is otherwise a subject
         names = reading.texts("group-title", [work.group_title])
     if not names:
         return None

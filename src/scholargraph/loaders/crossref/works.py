@@ -11,7 +11,7 @@ from scholargraph.loaders.reading import Reading, present
 from scholargraph.loaders.schemas import decode
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Description, Event, Grant, Strings, Work
-from scholargraph.model.types import SERIAL_TYPES, WORK_TYPES
+from scholargraph.model.types import SERIAL_TYPES
 
 CSL_TYPES = {
     "article-journal": "journal-article",
@@ -109,10 +109,7 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
 def _type(type: str | None, subtype: str | None, reading: Reading) -> str | None:
     if type == "posted-content" and subtype not in (None, "preprint"):
         return "other"
-    if type and type not in WORK_TYPES:
-        reading.note("noted", "type", type, 'an unknown type, classed as "other"')
-        return "other"
-    return type or None
+    return reading.work_type(type)
 
 
 def _date(field: str, raw: schema.Date | None, reading: Reading) -> str | None:

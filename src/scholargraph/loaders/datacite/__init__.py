@@ -1,9 +1,9 @@
 """DataCite: the records of datasets, software, theses, preprints and more."""
 
 from scholargraph.loaders.datacite import recognition, works
-from scholargraph.loaders.source import CC0, Credit, Role, Source
+from scholargraph.loaders.source import CC0, Attribution, Role, Source
 
-_CREDIT = Credit("DataCite", "https://datacite.org/", "CC0.", CC0)
+_CREDIT = Attribution("DataCite", "https://datacite.org/", "CC0.", CC0)
 
 SOURCE = Source(
     name=recognition.SOURCE,

@@ -29,10 +29,8 @@ def recognise(raw: RawRecord) -> Recognised | None:
 
 def is_copy(attributes: RawRecord) -> bool:
     """Say whether a record is DataCite's thin copy of another agency's."""
-    return attributes.text("source") == "levriero" or attributes.text("agency").lower() not in (
-        "",
-        "datacite",
-    )
+    agency = attributes.text("agency").lower()
+    return attributes.text("source") == "levriero" or agency not in ("", "datacite")
 
 
 def explain(raw: RawRecord) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from scholargraph.cleaning import dates
-from scholargraph.cleaning.languages import code_of_language
+from scholargraph.cleaning.languages import first_language_code
 from scholargraph.cleaning.text import fold, join_title
 from scholargraph.loaders.datacite import parties, relations, schema
 from scholargraph.loaders.datacite.recognition import COPIES
@@ -73,7 +73,7 @@ def load_work(body: bytes, reading: Reading) -> list[Description]:
         abstract=next(iter(reading.texts("descriptions", abstracts)), None),
         issued=issued,
         accepted_date=_date(raw, "Accepted", reading),
-        language=reading.key("language", raw.language, code_of_language, "language"),
+        language=reading.key("language", raw.language, first_language_code, "language"),
         venue=_venue(container, type, publisher, reading),
         volume=reading.text("container", str(container.volume or "")),
         issue=reading.text("container", str(container.issue or "")),

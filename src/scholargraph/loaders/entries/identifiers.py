@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from scholargraph.cleaning.dates import parts_in
+from scholargraph.cleaning.numbers import whole_number
 from scholargraph.cleaning.text import fold, plain
 from scholargraph.formats.doi_lists import find_dois, own_doi
 from scholargraph.loaders.entries.entry import Entry
@@ -53,14 +54,6 @@ def _exported_key(link: str) -> str | None:
         key = ":".join(filter(None, found.groups()))
         return key if found[1] else keys.scopus(key) or keys.wos(key)
     return keys.openalex(link) if re.search(r"openalex\.org/(?:works/)?[Ww][0-9]+$", link) else None
-
-
-def whole_number(cell: str) -> str:
-    """Undo what a spreadsheet or a data frame does to a whole number, as in "1,204" and "1204.0"."""
-    text = re.sub(r"[.,]0{1,2}$", "", cell.strip())
-    if (found := re.fullmatch(r"([1-9])[.,]([0-9]+)E\+([0-9]{2})", text)) and len(found[2]) >= int(found[3]):
-        return (found[1] + found[2])[: int(found[3]) + 1]  # no digit has been rounded away
-    return re.sub(r"\D", "", text) if re.fullmatch(r"[0-9]{1,3}(?:[.,' \xa0\u202f][0-9]{3})+", text) else text
 
 
 def date_parts(entry: Entry) -> list[int]:

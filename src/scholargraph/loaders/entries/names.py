@@ -43,7 +43,7 @@ def read_names(written: Iterable[str]) -> list[Name]:
     return [read_name(one) for one in written if one.strip()]
 
 
-def settle_authors(entry: Entry) -> None:
+def drop_placeholder_names(entry: Entry) -> None:
     """Take out what stands for nobody, and mark a list that ends in "and others" as cut."""
     entry.authors_cut |= any(fold(str(one)) in _AND_OTHERS for one in entry.authors)
     for names in (entry.authors, entry.editors):

@@ -2,8 +2,8 @@
 
 import re
 
+from scholargraph.cleaning.numbers import whole_number
 from scholargraph.loaders.entries.entry import Entry
-from scholargraph.loaders.entries.identifiers import whole_number
 from scholargraph.loaders.reading import Reading
 from scholargraph.model import keys
 from scholargraph.model.descriptions import Organization, Strings, Venue

@@ -4,14 +4,15 @@ import re
 
 from scholargraph.cleaning.addresses import without_emails
 from scholargraph.cleaning.dates import MONTHS
-from scholargraph.cleaning.languages import code_of_language
+from scholargraph.cleaning.languages import first_language_code
+from scholargraph.cleaning.numbers import whole_number
 from scholargraph.cleaning.urls import web_iri
 from scholargraph.formats.doi_lists import own_doi
 from scholargraph.loaders import awards
 from scholargraph.loaders.bylines import without_shared_ids
 from scholargraph.loaders.entries import venues
 from scholargraph.loaders.entries.entry import Cited, Entry, Name
-from scholargraph.loaders.entries.identifiers import Identifiers, date_parts, whole_number
+from scholargraph.loaders.entries.identifiers import Identifiers, date_parts
 from scholargraph.loaders.reading import Reading, present
 from scholargraph.model import claims, keys
 from scholargraph.model.descriptions import (
@@ -67,7 +68,7 @@ def describe_entry(entry: Entry, ids: Identifiers, key: str, reading: Reading) -
         other_titles=reading.texts("title", entry.other_titles),
         abstract=reading.text("abstract", entry.abstract),
         issued=issued,
-        language=reading.key("language", entry.language, code_of_language, "language"),
+        language=reading.key("language", entry.language, first_language_code, "language"),
         pmid=ids.pmid and keys.value(ids.pmid),
         isbns=isbns,
         venue=venue,

@@ -2,7 +2,7 @@
 
 from scholargraph.loaders.openalex import cited_ids, recognition, rows, tables, things, works
 from scholargraph.loaders.reading import Reading
-from scholargraph.loaders.source import CC0, Credit, Role, Source, TableFormat
+from scholargraph.loaders.source import CC0, Attribution, Role, Source, TableFormat
 from scholargraph.model.descriptions import Description
 
 _SUBJECTS = ("concept", "topic", "subfield", "field", "domain", "keyword")
@@ -23,7 +23,7 @@ SOURCE = Source(
     ranks_by_id={"I": 20, "F": 50},
     recognise=recognition.recognise,
     explain=recognition.explain,
-    table=TableFormat(tables.is_header, tables.column_name, tables.table_records),
+    table=TableFormat(tables.is_header, tables.column_name, tables.table_records, has_common_headings=True),
     loaders={
         "work": _load_work,
         "author": things.load_author,
@@ -36,7 +36,7 @@ SOURCE = Source(
         cited_ids.KIND: cited_ids.load_answer,
         **dict.fromkeys(_SUBJECTS, things.load_subject),
     },
-    credit=Credit(
+    credit=Attribution(
         "OpenAlex",
         "https://openalex.org/",
         "CC0. Abstracts are rebuilt from its word index, and may be under copyright.",

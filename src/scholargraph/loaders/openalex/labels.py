@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 
+from scholargraph.cleaning.languages import first_language_code
 from scholargraph.cleaning.text import fold
 from scholargraph.loaders.reading import Reading
+from scholargraph.model.types import OPEN_ROUTES
 
 # Each label, in lower case and with underscores, and the column that the earlier export had for it.
 _COLUMNS = {
@@ -33,7 +35,6 @@ _LABELS = {
 }
 _OPEN = ("open access", "open", "true", "yes")
 _CLOSED = ("not open access", "closed access", "closed", "false", "no")
-_ROUTES = ("diamond", "gold", "hybrid", "bronze", "green")
 
 
 def is_labelled(columns: Collection[str]) -> bool:
@@ -58,20 +59,13 @@ def as_flattened(row: dict[str, str], reading: Reading) -> dict[str, str]:
     if (access := cells.get("open_access", "")) and not access.startswith("{"):
         del cells["open_access"]
         cells.setdefault("open_access.oa_status", _status(access, reading))
-    if cells.get("language", "").istitle():
-        cells["language"] = _language_code(cells["language"])
+    if (language := cells.get("language", "")).istitle():  # an unknown name stays, for the loader to report
+        cells["language"] = first_language_code(language) or language
     if row.get("corresponding_author") and row.get("author"):
         corresponding = {fold(name) for name in row["corresponding_author"].split("|")}
         flags = (str(fold(name) in corresponding) for name in row["author"].split("|"))
         cells["authorships.is_corresponding"] = "|".join(flags)
     return cells
-
-
-def _language_code(name: str) -> str:
-    """Return the code for a language's English name, or else the name, for the loader to report."""
-    import pycountry  # slow to import, and few tables need it
-
-    return str(getattr(pycountry.languages.get(name=name), "alpha_2", name))
 
 
 def _status(phrase: str, reading: Reading) -> str:
@@ -80,7 +74,7 @@ def _status(phrase: str, reading: Reading) -> str:
     Counting the closed works and not the open ones would bias every share, so "open" is a status too.
     """
     said = " ".join(phrase.lower().split())
-    if said in _ROUTES:
+    if said in OPEN_ROUTES:
         return said
     if said not in (*_OPEN, *_CLOSED):
         reading.note("dropped", "open_access", phrase, 'expected "Open Access" or "Not Open Access"')

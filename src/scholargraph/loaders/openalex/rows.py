@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from scholargraph.cleaning.numbers import whole_number
 from scholargraph.loaders.openalex import labels, mentions, schema
 from scholargraph.loaders.openalex.works import describe_work
 from scholargraph.loaders.reading import Reading
@@ -47,7 +48,6 @@ _FLAGS = {
     **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "waar", "yes", "1.0", "1,0"), True),
     **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "no", "0.0", "0,0"), False),
 }
-_GROUPED = re.compile(r"[0-9]{1,3}(?:[,.' \u00a0\u202f][0-9]{3})+")
 
 
 def load_row(body: bytes, reading: Reading) -> list[Description]:
@@ -137,7 +137,7 @@ def _value(column: str, cell: str) -> object:
     if name in (*_COUNTS, *_FRACTIONS):
         cell = unicodedata.normalize("NFKC", cell)
     if name in _COUNTS:
-        return re.sub("[^0-9]", "", cell) if _GROUPED.fullmatch(cell) else re.sub(r"[.,]0{1,2}$", "", cell)
+        return whole_number(cell)
     if name in _NUMBERS_AS_TEXT:  # pandas reads a column of numbers with gaps as floats
         return re.sub(r"^([0-9]+)\.0$", r"\1", cell)
     if name in _FRACTIONS:

@@ -110,10 +110,7 @@ def _type(raw: schema.Work, title: str | None, venue: Venue | None, reading: Rea
         return "proceedings-article"
     if type == "article" and venue:
         return _ARTICLE_IN.get(venue.kind or "", type)
-    if type and type not in WORK_TYPES:
-        reading.note("noted", "type", type, 'an unknown type, classed as "other"')
-        return "other"
-    return type or None
+    return reading.work_type(type)
 
 
 def _issued(raw: schema.Work, reading: Reading) -> str | None:

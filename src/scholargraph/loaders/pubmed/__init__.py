@@ -2,7 +2,7 @@
 
 from scholargraph.formats.tables import plain_name
 from scholargraph.loaders.pubmed import files, records
-from scholargraph.loaders.source import Credit, Role, Source, TableFormat
+from scholargraph.loaders.source import Attribution, Role, Source, TableFormat
 
 SOURCE = Source(
     name=records.SOURCE,
@@ -13,7 +13,7 @@ SOURCE = Source(
     files=files.FORMATS,
     table=TableFormat(files.is_header, plain_name, files.table_records),
     loaders={"work": records.load_work},
-    credit=Credit(
+    credit=Attribution(
         "PubMed",
         "https://pubmed.ncbi.nlm.nih.gov/",
         "Courtesy of the U.S. National Library of Medicine. These records may not be its latest. Abstracts "

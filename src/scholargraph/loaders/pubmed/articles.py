@@ -111,19 +111,16 @@ def _links(article: Article, own: str, reading: Reading) -> tuple[tuple[tuple[st
     outgoing, asides = set(), []
     for kind, cited in article.links:
         # An old erratum has no record of its own, and so can only be named in words.
-        if kind not in _LINKS or (other := cited_key(cited, reading)) in (
-            None,
-            own,
-            own_doi(article.entry.doi or ""),
-        ):
+        other = cited_key(cited, reading) if kind in _LINKS else None
+        if other is None or other in (own, own_doi(article.entry.doi or "")):
             continue
         property, is_subject = _LINKS[kind]
         if kind == "UpdateIn" and article.entry.type == "preprint":
             property, is_subject = "kg:preprintOf", True
         if is_subject:
-            outgoing.add((property, other or ""))
+            outgoing.add((property, other))
             if property == "cito:retracts":
-                asides.append(Work((other or "",), **reading.aside, retracted=True))
+                asides.append(Work((other,), **reading.aside, retracted=True))
         else:
-            asides.append(Work((other or "",), **reading.aside, relations=((property, own),)))
+            asides.append(Work((other,), **reading.aside, relations=((property, own),)))
     return tuple(sorted(outgoing)), asides

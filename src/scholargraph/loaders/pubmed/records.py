@@ -5,8 +5,8 @@ import re
 import msgspec
 
 from scholargraph.cleaning import dates
+from scholargraph.cleaning.numbers import whole_number
 from scholargraph.errors import InputError
-from scholargraph.loaders.entries.identifiers import whole_number
 from scholargraph.loaders.pubmed import medline, table, xml
 from scholargraph.loaders.pubmed.articles import Article, describe_article
 from scholargraph.loaders.raw_record import RawRecord

@@ -4,7 +4,7 @@ import re
 
 from scholargraph.cleaning.names import GENERATION, split_initials
 from scholargraph.loaders.entries.entry import Entry, Name
-from scholargraph.loaders.entries.names import read_name, settle_authors
+from scholargraph.loaders.entries.names import drop_placeholder_names, read_name
 from scholargraph.loaders.pubmed.articles import Article
 
 # Such as "Eur J Med Genet. 2020 Feb;63(2):103640. doi: 10.1016/j.ejmg.2019.03.004."
@@ -26,7 +26,7 @@ def read_row(cells: dict[str, str]) -> Article:
         pages=pages,
         doi=cells.get("doi") if cells.get("doi") != "NA" else None,
     )
-    settle_authors(entry)
+    drop_placeholder_names(entry)
     return Article(entry)
 
 

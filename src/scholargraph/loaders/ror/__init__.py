@@ -3,7 +3,7 @@
 from scholargraph.cleaning import dates
 from scholargraph.loaders.raw_record import RawRecord
 from scholargraph.loaders.ror.organizations import load_organization
-from scholargraph.loaders.source import CC0, Credit, Recognised, Role, Source
+from scholargraph.loaders.source import CC0, Attribution, Recognised, Role, Source
 from scholargraph.model import keys
 from scholargraph.model.records import RecordId
 
@@ -23,5 +23,7 @@ SOURCE = Source(
     rank=10,
     recognise=_recognise,
     loaders={"organization": load_organization},
-    credit=Credit("ROR", "https://ror.org/", "CC0. Place names come from GeoNames, under CC BY 4.0.", CC0),
+    credit=Attribution(
+        "ROR", "https://ror.org/", "CC0. Place names come from GeoNames, under CC BY 4.0.", CC0
+    ),
 )

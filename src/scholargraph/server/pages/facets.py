@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scholargraph.model.types import OPEN_ROUTES
 from scholargraph.queries.criteria import value_in_words
-from scholargraph.queries.header import OPEN_ROUTES, SELECTION
+from scholargraph.queries.header import SELECTION
 from scholargraph.queries.selection import Chosen, narrowed
 from scholargraph.queries.works_list import FACETS, WORKS, facet_counts, total
 from scholargraph.rdf import stored

@@ -11,7 +11,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
-from scholargraph import processes
+from scholargraph.machine import usable_cores
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.options import Options
 from scholargraph.server.workers.channel import Channel, PendingQuery
@@ -31,7 +31,7 @@ class Workers:
     def __init__(self, options: Options) -> None:
         self._options = options
         # More than the cores, so that a few slow queries do not hold up the quick ones.
-        self._size = options.workers or min(processes.usable_cores() + 2, 16)
+        self._size = options.workers or min(usable_cores() + 2, 16)
         self._channels: list[Channel] = []
         self._waiting: deque[PendingQuery] = deque()
         self._admitted = 0

@@ -1,4 +1,4 @@
-"""The outcome of a write: the quads that it adds to a generation and takes from it, checked as allowed."""
+"""A write while it is worked out: the quads that it adds and deletes, each checked as the user's own."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -29,7 +29,7 @@ def too_many_triples() -> TooLarge:
     return too_large("triples to insert and delete")
 
 
-class Outcome:
+class PendingWrite:
     """A generation's graphs as the operations so far have left them. Nothing is written to the store."""
 
     def __init__(self, generation: Generation, own: OwnLines, archive: Archive, *, gives_paths: bool) -> None:
