@@ -24,6 +24,7 @@ from scholargraph.keywords import (
     StrPath,
     flat,
 )
+from scholargraph.notices import warn
 from scholargraph.queries.catalogue import Catalogue
 from scholargraph.sparql.client import QueryRunner
 from scholargraph.store.folder import StoreFolder
@@ -270,6 +271,8 @@ class ScholarGraph:
         if path := Path(review) if review else None:
             self._folder.refuse_as_output(path)
         done = self._access.change(lambda update: switch(update.archive, kinds, on=not off))
+        for note in done.notes:
+            warn(note)
 
         def report(snapshot: Snapshot) -> LinkReport:
             if path:

@@ -137,3 +137,61 @@ def test_a_whole_reference_gives_a_year_only_if_it_is_clear(text, author, year):
 def test_a_wrong_way_of_counting_is_refused(world, format, options, message):
     with pytest.raises(UsageError, match=message):
         world.export(io.BytesIO(), format, **options)
+
+
+def exported(graph):
+    """Three works from Scopus and one from Web of Science, which cite the same things in their own ways."""
+    price = "Price D.J., Networks of scientific papers, Science, 149, 3683, pp. 510-515, (1965)"
+    bones = "Moe A., Bone and locomotion in large birds, Part {}, PeerJ, 6, (2018)".format
+    cited = [
+        [price, bones("I"), "Bush V., As we may think, Atlantic, 176, pp. 101-108, (1945)"],
+        ["Price DJ, Et al., Networks of papers, Sci., 149, pp. 510-5, (1965)", bones("II")],
+        [
+            bones("I").replace("PeerJ, 6", "Peer J., 6, 2"),
+            "Bush V., Another, Atlantic, 176, pp. 9-12, (1945)",
+        ],
+    ]
+    rows = [
+        f'Moe A.,Work {n},2020,Mires,10.5555/s{n},2-s2.0-8500000000{n},Peat,"{"; ".join(its)}"\n'
+        for n, its in enumerate(cited)
+    ]
+    scopus = "Authors,Title,Year,Source title,DOI,EID,Index Keywords,References\n" + "".join(rows)
+    wos = (
+        "FN Clarivate\nVR 1.0\nPT J\nAU Li, B\nTI Work 3\nSO MIRES\nPY 2021\nDI 10.5555/w\n"
+        "CR Price DJD, 1965, SCIENCE, V149, P510, DOI 10.5555/price\n"
+        "   BUSH V, 1945, ATLANTIC MON, V176, P101\n"
+        "UT WOS:000000000000001\nER\n\nEF\n"
+    )
+    graph.load(graph.file(scopus, "scopus.csv"), graph.file(wos, "wos.txt"))
+
+
+def test_the_references_of_exports_are_compared_by_their_texts(graph):
+    exported(graph)
+    network, notes = graphml(graph, "coupling")
+    found = {
+        "".join(sorted(one.removeprefix(DOI) for one in ends)): n for *ends, n in network.edges(data="weight")
+    }
+    assert found == {"s0s1": 1, "s0s2": 1, "s0w": 2, "s1w": 1}
+    assert "compared by their texts: 8." in notes
+    network, _ = graphml(graph, "co-citation")
+    cited = {one["label"]: one["citations"] for _, one in network.nodes(data=True)}
+    assert sorted(cited.values()) == [1, 1, 2, 2, 3]
+    assert network.nodes[DOI + "price"]["citations"] == 3
+
+
+def test_texts_that_another_source_may_repeat_are_counted_as_left_out(graph):
+    listed = [{"DOI": "10.5555/x"}, {"unstructured": "Bush V. As we may think. 1945"}]
+    graph.add(*(crossref(name, reference=listed) for name in "ab"))
+    network, notes = graphml(graph, "coupling")
+    assert list(links(network).values()) == [1]
+    assert "no identifier that were left out: 2." in notes
+    assert [(row["shared"], row["lower_bound"]) for row in graph.query("coupled", {"work": "10.5555/a"})] == [
+        (1, True)
+    ]
+
+
+def test_a_databases_own_keywords_have_their_own_map_and_its_counts_are_not_promised(graph):
+    exported(graph)
+    assert "(3) are in --network index-keywords" in graphml(graph, "keywords")[1]
+    assert list(graphml(graph, "index-keywords")[0].nodes(data="documents")) == [("peat", 3)]
+    assert "may be another source's count" in " ".join(graph.query("works", {"source": "wos"}).notes)

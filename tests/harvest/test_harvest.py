@@ -163,6 +163,7 @@ def test_awkward_aliased_and_unknown_dois(services, graph):
     assert (report.load.totals["publications"], report.load.totals["in_both_sources"]) == (8, 6)
     assert graph.values("?w cito:cites ?x") == [graph.show("10.5555/old").iri] == [DOI + "prime"]
     assert not graph.harvest(doi="10.5555/nowhere").ok
+    assert not graph.harvest(doi="10.5555/nowhere").ok
     assert graph.harvest(ror=FJELL).harvests[0].not_found == [FJELL]
     assert graph.sync().ok
 
@@ -390,3 +391,18 @@ def test_a_selection_that_makes_no_sense_is_refused_before_any_request(services,
     with pytest.raises(UsageError):
         graph.harvest(**criteria)
     assert (services.asked, graph.path.exists()) == ([], False)
+
+
+def test_a_report_warns_of_years_that_no_harvest_asked_for(world, graph, tmp_path):
+    def notes(**params):
+        return " ".join(graph.report(tmp_path / "report.html", {"institution": FJELL, **params}))
+
+    graph.harvest(ror=FJELL, from_year=2021)
+    assert "were harvested only for these years: from 2021" in notes(year=2021)
+    assert "harvested" not in notes(year=2022)
+    graph.harvest(ror=FJELL, from_year=2020, to_year=2020)
+    assert "harvested" not in notes(year=2021)
+
+
+def test_an_unknown_ror_id_with_a_wrong_check_digit_is_called_a_typo(services, graph):
+    assert "has a typo" in " ".join(graph.harvest(ror="02kkvpp63").harvests[0].notes)

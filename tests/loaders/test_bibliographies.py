@@ -478,3 +478,11 @@ def test_serving_says_when_a_store_holds_licensed_data(graph):
         assert "Scopus</a>: Licensed data" in server.http.get("").text
         assert "Licensed data" in server.http.get(".well-known/void").text
         assert server.log.count("licensed data from Scopus") == 1
+
+
+def test_an_orcid_id_finds_a_surname_that_is_split_otherwise_or_leaves_a_finding(graph):
+    profiles = f"Lorca Marin, Ana/{ORCIDS[0][-19:]}; Quenby, Bo/{ORCIDS[1][-19:]}"
+    entry = f"PT J\nAF Marin, Ana Lorca\n   Ost, Cy\nTI Peat\nOI {profiles}\nUT WOS:000000000000001\nER\n"
+    graph.load(graph.file(f"FN Clarivate\nVR 1.0\n{entry}EF\n"))
+    assert graph.values("?a kg:position 1 ; pro:isHeldBy ?x") == [ORCIDS[0]]
+    assert [one.value for one in graph.findings("dropped")] == [f"Quenby, Bo/{ORCIDS[1][-19:]}"]

@@ -251,12 +251,13 @@ def tutorial_commands(naming):
 def test_the_tutorials_corpus_from_two_databases(tmp_path):
     peat = "Carbon storage in northern raised bogs"
     (tmp_path / "scopus.csv").write_text(
-        "Authors,Title,Year,Source title,Volume,DOI,Author Keywords,Document Type,Source,EID\n"
-        f"Moe A.,{peat},2020,Mires,3,,peat; carbon,Article,Scopus,2-s2.0-85000000001\n"
-        "Moe A.,Methane from fens,2021,Mires,4,10.5555/fens,peat; methane,Article,Scopus,2-s2.0-85000000002\n"
+        "Authors,Title,Year,Source title,Volume,DOI,Author Keywords,Document Type,Source,EID,Cited by\n"
+        f"Moe A.,{peat},2020,Mires,3,,peat; carbon,Article,Scopus,2-s2.0-85000000001,7\n"
+        "Moe A.,Methane from fens,2021,Mires,4,10.5555/fens,peat; methane,Article,Scopus,2-s2.0-85000000002,"
+        "0\n"
     )
     entries = (
-        f"TI {peat}\nPY 2020\nVL 3\nUT WOS:000000000000001",
+        f"TI {peat}\nPY 2020\nVL 3\nTC 5\nUT WOS:000000000000001",
         "TI Methane from fens\nPY 2021\nDI 10.5555/FENS\nUT WOS:000000000000002",
         "TI Sphagnum\nPY 2021\nDE moss; peat\nUT WOS:000000000000003",
     )
@@ -273,7 +274,8 @@ def test_the_tutorials_corpus_from_two_databases(tmp_path):
     assert len(first_column((tmp_path / "corpus.csv").read_text())) == 3
     (script,) = blocks("python", ROOT / "docs/tutorial.md")
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert printed.split()[:5] == ["year", "2020", "1", "2021", "2"]
+    assert sorted(printed.split()[1:4]) == ["2020,7.0,5.0", "2021,,", "2021,0.0,"]
+    assert printed.split()[4:9] == ["year", "2020", "1", "2021", "2"]
 
 
 def test_the_client_of_the_page_on_writing(graph):

@@ -55,7 +55,7 @@ def test_the_openalex_work_has_what_openalex_adds(examples):
 
 
 def test_every_field_of_the_examples_is_mapped_or_explained():
-    documented = (ROOT / "docs" / "data-model.md").read_text()
+    documented = (ROOT / "docs" / "fields.md").read_text()
     for path in EXAMPLES.glob("*.json"):
         record = json.loads(path.read_text())
         assert [name for name in record.get("message", record) if f"`{name}`" not in documented] == []

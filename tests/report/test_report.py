@@ -115,3 +115,11 @@ def test_the_server_gives_the_same_report(staffed, tmp_path):
             path = staffed.values(f"?x a {kind}")[0].removeprefix("http://localhost:7878/")
             for accept in ("text/html", "text/turtle"):
                 assert server.http.get(path, headers={"accept": accept}, follow_redirects=True).is_success
+
+
+def test_a_corrected_work_is_marked_and_counted(graph, workbook):
+    graph.add(crossref("a"), crossref("b"))
+    graph.fix("set,10.5555/a,oa_status,gold,")
+    book = workbook(graph)
+    assert {row[0]: row[1] for row in book.rows("Sources", 2)} == {"Crossref": 2, "Corrections": 1}
+    assert sorted(row["Sources"] for row in book.works) == ["Crossref", "Crossref; correction"]

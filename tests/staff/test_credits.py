@@ -230,3 +230,13 @@ def test_the_commands_of_a_research_office(tmp_path):
     assert "Bo Lie (line 3)" in done.stderr
     assert run("report", "-o", tmp_path / "report.html", "-p", "institution=I1", *store).returncode == 0
     assert "=1+1 &#34;} &lt;b&gt;" in (tmp_path / "report.html").read_text()
+
+
+def test_a_person_who_is_two_authors_is_one_member(graph):
+    graph.add(work(1, by("Cy Ost", 1)), work(2, by("Cy Ost", 2)))
+    staff(graph, "Cy Ost,,A1; A2,One,,", "Di Absent,,,One,,")
+    (row,) = graph.query("units")
+    assert (row["works"], row["members"], row["matched"]) == (2, 2, 1)
+    assert "Of the 2 people in One, 1 could be found" in " ".join(
+        graph.report(graph.path.with_name("r.html"), {"unit": "One"})
+    )

@@ -269,3 +269,20 @@ def test_pyshacls_results_stand_under_one_heading_for_each_constraint(graph):
         "  The value breaks sh:minCount.",
     ]
     assert lines[2].endswith("See 10.5555/a")
+
+
+@pytest.mark.parametrize("engine", ["auto", "pyshacl"])
+def test_literals_that_the_store_rewrites_have_the_same_verdict_once_stored(graph, engine):
+    prefixes = "PREFIX : <urn:x:> PREFIX sh: <http://www.w3.org/ns/shacl#> "
+    prefixes += "PREFIX xsd: <http://www.w3.org/2001/XMLSchema#> "
+    stamp, local = '"2020-01-01T00:00:00+00:00"^^xsd:dateTimeStamp', '"2020-01-01T00:00:00"^^xsd:dateTime'
+    graph.load(graph.file(f"{prefixes} :d a :D ; :price 1.50 ; :at {stamp} ; :local {local} .", "d.ttl"))
+
+    def conforms(constraint):
+        shapes = graph.file(f"{prefixes} :S sh:targetClass :D ; {constraint} .", "shapes.ttl")
+        return graph.validate(shapes=shapes, engine=engine).conforms
+
+    assert conforms("sh:property [ sh:path :price ; sh:in (1.00 1.50) ; sh:hasValue 1.50 ]")
+    assert conforms(f"sh:property [ sh:path :at ; sh:datatype xsd:dateTimeStamp ; sh:hasValue {stamp} ]")
+    assert not conforms("sh:property [ sh:path :local ; sh:datatype xsd:dateTimeStamp ]")
+    assert not conforms("sh:not [ sh:path :price ; sh:hasValue 1.50 ]")

@@ -37,7 +37,8 @@ from scholargraph.cli.output import say
 @click.option(
     "--network",
     metavar="KIND",
-    help="coauthorship (the default), institutions, countries, topics, keywords, citation, co-citation or "
+    help="coauthorship (the default), institutions, countries, topics, keywords, index-keywords, citation, "
+    "co-citation or "
     "coupling.",
 )
 @click.option(

@@ -44,7 +44,9 @@ def totals_in_words(totals: Mapping[str, int]) -> str:
         sources = "both" if merged == totals.get("in_both_sources") else "several"
         publications += f" ({merged:,} merged from {sources} sources)"
     parts = [publications]
-    parts += [counted(totals[name], singular(_spelt(name))) for name in _TOTALS if totals.get(name)]
+    for name in filter(totals.get, _TOTALS):
+        which = " with an identifier" if name == "people" else ""
+        parts.append(counted(totals[name], singular(_spelt(name))) + which)
     own = f", and {totals['own_triples']:,} of your own" if totals.get("own_triples") else ""
     inferred = f"; {totals['inferred']:,} inferred" if totals.get("inferred") else ""
     return f"{', '.join(parts)}; {counted(totals.get('triples', 0), 'triple')}{own}{inferred}"

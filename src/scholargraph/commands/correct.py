@@ -12,7 +12,8 @@ from scholargraph.archive.faults import ArchiveFaults
 from scholargraph.archive.records import Archive, Stored, pack
 from scholargraph.errors import InputError
 from scholargraph.formats.items import file_in
-from scholargraph.index.merge_inputs import read_batch
+from scholargraph.index.merge_inputs import own_records, read_batch
+from scholargraph.loaders import registry
 from scholargraph.loaders.corrections import rows as corrections
 from scholargraph.loaders.corrections.rows import Correction
 from scholargraph.model.matches import REFERENCE
@@ -79,8 +80,30 @@ def _notes(update: Update, path: Path, rows: list[tuple[int, Correction]]) -> It
                 f"{path}, line {line}: `link` had joined {row.subject} with {' and '.join(twins)}, "
                 "which stays. To leave that out too, give it a row."
             )
+        if row.action == "same" and (source := _source_of_both(update, row)):
+            yield (
+                f"{path}, line {line}: {source} has a record of each of the two works. Where they differ, as "
+                "in citations or open access, the newer record's value is used. Check the result with "
+                "`show`, or use `exclude` on the duplicate instead."
+            )
         if row.action != REFERENCE and row.key not in row.works and not update.lookup.is_known(row.key):
             yield f"{path}, line {line}: nothing loaded matches {row.subject!r} yet. The correction is kept."
+
+
+def _source_of_both(update: Update, row: Correction) -> str | None:
+    """Name a source that has a record of each of two works which are not one yet."""
+    pair = {update.index.aliases.canonical(key) for key in (row.key, str(row.meaning))}
+    if len(pair) < 2:
+        return None
+    first, second = (
+        {
+            one.record.source
+            for one in own_records(update.index, update.archive, key)
+            if one.record.kind == "work"
+        }
+        for key in pair
+    )
+    return min(map(registry.title_of, first & second), default=None)
 
 
 def _twins_of(update: Update, key: str) -> list[str]:

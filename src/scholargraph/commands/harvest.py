@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,14 +42,17 @@ class HarvestReport:
     """The IRIs of all works in the store that are retracted now, and were not before."""
     requests: dict[str, int]
     load: LoadReport
+    _is_sync: bool = field(default=False, repr=False)
+    """Whether it repeated remembered harvests. One that found nothing must not fail every later sync."""
 
     @property
     def ok(self) -> bool:
         """Whether all that the services have was fetched and loaded, and not everything was unknown."""
-        return self.load.ok and all(
-            one.is_complete and not one.problems and not (one.is_first and one.not_found and not one.works)
-            for one in self.harvests
+        is_all_unknown = any(
+            one.not_found and not one.works for one in self.harvests if one.is_first or not self._is_sync
         )
+        is_whole = all(one.is_complete and not one.problems for one in self.harvests)
+        return self.load.ok and is_whole and not is_all_unknown
 
 
 class Harvest(NamedTuple):
@@ -145,7 +148,7 @@ def harvest(
     now = flagged(folder) if report.generation else Flagged({}, {})
     for outcome, works in zip(outcomes, selected, strict=True):
         outcome.retracted, outcome.concerns = (_among(works, some) for some in now)
-    return HarvestReport(outcomes, sorted(now.retracted.keys() - before), requests, report)
+    return HarvestReport(outcomes, sorted(now.retracted.keys() - before), requests, report, asked is None)
 
 
 def _among(works: set[str], some: dict[str, set[str]]) -> list[str]:

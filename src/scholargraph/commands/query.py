@@ -71,4 +71,10 @@ def answer(
     if rolls_up(query, params or {}):
         ranked = (next(iter(row.values())) for row in result)
         result.notes += roll_up_notes(snapshot.store, ranked)
+    sources = snapshot.manifest.sources
+    if (params or {}).get("source") and "citations" in result.columns and len(sources) > 1:
+        result.notes += (
+            "`source` only selects the works, and their citations may be another source's count. "
+            "`export -o works.csv` has a column for each source's count.",
+        )
     return result

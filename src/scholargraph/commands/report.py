@@ -4,9 +4,13 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
+from scholargraph.archive.records import Archive
+from scholargraph.commands.coverage import notes_on_coverage
 from scholargraph.commands.query import checked_options
 from scholargraph.errors import UsageError
 from scholargraph.export.atomic_files import whole_file
+from scholargraph.loaders.corrections import rows as corrections
+from scholargraph.rdf.iris import has_iri, iri_of
 from scholargraph.report.contents import Report, make_report
 from scholargraph.report.page import as_html
 from scholargraph.report.scope import Scope, scope_of
@@ -40,4 +44,17 @@ def checked_scope(snapshot: Snapshot, params: Mapping[str, object]) -> Scope:
 
 def report_on(snapshot: Snapshot, scope: Scope, works: Iterable[str], title: str | None) -> Report:
     _, archive = snapshot.with_archive()
-    return make_report(scope, works, snapshot.store, archive, snapshot.manifest, title)
+    store, manifest = snapshot.store, snapshot.manifest
+    report = make_report(scope, works, store, archive, manifest, _corrected(snapshot, archive), title)
+    report.notes.extend(notes_on_coverage(store, archive, scope, int(manifest.published[:4])))
+    return report
+
+
+def _corrected(snapshot: Snapshot, archive: Archive) -> frozenset[str]:
+    """Return the IRIs of the things that a correction is about."""
+    rows = (corrections.decode_correction(one.body) for one in archive.of_source(corrections.SOURCE))
+    named = (key for row in rows for key in (row.key, *row.works.values()))
+    base_iri = snapshot.manifest.base_iri
+    return frozenset(
+        iri_of(key, base_iri) for key in map(snapshot.lookup.in_graph, named) if key and has_iri(key)
+    )

@@ -36,8 +36,8 @@ _ADVICE = {
         "If this author is the person, put the candidate in the table's OpenAlex id column."
     ),
     MatchStatus.NOT_FOUND: (
-        "No author at the institution has just this name. Give an ORCID iD or an OpenAlex id, which may be "
-        "the candidate's, or harvest the person's works."
+        "No author at the institution has just this name. Give the person's ORCID iD or OpenAlex id, or "
+        "harvest their works."
     ),
     MatchStatus.BY_NAME: (
         "Another author could also be the person. If so, put both in the OpenAlex id column."

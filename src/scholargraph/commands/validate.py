@@ -7,9 +7,10 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from scholargraph.errors import UsageError
 from scholargraph.loaders.files import read_rdf
+from scholargraph.plurals import counted
 from scholargraph.progress import Progress
 from scholargraph.snapshots.snapshot import Snapshot
-from scholargraph.sparql.datasets import has_inferences, inferred_graph
+from scholargraph.sparql.datasets import has_inferences, inferred_graph, own_graphs
 from scholargraph.validation.checker import Breach
 from scholargraph.validation.data import Data, ParsedData, StoredData
 from scholargraph.validation.engines import validate
@@ -44,7 +45,12 @@ class Validator:
         store = snapshot.generation.open_derived()
         data = StoredData(store, theirs, [inferred_graph(store)] if self._infer else ())
         inferred = StoredData(store, set(), [inferred_graph(store)]) if has_inferences(store) else None
-        return self._run(data, inferred, list(second_values(store, theirs, theirs.__contains__)))
+        report = self._run(data, inferred, list(second_values(store, theirs, theirs.__contains__)))
+        if self._shapes and (graphs := len(list(own_graphs(store)))):
+            report.notes.append(
+                f"Only the default graph was checked, and not your {counted(graphs, 'named graph')}."
+            )
+        return report
 
     def _run(
         self, data: Data, inferred: Data | None = None, warnings: Sequence[Breach] = ()

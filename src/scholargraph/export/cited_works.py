@@ -61,6 +61,13 @@ def from_references(
     return {iri: agreed(references) for iri, references in found.items()}
 
 
+def printed_references(store: Store, archive_path: Path, works: Iterable[str]) -> Iterator[Reference]:
+    """Yield what these works' records print about each work that they cite by DOI."""
+    with closing(Archive(archive_path)) as archive:
+        for work in works:
+            yield from _references_of(work, store, archive)
+
+
 def _references_of(work: str, store: Store, archive: Archive) -> Iterator[Reference]:
     """Yield the references in each archived record of a work whose source lists them."""
     ids = sorted(
@@ -84,12 +91,12 @@ def agreed(references: list[Reference]) -> CitedWork:
     """
     without_addresses = (_ADDRESS.sub("", one.text or "").strip(" .,") for one in references)
     texts = [text for text in without_addresses if text]
-    author = _commonest(_family_name(one.author or "") for one in references)
-    year = _commonest(_year(one.year or "") for one in references)
+    author = _commonest(first_author(one.author or "") for one in references)
+    year = _commonest(year_of(one.year or "") for one in references)
     title = _commonest(one.title for one in references)
     return CitedWork(
-        author=author or _commonest(map(_family_name, texts)),
-        year=year or _commonest(map(_year, texts)),
+        author=author or _commonest(map(first_author, texts)),
+        year=year or _commonest(map(year_of, texts)),
         title=title or _commonest(texts),
     )
 
@@ -100,14 +107,14 @@ def _commonest(values: Iterable[T | None]) -> T | None:
     return min(counts, key=lambda value: (-counts[value], len(str(value)), value), default=None)
 
 
-def _family_name(text: str) -> str | None:
+def first_author(text: str) -> str | None:
     """Read the first author's name, without initials, from the start of a reference."""
     first = _END_OF_NAME.split(_LIST_NUMBER.sub("", text), maxsplit=1)[0].strip()
     name = _INITIALS_AT_EITHER_END.sub("", first)
     return name if 1 < len(name) <= _LONGEST_NAME else None
 
 
-def _year(text: str) -> int | None:
+def year_of(text: str) -> int | None:
     """Read a reference's year, unless several numbers in it could be that."""
     years = set(_YEAR_IN_BRACKETS.findall(text) or _YEAR_IN_TEXT.findall(text))
     return int(years.pop()) if len(years) == 1 else None

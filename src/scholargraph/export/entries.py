@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Store
 
 from scholargraph.export.names import Name, split_name
+from scholargraph.loaders import registry
 from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import compact
 
@@ -80,6 +81,14 @@ class Entries:
                 publisher=min(self.labels(values["dcterms:publisher"]), default=None),
                 has_concern=stored.is_linked_to(self._store, "kg:concernAbout", iri),
             )
+
+    def citation_counts(self, entry: Entry) -> dict[str, int]:
+        """Return each source's count of a work's citations, with the source that is believed first."""
+        counts = {name: entry.values.number(f"kg:{name}CitedByCount") for name in ("openalex", "crossref")}
+        stated = (values_of(self._store, one) for one in entry.values["kg:sourceCitedByCount"])
+        others = {one.one("kg:statedBy") or "": one.number("kg:statedValue") for one in stated}
+        counts |= {name: others[name] for name in sorted(others, key=registry.rank_of)}
+        return {name: count for name, count in counts.items() if count is not None}
 
     def labels(self, iris: Iterable[str]) -> list[str]:
         """List the distinct labels of these nodes, sorted. A node with no label is given by its IRI."""

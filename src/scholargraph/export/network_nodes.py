@@ -11,6 +11,7 @@ from pyoxigraph import Store
 
 from scholargraph.export.cited_works import CitedWork
 from scholargraph.export.entries import Entries
+from scholargraph.export.text_references import TEXT_NODE
 from scholargraph.rdf import stored
 
 _TITLE_IN_LABEL = 40
@@ -69,7 +70,8 @@ def work_nodes(store: Store, weights: Mapping[str, int], cited: Mapping[str, Cit
             label = bare_id(iri)
         elif year:
             label += f" ({year})"
-        nodes.append(Node(iri, label, weights[iri], iri, title, year, values.number("kg:citedByCount")))
+        address = None if iri.startswith(TEXT_NODE) else iri
+        nodes.append(Node(iri, label, weights[iri], address, title, year, values.number("kg:citedByCount")))
     return _told_apart(nodes)
 
 

@@ -11,16 +11,18 @@ from pyoxigraph import Store
 from scholargraph.cleaning.countries import country_name
 from scholargraph.errors import DamagedArchiveError, UsageError
 from scholargraph.export import network_links
-from scholargraph.export.cited_works import from_references
+from scholargraph.export.cited_works import CitedWork, from_references, printed_references
 from scholargraph.export.network_links import Links, Lists
 from scholargraph.export.network_nodes import Node, bare_id, with_means, work_nodes
+from scholargraph.export.text_references import is_from_files, with_text_references
 from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES
 
 _OF_WORKS = ("citation", "co-citation", "coupling")
 _OF_AUTHORS = {"coauthorship": "authors", "institutions": "institutions", "countries": "countries"}
 """The networks of collaboration, each with the word for its nodes."""
-NETWORKS = ("coauthorship", *_OF_WORKS, "institutions", "countries", "topics", "keywords")
+_OF_KEYWORDS = {"keywords": "prism:keyword", "index-keywords": "kg:indexKeyword"}
+NETWORKS = ("coauthorship", *_OF_WORKS, "institutions", "countries", "topics", *_OF_KEYWORDS)
 COUNTINGS = ("full", "fractional")
 
 
@@ -72,9 +74,12 @@ def build_network(store: Store, archive: Path, works: Sequence[str], options: Ne
 def _of_members(store: Store, works: list[str], options: NetworkOptions) -> Network:
     """Link the people, institutions, countries or subjects that are on a work together."""
     kind, notes = options.kind, []
-    lists, make_node = _keywords(store, works) if kind == "keywords" else _members(store, works, kind)
-    if without := sum(not members for members in lists.values()):
-        notes.append(f"Works with no known {_OF_AUTHORS.get(kind, kind)}: {without:,} of {len(works):,}.")
+    lists, make_node = (_keywords if kind in _OF_KEYWORDS else _members)(store, works, kind)
+    if without := [work for work, members in lists.items() if not members]:
+        notes.append(
+            f"Works with no known {_OF_AUTHORS.get(kind, kind.replace('-', ' '))}: {len(without):,} of "
+            f"{len(works):,}.{_way_to_more(store, without, kind)}"
+        )
     if kind in _OF_AUTHORS and (most := options.most_authors):
         lists = {work: members for work, members in lists.items() if len(members) <= most}
         if left_out := len(works) - len(lists):
@@ -85,6 +90,20 @@ def _of_members(store: Store, works: list[str], options: NetworkOptions) -> Netw
     links = network_links.shared_lists(lists.values(), _positions(weights), options.is_fractional)
     nodes = with_means(store, (make_node(id, weight) for id, weight in weights.items()), works_of)
     return Network(nodes, _edges(links), False, options.is_fractional, "Documents", notes)
+
+
+def _way_to_more(store: Store, without: list[str], kind: str) -> str:
+    """Say how to map the works that have none of a network's members, if there is a way."""
+    if kind == "keywords":
+        if indexed := sum(stored.has(store, work, "kg:indexKeyword") for work in without):
+            return (
+                f" Those with only a database's own keywords ({indexed:,}) are in --network index-keywords."
+            )
+    elif kind in ("institutions", "countries"):
+        authorships = (one for work in without for one in stored.linked(store, work, "kg:authorship"))
+        if any(stored.has(store, one, "kg:affiliationText") for one in authorships):
+            return " Some have addresses as text, which `scholargraph link` matches if ROR's dump is loaded."
+    return ""
 
 
 def _members(store: Store, works: list[str], kind: str) -> tuple[Lists, Callable[[str, int], Node]]:
@@ -105,12 +124,12 @@ def _members(store: Store, works: list[str], kind: str) -> tuple[Lists, Callable
     return lists, lambda iri, weight: Node(iri, stored.text(store, iri, "rdfs:label") or iri, weight, iri)
 
 
-def _keywords(store: Store, works: list[str]) -> tuple[Lists, Callable[[str, int], Node]]:
+def _keywords(store: Store, works: list[str], kind: str) -> tuple[Lists, Callable[[str, int], Node]]:
     """List each work's keywords without regard to case, and return the function that makes their nodes.
 
     A node's label is the keyword's commonest spelling.
     """
-    spelled = {work: stored.texts(store, work, "prism:keyword") for work in works}
+    spelled = {work: stored.texts(store, work, _OF_KEYWORDS[kind]) for work in works}
     uses = Counter(word for words in spelled.values() for word in words)
     labels = {word.casefold(): word for word in sorted(uses, key=lambda word: (uses[word], word))}
     return (
@@ -124,6 +143,9 @@ def _of_works(store: Store, archive: Path, works: list[str], options: NetworkOpt
     kind, is_fractional = options.kind, options.is_fractional
     notes: list[str] = []
     cites = _linked(store, works, "cito:cites")
+    from_texts: dict[str, CitedWork] = {}
+    if kind != "citation":
+        cites, from_texts = _with_texts(store, archive, cites, notes)
     if kind == "coupling":
         weight = "Shared references"
         unresolved = _unresolved(store, works, options, notes)
@@ -139,19 +161,47 @@ def _of_works(store: Store, archive: Path, works: list[str], options: NetworkOpt
     _unresolved(store, works, options, notes)  # only for its note, since co-citation leaves them out
     weights = _heaviest(times_cited, weight, options, notes)
     links = network_links.shared_lists(cites.values(), _positions(weights), is_fractional)
-    nodes = _cited_nodes(store, archive, weights, cites, notes)
+    nodes = _cited_nodes(store, archive, weights, cites, from_texts, notes)
     return Network(nodes, _edges(links), False, is_fractional, weight, notes)
 
 
+def _with_texts(
+    store: Store, archive: Path, cites: Lists, notes: list[str]
+) -> tuple[Lists, dict[str, CitedWork]]:
+    """Count in the references that are given as text, with notes on them. See `with_text_references`."""
+    exported = (work for work in cites if is_from_files(store, work))
+    try:
+        found = with_text_references(store, cites, printed_references(store, archive, exported))
+    except DamagedArchiveError as error:
+        notes.append(f"References as text could not be compared with those that have a DOI. {error}")
+        found = with_text_references(store, cites, ())
+    if found.counted:
+        notes.append(
+            f"References with no identifier that were compared by their texts: {found.counted:,}. Two that "
+            "are written very differently count as two works, so a link may be too weak."
+        )
+    if found.left_out:
+        notes.append(
+            f"References with no identifier that were left out: {found.left_out:,}. `scholargraph link` "
+            "matches those that are to loaded works."
+        )
+    return found.cites, found.described
+
+
 def _cited_nodes(
-    store: Store, archive: Path, weights: dict[str, int], cites: Lists, notes: list[str]
+    store: Store,
+    archive: Path,
+    weights: dict[str, int],
+    cites: Lists,
+    from_texts: dict[str, CitedWork],
+    notes: list[str],
 ) -> list[Node]:
     """Make the nodes of cited works, with the means of the works that cite each."""
     unloaded = [work for work in weights if not stored.has(store, work, "kg:source")]
-    described = {}
-    if unloaded:
+    described = dict(from_texts)
+    if identified := [work for work in unloaded if work not in from_texts]:
         try:
-            described = from_references(store, archive, unloaded, cites)
+            described |= from_references(store, archive, identified, cites)
         except DamagedArchiveError as error:  # an export is the way to save such a store's graph
             notes.append(f"The references could not be read for labels. {error}")
     nodes = work_nodes(store, weights, described)
@@ -160,8 +210,8 @@ def _cited_nodes(
         notes.append(
             f"Cited works that are not loaded: {len(unloaded):,} of {len(nodes):,}, with "
             f"{len(unloaded) - bare:,} labelled from references and {bare:,} by a bare identifier. To fetch "
-            "them, run the harvest again with --expand references, or export the same works as works.csv and "
-            "run `scholargraph harvest --from-file works.csv --expand references`."
+            "those that have an identifier, export the same works as works.csv and run `scholargraph harvest "
+            "--from-file works.csv --expand references`."
         )
     return with_means(store, nodes, network_links.works_by_member(cites))
 

@@ -30,7 +30,8 @@ def construct(
         except QueryError as error:
             raise InputError(f"In {name} of the profile {profile.name}: {error}") from error
         if profile.name not in BUILT_IN and not len(result):
-            warn(" ".join((f"{name} of the profile {profile.name} gives no triples.", *result.notes)))
+            said = f"{name} of the profile {profile.name} gives no triples."
+            warn(" ".join((said, *result.notes, "A profile does not read the inferences.")))
         with log.taking() as file:
             result.write(file, "nt")
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from scholargraph.export.entries import Entries, Entry
+from scholargraph.model.descriptions import BY_CORRECTION
 from scholargraph.model.types import plain_type
 
 _Cell = Callable[[Entry, Entries], object]
@@ -25,6 +26,18 @@ def _type(entry: Entry, _: Entries) -> str | None:
     specific = entry.types - {"kg:Publication", "kg:ResearchOutput"}
     names = [name.partition(":")[2] for name in specific if name.startswith(("fabio:", "kg:"))]
     return min(names, default=None)
+
+
+def _citations_source(entry: Entry, entries: Entries) -> str | None:
+    """Name the source whose count the column `citations` has."""
+    if (believed := entry.values.number("kg:citedByCount")) is None:
+        return None
+    agreeing = (name for name, count in entries.citation_counts(entry).items() if count == believed)
+    return next(agreeing, BY_CORRECTION)
+
+
+def _citations_in(source: str) -> _Cell:
+    return lambda entry, entries: entries.citation_counts(entry).get(source)
 
 
 COLUMNS: dict[str, _Cell] = {
@@ -59,6 +72,8 @@ COLUMNS: dict[str, _Cell] = {
     "type_name": lambda entry, _: plain_type(entry.types),
     "units": _labels("kg:creditedTo"),
     "concern": lambda entry, _: entry.has_concern,
+    "citations_source": _citations_source,
+    **{f"{source}_citations": _citations_in(source) for source in ("openalex", "crossref", "scopus", "wos")},
 }
 
 

@@ -17,6 +17,7 @@ from scholargraph.harvest.report import Listed, Outcome
 from scholargraph.harvest.selection import DEFAULT_SERVICES, REGISTRARS, Selection, filter_faults
 from scholargraph.harvest.service import Listing
 from scholargraph.model import keys
+from scholargraph.model.pasted import typo_in
 from scholargraph.plurals import counted
 from scholargraph.progress import Progress
 
@@ -242,6 +243,7 @@ class Run:
         if not outcome.works:
             nowhere |= unknown
         outcome.not_found = sorted(map(keys.value, nowhere))
+        outcome.notes += filter(None, map(typo_in, outcome.not_found))
 
         missing["openalex"] |= unknown
         merged = {key for key in missing["openalex"] if keys.value(key) in outcome.merged}

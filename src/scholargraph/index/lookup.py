@@ -31,9 +31,12 @@ class Lookup:
 
     def canonical_key(self, identifier: str) -> str | None:
         """Return the key under which the graph has a thing, through its aliases and joins."""
-        index, key = self._index, self.key_of(identifier)
-        if key is None:
-            return None
+        key = self.key_of(identifier)
+        return key and self.in_graph(key)
+
+    def in_graph(self, key: str) -> str | None:
+        """Follow a key's aliases and joins to the key that the graph has."""
+        index = self._index
         key = index.aliases.canonical(key)
         if keys.scheme(key) == "person":  # An author who is joined to nobody has a node, but no key.
             return index.signatures.person_of(key) or (key if index.descriptions.of_entities([key]) else None)

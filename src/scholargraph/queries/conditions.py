@@ -51,7 +51,7 @@ FIELDS = {
     "funder": Field("a funder", "?work frapo:hasFundingAgency ?value"),
     "licence": Field("a licence", "?work dcterms:license ?value"),
     "access": Field("a known access route", "?work kg:oaStatus ?value"),
-    "references": Field("references", "?work cito:cites ?value"),
+    "references": Field("references with identifiers", "?work cito:cites ?value"),
     "subjects": Field("subjects", "?work fabio:hasSubjectTerm ?value"),
     "publisher": Field("a publisher", "?work dcterms:publisher ?value"),
     "citations": Field("a citation count", "?work kg:citedByCount ?value"),

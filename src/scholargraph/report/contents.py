@@ -78,10 +78,14 @@ def make_report(
     store: Store,
     archive: Archive,
     manifest: Manifest,
+    corrected: frozenset[str],
     title: str | None = None,
 ) -> Report:
-    """Work out a report. `iris` are the works that the scope's query gives."""
-    graph, this_year = Graph(store, scope), int(manifest.published[:4])
+    """Work out a report. `iris` are the works that the scope's query gives.
+
+    `corrected` has the IRIs of the things that the user's corrections are about.
+    """
+    graph, this_year = Graph(store, scope, corrected), int(manifest.published[:4])
     with_earlier = list(map(graph.work, sorted(iris)))
     works = [work for work in with_earlier if scope.period.has(work.year)]
     compared = _compared(scope, works, this_year)
@@ -219,12 +223,14 @@ def _sources(works: list[Work], archive: Archive) -> Figure:
         if source == staff.SOURCE and not any(work.shares for work in works):
             continue
         name = _USERS_FILES.get(source) or registry.title_of(source)
-        described = counts[source] if source in registry.sources_of_works() else None
+        is_of_works = source in (*registry.sources_of_works(), corrections.SOURCE)
+        described = counts[source] if is_of_works else None
         rows.append(Row(name, (described, records, oldest[:10] or None, newest[:10] or None)))
     return Figure(
         "Sources",
         "The dates are those on which each source last changed the oldest and the newest of its records in "
-        "the store. Where sources describe the same work, it counts once.",
+        "the store. Where sources describe the same work, it counts once. A correction of a work "
+        "outranks every source. The records include those of organisations and of cited works' ids.",
         whole_base_text(len(works)),
         (
             Column("Source", "text"),

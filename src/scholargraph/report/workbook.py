@@ -152,7 +152,7 @@ def _work_row(work: Work, report: Report) -> tuple[object, ...]:
         work.paid_usd,
         work.is_chargeable,
         work.is_retracted,
-        "; ".join(map(registry.title_of, work.sources)),
+        "; ".join(registry.title_of(one) or one for one in work.sources),
     )
 
 

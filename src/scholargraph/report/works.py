@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Store
 
+from scholargraph.model.descriptions import BY_CORRECTION
 from scholargraph.model.types import plain_type
 from scholargraph.queries.conditions import PARENT
 from scholargraph.rdf import stored
@@ -86,7 +87,7 @@ FIELDS = {
 class Graph:
     """Reads works from a store, and caches the things that they share."""
 
-    def __init__(self, store: Store, scope: Scope) -> None:
+    def __init__(self, store: Store, scope: Scope, corrected: frozenset[str]) -> None:
         self.store = store
         self.thing = cache(self._thing)
         self.lineage = cache(self._lineage)
@@ -98,6 +99,7 @@ class Graph:
         self.homes = self.institutions or frozenset(employer_of(store, unit) for unit in self.units)
         """The institutions whose partners are ranked: those selected, or else those of the selected units."""
         self.scope = scope
+        self._corrected = corrected
 
     def _thing(self, iri: str) -> Thing:
         name, country = (stored.text(self.store, iri, one) for one in ("rdfs:label", "frapo:hasCountryCode"))
@@ -157,7 +159,10 @@ class Graph:
             is_retracted=stored.has(store, iri, "kg:retracted"),
             has_concern=stored.is_linked_to(store, "kg:concernAbout", iri),
             retracted_on=stored.text(store, iri, "kg:retractionDate"),
-            sources=sorted(stored.texts(store, iri, "kg:source")),
+            sources=[
+                *sorted(stored.texts(store, iri, "kg:source")),
+                *([BY_CORRECTION] if iri in self._corrected else []),
+            ],
             lacks=frozenset(self._lacking(iri)),
         )
 

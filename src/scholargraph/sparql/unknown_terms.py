@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pyoxigraph import DefaultGraph, NamedNode, Store, parse
 
+from scholargraph.algebra import tree
 from scholargraph.algebra.tree import PathPattern, Query, Service, Triple
 from scholargraph.algebra.walking import descendants
 from scholargraph.ontology import BUILT_IN, SHAPES
@@ -40,15 +41,22 @@ class UnknownTerms:
         for pattern in descendants(query.select, PathPattern, Service):
             terms += descendants(pattern.path, NamedNode)
         graphs = graphs_of(request, query.dataset)
+        has_graph_pattern = any(descendants(query.select, tree.Graph))
         notes = (
-            self._note(term, graphs, request.profile, request.is_for_update) for term in dict.fromkeys(terms)
+            self._note(term, graphs, request.profile, request.is_for_update, has_graph_pattern)
+            for term in dict.fromkeys(terms)
         )
         return (*filter(None, notes), *_cautions(query, request))[:_MOST_NOTES]
 
-    def _find_note(self, term: NamedNode, graphs: Graphs, profile: str, is_for_update: bool) -> str | None:
+    def _find_note(
+        self, term: NamedNode, graphs: Graphs, profile: str, is_for_update: bool, has_graph_pattern: bool
+    ) -> str | None:
         """Say where a term is to be found, or what may have been meant; or return None if all is well."""
-        if self._is_seen(term, graphs) or self._is_in_own_graph(term):
+        if self._is_seen(term, graphs):
             return None
+        if self._is_in_own_graph(term):
+            unseen = f"{compact(term.value)} occurs only in named graphs. Ask for it inside GRAPH ?g {{ }}."
+            return None if has_graph_pattern else unseen
         if having := [name for name, terms in self._profile_terms.items() if term.value in terms]:
             return (
                 None if profile in having else self._profile_note(term, having, is_for_update=is_for_update)

@@ -133,7 +133,8 @@ def _appointments(row: Row, columns: Columns, date_order: str | None) -> list[Ap
         raise _BadRow("it has no surname. Fill it in, or delete the row")
     units = ["" if _NO_VALUE.fullmatch(one) else one for one in (*cells("parent"), *cells("unit"))]
     if not any(units):
-        raise _BadRow(f"it has no unit. Fill in {columns['unit'][-1]}, or delete the row")
+        who = f"{given} {family}".strip() or "it"
+        raise _BadRow(f"{who} has no unit. Fill in {columns['unit'][-1]}, or delete the row")
     if "parent" in columns:
         units.insert(0, "")  # the parent may have a parent on another row
     start, end = (_date(cell(role), date_order) for role in ("start", "end"))

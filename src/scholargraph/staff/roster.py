@@ -135,6 +135,7 @@ def _membership_nodes(membership: Membership) -> Nodes:
                 "org:organization": iri(membership.units[-1]),
                 "org:memberDuring": period if start or end else None,
                 "kg:memberName": string(member.name) if member.name else None,
+                "kg:countedAs": iri(min(member.authors)) if len(member.authors) > 1 else None,
                 "kg:foundBy": string(member.outcome) if member.authors else None,
                 "kg:graceMonths": integer(membership.row.grace_months) if end else None,
             }

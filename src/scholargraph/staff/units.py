@@ -82,7 +82,8 @@ def members_of(store: Store, unit: str) -> tuple[int, int]:
     everyone: set[str] = set()
     for each in reachable(unit, lambda one: stored.linking(store, "org:unitOf", one)):
         for membership in stored.linking(store, "org:organization", each):
-            people = stored.linked(store, membership, "org:member")
+            people = stored.linked(store, membership, "kg:countedAs")
+            people = people or stored.linked(store, membership, "org:member")
             everyone.update(people)
             if stored.has(store, membership, "kg:foundBy"):
                 found.update(people)

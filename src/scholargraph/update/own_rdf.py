@@ -7,6 +7,8 @@ from pyoxigraph import RdfFormat, parse
 from scholargraph.index.index import Index
 from scholargraph.index.work_lists import KeySet
 from scholargraph.model import keys
+from scholargraph.plurals import counted
+from scholargraph.rdf import stored
 from scholargraph.rdf.iris import iri_of
 from scholargraph.rdf.namespaces import TERMS
 from scholargraph.rdf.terms import split_lines
@@ -64,6 +66,32 @@ def notes_on_own_rdf(index: Index, draft: Draft, changed: KeySet) -> list[str]:
     return notes
 
 
+def notes_on_stranded(index: Index, draft: Draft, base_iris: set[str]) -> list[str]:
+    """Warn if the user's lines have an IRI that the store once made, and that names nothing now."""
+    starts = [f"<{base}id/" for base in base_iris]
+    if not (lines := index.own_lines.only_own(containing=starts)):
+        return []
+    draft.apply_removals()
+    draft.drain()
+    terms = {
+        term for quad in parse("".join(lines), RdfFormat.N_QUADS) for term in (quad.subject, quad.object)
+    }
+    stranded = sorted(
+        iri
+        for iri in (term.value for term in terms if str(term).startswith(tuple(starts)))
+        if not (
+            stored.has(draft.store, iri, "rdf:type") or stored.is_linked_to(draft.store, "owl:sameAs", iri)
+        )
+    )
+    if not stranded:
+        return []
+    return [
+        f"Your own statements use {counted(len(stranded), 'IRI')} that the graph no longer has, such as "
+        f"{stranded[0]}. That happens when the base IRI changes, or `link` matches a funder's name. State "
+        "them again with the IRIs that `search` gives now."
+    ]
+
+
 def _misspelt_dois(line: str) -> dict[str, str]:
     """Find the DOIs that a line does not write as the graph does, each with the graph's IRI for it."""
     if "doi.org/" not in line or TERMS["owl:sameAs"] in line:
@@ -75,11 +103,11 @@ def _misspelt_dois(line: str) -> dict[str, str]:
 class SharedDraft:
     """A draft for the records' triples, which keeps any that the user states too.
 
-    `apply_own_rdf` goes first.
+    `apply_own_rdf` goes first. A line that only the user states from now on is added to `changed`.
     """
 
-    def __init__(self, index: Index, draft: Draft) -> None:
-        self._own, self._draft = index.own_lines, draft
+    def __init__(self, index: Index, draft: Draft, changed: KeySet) -> None:
+        self._own, self._draft, self._changed = index.own_lines, draft, changed
         self._is_shared = self._own.has_any()
 
     def add(self, lines: bytes, count: int) -> None:
@@ -91,6 +119,7 @@ class SharedDraft:
         if self._is_shared:
             stated = self._own.in_graph(lines)
             self._own.mark_in_graph((line, False) for line in stated)
+            self._changed.add(stated)
             lines = [line for line in lines if line not in stated]
         self._draft.remove(lines)
 

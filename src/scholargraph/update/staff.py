@@ -59,7 +59,7 @@ def keep_credits(
             touched.add([iri_of(key, base_iri) for key in some if has_iri(key)])
     _note_authors(index, store, staff.employers, touched)
 
-    roster, shared = staff.roster(), SharedDraft(index, draft)
+    roster, shared = staff.roster(), SharedDraft(index, draft, own_lines)
     changed = _restate(index, shared, merged, ROSTER, roster.lines())
     merged.search.note_lines(changed)
     rematched = {found[1] for line in changed if (found := _MEMBER.match(line))}

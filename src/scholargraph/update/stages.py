@@ -29,7 +29,7 @@ from scholargraph.update.identity import Affected
 from scholargraph.update.joining import join_people, join_twins, kept_apart, switch_joining
 from scholargraph.update.matching import corrected_texts, match_texts, switch_linking
 from scholargraph.update.merge import Merger, MergeResults, Remaining
-from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf, notes_on_own_rdf
+from scholargraph.update.own_rdf import SharedDraft, apply_own_rdf, notes_on_own_rdf, notes_on_stranded
 from scholargraph.update.records import RecordChanges
 from scholargraph.update.search import SearchChanges
 from scholargraph.update.staff import keep_credits
@@ -58,6 +58,8 @@ class Stages:
     report: LoadReport
     parent: Generation | None
     """The generation that the draft is a change to, or None if it is built afresh."""
+    former_base_iri: str
+    """The base IRI of the graph that this one replaces."""
 
     def run(self, records: RecordChanges, folder: Path, *, strict: bool) -> Drafted | None:
         """Write a generation's files in a new folder. With `strict`, return None if anything is held back."""
@@ -78,7 +80,7 @@ class Stages:
 
         # 1. The user's own RDF goes in first, so that the later stages know which triples it shares.
         merged.totals["own_triples"] += apply_own_rdf(index, draft, records.own_lines)
-        shared = SharedDraft(index, draft)
+        shared = SharedDraft(index, draft, records.own_lines)
 
         # 2. Identity is resolved where claims have changed, and the affected entities are merged.
         self.progress("Resolving identifiers", 0, None)
@@ -86,6 +88,7 @@ class Stages:
             index, self.pool, Merger(index, shared, settings, self.pool, self.progress, merged)
         )
         affected = Affected(records.described, index.key_set(), is_everything=index.is_new)
+        may_change_iris = index.is_new or (linking and not index.texts.is_linking())
         switch_linking(index, affected, on=linking)
         kinds = joining(self.archive)
         is_joining = bool(kinds or index.joins.kinds())
@@ -110,6 +113,8 @@ class Stages:
         # 6. Units are credited with their members' works, now that every author is final.
         keep_credits(self.archive, index, draft, merged, records.own_lines)
         self.report.notes += notes_on_own_rdf(index, draft, records.own_lines)
+        if may_change_iris:
+            self.report.notes += notes_on_stranded(index, draft, {settings.base_iri, self.former_base_iri})
 
     def _join(self, steps: "_IndexSteps", merged: MergeResults) -> None:
         index = self.index

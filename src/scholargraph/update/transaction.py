@@ -269,7 +269,10 @@ class Update:
         """Write the next generation's files, or return None if `strict` refuses it."""
         if self._parent:
             self._verify_parent(self._parent)
-        stages = Stages(self.archive, self.index, self.pool, self.progress, self.report, self._parent)
+        former_base_iri = (self._published or self.settings).base_iri
+        stages = Stages(
+            self.archive, self.index, self.pool, self.progress, self.report, self._parent, former_base_iri
+        )
         return stages.run(self._records, self.draft_path, strict=strict)
 
     def _manifest(self, drafted: Drafted) -> Manifest:

@@ -1,19 +1,19 @@
 """A file of shapes: each shape's parameters and name, and the rewriting that the engines need."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import Quad, RdfFormat, Store, parse
 
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
-from scholargraph.rdf.terms import Nodes, integer, lines, string
+from scholargraph.rdf.terms import Nodes, Properties, integer, lines, string
 from scholargraph.validation.patterns import python_pattern
 from scholargraph.validation.values import Unsupported, lexical
 
 SHACL = "<" + PREFIXES["sh"]
 _PATH_SIGNS = {"zeroOrMorePath": "*", "oneOrMorePath": "+", "zeroOrOnePath": "?"}
+_TIME_ZONE = string("(Z|[+-][0-9]{2}:[0-9]{2})$")
 _INTEGER_RANGES = {
     "nonNegativeInteger": (0, None),
     "positiveInteger": (1, None),
@@ -142,25 +142,29 @@ class ShapeGraph:
                 patterns[:] = (string(python_pattern(lexical(one), flags)) for one in patterns)
 
     def fit_to_store(self) -> None:
-        """Rewrite each constraint on a derived integer type as xsd:integer within that type's range.
+        """Rewrite the shapes' literals and datatypes in the forms in which the store keeps the data's.
 
-        The store keeps every kind of integer as xsd:integer.
+        It keeps 1.50 as 1.5, every kind of integer as xsd:integer, and xsd:dateTimeStamp as xsd:dateTime.
         """
-        derived = re.compile(rf"\^\^<{re.escape(PREFIXES['xsd'])}(?:{'|'.join(_INTEGER_RANGES)})>$")
         for id in list(self.nodes):
             for values in self.nodes[id].values():
-                values[:] = (derived.sub(f"^^{TERMS['xsd:integer']}", value) for value in values)
+                values[:] = map(_as_stored, values)
             name = "".join(map(compact, self.values(id, "sh:datatype"))).removeprefix("xsd:")
             if name in _INTEGER_RANGES:
                 limits = zip(("sh:minInclusive", "sh:maxInclusive"), _INTEGER_RANGES[name], strict=True)
-                self.nodes[f"_:{name}Range"] = {
-                    TERMS[one]: [integer(limit)] for one, limit in limits if limit is not None
-                }
-                self.nodes[id][TERMS["sh:datatype"]] = [TERMS["xsd:integer"]]
-                self.nodes[id].setdefault(TERMS["sh:node"], []).append(f"_:{name}Range")
-                note = f"xsd:{name} was checked as xsd:integer within its range, since the store keeps it so."
-                if note not in self.notes:
-                    self.notes.append(note)
+                in_range = {TERMS[one]: [integer(limit)] for one, limit in limits if limit is not None}
+                self._widen(id, name, "xsd:integer", "within its range", in_range)
+            elif name == "dateTimeStamp":
+                self._widen(id, name, "xsd:dateTime", "with a time zone", {TERMS["sh:pattern"]: [_TIME_ZONE]})
+
+    def _widen(self, id: str, name: str, kept_as: str, condition: str, constraints: Properties) -> None:
+        """Make a shape ask for the datatype that the store keeps, and for what made its own narrower."""
+        self.nodes[f"_:{name}Range"] = constraints
+        self.nodes[id][TERMS["sh:datatype"]] = [TERMS[kept_as]]
+        self.nodes[id].setdefault(TERMS["sh:node"], []).append(f"_:{name}Range")
+        note = f"xsd:{name} was checked as {kept_as} {condition}, since the store keeps it so."
+        if note not in self.notes:
+            self.notes.append(note)
 
     def _classes_of_classes(self) -> set[str]:
         """Return rdfs:Class, owl:Class and their subclasses in this graph."""
@@ -170,6 +174,15 @@ class ShapeGraph:
             if subclasses <= kinds:
                 return kinds
             kinds |= subclasses
+
+
+def _as_stored(term: str) -> str:
+    """Write a term as Oxigraph gives it back, which differs only for some typed literals."""
+    if not (term.startswith('"') and term.endswith(">")):
+        return term
+    store = Store()
+    store.load(f"<urn:s> <urn:p> {term} .", RdfFormat.N_TRIPLES)
+    return str(next(iter(store)).object)
 
 
 def quads_of(nodes: Nodes) -> list[Any]:

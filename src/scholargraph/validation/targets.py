@@ -46,7 +46,8 @@ def target_notes(data: Data, shapes: ShapeGraph, inferred: Data | None) -> Itera
                 f"that are of that class only by inference. {fix}, to check them all."
             )
         elif not checked and not any(data.quads(None, None, kind)):
-            yield f"Nothing is a {compact(name)}, so its shapes checked nothing. Check the name."
+            unread = " Profiles and named graphs are not checked." if data.is_stored else ""
+            yield f"Nothing is a {compact(name)}, so its shapes checked nothing. Check the name.{unread}"
 
 
 @cache

@@ -92,7 +92,8 @@ class PendingWrite:
                 raise Protected(
                     f"The write would delete {_shown(quad)}, which is merged from the records or a staff "
                     f"table. {_UNCHANGED} Change such a value with `scholargraph correct`. To clear "
-                    "only your own triples, delete them by their properties, or keep them in a named graph."
+                    "only your own triples, delete them by their properties, or keep them in a named graph, "
+                    "which the reasoner and the shapes do not read."
                 )
             if its_files := [files[number] for number in holders.get(line, ()) if files[number]]:
                 file = its_files[0]

@@ -46,6 +46,8 @@ class Entry:
     language: str | None = None
     authors: list[Name] = field(default_factory=list)
     editors: list[Name] = field(default_factory=list)
+    unowned_orcids: list[str] = field(default_factory=list)
+    """The ORCID iDs, each with its name, that fit no author or several."""
     addresses: list[str] = field(default_factory=list)
     """Those of which it does not say whose they are."""
     container: str | None = None

@@ -56,9 +56,11 @@ class AuthorFinder:
     def __init__(self, authors: list[Name]) -> None:
         self._by_name: dict[str, list[Name]] = {}
         self._by_family: dict[str, list[Name]] = {}
+        self._by_last_word: dict[str, list[Name]] = {}
         for author in authors:
             self._by_name.setdefault(fold(str(author)), []).append(author)
             self._by_family.setdefault(fold(author.family).replace(" ", ""), []).append(author)
+            self._by_last_word.setdefault(fold(author.family).rpartition(" ")[2], []).append(author)
 
     def find(self, written: str) -> list[Name]:
         """Return the authors with just this name; or else the only one whose name it could be."""
@@ -66,6 +68,13 @@ class AuthorFinder:
         if same := self._by_name.get(fold(str(name))):
             return same
         family = self._by_family.get(fold(name.family).replace(" ", ""), [])
+        family = family or self._with_surname_split_otherwise(name)
         alike = [one for one in family if same_person_name(str(one), str(name))]
         alike = alike or [one for one in family if fold(one.given)[:1] == fold(name.given)[:1]]
         return alike if len(alike) == 1 else []
+
+    def _with_surname_split_otherwise(self, name: Name) -> list[Name]:
+        """List the authors such as "Marin, Antonio Lorca", given "Lorca Marin, Antonio"."""
+        words = fold(name.family).split()
+        ending_so = self._by_last_word.get(words[-1], []) if words else []
+        return [one for one in ending_so if set(words) <= set(fold(str(one)).split())]

@@ -43,6 +43,8 @@ def describe_entry(entry: Entry, ids: Identifiers, key: str, reading: Reading) -
         reading.note("dropped", "doi", entry.doi, "not a valid DOI")
     if entry.pmid and not ids.pmid:
         reading.note("dropped", "pmid", entry.pmid, "not a valid PubMed id")
+    for unowned in entry.unowned_orcids:
+        reading.note("dropped", "author.orcid", unowned, "its name fits none of the authors, or several")
     parts = date_parts(entry)
     if not parts and (entry.year or entry.date):
         reading.note("dropped", "year", entry.year or entry.date, "not a date")
