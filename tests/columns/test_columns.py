@@ -85,6 +85,7 @@ def test_added_nodes_keep_their_triples_and_order_when_later_ones_come_between(c
     assert [row["s"] for row in ranked] == [f"urn:x:{letter}" for letter in "ampz"]
 
 
+@pytest.mark.slow
 def test_inferences_are_in_the_columns_and_many_changes_make_a_new_base(copy):
     copy.reason()
     assert not (generation(copy) / "derived" / CHANGES_FILE).exists()
@@ -100,6 +101,7 @@ def test_inferences_are_in_the_columns_and_many_changes_make_a_new_base(copy):
 
 
 @pytest.mark.parametrize("name", [BASE_FILE, STATISTICS_FILE])
+@pytest.mark.slow
 def test_silent_damage_costs_a_rebuild(copy, loaded, name):
     path = generation(copy) / name
     before, content = path.stat(), bytearray(path.read_bytes())
@@ -111,6 +113,7 @@ def test_silent_damage_costs_a_rebuild(copy, loaded, name):
     assert done.stdout.split() == ["n", *(str(row["n"]) for row in loaded.query(PAIRS, engine="oxigraph"))]
 
 
+@pytest.mark.slow
 def test_a_store_without_columns_answers_and_gets_them_at_its_next_update(copy, loaded, monkeypatch):
     monkeypatch.setattr("scholargraph.update.columns.FEWEST_TRIPLES", 10**9)
     copy.rebuild()

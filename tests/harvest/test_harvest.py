@@ -228,6 +228,7 @@ def test_related_records_and_the_ror_dump(world, graph, monkeypatch):
 
 
 @pytest.mark.parametrize("key", [KEY, ""])
+@pytest.mark.slow
 def test_a_harvest_under_faults_equals_loading_the_files(services, graph, tmp_path, monkeypatch, key):
     monkeypatch.setenv("OPENALEX_API_KEY", key)
     monkeypatch.setattr("scholargraph.harvest.crossref.Crossref.page_size", 40)

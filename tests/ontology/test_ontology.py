@@ -19,6 +19,7 @@ from support import (
     ROOT,
     ROR,
     Scratch,
+    authorship,
     crossref,
     datacite,
     entity,
@@ -180,6 +181,8 @@ def test_our_terms_are_documented_and_all_in_use(sample, staffed, graph):
     )
     graph.add({"DOI": "10.5555/csl", "type": "article-journal", "title": "Peat", "is-referenced-by-count": 2})
     graph.link()
+    graph.add(*(openalex(n, authorships=[authorship("Cy Ost", n)]) for n in (2, 3)))
+    graph.staff(graph.file("Name,OpenAlex id,Unit\nCy Ost,A2; A3,Music"), "00k4n6c32")
     used = {term for one in (sample, staffed, graph) for term in emitted_terms(one) if term.startswith(KG)}
     assert used == declared - {KG.Tagging, KG.YearlyCitations}
 

@@ -69,6 +69,7 @@ def test_an_identified_person_comes_before_namesakes(library):
 
 @settings(max_examples=200)
 @given(st.text(st.characters(codec=None) | st.sampled_from("\"*^:()-+{}' \x00\u0301")))
+@pytest.mark.slow
 def test_any_text_is_a_search(library, text):
     assert found(library, text + " absent") == ""
 

@@ -39,6 +39,7 @@ OFF_THE_SCREEN = """[...document.querySelectorAll("td, svg text")]
     .filter((one) => one.getBoundingClientRect().right > innerWidth).map((one) => one.textContent)"""
 
 
+@pytest.mark.slow
 def test_every_page_fits_a_phone_in_the_dark_with_nothing_out_of_sight(page, full_site):
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
@@ -243,6 +244,7 @@ def test_quality_leads_to_the_records(page, site):
     expect(page.get_by_role("heading", level=1)).to_have_text("Study n")
 
 
+@pytest.mark.slow
 def test_a_slow_panel_arrives_later(page, world, tmp_path):
     slow = " ".join(f"?s{n} kg:year ?y{n} ." for n in range(8))  # 8 to the 8th rows
     (tmp_path / "top-venues.rq").write_text(
@@ -253,6 +255,7 @@ def test_a_slow_panel_arrives_later(page, world, tmp_path):
         expect(panel(page, "Leading venues")).to_contain_text(f"{8**8:,}", timeout=30_000)
 
 
+@pytest.mark.slow
 def test_an_empty_store_says_what_to_do_and_markup_stays_text(page, graph):
     hostile = "=1 <img src=x onerror=alert(1)> </textarea>"
     graph.load()

@@ -119,6 +119,7 @@ def test_inference_leaves_each_work_its_one_type(full_site):
     assert full_site.http.get("queries/top-types?infer=true&format=csv").text.split()[1:] == ["article,6"]
 
 
+@pytest.mark.slow
 def test_every_count_on_every_page_leads_to_as_many_works(full_site):
     things = [*"UDP", "Ann", "Cy", "F1", "J1", "T1", "field", "a", "r", "https://openalex.org/P1"]
     paths = [

@@ -123,6 +123,7 @@ def test_a_failed_query_does_not_keep_its_generation(graph):
         assert kept - {last_served} == {folder.current_name()}
 
 
+@pytest.mark.slow
 def test_a_full_queue_answers_503_and_health_still_answers(examples):
     with (
         Server(examples.path, "--workers", 1, "--queue", 0, "--timeout", 3) as server,
@@ -179,6 +180,7 @@ def test_stopping_the_command_stops_its_query(examples, sent):
     wait_until(lambda: not any(map(is_running, workers)), 10)
 
 
+@pytest.mark.slow
 def test_sigterm_stops_a_busy_server_cleanly(examples):
     with Server(examples.path) as server, ThreadPoolExecutor() as threads:
         workers = server.workers()

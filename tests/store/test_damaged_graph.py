@@ -54,6 +54,7 @@ def test_a_query_that_meets_a_rotten_block_ends_with_the_right_answer(copy, whol
     assert copy.check().ok
 
 
+@pytest.mark.slow
 def test_export_and_validate_repair_before_they_write(copy, whole):
     rot_tables(copy.path)
     assert copy.lines() == whole.lines()

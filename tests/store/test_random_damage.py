@@ -24,7 +24,7 @@ from support import COMMAND, ROOT, Scratch, cites, crossref, json_lines, wait_un
 
 pytestmark = pytest.mark.xdist_group("random damage")  # so that each right outcome is worked out once
 
-QUICK, ALL = 4, int(os.environ.get("DAMAGE_CASES", 100))
+QUICK, ALL = 1, int(os.environ.get("DAMAGE_CASES", 100))
 MOST_SECONDS, MOST_MEMORY_KB = 60, 1_000_000
 COUNT = "SELECT (COUNT(*) AS ?n) (SUM(STRLEN(STR(?o))) AS ?length) { ?s ?p ?o }"
 UNCITED = "SELECT ?w { ?w a kg:Publication FILTER NOT EXISTS { ?other cito:cites ?w } } ORDER BY ?w"

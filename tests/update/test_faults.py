@@ -70,8 +70,9 @@ def processes_with(marker):
     return found
 
 
-@pytest.mark.parametrize("stride", [29, pytest.param(5, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [29, 5])
 @pytest.mark.parametrize("is_first", [False, True])
+@pytest.mark.slow
 def test_a_kill_at_any_step_leaves_the_old_graph_or_the_new(graph, tmp_path, stride, is_first):
     if not is_first:
         graph.add(crossref("a", reference=cites("b")))

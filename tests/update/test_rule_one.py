@@ -224,9 +224,8 @@ def histories(draw, length):
     return [Step("add", *first), *modes, *steps]
 
 
-@pytest.mark.parametrize(
-    ("rounds", "length"), [(2, 8), pytest.param(5, 12, marks=pytest.mark.slow)], ids=["short", "long"]
-)
+@pytest.mark.parametrize(("rounds", "length"), [(2, 8), (5, 12)], ids=["short", "long"])
+@pytest.mark.slow
 def test_updates_give_what_a_rebuild_gives(rounds, length, caplog):
     met = Counter()
 
@@ -246,7 +245,8 @@ def test_updates_give_what_a_rebuild_gives(rounds, length, caplog):
     assert set(met) >= {"a removal", "a correction", "a match", *rarer}
 
 
-@pytest.mark.parametrize("rounds", [1, pytest.param(3, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.slow
 def test_order_repetition_and_batching_change_nothing(rounds):
     joined = []
     # A record, with the load and the place in it of each time that it comes again.
@@ -411,6 +411,7 @@ def renumbered(path, number):
     return text
 
 
+@pytest.mark.slow
 def test_mutated_examples_never_crash_a_load_or_break_the_export():
     paths = sorted(EXAMPLES.glob("*.json"))
     check_mutations([[renumbered(path, place) for path in paths] for place in range(20)], rounds=1)

@@ -112,7 +112,7 @@ def test_mistakes_and_limits(graph, monkeypatch):
         )
     with pytest.raises(QueryError, match="up to 16 MB"):
         graph.update(f"INSERT DATA {{ <a:> <a:> '{'x' * (16 << 20)}' }}")
-    for module in ("operations", "outcome"):
+    for module in ("operations", "pending"):
         monkeypatch.setattr(f"scholargraph.writes.{module}.MOST_TRIPLES", 10)
     for update in (
         "INSERT { ?s <a:> 1 } WHERE { ?s ?p ?o }",
