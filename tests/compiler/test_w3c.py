@@ -77,7 +77,9 @@ def test_the_evaluation_tests(data, tmp_path):
     assert failing["auto"] <= failing["oxigraph"]
     assert {FAILS_IN_OXIGRAPH.get(name, name) for name in failing["columns"]} <= {ONE_FORM}
     accepted = sum(one != "declines" for one in found["columns"].values())
-    assert f"accept {accepted} of the {len(found['columns'])}" in (ROOT / "docs" / "engines.md").read_text()
+    said = (ROOT / "docs" / "conformance.md").read_text()
+    assert f"has {len(found['columns'])} query evaluation tests" in said
+    assert f"accept {accepted} of" in said
 
 
 def test_each_engine_takes_the_valid_queries_and_refuses_the_others(data, tmp_path):
