@@ -37,12 +37,20 @@ def one_question(client, servers, name, params):
     if "kg:matches" in text:
         return our, old, None, ""
     try:
-        their = ask(client, theirs, DECLARED + text, patience=PATIENCE, **{"default-graph-uri": GRAPH})
+        their = ask(
+            client, theirs.endpoint, DECLARED + text, patience=PATIENCE, **{"default-graph-uri": GRAPH}
+        )
     except httpx.HTTPStatusError as error:
         return our, old, None, f"Virtuoso refused it: {' '.join(error.response.text[:100].split())}"
+    if their.rows is None:
+        theirs.cancel_queries()
     if their.rows is None or comparable(our.rows) == comparable(their.rows):
         return our, old, their, ""
-    by_release = "unknown" if not old or old.rows is None else comparable(old.rows) == comparable(our.rows)
+    by_release = "unknown"
+    if old and old.rows is not None:
+        columns = {name for row in old.rows for name in row}  # later releases add some
+        in_its_columns = [{name: row[name] for name in columns & row.keys()} for row in our.rows]
+        by_release = comparable(old.rows) == comparable(in_its_columns)
     remark = f"Virtuoso's {len(their.rows):,} rows DIFFER from our {len(our.rows):,}"
     return our, old, their, f"{remark}. The release agrees with ours: {by_release}"
 

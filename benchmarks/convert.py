@@ -46,8 +46,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         totals = convert(some_records(scratch), scratch / "corpus")
-        with virtuoso(scratch / "virtuoso", scratch / "corpus" / "parts", "*.nt.gz") as endpoint:
-            found = {name: counted(endpoint, pattern) for name, pattern in COUNTS.items()}
+        with virtuoso(scratch / "virtuoso", scratch / "corpus" / "parts", "*.nt.gz") as server:
+            found = {name: counted(server.endpoint, pattern) for name, pattern in COUNTS.items()}
         for name, count in found.items():
             print(f"{name}: {count:,} in Virtuoso, {totals[name]:,} in the manifest", flush=True)
         convert(generated_records(scratch, 200_000), scratch / "generated")

@@ -4,7 +4,9 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from measure import free_port
 
@@ -41,9 +43,16 @@ MaxQueryExecutionTime = 0
 """
 
 
+class Virtuoso(NamedTuple):
+    """`cancel_queries` is needed because it goes on with a query whose client has left."""
+
+    endpoint: str
+    cancel_queries: Callable[[], object]
+
+
 @contextmanager
 def virtuoso(folder, parts, pattern):
-    """The address of an endpoint whose graph GRAPH holds the files in `parts` that match the pattern.
+    """A server whose graph GRAPH holds the files in `parts` that match the pattern.
 
     A folder that has been used before still has the files that were loaded then.
     """
@@ -73,7 +82,7 @@ def virtuoso(folder, parts, pattern):
         )
         if "\n0 Rows" not in said:
             sys.exit(f"Virtuoso did not load every file:\n{said}")
-        yield f"http://127.0.0.1:{http}/sparql"
+        yield Virtuoso(f"http://127.0.0.1:{http}/sparql", lambda: execute("txn_killall(6);"))
     finally:
         server.kill()
         server.wait()
