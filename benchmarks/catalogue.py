@@ -42,6 +42,9 @@ def one_question(client, servers, name, params):
         )
     except httpx.HTTPStatusError as error:
         return our, old, None, f"Virtuoso refused it: {' '.join(error.response.text[:100].split())}"
+    except httpx.TransportError:
+        theirs.start()
+        return our, old, None, "Virtuoso crashed on it"
     if their.rows is None:
         theirs.cancel_queries()
     if their.rows is None or comparable(our.rows) == comparable(their.rows):
