@@ -55,6 +55,7 @@ def test_what_is_new_changed_merged_gone_and_retracted(harvested, services, grap
     services.moved = {"W4": "W5"}
     done = run("sync", "--format", "json", "--store", graph.path)
     report = json.loads(done.stdout)
+    assert set(report) == {"harvests", "newly_retracted", "requests", "load", "ok"}
     (outcome,) = report["harvests"]
     assert (outcome["new"], outcome["changed"]) == (["10.5555/new"], ["10.5555/a", "10.5555/filled"])
     assert (outcome["merged"], outcome["gone"], report["newly_retracted"]) == (

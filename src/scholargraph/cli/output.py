@@ -84,11 +84,12 @@ def print_report(report: object) -> None:
 
 
 def _plain(value: Any) -> object:
-    """Turn each dataclass, named tuple and struct in a report into a dict."""
+    """Turn each dataclass, named tuple and struct in a report into a dict of its public fields."""
     kinds = ("__dataclass_fields__", "_fields", "__struct_fields__")
     if names := next(filter(None, (getattr(value, kind, None) for kind in kinds)), None):
         beyond_fields = [name for name in ("ok", "values") if hasattr(value, name)]
-        return {name: _plain(getattr(value, name)) for name in (*names, *beyond_fields)}
+        public = [name for name in names if not name.startswith("_")]
+        return {name: _plain(getattr(value, name)) for name in (*public, *beyond_fields)}
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
