@@ -38,8 +38,7 @@ from scholargraph.cli.output import say
     "--network",
     metavar="KIND",
     help="coauthorship (the default), institutions, countries, topics, keywords, index-keywords, citation, "
-    "co-citation or "
-    "coupling.",
+    "co-citation or coupling.",
 )
 @click.option(
     "--counting",

@@ -6,7 +6,6 @@ looks whole, and is not.
 
 from collections.abc import Iterator
 
-import msgspec
 from pyoxigraph import Store
 
 from scholargraph.archive.harvests import remembered
@@ -22,9 +21,7 @@ from scholargraph.staff.units import employer_of
 
 def notes_on_coverage(store: Store, archive: Archive, scope: Scope, this_year: int) -> Iterator[str]:
     """Yield a note for each institution and period that no harvest covers, if any harvest is by ROR id."""
-    selections = (
-        msgspec.json.decode(one.selection, type=Selection) for one in remembered(archive.connection)
-    )
+    selections = (Selection.from_json(one.selection) for one in remembered(archive.connection))
     if not (by_institution := [one for one in selections if one.rors]):
         return
     employers = (employer_of(store, unit) for unit in scope.chosen.get("unit", ()))

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from scholargraph.archive.harvests import HarvestLedger, remembered, selected_works
 from scholargraph.archive.records import Archive
 from scholargraph.commands.load import load_inputs
@@ -118,7 +116,7 @@ def harvest(
         selections = (
             [asked.selection]
             if asked
-            else [_selection(one.selection) for one in remembered(archive.connection)]
+            else [Selection.from_json(one.selection) for one in remembered(archive.connection)]
         )
         citing = []
         for one in selections:
@@ -169,15 +167,11 @@ def _load_ror_dump(wanted_by: list[Outcome]) -> Callable[[Update], None]:
     return change
 
 
-def _selection(text: str) -> Selection:
-    return msgspec.json.decode(text, type=Selection)
-
-
 def harvests(folder: StoreFolder) -> list[Harvest]:
     with closing(Archive(folder.archive_path)) as archive:
         found = remembered(archive.connection)
     return [
-        Harvest(one.number, _selection(one.selection).label, one.completed, bool(one.is_running))
+        Harvest(one.number, Selection.from_json(one.selection).label, one.completed, bool(one.is_running))
         for one in found
     ]
 

@@ -71,6 +71,11 @@ class Selection(Struct, frozen=True):
         given = {name: value for name, value in structs.asdict(self).items() if value != defaults[name]}
         return json.encode(given).decode()
 
+    @classmethod
+    def from_json(cls, text: str) -> "Selection":
+        """Read the text that `as_json` wrote."""
+        return json.decode(text, type=cls)
+
     @property
     def has_criteria(self) -> bool:
         """Whether it selects works by anything other than their DOIs."""
