@@ -4,6 +4,9 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup
 
+# Tests and benchmarks start hundreds of processes, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run demo test test-slow test-oldest lint docs bench
 
 run: $(VENV)/installed  ## Load the examples and serve them.
