@@ -9,6 +9,7 @@ from scholargraph.keywords import StrPath
 from scholargraph.queries.binding import bind
 from scholargraph.queries.header import Parameter, Query
 from scholargraph.queries.roll_up import roll_up_notes, rolls_up
+from scholargraph.queries.source_counts import source_count_notes
 from scholargraph.snapshots.snapshot import Snapshot
 from scholargraph.sparql.client import QueryOptions, QueryRunner
 from scholargraph.sparql.messages import AUTO, ENGINES
@@ -71,10 +72,5 @@ def answer(
     if rolls_up(query, params or {}):
         ranked = (next(iter(row.values())) for row in result)
         result.notes += roll_up_notes(snapshot.store, ranked)
-    sources = snapshot.manifest.sources
-    if (params or {}).get("source") and "citations" in result.columns and len(sources) > 1:
-        result.notes += (
-            "`source` only selects the works, and their citations may be another source's count. "
-            "`export -o works.csv` has a column for each source's count.",
-        )
+    result.notes += source_count_notes(params or {}, result.columns, snapshot.manifest.sources)
     return result

@@ -8,6 +8,7 @@ from scholargraph.queries.counts import BASES
 from scholargraph.queries.header import Query
 from scholargraph.queries.roll_up import roll_up_notes, rolls_up
 from scholargraph.queries.selection import Chosen
+from scholargraph.queries.source_counts import source_count_notes
 from scholargraph.server.http.refusal import Refusal
 from scholargraph.server.pages import charts
 from scholargraph.server.pages.count_links import with_count_links
@@ -84,8 +85,10 @@ class Asked(NamedTuple):
             )
         return chart
 
-    def notes(self, table: Table, linker: Linker) -> tuple[str, ...]:
-        """Return a note if the table is a ranking whose roll-up is partial."""
-        if not rolls_up(self.query, self.given):
-            return ()
-        return roll_up_notes(linker.store, (row[0].iri for row in table.rows))
+    def notes(self, table: Table, served: Served) -> tuple[str, ...]:
+        """Return notes on a partial roll-up, and on citations that may be another source's count."""
+        given, notes = self.given, list[str]()
+        if rolls_up(self.query, given):
+            notes += roll_up_notes(served.store, (row[0].iri for row in table.rows))
+        notes += source_count_notes(given, table.columns, served.generation.manifest.sources)
+        return tuple(notes)

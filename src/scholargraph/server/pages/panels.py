@@ -79,7 +79,7 @@ async def fill(
         table=table if is_key_figures else table.without_repeats(),
         chart=asked.chart(table, await asked.count_all(site, served) if is_cut else table.total),
         has_more=table.total > len(table.rows),
-        notes=asked.notes(table, linker),
+        notes=asked.notes(table, served),
     )
 
 

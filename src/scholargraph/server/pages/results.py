@@ -80,7 +80,7 @@ async def result_of(site: Site, served: Served, request: Request, asked: Asked, 
     linker = Linker(served, root_from(request))
     table, drawn = await run_in_threadpool(_tables, answer, asked, linker, window)
     whole = await asked.count_all(site, served) if asked.is_at_limit(table) else table.total
-    notes = (*answer.notes, *asked.notes(drawn, linker))
+    notes = (*answer.notes, *asked.notes(drawn, served))
     if window.sort and table.total > MOST_SORTED:
         notes += (f"Over {MOST_SORTED:,} rows are too many to sort here. Add ORDER BY to the query.",)
         window = window._replace(sort="")
