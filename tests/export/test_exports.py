@@ -171,7 +171,7 @@ def test_ris_as_zotero_imports_it(graph):
 
 def test_ris_writes_a_year_with_four_digits_in_both_of_its_dates():
     issued = Values(list, {"dcterms:issued": ["0999-03-04"]})
-    entry = Entry(DOI + "old", issued, frozenset(), [], [], Values(list), None, False)
+    entry = Entry(DOI + "old", issued, frozenset(), [], [], Values(list), None, False, {})
     (record,) = rispy.loads("".join(ris([entry])))
     assert (record["year"], record["date"]) == ("0999", "0999/03/04/")
 

@@ -14,7 +14,6 @@ from scholargraph.harvest.selection import Selection
 from scholargraph.model import keys
 from scholargraph.queries.conditions import PARENT
 from scholargraph.rdf import stored
-from scholargraph.reachability import reachable
 from scholargraph.report.scope import Period, Scope
 from scholargraph.staff.units import employer_of
 
@@ -26,8 +25,7 @@ def notes_on_coverage(store: Store, archive: Archive, scope: Scope, this_year: i
         return
     employers = (employer_of(store, unit) for unit in scope.chosen.get("unit", ()))
     for institution in sorted({*scope.chosen.get("institution", ()), *employers}):
-        lineage = reachable(institution, lambda one: stored.linked(store, one, PARENT))
-        ids = set(map(keys.parse, lineage))
+        ids = set(map(keys.parse, stored.lineage(store, institution, PARENT)))
         harvested = [
             Period(one.from_year, one.to_year) for one in by_institution if ids.intersection(one.rors)
         ]

@@ -48,6 +48,8 @@ class Entry(NamedTuple):
     venue: Values
     publisher: str | None
     has_concern: bool
+    citation_counts: dict[str, int]
+    """Each source's count of its citations, with the source that is believed first."""
 
     @property
     def pages(self) -> list[str]:
@@ -80,12 +82,12 @@ class Entries:
                 venue=self._cached_values(venue) if venue else Values(list),
                 publisher=min(self.labels(values["dcterms:publisher"]), default=None),
                 has_concern=stored.is_linked_to(self._store, "kg:concernAbout", iri),
+                citation_counts=self._citation_counts(values),
             )
 
-    def citation_counts(self, entry: Entry) -> dict[str, int]:
-        """Return each source's count of a work's citations, with the source that is believed first."""
-        counts = {name: entry.values.number(f"kg:{name}CitedByCount") for name in ("openalex", "crossref")}
-        stated = (values_of(self._store, one) for one in entry.values["kg:sourceCitedByCount"])
+    def _citation_counts(self, work: Values) -> dict[str, int]:
+        counts = {name: work.number(f"kg:{name}CitedByCount") for name in ("openalex", "crossref")}
+        stated = (values_of(self._store, one) for one in work["kg:sourceCitedByCount"])
         others = {one.one("kg:statedBy") or "": one.number("kg:statedValue") for one in stated}
         counts |= {name: others[name] for name in sorted(others, key=registry.rank_of)}
         return {name: count for name, count in counts.items() if count is not None}

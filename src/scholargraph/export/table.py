@@ -28,16 +28,16 @@ def _type(entry: Entry, _: Entries) -> str | None:
     return min(names, default=None)
 
 
-def _citations_source(entry: Entry, entries: Entries) -> str | None:
+def _citations_source(entry: Entry, _: Entries) -> str | None:
     """Name the source whose count the column `citations` has."""
     if (believed := entry.values.number("kg:citedByCount")) is None:
         return None
-    agreeing = (name for name, count in entries.citation_counts(entry).items() if count == believed)
+    agreeing = (name for name, count in entry.citation_counts.items() if count == believed)
     return next(agreeing, BY_CORRECTION)
 
 
 def _citations_in(source: str) -> _Cell:
-    return lambda entry, entries: entries.citation_counts(entry).get(source)
+    return lambda entry, _: entry.citation_counts.get(source)
 
 
 COLUMNS: dict[str, _Cell] = {

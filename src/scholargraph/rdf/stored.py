@@ -1,10 +1,12 @@
 """Reading single values from a graph, which is quicker than a query for each."""
 
 import re
+from collections.abc import Iterable
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Store
 
 from scholargraph.rdf.namespaces import named
+from scholargraph.reachability import reachable
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
@@ -19,6 +21,11 @@ def linking(store: Store, property: str, target: str) -> list[str]:
     """List the IRIs that link to a thing by a property."""
     quads = store.quads_for_pattern(None, named(property), NamedNode(target), DefaultGraph())
     return [value.value for quad in quads if isinstance(value := quad.subject, NamedNode)]
+
+
+def lineage(store: Store, subject: str, *properties: str) -> set[str]:
+    """Find a thing and all that is above it by these properties."""
+    return reachable(subject, lambda one: [up for name in properties for up in linked(store, one, name)])
 
 
 def has(store: Store, subject: str, property: str) -> bool:
@@ -54,3 +61,10 @@ def number(store: Store, subject: str, property: str) -> float | None:
     return next(
         (float(one) for one in sorted(texts(store, subject, property)) if _NUMBER.fullmatch(one)), None
     )
+
+
+def as_stored(quads: Iterable[Quad]) -> list[Quad]:
+    """Return these quads with each literal in the form that Oxigraph keeps, such as 1 for 01."""
+    store = Store()
+    store.extend(quads)
+    return list(store)

@@ -12,7 +12,6 @@ from scholargraph.model.types import plain_type
 from scholargraph.queries.conditions import PARENT
 from scholargraph.rdf import stored
 from scholargraph.rdf.namespaces import PREFIXES, compact
-from scholargraph.reachability import reachable
 from scholargraph.report.scope import Scope
 from scholargraph.staff.units import employer_of
 
@@ -107,11 +106,7 @@ class Graph:
 
     def _lineage(self, iri: str, *links: str) -> set[str]:
         """Find a thing and all that is above it by these properties, or by default as an organisation."""
-
-        def parents(one: str) -> list[str]:
-            return [parent for link in links or (PARENT,) for parent in stored.linked(self.store, one, link)]
-
-        return reachable(iri, parents)
+        return stored.lineage(self.store, iri, *(links or (PARENT,)))
 
     def is_ours(self, organisation: str) -> bool:
         """Say whether an organisation is a selected institution, or part of one."""

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pyoxigraph import Quad, RdfFormat, Store, parse
+from pyoxigraph import Quad, RdfFormat, parse
 
 from scholargraph.rdf.namespaces import PREFIXES, TERMS, compact
+from scholargraph.rdf.stored import as_stored
 from scholargraph.rdf.terms import Nodes, Properties, integer, lines, string
 from scholargraph.validation.patterns import python_pattern
 from scholargraph.validation.values import Unsupported, lexical
@@ -148,7 +149,7 @@ class ShapeGraph:
         """
         for id in list(self.nodes):
             for values in self.nodes[id].values():
-                values[:] = map(_as_stored, values)
+                values[:] = map(_stored_term, values)
             name = "".join(map(compact, self.values(id, "sh:datatype"))).removeprefix("xsd:")
             if name in _INTEGER_RANGES:
                 limits = zip(("sh:minInclusive", "sh:maxInclusive"), _INTEGER_RANGES[name], strict=True)
@@ -176,13 +177,12 @@ class ShapeGraph:
             kinds |= subclasses
 
 
-def _as_stored(term: str) -> str:
+def _stored_term(term: str) -> str:
     """Write a term as Oxigraph gives it back, which differs only for some typed literals."""
     if not (term.startswith('"') and term.endswith(">")):
         return term
-    store = Store()
-    store.load(f"<urn:s> <urn:p> {term} .", RdfFormat.N_TRIPLES)
-    return str(next(iter(store)).object)
+    [quad] = as_stored(parse(f"<urn:s> <urn:p> {term} .", RdfFormat.N_TRIPLES))
+    return str(quad.object)
 
 
 def quads_of(nodes: Nodes) -> list[Any]:

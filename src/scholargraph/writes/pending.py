@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad, Store
+from pyoxigraph import BlankNode, DefaultGraph, NamedNode, Quad
 
 from scholargraph.archive.records import Archive
 from scholargraph.index.own_lines import OwnLines
 from scholargraph.rdf.namespaces import INFERRED, is_derived
+from scholargraph.rdf.stored import as_stored
 from scholargraph.reasoning.rules import shown
 from scholargraph.sparql.datasets import Graph, own_graphs
 from scholargraph.store.generation import Generation
@@ -42,7 +43,7 @@ class PendingWrite:
 
     def insert(self, quads: Iterable[Quad]) -> None:
         """Insert these quads. Raises Protected for one in a derived graph."""
-        for some in _as_stored(quads):
+        for some in _batches(quads):
             for graph in {quad.graph_name for quad in some}:
                 require_own(graph)
             self.added.update(quad for quad in some if quad not in self.removed)
@@ -51,8 +52,8 @@ class PendingWrite:
 
     def delete(self, quads: Iterable[Quad], but: Iterable[Quad] = ()) -> None:
         """Delete these quads, other than some that are about to be inserted. Raises Protected."""
-        staying = set(chain.from_iterable(_as_stored(but)))
-        for listed in _as_stored(quads):
+        staying = set(chain.from_iterable(_batches(but)))
+        for listed in _batches(quads):
             some = [quad for quad in listed if quad not in staying and quad not in self.removed]
             stored = [quad for quad in some if quad in self._store]
             self._require_written(stored)
@@ -129,13 +130,11 @@ def require_own(graph: Graph) -> None:
         )
 
 
-def _as_stored(quads: Iterable[Quad]) -> Iterator[list[Quad]]:
-    """Yield batches of the quads with each literal in Oxigraph's form, such as 1 for 01."""
+def _batches(quads: Iterable[Quad]) -> Iterator[list[Quad]]:
+    """Yield the quads a batch at a time, in the form that Oxigraph keeps."""
     rest = iter(quads)
     while some := list(islice(rest, _BATCH)):
-        store = Store()
-        store.extend(some)
-        yield list(store)
+        yield as_stored(some)
 
 
 def _shown(quad: Quad) -> str:

@@ -122,18 +122,23 @@ def _entry(tags: Tags) -> Entry:
         for name in listed(named[1]) if named else ():
             for author in finder.find(name):
                 author.addresses.append(entry.addresses[-1])
-    _add_people(entry, finder, text("OI"), text("RP"))
+    _add_orcids(entry, finder, text("OI"))
+    _mark_corresponding(finder, text("RP"))
     return entry
 
 
-def _add_people(entry: Entry, finder: AuthorFinder, orcids: str | None, corresponding: str | None) -> None:
-    """Give the authors their ORCID iDs, which come under the names of their profiles, and mark who writes."""
+def _add_orcids(entry: Entry, finder: AuthorFinder, orcids: str | None) -> None:
+    """Give the authors their ORCID iDs, which come under the names of their profiles."""
     for name, _, orcid in (one.rpartition("/") for one in listed(orcids, r"(?<=[0-9X]);?\s+|;")):
         if len(authors := finder.find(name)) == 1:
             authors[0].orcid = authors[0].orcid or orcid
         else:
             entry.unowned_orcids.append(f"{name}/{orcid}")
-    for names in _CORRESPONDING.findall(corresponding or ""):
+
+
+def _mark_corresponding(finder: AuthorFinder, addresses: str | None) -> None:
+    """Mark the authors whom the addresses for correspondence name."""
+    for names in _CORRESPONDING.findall(addresses or ""):
         for name in listed(names.rpartition(". ")[2]):
             if len(authors := finder.find(name)) == 1:
                 authors[0].is_corresponding = True
@@ -178,7 +183,7 @@ def add_bibtex_fields(entry: Entry, text: dict[str, str], raw: dict[str, str]) -
     finder, entry.addresses = AuthorFinder(entry.authors), []
     for line in lines.get("affiliation", ()):
         if _CORRESPONDING.search(line):
-            _add_people(entry, finder, None, line)
+            _mark_corresponding(finder, line)
             continue
         *names, last = line.split("; ")
         family, given, address = (*last.split(", ", 2), "", "")[:3]
@@ -186,4 +191,4 @@ def add_bibtex_fields(entry: Entry, text: dict[str, str], raw: dict[str, str]) -
         entry.addresses.append(address if owners else line)
         for author in owners:
             author.addresses.append(address)
-    _add_people(entry, finder, text.get("orcid-numbers"), None)
+    _add_orcids(entry, finder, text.get("orcid-numbers"))
