@@ -230,3 +230,9 @@ def test_one_click_gives_the_same_works_as_sparql_or_as_a_report(full_site):
     report = html_of(full_site, links["Report"]).text
     assert "The report covers 2 works" in report
     assert "an FWCI" in report
+
+
+def test_a_querys_page_says_when_citations_may_be_another_sources_count(site):
+    assert "only selects the works" in html_of(site, "queries/top-cited?source=crossref").text
+    for path in ("queries/top-cited", "queries/works-per-year?source=crossref"):
+        assert "only selects the works" not in html_of(site, path).text
