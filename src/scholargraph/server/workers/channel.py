@@ -73,7 +73,7 @@ class Channel(asyncio.SubprocessProtocol):
             self.started = now
         self.queries.append(query)
         if not self._requests.is_closing():  # else `connection_lost` is about to deal with it
-            self._requests.write(processes.frame((*query.request[:-1], query.expires)))
+            self._requests.write(processes.frame(tuple(query.request._replace(expires=query.expires))))
 
     def kill(self, refusal: Refusal | None = None) -> None:
         """End the worker. The running query gets this refusal once the process has really gone."""
