@@ -1,12 +1,14 @@
-"""Five named questions, worked out from a graph's triples with sets and exact fractions, and no SPARQL.
+"""Named questions, worked out from a graph's triples with sets and exact fractions, and no SPARQL.
 
-Each answer is a set of rows, with no limit, no names and no rounding.
+Each answer is a set of rows, with no limit, no names or titles, and no rounding but that of percentages.
 """
 
 from collections import Counter, defaultdict
 from datetime import date
 from fractions import Fraction
 from itertools import combinations
+from math import floor
+from statistics import mean, median
 
 from scholargraph.rdf.namespaces import named
 
@@ -39,9 +41,24 @@ class WorkedOut:
         above = self._reached(unit, lambda one: [up for link in links for up in self.values(one, link)])
         return {one for one in above if one == unit or self.values(one, "rdfs:label")}
 
+    def _numbers(self, subjects, predicate):
+        return [Fraction(value) for one in subjects for value in self.values(one, predicate)]
+
+    def _units_of(self, institution):
+        return self._reached(institution, lambda one: self.subjects(PART_OF, one))
+
     def _works_of(self, institution):
-        units = self._reached(institution, lambda one: self.subjects(PART_OF, one))
+        units = self._units_of(institution)
         return {work for unit in units for work in self.subjects("kg:institution", unit)} & self._outputs
+
+    def _authorships_at(self, institution):
+        units = self._units_of(institution)
+        return [
+            (work, authorship)
+            for work in self._works_of(institution)
+            for authorship in self.values(work, "kg:authorship")
+            if units.intersection(self.values(authorship, "pro:relatesToOrganization"))
+        ]
 
     def _rolled_up(self, institution, predicate, links):
         whole, direct = Counter(), Counter()
@@ -75,6 +92,89 @@ class WorkedOut:
             )
         )
         return {(*pair, works) for pair, works in pairs.items()}
+
+    def author_metrics(self, institution):
+        works_by = defaultdict(set)
+        for work, authorship in self._authorships_at(institution):
+            for person in self.values(authorship, "pro:isHeldBy"):
+                works_by[person].add(work)
+        rows = set()
+        for person, works in works_by.items():
+            counts = sorted(self._numbers(works, "kg:citedByCount"), reverse=True)
+            h_index = sum(count >= rank for rank, count in enumerate(counts, 1))
+            rows.add((person, len(works), *((sum(counts), h_index) if counts else (None, None)), len(counts)))
+        return rows
+
+    def _collaboration_of(self, work, ours):
+        units = set(self.values(work, "kg:institution"))
+        countries = [self.values(unit, "frapo:hasCountryCode") for unit in units]
+        if len({code for codes in countries for code in codes}) > 1:
+            return "international"
+        wholes = {
+            "ours" if unit in ours else unit
+            for unit in units
+            if self._reached(unit, lambda one: self.values(one, PART_OF)) & units == {unit}
+        }
+        if len(wholes) <= 1:
+            return "single-institution"
+        return "domestic" if all(countries) else "unknown"
+
+    def _collaborations(self, institution):
+        ours = self._units_of(institution)
+        return {work: self._collaboration_of(work, ours) for work in self._works_of(institution)}
+
+    def collaboration(self, institution):
+        kinds = Counter(self._collaborations(institution).values())
+        known = kinds.total() - kinds["unknown"]
+        return {
+            (
+                kind,
+                kinds[kind],
+                None if kind == "unknown" else percent(kinds[kind], known),
+                known,
+                kinds.total(),
+            )
+            for kind in ("international", "domestic", "single-institution", "unknown")
+        }
+
+    def collaborative_works(self, institution):
+        return {
+            (work, next(iter(self._numbers([work], "kg:year")), None), kind)
+            for work, kind in self._collaborations(institution).items()
+            if kind == "international"
+        }
+
+    def impact(self, institution):
+        works_in = defaultdict(list)
+        for work in self._works_of(institution):
+            for year in self.values(work, "kg:year"):
+                works_in[int(year)].append(work)
+        rows = set()
+        for year, works in works_in.items():
+            rated, ranked = self._numbers(works, "kg:fwci"), self._numbers(works, "kg:citationPercentile")
+            averages = (mean(rated), median(rated)) if rated else (None, None)
+            top = sum(one >= Fraction(9, 10) for one in ranked) if ranked else None
+            rows.add((year, len(works), len(rated), *averages, len(ranked), top, percent(top, len(ranked))))
+        return rows
+
+    def corresponding_apcs(self, institution):
+        works_at = defaultdict(set)
+        for work, authorship in self._authorships_at(institution):
+            if self.values(authorship, "kg:corresponding") == ["true"]:
+                for publisher in self.values(work, "dcterms:publisher") or [None]:
+                    works_at[publisher].add(work)
+        return {(publisher, len(works), *self._charges_of(works)) for publisher, works in works_at.items()}
+
+    def _charges_of(self, works):
+        charging = {
+            one for one in works if {"gold", "hybrid", "diamond"} & {*self.values(one, "kg:oaStatus")}
+        }
+        listed, paid = self._numbers(charging, "kg:apcListUsd"), self._numbers(works, "kg:apcPaidUsd")
+        priced = sum(
+            any(self._numbers({one} & charging, "kg:apcListUsd") + self._numbers([one], "kg:apcPaidUsd"))
+            for one in works
+        )
+        return priced, sum(listed) if listed else None, sum(paid) if paid else None, len(listed), len(paid)
 
     def two_year_mean(self, venue):
         works_before = defaultdict(list)
@@ -114,6 +214,11 @@ class WorkedOut:
         return year, len(works), citations, Fraction(citations, len(works)), openalex_mean, rated
 
 
+def percent(part, whole):
+    """To one decimal place, with a half rounded up."""
+    return Fraction(floor(Fraction(1000 * part, whole) + Fraction(1, 2)), 10) if whole else None
+
+
 def agree(rows, exact, places):
     """Say whether a query's rows are the exact ones, with each fraction rounded to so many places.
 
@@ -125,8 +230,14 @@ def agree(rows, exact, places):
             return abs(Fraction(str(value)) - wanted) <= Fraction(1, 2 * 10**places)
         return value == wanted
 
-    found = sorted(tuple(value for column, value in row.items() if "name" not in column) for row in rows)
+    def in_order(some):
+        return sorted(some, key=lambda row: (str(row[0]), str(row[1])))
+
+    found = [
+        tuple(value for column, value in row.items() if "name" not in column and column != "title")
+        for row in rows
+    ]
     return len(found) == len(exact) and all(
         all(is_same(*pair) for pair in zip(*both, strict=True))
-        for both in zip(found, sorted(exact), strict=True)
+        for both in zip(in_order(found), in_order(exact), strict=True)
     )

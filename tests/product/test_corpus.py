@@ -158,13 +158,14 @@ def test_every_named_query_has_an_answer(corpus):
     )
 
 
-def test_the_five_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus, exported):
+def test_the_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus, exported):
     worked_out = WorkedOut(parse(path=exported))
     largest = "SELECT ?x {{ ?w {} ?x }} GROUP BY ?x ORDER BY DESC(COUNT(*)) ?x LIMIT 8"
+    limited = ("top-institutions", "top-funders", "fractional-counts", "subject-pairs", "author-metrics")
     questions = [
-        (name, "institution", iri, {"limit": "all"})
+        (name, "institution", iri, {"limit": "all"} if name in limited else {})
         for (iri,) in corpus.rows(largest.format("kg:institution"))
-        for name in ("top-institutions", "top-funders", "fractional-counts", "subject-pairs")
+        for name in (*limited, "collaboration", "collaborative-works", "impact", "corresponding-apcs")
     ]
     questions += [
         ("two-year-mean", "venue", iri, {}) for (iri,) in corpus.rows(largest.format("frbr:partOf"))
@@ -174,9 +175,9 @@ def test_the_five_questions_on_which_virtuoso_differs_agree_with_plain_python(co
         expected = getattr(worked_out, name.replace("-", "_"))(iri)
         for engine in ("auto", "oxigraph", "columns"):
             rows = corpus.query(name, {parameter: iri, **more}, engine=engine)
-            assert agree(rows, expected, 2 if name == "two-year-mean" else 3), (name, iri, engine)
+            assert agree(rows, expected, 2 if name in ("two-year-mean", "impact") else 3), (name, iri, engine)
         answered |= {name} if expected else set()
-    assert len(answered) == 5
+    assert len(answered) == 10
 
 
 def test_the_indicators_answer_for_an_institution_on_either_engine(corpus):
