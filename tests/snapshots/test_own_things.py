@@ -102,9 +102,9 @@ def test_an_rdflib_graph_loads_as_written_triples(graph):
     graph.load(mine)
     assert not graph.load(mine).published
     assert graph.values("?a <urn:x:room>/<urn:x:number> ?x") == [7]
-    graph.load(
-        rdflib.Dataset().parse(data=f"{HEAD} :b :p 1 . :g {{ :c :p 2 }}", format="trig"), graph="urn:x:h"
-    )
+    dataset = rdflib.Dataset()  # whose `parse`, in rdflib 7.1, returns the default graph alone
+    dataset.parse(data=f"{HEAD} :b :p 1 . :g {{ :c :p 2 }}", format="trig")
+    graph.load(dataset, graph="urn:x:h")
     assert graph.rows("SELECT ?g ?n { GRAPH ?g { ?s ?p ?n } } ORDER BY ?n") == [
         ("urn:x:h", 1),
         ("urn:x:g", 2),
