@@ -1,9 +1,13 @@
 """The columns are written again, with more room, if DuckDB runs out of memory."""
 
 import duckdb
+import pytest
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from scholargraph.columns import writer
+from scholargraph.errors import StoreError
+from scholargraph.store.folder import StoreFolder
+from scholargraph.update.writer import _translated_errors
 
 
 def test_a_half_written_file_gives_way_to_a_second_attempt(tmp_path, monkeypatch):
@@ -20,3 +24,9 @@ def test_a_half_written_file_gives_way_to_a_second_attempt(tmp_path, monkeypatch
     monkeypatch.setattr(writer, "count_parts", failing_once)
     assert writer.write_temporary_columns(store, tmp_path).base_rows == 100
     assert limits == ["640.0 MiB", "1.2 GiB"]
+
+
+def test_a_want_of_memory_is_not_blamed_on_the_folder(tmp_path):
+    with pytest.raises(StoreError, match="Try again") as raised, _translated_errors(StoreFolder(tmp_path)):
+        raise OSError("Out of Memory Error: could not allocate block of size 256.0 KiB")
+    assert "permissions" not in str(raised.value)

@@ -68,7 +68,8 @@ def _write_base(connection: DuckDBPyConnection, job: Job) -> Statistics:
         assert job.extends
         attach_columns(connection, job.extends, has_changes=bool(extended.changes))
         old = dictionary(extended)
-        texts = f"SELECT text FROM {old} UNION ALL SELECT text FROM mentioned ANTI JOIN {old} USING (text)"
+        added = f"SELECT text FROM mentioned ANTI JOIN {old} USING (text)"
+        texts = _gathered(connection, f"SELECT text FROM {old} UNION ALL {added}")
     connection.execute(
         f"""CREATE TABLE new.nodes AS
             SELECT row_number() OVER (ORDER BY text) - 1 AS id, text FROM ({texts}) ORDER BY id;
@@ -86,8 +87,18 @@ def _write_base(connection: DuckDBPyConnection, job: Job) -> Statistics:
         rows = f"SELECT g, p, kind, s, o FROM ({table.triples()}) WHERE is_present"
         if extended:
             earlier = f"(FROM {current_rows(table.name, 'true', is_changed=bool(extended.changes))})"
-            rows = f"{table.additions()} UNION ALL {table.renumbered(earlier)}"
+            rows = _gathered(connection, f"{table.additions()} UNION ALL {table.renumbered(earlier)}")
         connection.execute(f"CREATE TABLE new.{table.name} AS FROM ({rows}) ORDER BY {table.order}")
     connection.execute("DROP TABLE encoded")
     [(nodes,)] = connection.execute("SELECT count(*) FROM new.nodes").fetchall()
     return Statistics(count_parts(connection, "new", "new.nodes"), nodes)
+
+
+def _gathered(connection: DuckDBPyConnection, rows: str) -> str:
+    """Put some rows in a temporary table, in place of the last that were, and return SQL that reads them.
+
+    DuckDB can sort a table of any size. It runs out of memory if it sorts a union of large joins directly.
+    """
+    connection.execute("DROP TABLE IF EXISTS gathered")
+    connection.execute(f"CREATE TEMP TABLE gathered AS {rows}")
+    return "FROM gathered"

@@ -60,6 +60,8 @@ def _fix(error: OSError | sqlite3.Error) -> str:
             "The disk seems full: free some space, here and in the temporary folder, and run the "
             "command again."
         )
+    if "Out of Memory" in str(error):
+        return "Try again, and if that fails too, please report it with the size of the store."
     if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
         return "Another program has one of its databases locked. Close that, and try again."
     return "Check the folder and its permissions."
