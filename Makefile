@@ -37,7 +37,7 @@ docs: $(VENV)/installed  ## Write the generated pages again.
 
 BENCHMARKS := load update serve soak catalogue engines reason write profiles link entries people growth convert
 
-bench: $(VENV)/installed-dev  ## Nearly three hours. Needs wrk, Virtuoso and 50 GB of temporary space.
+bench: $(VENV)/installed-dev  ## Two to three hours. Needs wrk, Virtuoso and 50 GB of temporary space.
 	shared=$$(mktemp -d); trap 'rm -rf "$$shared"' EXIT; status=0; \
 	for name in $(BENCHMARKS); do \
 		echo "== $$name, at $$(date +%T)"; \
