@@ -1,6 +1,6 @@
 """Named questions, worked out from a graph's triples with sets and exact fractions, and no SPARQL.
 
-Each answer is a set of rows, with no limit, no names or titles, and no rounding but that of percentages.
+Each answer is a set of rows, with no limit, no names or titles, and little rounding.
 """
 
 from collections import Counter, defaultdict
@@ -153,9 +153,23 @@ class WorkedOut:
         for year, works in works_in.items():
             rated, ranked = self._numbers(works, "kg:fwci"), self._numbers(works, "kg:citationPercentile")
             averages = (mean(rated), median(rated)) if rated else (None, None)
-            top = sum(one >= Fraction(9, 10) for one in ranked) if ranked else None
+            top = in_top_tenth(ranked)
             rows.add((year, len(works), len(rated), *averages, len(ranked), top, percent(top, len(ranked))))
         return rows
+
+    def peer_comparison(self, institution):
+        ours, works = self._units_of(institution), self._works_of(institution)
+        shares = [self._share_in(work, ours) for work in works]
+        rated, ranked = self._numbers(works, "kg:fwci"), self._numbers(works, "kg:citationPercentile")
+        measures = (sum(shares) or None, rounded(mean(rated), 2) if rated else None, in_top_tenth(ranked))
+        cut = sum(bool(self.values(work, "kg:authorsIncomplete")) for work in works)
+        return {(institution, len(works), *measures, cut, sum(map(bool, shares)), len(rated), len(ranked))}
+
+    def _share_in(self, work, ours):
+        places = [self.values(one, "pro:relatesToOrganization") for one in self.values(work, "kg:authorship")]
+        return sum(
+            Fraction(len(ours.intersection(units)), len(units) * len(places)) for units in places if units
+        )
 
     def corresponding_apcs(self, institution):
         works_at = defaultdict(set)
@@ -214,9 +228,17 @@ class WorkedOut:
         return year, len(works), citations, Fraction(citations, len(works)), openalex_mean, rated
 
 
+def in_top_tenth(percentiles):
+    return sum(one >= Fraction(9, 10) for one in percentiles) if percentiles else None
+
+
+def rounded(value, places):
+    """With a half rounded up, as in SPARQL."""
+    return Fraction(floor(value * 10**places + Fraction(1, 2)), 10**places)
+
+
 def percent(part, whole):
-    """To one decimal place, with a half rounded up."""
-    return Fraction(floor(Fraction(1000 * part, whole) + Fraction(1, 2)), 10) if whole else None
+    return rounded(Fraction(100 * part, whole), 1) if whole else None
 
 
 def agree(rows, exact, places):

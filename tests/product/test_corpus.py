@@ -162,9 +162,11 @@ def test_the_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus,
     worked_out = WorkedOut(parse(path=exported))
     largest = "SELECT ?x {{ ?w {} ?x }} GROUP BY ?x ORDER BY DESC(COUNT(*)) ?x LIMIT 8"
     limited = ("top-institutions", "top-funders", "fractional-counts", "subject-pairs", "author-metrics")
-    questions = [
+    institutions = [iri for (iri,) in corpus.rows(largest.format("kg:institution"))]
+    questions = [("peer-comparison", "institutions", iri, {}) for iri in institutions]
+    questions += [
         (name, "institution", iri, {"limit": "all"} if name in limited else {})
-        for (iri,) in corpus.rows(largest.format("kg:institution"))
+        for iri in institutions
         for name in (*limited, "collaboration", "collaborative-works", "impact", "corresponding-apcs")
     ]
     questions += [
@@ -177,7 +179,7 @@ def test_the_questions_on_which_virtuoso_differs_agree_with_plain_python(corpus,
             rows = corpus.query(name, {parameter: iri, **more}, engine=engine)
             assert agree(rows, expected, 2 if name in ("two-year-mean", "impact") else 3), (name, iri, engine)
         answered |= {name} if expected else set()
-    assert len(answered) == 10
+    assert len(answered) == 11
 
 
 def test_the_indicators_answer_for_an_institution_on_either_engine(corpus):
